@@ -1,0 +1,1 @@
+//! Lints, fixes and compares robots.txt files.

@@ -1,0 +1,1 @@
+//! A registry of known crawlers, and checks that a visitor is one.

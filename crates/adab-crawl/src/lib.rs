@@ -1,0 +1,1 @@
+//! A web crawler that keeps its promises to site owners.

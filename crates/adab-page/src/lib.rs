@@ -1,0 +1,1 @@
+//! Reads links, rights signals and walls from pages, sitemaps and files.

@@ -1,0 +1,1 @@
+//! The pure decisions behind adab's promises to site owners.

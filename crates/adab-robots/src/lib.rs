@@ -1,0 +1,1 @@
+//! A robots.txt parser and matcher whose verdicts name their line.

@@ -1,0 +1,1 @@
+//! Reads lists and tables as people save them.

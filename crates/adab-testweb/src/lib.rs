@@ -1,0 +1,1 @@
+//! Scripted web sites on loopback, for tests and the demo.

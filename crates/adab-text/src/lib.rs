@@ -1,0 +1,1 @@
+//! The main text, language and licence of a web page.

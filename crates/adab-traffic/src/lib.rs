@@ -1,0 +1,1 @@
+//! Finds in access logs which crawlers visit and how they behave.
