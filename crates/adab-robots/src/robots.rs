@@ -1,0 +1,191 @@
+//! A parsed file: its groups, and the choice among them.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::list::RuleList;
+use crate::rules::Extras;
+use crate::{Agent, Dialect, Entry, Field, Group, Lines, Rules, parse_delay, text};
+
+/// A parsed robots.txt. It borrows the bytes; the [`Rules`] taken from it do not.
+#[derive(Clone, Debug)]
+pub struct Robots<'a> {
+    text: Cow<'a, [u8]>,
+    dialect: Dialect,
+    /// The lines that mean something, in order.
+    records: Vec<Record>,
+    /// Where in `records` each group starts. It ends where the next one starts.
+    groups: Vec<u32>,
+}
+
+#[derive(Clone, Debug)]
+struct Record {
+    value: Range<u32>,
+    line: u32,
+    field: Field,
+}
+
+impl<'a> Robots<'a> {
+    /// Reads a file as RFC 9309 says, forgiving common slips, up to [`crate::MAX_BYTES`].
+    pub fn parse(bytes: &'a [u8]) -> Self {
+        Self::parse_as(bytes, Dialect::Rfc)
+    }
+
+    /// Reads a file in the given dialect.
+    pub fn parse_as(bytes: &'a [u8], dialect: Dialect) -> Self {
+        let text = text::readable(bytes, dialect);
+        let mut records = Vec::with_capacity(text.len() / 20 + 2);
+        let mut groups = Vec::with_capacity(16);
+        let mut listing_agents = false;
+        for line in Lines::new(&text, dialect) {
+            match line.field {
+                Field::Allow | Field::Disallow => listing_agents = false,
+                Field::UserAgent if !listing_agents => {
+                    groups.push(records.len() as u32);
+                    listing_agents = true;
+                }
+                field if !field.is_known() => continue,
+                _ => {}
+            }
+            let value = line.value.start as u32..line.value.end as u32;
+            records.push(Record { value, line: line.number, field: line.field });
+        }
+        Self { text, dialect, records, groups }
+    }
+
+    /// A copy that no longer borrows the bytes.
+    pub fn into_owned(self) -> Robots<'static> {
+        let Self { text, dialect, records, groups } = self;
+        Robots { text: Cow::Owned(text.into_owned()), dialect, records, groups }
+    }
+
+    /// The text that was read: decoded, without a byte order mark, and within the size limit.
+    pub fn text(&self) -> &[u8] {
+        &self.text
+    }
+
+    /// How each line of [`Robots::text`] was read.
+    pub fn lines(&self) -> Lines<'_> {
+        Lines::new(&self.text, self.dialect)
+    }
+
+    /// Whether some group names this token.
+    pub fn names(&self, token: &str) -> bool {
+        self.groups_for(|value| Agent::names(value, token, self.dialect)).next().is_some()
+    }
+
+    /// The merged groups of the first token that is named; failing that those for `*`; failing that, none.
+    pub fn rules_for(&self, tokens: &[&str]) -> Rules {
+        let named =
+            tokens.iter().enumerate().find_map(|(index, token)| self.rules_naming(token, index));
+        let is_star = |value: &[u8]| {
+            value.starts_with(b"*") && Agent::of_value(value, self.dialect) == Agent::Star
+        };
+        named
+            .or_else(|| self.merged(self.groups_for(is_star), Group::Star))
+            .unwrap_or_else(|| self.ungrouped_rules())
+    }
+
+    /// The merged groups that name this token, and never those for `*`.
+    pub fn named_rules(&self, token: &str) -> Option<Rules> {
+        self.rules_naming(token, 0)
+    }
+
+    /// What holds for a crawler that no group addresses: no rules, and the lines before the first `User-agent`.
+    pub fn ungrouped_rules(&self) -> Rules {
+        Rules::new(RuleList::default(), Group::None, self.extras(std::iter::empty()))
+    }
+
+    /// The `Sitemap` lines that have a value, wherever they stand.
+    pub fn sitemaps(&self) -> Vec<Entry> {
+        let sitemaps = self
+            .records
+            .iter()
+            .filter(|record| record.field == Field::Sitemap && !record.value.is_empty());
+        sitemaps.map(|record| self.entry(record)).collect()
+    }
+
+    fn rules_naming(&self, token: &str, index: usize) -> Option<Rules> {
+        self.merged(
+            self.groups_for(|value| Agent::names(value, token, self.dialect)),
+            Group::Named(index),
+        )
+    }
+
+    fn groups_for(
+        &self,
+        addressed: impl Fn(&[u8]) -> bool + Clone,
+    ) -> impl Iterator<Item = &[Record]> + Clone {
+        let groups = self.groups.iter().enumerate().map(|(index, &start)| {
+            &self.records[start as usize
+                ..self.groups.get(index + 1).map_or(self.records.len(), |&end| end as usize)]
+        });
+        groups.filter(move |records| {
+            let mut heading = records.iter().take_while(|record| !record.field.is_rule());
+            heading.any(|record| record.field == Field::UserAgent && addressed(self.value(record)))
+        })
+    }
+
+    fn merged<'r>(
+        &self,
+        groups: impl Iterator<Item = &'r [Record]>,
+        group: Group,
+    ) -> Option<Rules> {
+        let groups: Vec<&[Record]> = groups.collect();
+        if groups.is_empty() {
+            return None;
+        }
+        let records = || groups.iter().copied().flatten();
+        let rules =
+            || records().filter(|record| record.field.is_rule() && !record.value.is_empty());
+        let (count, bytes) =
+            rules().fold((0, 0), |(count, bytes), record| (count + 1, bytes + record.value.len()));
+        let mut list = RuleList::with_capacity(count, bytes, self.dialect);
+        rules().for_each(|record| {
+            list.push(self.value(record), record.line, record.field == Field::Allow)
+        });
+        Some(Rules::new(list, group, self.extras(records())))
+    }
+
+    fn extras<'r>(&self, grouped: impl Iterator<Item = &'r Record>) -> Option<Box<Extras>> {
+        let ungrouped = &self.records
+            [..self.groups.first().map_or(self.records.len(), |&start| start as usize)];
+        let mut extras: Option<Box<Extras>> = None;
+        let mut add = |record: &Record| match record.field {
+            _ if record.value.is_empty() => {}
+            Field::ContentSignal => {
+                extras.get_or_insert_default().content_signals.push(self.entry(record))
+            }
+            Field::ContentUsage => {
+                extras.get_or_insert_default().content_usages.push(self.entry(record))
+            }
+            Field::License => extras.get_or_insert_default().licenses.push(self.entry(record)),
+            Field::CrawlDelay => {
+                if let Some(delay) = parse_delay(&String::from_utf8_lossy(self.value(record))) {
+                    let longest = &mut extras.get_or_insert_default().crawl_delay;
+                    *longest =
+                        longest.filter(|&(other, _)| other >= delay).or(Some((delay, record.line)));
+                }
+            }
+            _ => {}
+        };
+        ungrouped.iter().filter(|record| record.field != Field::CrawlDelay).for_each(&mut add);
+        grouped.filter(|record| !record.field.is_rule()).for_each(&mut add);
+        // RSL: a group's licences replace those for everyone.
+        if let (Some(extras), Some(last)) = (&mut extras, ungrouped.last())
+            && extras.licenses.last().is_some_and(|license| license.line > last.line)
+        {
+            extras.licenses.retain(|license| license.line > last.line);
+        }
+        extras
+    }
+
+    #[inline]
+    fn value(&self, record: &Record) -> &[u8] {
+        &self.text[record.value.start as usize..record.value.end as usize]
+    }
+
+    fn entry(&self, record: &Record) -> Entry {
+        Entry { line: record.line, value: String::from_utf8_lossy(self.value(record)).into_owned() }
+    }
+}
