@@ -1,0 +1,129 @@
+//! Copies a dataset without some of its rows.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use crate::column::Wanted;
+use crate::error::{Cause, Fault, TableError};
+use crate::frame::Syntax;
+use crate::source::{self, Table};
+use crate::text::TextTable;
+
+const BAD_LINES_KEPT: usize = 100;
+
+/// What [`filter_rows`] did with the rows.
+#[derive(Debug, Default)]
+pub struct Filtered {
+    /// Rows that were written.
+    pub kept: u64,
+    /// Rows that the caller turned down.
+    pub dropped: u64,
+    /// Rows that were left out because they are broken or have no URL.
+    pub bad: u64,
+    /// What is wrong with the first 100 of those.
+    pub first_bad: Vec<TableError>,
+}
+
+/// Writes to `output` the rows of `input` for whose URL `keep` says yes, in the format that they came in.
+///
+/// `keep` sees the same values, in the same order, as [`read_urls`](crate::read_urls) gives for `column`, so
+/// a first pass can gather what the decisions need.
+///
+/// Text rows are copied byte for byte, under the same title and header, and gzipped if they were; UTF-16
+/// becomes UTF-8. Comments and empty rows among them are left out. Parquet keeps its schema, metadata and
+/// compression. `output` appears whole or not at all, and an error leaves an earlier one as it was.
+///
+/// ```no_run
+/// let (input, output) = ("pages.jsonl.gz".as_ref(), "kept/pages.jsonl.gz".as_ref());
+/// let rows = adab_table::filter_rows(input, output, None, |url| url.starts_with("https:"))?;
+/// println!("{} kept, {} dropped, {} broken", rows.kept, rows.dropped, rows.bad);
+/// # Ok::<(), adab_table::TableError>(())
+/// ```
+pub fn filter_rows(
+    input: &Path,
+    output: &Path,
+    column: Option<&str>,
+    mut keep: impl FnMut(&str) -> bool,
+) -> Result<Filtered, TableError> {
+    let mut sieve = Sieve { input, output, keep: &mut keep, tally: Filtered::default() };
+    sieve.run(column).map_err(|fault| fault.in_file(input))?;
+    Ok(sieve.tally)
+}
+
+/// Decides on rows, and counts them.
+pub(crate) struct Sieve<'a> {
+    input: &'a Path,
+    output: &'a Path,
+    keep: &'a mut dyn FnMut(&str) -> bool,
+    tally: Filtered,
+}
+
+impl Sieve<'_> {
+    /// Whether to write the row with this URL. A bad line is counted, and any other fault is passed on.
+    pub fn passes(&mut self, url: Result<String, Fault>) -> Result<bool, Fault> {
+        match url {
+            Ok(url) if (self.keep)(&url) => {
+                self.tally.kept += 1;
+                return Ok(true);
+            }
+            Ok(_) => self.tally.dropped += 1,
+            Err(fault) if fault.line.is_none() => return Err(fault),
+            Err(fault) => {
+                self.tally.bad += 1;
+                if self.tally.first_bad.len() < BAD_LINES_KEPT {
+                    self.tally.first_bad.push(fault.in_file(self.input));
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn unwritable(&self, error: impl Into<io::Error>) -> Fault {
+        Cause::Write(self.output.display().to_string(), error.into()).into()
+    }
+
+    fn run(&mut self, column: Option<&str>) -> Result<(), Fault> {
+        let table = source::open(self.input, Wanted::Urls(column))?;
+        let folder = self.output.parent().unwrap_or(Path::new(""));
+        // `File::create_new` gives the usual permissions, where a temporary file's are private.
+        let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
+        let draft = draft.map_err(|error| self.unwritable(error))?;
+        match table {
+            Table::Text(table) if table.gzipped => {
+                let mut gzip = GzEncoder::new(draft.as_file(), Compression::new(2));
+                self.copy(table, &mut gzip)?;
+                gzip.finish().map_err(|error| self.unwritable(error))?;
+            }
+            Table::Text(table) => self.copy(table, &mut draft.as_file())?,
+            #[cfg(feature = "parquet")]
+            Table::Parquet(table) => table.copy(draft.as_file(), self)?,
+        }
+        draft.as_file().sync_all().map_err(|error| self.unwritable(error))?;
+        draft.persist(self.output).map(drop).map_err(|error| self.unwritable(error))
+    }
+
+    fn copy(&mut self, mut table: TextTable, out: &mut dyn Write) -> Result<(), Fault> {
+        let mut out = BufWriter::with_capacity(256 << 10, out);
+        let (before_first, between, closing) = match table.layout.syntax {
+            Syntax::JsonValues if table.layout.is_array => ("\n", ",\n", "\n]\n"),
+            Syntax::JsonValues => ("", "\n", "\n"),
+            _ => ("", "", ""),
+        };
+        out.write_all(&table.preamble).map_err(|error| self.unwritable(error))?;
+        while let Some(line) = table.advance().transpose() {
+            if self.passes(line.and_then(|line| table.key().map_err(|cause| cause.at(line))))? {
+                let gap = if self.tally.kept == 1 { before_first } else { between };
+                let written =
+                    out.write_all(gap.as_bytes()).and_then(|()| out.write_all(table.raw()));
+                written.map_err(|error| self.unwritable(error))?;
+            }
+        }
+        out.write_all(closing.as_bytes())
+            .and_then(|()| out.flush())
+            .map_err(|error| self.unwritable(error))
+    }
+}
