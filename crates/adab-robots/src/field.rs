@@ -104,9 +104,8 @@ impl Field {
             length += 1;
         }
         match &letters[..length] {
-            b"useragent" | b"useragents" | b"useragnet" | b"usersagent" | b"useagent" => {
-                Self::UserAgent
-            }
+            b"useragent" | b"useragents" | b"useragnet" | b"usersagent" | b"useagent"
+            | b"usegagent" => Self::UserAgent,
             b"allow" | b"allows" | b"allowed" => Self::Allow,
             b"disallow" | b"disallows" | b"disallowed" | b"dissallow" | b"dissalow"
             | b"disalow" | b"diasllow" | b"disallaw" | b"disllow" | b"diallow" | b"dsallow"

@@ -33,7 +33,7 @@ pub use pattern::Pattern;
 pub use recognised::recognised_lines;
 pub use robots::Robots;
 pub use rules::{Entry, Group, Rule, Rules, Verdict};
-pub use text::{Encoding, is_invisible};
+pub use text::{Encoding, is_direction_mark, is_invisible};
 
 /// How much of a file is read. The rest is ignored, and so is a line that this limit cuts.
 pub const MAX_BYTES: usize = 500 * 1024;

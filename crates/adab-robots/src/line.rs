@@ -10,6 +10,10 @@ use crate::{Dialect, Field};
 /// Google ignores what a line holds beyond this.
 const GOOGLE_LINE_BYTES: usize = 16_663;
 
+/// What follows the rules of a file that was pasted into a web page.
+const LINE_END_TAGS: [&str; 8] =
+    ["<br>", "<br/>", "<br />", "</p>", "</pre>", "</div>", "</body>", "</html>"];
+
 /// How one line was read. Spans are byte ranges in the text that was parsed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
@@ -66,8 +70,8 @@ impl Iterator for Lines<'_> {
             None => split(text, start..content_end, self.dialect),
         };
         let mut value = trim_blanks(text, value);
-        if !value.is_empty()
-            && !(text[value.start] | text[value.end - 1]).is_ascii()
+        if let [first, .., last] = text[value.clone()]
+            && (!(first | last).is_ascii() || last == b'>')
             && self.dialect == Dialect::Rfc
         {
             value = trim_value(text, value, field);
@@ -94,7 +98,13 @@ fn usual_key(content: &[u8]) -> Option<(Field, usize)> {
 
 /// A path may really end in an invisible character. Dropping a direction mark there only widens a `Disallow`.
 #[cold]
-fn trim_value(text: &[u8], value: Range<usize>, field: Field) -> Range<usize> {
+fn trim_value(text: &[u8], mut value: Range<usize>, field: Field) -> Range<usize> {
+    while let Some(tag) = LINE_END_TAGS.iter().find(|tag| {
+        value.len() >= tag.len()
+            && text[value.end - tag.len()..value.end].eq_ignore_ascii_case(tag.as_bytes())
+    }) {
+        value = trim_blanks(text, value.start..value.end - tag.len());
+    }
     match field {
         Field::Allow => trim_marks(text, value, |_| false),
         Field::Disallow => trim_marks(text, value, is_direction_mark),

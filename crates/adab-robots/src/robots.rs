@@ -91,8 +91,17 @@ impl<'a> Robots<'a> {
         self.rules_naming(token, 0)
     }
 
-    /// What holds for a crawler that no group addresses: no rules, and the lines before the first `User-agent`.
-    pub fn ungrouped_rules(&self) -> Rules {
+    /// The merged rules of these groups, counted from 0 in the file's order, for tools that choose groups themselves.
+    /// Their [`Rules::group`] is `Named(0)`. With no group, they are the lines before the first `User-agent`.
+    pub fn rules_of_groups(&self, groups: &[usize]) -> Rules {
+        let groups = groups
+            .iter()
+            .filter(|&&index| index < self.groups.len())
+            .map(|&index| self.group(index));
+        self.merged(groups, Group::Named(0)).unwrap_or_else(|| self.ungrouped_rules())
+    }
+
+    fn ungrouped_rules(&self) -> Rules {
         Rules::new(RuleList::default(), Group::None, self.extras(std::iter::empty()))
     }
 
@@ -112,18 +121,18 @@ impl<'a> Robots<'a> {
         )
     }
 
-    fn groups_for(
-        &self,
-        addressed: impl Fn(&[u8]) -> bool + Clone,
-    ) -> impl Iterator<Item = &[Record]> + Clone {
-        let groups = self.groups.iter().enumerate().map(|(index, &start)| {
-            &self.records[start as usize
-                ..self.groups.get(index + 1).map_or(self.records.len(), |&end| end as usize)]
-        });
+    fn groups_for(&self, addressed: impl Fn(&[u8]) -> bool) -> impl Iterator<Item = &[Record]> {
+        let groups = (0..self.groups.len()).map(|index| self.group(index));
         groups.filter(move |records| {
             let mut heading = records.iter().take_while(|record| !record.field.is_rule());
             heading.any(|record| record.field == Field::UserAgent && addressed(self.value(record)))
         })
+    }
+
+    #[inline]
+    fn group(&self, index: usize) -> &[Record] {
+        let end = self.groups.get(index + 1).map_or(self.records.len(), |&end| end as usize);
+        &self.records[self.groups[index] as usize..end]
     }
 
     fn merged<'r>(

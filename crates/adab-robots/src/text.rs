@@ -55,20 +55,6 @@ impl Encoding {
         let units: Vec<u16> = body.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
         Cow::Owned(String::from_utf16_lossy(&units).into_bytes())
     }
-
-    /// The reverse of [`Encoding::decode`].
-    pub fn encode(self, text: &[u8]) -> Vec<u8> {
-        let pair = match self {
-            Self::Plain | Self::Utf8Bom => return [self.mark(), text].concat(),
-            Self::Utf16Le => u16::to_le_bytes,
-            Self::Utf16Be => u16::to_be_bytes,
-        };
-        self.mark()
-            .iter()
-            .copied()
-            .chain(String::from_utf8_lossy(text).encode_utf16().flat_map(pair))
-            .collect()
-    }
 }
 
 /// The part of a file that counts, as UTF-8 or as the bytes that stood in for it.
@@ -110,7 +96,8 @@ pub fn is_invisible(character: char) -> bool {
         )
 }
 
-pub(crate) fn is_direction_mark(character: char) -> bool {
+/// Whether a character only steers the direction of text.
+pub fn is_direction_mark(character: char) -> bool {
     matches!(character, '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
