@@ -1,0 +1,143 @@
+//! A page's links, and the URLs that they lead to.
+
+use std::borrow::Cow;
+
+use encoding_rs::{EncoderResult, Encoding, UTF_8};
+use url::Url;
+
+/// What a link leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LinkKind {
+    /// `a`, `area`, a frame, a meta refresh, or a `link` to another page.
+    Page,
+    /// `src` or `srcset` of an image.
+    Image,
+    /// `src` of a script.
+    Script,
+    /// A style sheet.
+    Style,
+}
+
+/// One link, as written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Link<'a> {
+    /// Trimmed, with character references decoded; not resolved.
+    pub href: &'a str,
+    /// What it leads to.
+    pub kind: LinkKind,
+    /// Whether its `rel` holds `nofollow`.
+    pub nofollow: bool,
+}
+
+/// A page's links in document order, repeats included, in one allocation.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Links {
+    hrefs: String,
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Entry {
+    end: usize,
+    kind: LinkKind,
+    nofollow: bool,
+}
+
+impl Links {
+    /// Room for a typical page of this many bytes.
+    pub(crate) fn for_page(length: usize) -> Self {
+        let links = (length / 256).min(1024);
+        Self { hrefs: String::with_capacity(links * 32), entries: Vec::with_capacity(links) }
+    }
+
+    /// Each link in turn.
+    pub fn iter(&self) -> impl Iterator<Item = Link<'_>> {
+        let mut start = 0;
+        self.entries.iter().map(move |&Entry { end, kind, nofollow }| {
+            let href = &self.hrefs[start..end];
+            start = end;
+            Link { href, kind, nofollow }
+        })
+    }
+
+    /// How many there are.
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// Adds a link, unless it is empty or a `data:` URL.
+    pub fn push(&mut self, Link { href, kind, nofollow }: Link<'_>) {
+        let href = href.trim_ascii();
+        let is_data = href.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"));
+        if !href.is_empty() && !is_data {
+            self.hrefs.push_str(href);
+            self.entries.push(Entry { end: self.hrefs.len(), kind, nofollow });
+        }
+    }
+}
+
+/// Resolves a link as the URL Standard says: the path in UTF-8, the query in the page's encoding.
+pub fn resolve(base: &Url, href: &str, encoding: &'static Encoding) -> Option<Url> {
+    let encoding = encoding.output_encoding();
+    if encoding == UTF_8 || href.is_ascii() {
+        return base.join(href).ok();
+    }
+    let encode: &dyn Fn(&str) -> Cow<'_, [u8]> = &|query| encode_query(query, encoding).into();
+    Url::options().base_url(Some(base)).encoding_override(Some(encode)).parse(href).ok()
+}
+
+/// A character that the encoding lacks becomes an escaped `&#N;`, which must not split the query.
+fn encode_query(mut query: &str, encoding: &'static Encoding) -> Vec<u8> {
+    let mut encoder = encoding.new_encoder();
+    let mut bytes = Vec::new();
+    loop {
+        bytes.reserve(query.len() + 16);
+        let (result, read) =
+            encoder.encode_from_utf8_to_vec_without_replacement(query, &mut bytes, true);
+        query = &query[read..];
+        match result {
+            EncoderResult::InputEmpty => return bytes,
+            EncoderResult::OutputFull => {}
+            EncoderResult::Unmappable(missing) => {
+                bytes.extend(format!("%26%23{}%3B", u32::from(missing)).bytes());
+            }
+        }
+    }
+}
+
+/// The URLs of a `srcset` (HTML Standard 4.8.4.3.10). A URL may itself hold commas.
+pub(crate) fn srcset_urls(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(|it: char| it == ',' || it.is_ascii_whitespace());
+        let url = rest.split_ascii_whitespace().next()?;
+        rest = &rest[url.len()..];
+        if !url.ends_with(',') {
+            rest = rest.split_once(',').map_or("", |(_descriptors, next)| next);
+        }
+        Some(url.trim_end_matches(','))
+    })
+}
+
+/// The URL of a refresh such as `5; url='/next'` (HTML Standard 4.2.5.3).
+pub(crate) fn refresh_url(content: &str) -> Option<&str> {
+    let content = content.trim_ascii_start();
+    let rest = content.trim_start_matches(|it: char| it.is_ascii_digit() || it == '.');
+    if rest.len() == content.len() || !rest.starts_with([';', ',', ' ', '\t', '\n', '\r']) {
+        return None;
+    }
+    let rest = rest.trim_ascii_start();
+    let rest = rest.strip_prefix([';', ',']).unwrap_or(rest).trim_ascii_start();
+    let url = match rest.split_once('=') {
+        Some((key, url)) if key.trim_ascii().eq_ignore_ascii_case("url") => url.trim_ascii_start(),
+        _ => rest,
+    };
+    match url.chars().next()? {
+        quote @ ('"' | '\'') => url[1..].split(quote).next(),
+        _ => Some(url),
+    }
+}

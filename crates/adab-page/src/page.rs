@@ -1,0 +1,265 @@
+//! One pass over an HTML document, for its links and signals.
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::links::{refresh_url, srcset_urls};
+use crate::media_type::{essence, is_xml};
+use crate::tokenizer::{Tag, Token, Tokenizer, tag};
+use crate::{Limit, Link, LinkKind, Links, MAX_MARKUP_ITEMS, MAX_TITLE_CHARS};
+use crate::{charset, paywall, wall};
+
+/// What a page says about itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Page {
+    /// The encoding that it was read in.
+    pub encoding: &'static Encoding,
+    /// Whether nothing declared the encoding.
+    pub encoding_guessed: bool,
+    /// With white space collapsed, and at most [`MAX_TITLE_CHARS`] long.
+    pub title: Option<String>,
+    /// The first `<base href>`, not resolved.
+    pub base: Option<String>,
+    /// Links to pages, images, scripts and styles.
+    pub links: Links,
+    /// The `<meta>` tags that may address a crawler.
+    pub metas: Vec<Meta>,
+    /// A page-level schema.org `isAccessibleForFree` that is false.
+    pub paywall: Option<Fact>,
+    /// The `href` of each `<link rel=license type=application/rsl+xml>`.
+    pub rsl_links: Vec<Fact>,
+    /// The text of each `<script type=application/rsl+xml>`.
+    pub rsl_inline: Vec<Fact>,
+    /// Whether it has more text than any wall, which spares most pages a closer look.
+    pub(crate) wordy: bool,
+}
+
+/// A `<meta name content>`, or an `http-equiv` one that stands for a rights header.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Meta {
+    /// In lower case, trimmed.
+    pub name: String,
+    /// With character references decoded.
+    pub content: String,
+    /// Counted from 1.
+    pub line: u32,
+}
+
+/// Something that a page states, and where.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fact {
+    /// The statement.
+    pub raw: String,
+    /// Counted from 1.
+    pub line: u32,
+}
+
+const RIGHTS_HEADERS: [&str; 6] =
+    ["robots", "x-robots-tag", "tdm-reservation", "tdm-policy", "content-signal", "content-usage"];
+const NOT_CRAWLERS: [&str; 7] =
+    ["description", "keywords", "viewport", "generator", "author", "theme-color", "referrer"];
+
+/// Reads an HTML document, in time linear in its length.
+///
+/// What stands in `<noscript>` counts. What stands in comments, scripts and `<textarea>` does not.
+pub fn scan(body: &[u8], content_type: Option<&str>, max_links: usize) -> Result<Page, Limit> {
+    let (encoding, encoding_guessed) = charset::encoding_of(body, content_type);
+    let transcoded = (!encoding.is_ascii_compatible()).then(|| encoding.decode(body).0);
+    let html = transcoded.as_deref().map_or(body, str::as_bytes);
+    let xml = is_xml(content_type);
+    let mut scanner = Scanner {
+        html,
+        encoding: if transcoded.is_some() { UTF_8 } else { encoding },
+        tokens: Tokenizer::new(html, xml),
+        max_links,
+        counted: (0, 1),
+        seen_title: false,
+        open_templates: 0,
+        page: Page {
+            encoding,
+            encoding_guessed,
+            title: None,
+            base: None,
+            links: Links::for_page(html.len()),
+            metas: Vec::new(),
+            paywall: None,
+            rsl_links: Vec::new(),
+            rsl_inline: Vec::new(),
+            wordy: false,
+        },
+    };
+    scanner.run()?;
+    if scanner.page.paywall.is_none()
+        && let Some((raw, offset)) = paywall::in_microdata(html, xml)?
+    {
+        scanner.counted = (0, 1);
+        scanner.page.paywall = Some(scanner.fact(raw, offset));
+    }
+    Ok(scanner.page)
+}
+
+struct Scanner<'a> {
+    html: &'a [u8],
+    /// The encoding of `html`, which is not the page's where that had to be transcoded.
+    encoding: &'static Encoding,
+    tokens: Tokenizer<'a>,
+    max_links: usize,
+    /// An offset and its line: lines are counted only as far as they are asked for.
+    counted: (usize, u32),
+    seen_title: bool,
+    open_templates: usize,
+    page: Page,
+}
+
+impl<'a> Scanner<'a> {
+    fn run(&mut self) -> Result<(), Limit> {
+        let mut text_bytes = 0;
+        while let Some(token) = self.tokens.next() {
+            match token {
+                Token::Start(start) => self.start_tag(start)?,
+                Token::End(tag::TEMPLATE) => {
+                    self.open_templates = self.open_templates.saturating_sub(1);
+                }
+                Token::Text(text) if text_bytes < wall::WORDY_BYTES && self.open_templates == 0 => {
+                    text_bytes += text.trim_ascii().len();
+                }
+                _ => {}
+            }
+        }
+        self.page.wordy = text_bytes >= wall::WORDY_BYTES;
+        if self.tokens.overflowed { Err(Limit::Markup) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn start_tag(&mut self, start: Tag<'a>) -> Result<(), Limit> {
+        let in_document = self.open_templates == 0 && !start.foreign;
+        match start.name {
+            tag::A | tag::AREA => self.link("href", LinkKind::Page)?,
+            tag::FRAME | tag::IFRAME => self.link("src", LinkKind::Page)?,
+            tag::IMG => self.link("src", LinkKind::Image).and_then(|()| self.srcset())?,
+            tag::SOURCE => self.srcset()?,
+            tag::LINK => self.link_element(start)?,
+            tag::META => self.meta(start)?,
+            tag::SCRIPT => self.script(start)?,
+            tag::TEMPLATE if !start.closed => self.open_templates += 1,
+            tag::TITLE if in_document && !self.seen_title => self.title(start.text),
+            tag::BASE if in_document && self.page.base.is_none() => {
+                self.page.base = self.attribute("href").map(|href| href.trim_ascii().to_owned());
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn attribute(&self, name: &str) -> Option<Cow<'a, str>> {
+        let text = self.encoding.decode_without_bom_handling(self.tokens.attribute(name)?).0;
+        Some(if text.contains('&') { htmlize::unescape_attribute(text) } else { text })
+    }
+
+    /// Whether the tag's `type` is this one; `""` stands for none.
+    fn has_type(&self, media_type: &str) -> bool {
+        essence(&self.attribute("type").unwrap_or_default()).eq_ignore_ascii_case(media_type)
+    }
+
+    fn fact(&mut self, raw: String, offset: usize) -> Fact {
+        let (from, line) = self.counted;
+        let breaks = memchr::memchr_iter(b'\n', &self.html[from..offset]).count();
+        self.counted = (offset, line.saturating_add(breaks as u32));
+        Fact { raw, line: self.counted.1 }
+    }
+
+    #[inline]
+    fn push(&mut self, href: &str, kind: LinkKind) -> Result<(), Limit> {
+        // Only a link to a page has a `rel`, so that a `srcset` never rereads its attributes.
+        let nofollow = kind == LinkKind::Page && self.tokens.lists("rel", "nofollow");
+        self.page.links.push(Link { href, kind, nofollow });
+        if self.page.links.len() > self.max_links { Err(Limit::Links) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn link(&mut self, attribute: &str, kind: LinkKind) -> Result<(), Limit> {
+        self.attribute(attribute).map_or(Ok(()), |href| self.push(&href, kind))
+    }
+
+    fn srcset(&mut self) -> Result<(), Limit> {
+        let Some(srcset) = self.attribute("srcset") else { return Ok(()) };
+        srcset_urls(&srcset).try_for_each(|url| self.push(url, LinkKind::Image))
+    }
+
+    fn link_element(&mut self, start: Tag<'a>) -> Result<(), Limit> {
+        let rel = |word| self.tokens.lists("rel", word);
+        if rel("stylesheet") {
+            self.link("href", LinkKind::Style)
+        } else if rel("license") && self.has_type("application/rsl+xml") {
+            let Some(href) = self.attribute("href") else { return Ok(()) };
+            let fact = self.fact(href.trim_ascii().to_owned(), start.offset);
+            push_signal(&mut self.page.rsl_links, fact)
+        } else if ["alternate", "next", "prev", "previous", "canonical"].into_iter().any(rel)
+            && !rel("icon")
+            && ["", "text/html", "application/xhtml+xml"].iter().any(|it| self.has_type(it))
+        {
+            self.link("href", LinkKind::Page)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn meta(&mut self, start: Tag<'a>) -> Result<(), Limit> {
+        if self.tokens.lists("http-equiv", "refresh")
+            && let Some(url) = self.attribute("content").as_deref().and_then(refresh_url)
+        {
+            self.push(url, LinkKind::Page)?;
+        }
+        let among = |names: &[&str], name: &str| {
+            names.iter().any(|it| it.eq_ignore_ascii_case(name.trim()))
+        };
+        let name =
+            self.attribute("name").filter(|it| !it.contains(':') && !among(&NOT_CRAWLERS, it));
+        let header = self.attribute("http-equiv").filter(|it| among(&RIGHTS_HEADERS, it));
+        for name in name.into_iter().chain(header) {
+            let Some(content) = self.attribute("content") else { break };
+            let Fact { raw: content, line } = self.fact(content.into_owned(), start.offset);
+            let name = name.trim().to_ascii_lowercase();
+            push_signal(&mut self.page.metas, Meta { name, content, line })?;
+        }
+        Ok(())
+    }
+
+    fn script(&mut self, start: Tag<'a>) -> Result<(), Limit> {
+        if self.has_type("application/rsl+xml") {
+            let text = self.encoding.decode_without_bom_handling(start.text).0;
+            let fact = self.fact(text.trim().to_owned(), start.offset);
+            push_signal(&mut self.page.rsl_inline, fact)?;
+        } else if self.page.paywall.is_none()
+            && self.has_type("application/ld+json")
+            && let Some((raw, offset)) = paywall::in_json_ld(start.text, self.encoding)?
+        {
+            let text_start = self.tokens.position() - start.text.len();
+            self.page.paywall = Some(self.fact(raw, text_start + offset));
+        }
+        self.link("src", LinkKind::Script)
+    }
+
+    fn title(&mut self, mut text: &[u8]) {
+        self.seen_title = true;
+        // A title that lacks its end tag swallows the page. It ends at the first tag instead, so
+        // that the page's text stays out of it and the opt-outs after it are still seen.
+        let swallows = |tag: &[u8]| text.windows(tag.len()).any(|it| it.eq_ignore_ascii_case(tag));
+        if self.tokens.position() == self.html.len() || swallows(b"</head>") || swallows(b"<body") {
+            let end = memchr::memchr(b'<', text).unwrap_or(text.len());
+            self.tokens.rewind(self.tokens.position() - text.len() + end);
+            text = &text[..end];
+        }
+        let text = htmlize::unescape(self.encoding.decode_without_bom_handling(text).0);
+        let words = text.split_ascii_whitespace().flat_map(|word| " ".chars().chain(word.chars()));
+        let title: String = words.skip(1).take(MAX_TITLE_CHARS).collect();
+        self.page.title = Some(title).filter(|title| !title.is_empty());
+    }
+}
+
+fn push_signal<T>(signals: &mut Vec<T>, signal: T) -> Result<(), Limit> {
+    signals.push(signal);
+    if signals.len() > MAX_MARKUP_ITEMS { Err(Limit::Markup) } else { Ok(()) }
+}

@@ -1,0 +1,201 @@
+//! Sitemaps and feeds: XML, indexes, text, RSS, RDF and Atom, gzipped or not.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use flate2::bufread::MultiGzDecoder;
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::fmt::rfc2822;
+use jiff::tz::Offset;
+
+use crate::xml::{self, Element, Step};
+use crate::{Limit, MAX_SITEMAP_BYTES, MAX_SITEMAP_ENTRIES, decode};
+
+/// What a sitemap or a feed lists.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Sitemap {
+    /// In document order.
+    pub entries: Vec<SitemapEntry>,
+}
+
+/// One URL of a sitemap or a feed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SitemapEntry {
+    /// Trimmed, not resolved.
+    pub loc: String,
+    /// What it leads to.
+    pub kind: EntryKind,
+    /// When it last changed. A time without a zone is taken as UTC.
+    pub lastmod: Option<Timestamp>,
+}
+
+/// What an entry leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum EntryKind {
+    /// A page.
+    Page,
+    /// Another sitemap.
+    Sitemap,
+    /// A file attached to a feed's item.
+    Enclosure,
+}
+
+/// Why a sitemap was not read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SitemapError {
+    /// It is too large or too deep.
+    #[error(transparent)]
+    Limit(#[from] Limit),
+    /// It is something else, such as an error page.
+    #[error("not a sitemap, a feed or a list of URLs")]
+    NotASitemap,
+}
+
+/// Reads a sitemap or a feed, whatever its label. What comes before broken markup counts.
+pub fn read_sitemap(body: &[u8]) -> Result<Sitemap, SitemapError> {
+    // Servers compress `.gz` files a second time.
+    let (once, cut_outside) = gunzip(body)?;
+    let (twice, cut_inside) = gunzip(&once)?;
+    let text = decode(&twice, Some("text/xml")).text;
+    let mut reader = Entries::default();
+    let walked = xml::walk(&text, |step, element, parents| reader.visit(step, element, parents));
+    if reader.has_root {
+        walked?;
+        reader.end_item()?;
+    } else if !text.trim_start().starts_with('<') {
+        let whole_lines = text.trim_end_matches(|it| (cut_outside || cut_inside) && it != '\n');
+        for line in whole_lines.split(['\n', '\r']).map(str::trim).filter(|line| is_web_url(line)) {
+            reader.push(line, EntryKind::Page)?;
+        }
+    }
+    if !reader.has_root && reader.entries.is_empty() {
+        return Err(SitemapError::NotASitemap);
+    }
+    Ok(Sitemap { entries: reader.entries })
+}
+
+/// The unpacked bytes, and whether the stream broke off.
+fn gunzip(body: &[u8]) -> Result<(Cow<'_, [u8]>, bool), Limit> {
+    let (mut unpacked, mut cut) = (Cow::Borrowed(body), false);
+    if body.starts_with(&[0x1f, 0x8b]) {
+        let mut bytes = Vec::new();
+        let mut bounded = MultiGzDecoder::new(body).take(MAX_SITEMAP_BYTES as u64 + 1);
+        cut = bounded.read_to_end(&mut bytes).is_err();
+        unpacked = Cow::Owned(bytes);
+    }
+    if unpacked.len() > MAX_SITEMAP_BYTES { Err(Limit::SitemapSize) } else { Ok((unpacked, cut)) }
+}
+
+fn is_web_url(text: &str) -> bool {
+    text.split_once("://").is_some_and(|(scheme, _)| {
+        scheme.eq_ignore_ascii_case("http") || scheme.eq_ignore_ascii_case("https")
+    })
+}
+
+#[derive(Default)]
+struct Entries {
+    entries: Vec<SitemapEntry>,
+    has_root: bool,
+    item: Item,
+}
+
+/// What is known of the open `<url>`, `<sitemap>`, `<item>` or `<entry>`.
+#[derive(Default)]
+struct Item {
+    /// The number of its ancestors.
+    depth: Option<usize>,
+    /// The index of its first entry.
+    first: usize,
+    /// The latest of its dates.
+    changed: Option<Timestamp>,
+    /// Its page, where it has no link.
+    permalink: Option<String>,
+}
+
+impl Entries {
+    fn visit(&mut self, step: Step, element: &Element, parents: &[Element]) -> Result<(), Limit> {
+        let is_any = |names: &[&str]| names.iter().any(|name| element.is(name));
+        match (step, self.item.depth, parents.last()) {
+            // The root may follow the warnings of the script that wrote it.
+            (Step::Open, ..) if !self.has_root => {
+                self.has_root = is_any(&["urlset", "sitemapindex", "rss", "feed"])
+                    || element.is("rdf") && parents.is_empty();
+            }
+            (Step::Open, None, _) if is_any(&["url", "sitemap", "item", "entry"]) => {
+                self.item.depth = Some(parents.len());
+                self.item.first = self.entries.len();
+            }
+            (Step::Close, Some(depth), _) if parents.len() <= depth => self.end_item()?,
+            (Step::Close, Some(depth), Some(item)) if parents.len() == depth + 1 => {
+                self.field(element, item)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn field(&mut self, field: &Element, item: &Element) -> Result<(), Limit> {
+        let in_feed = item.is("item") || item.is("entry");
+        if field.is("loc") && !matches!(xml::split_name(field.name()).0, "image" | "video") {
+            let kind = if item.is("sitemap") { EntryKind::Sitemap } else { EntryKind::Page };
+            self.push(field.text(), kind)?;
+        } else if ["lastmod", "pubDate", "updated", "published", "modified", "date"]
+            .iter()
+            .any(|it| field.is(it))
+        {
+            self.item.changed = self.item.changed.max(parse_date(field.text()));
+        } else if in_feed && field.is("link") {
+            let href = field.attribute("href");
+            let href = href.as_deref().unwrap_or(field.text());
+            match field.attribute("rel").as_deref() {
+                None | Some("alternate") => self.push(href, EntryKind::Page)?,
+                Some("enclosure") => self.push(href, EntryKind::Enclosure)?,
+                Some(_) => {}
+            }
+        } else if in_feed && field.is("enclosure") {
+            let url = field.attribute("url").or_else(|| field.attribute("resource"));
+            self.push(&url.unwrap_or_default(), EntryKind::Enclosure)?;
+        } else if field.is("guid")
+            && is_web_url(field.text())
+            && !field.attribute("isPermaLink").is_some_and(|it| it.eq_ignore_ascii_case("false"))
+        {
+            self.item.permalink = Some(field.text().to_owned());
+        }
+        Ok(())
+    }
+
+    fn end_item(&mut self) -> Result<(), Limit> {
+        let Item { depth: Some(_), first, changed, permalink } = std::mem::take(&mut self.item)
+        else {
+            return Ok(());
+        };
+        if let Some(permalink) = permalink
+            && !self.entries[first..]
+                .iter()
+                .any(|it| it.kind == EntryKind::Page || it.loc == permalink)
+        {
+            self.push(&permalink, EntryKind::Page)?;
+        }
+        self.entries[first..].iter_mut().for_each(|entry| entry.lastmod = changed);
+        Ok(())
+    }
+
+    fn push(&mut self, loc: &str, kind: EntryKind) -> Result<(), Limit> {
+        if !loc.is_empty() {
+            self.entries.push(SitemapEntry { loc: loc.to_owned(), kind, lastmod: None });
+        }
+        if self.entries.len() > MAX_SITEMAP_ENTRIES { Err(Limit::SitemapEntries) } else { Ok(()) }
+    }
+}
+
+/// A W3C date-time, down to a bare year, or the date of an e-mail as RSS has it.
+fn parse_date(text: &str) -> Option<Timestamp> {
+    let in_utc = |text: &str| Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
+    let rss = rfc2822::DateTimeParser::new().relaxed_weekday(true);
+    match text.len() {
+        4 => in_utc(&format!("{text}-01-01")),
+        7 => in_utc(&format!("{text}-01")),
+        _ => text.parse().ok().or_else(|| in_utc(text)).or_else(|| rss.parse_timestamp(text).ok()),
+    }
+}
