@@ -1,0 +1,1 @@
+//! Pages, read through the public interface.
