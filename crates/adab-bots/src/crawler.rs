@@ -1,9 +1,8 @@
 //! What is known about one crawler.
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::str::FromStr;
 
+use adab_robots::{Robots, Rules};
 use serde::{Deserialize, Serialize};
 
 /// A robots.txt token and what its operator says of it. `None` means unknown.
@@ -92,6 +91,25 @@ impl Crawler {
         self.fallback_tokens.as_deref().unwrap_or_default()
     }
 
+    /// The rules that bind it: its own group's, else a fallback's, else those for `*` unless it skips them.
+    pub fn rules(&self, robots: &Robots<'_>) -> Rules {
+        let own = [&self.token].into_iter().chain(&self.aliases);
+        let tokens: Vec<&str> = own.chain(self.fallbacks()).map(String::as_str).collect();
+        if self.skips_star == Some(true) && !tokens.iter().any(|token| robots.names(token)) {
+            return robots.ungrouped_rules();
+        }
+        robots.rules_for(&tokens)
+    }
+
+    /// The names of its address lists: their URLs or, where none is published, its token.
+    pub fn list_sources(&self) -> &[String] {
+        if self.range_lists.is_empty() {
+            std::slice::from_ref(&self.token)
+        } else {
+            &self.range_lists
+        }
+    }
+
     /// The purpose for which an owner would allow or block this token.
     ///
     /// Bingbot's is search: blocking it to refuse training would cost the listings too.
@@ -108,44 +126,6 @@ impl Crawler {
         let token = self.control_tokens.get(&purpose).unwrap_or(&self.token);
         self.purposes.contains(&purpose).then_some(token)
     }
-}
-
-/// Gives an enum the names that it has in the data file, in JSON and on the command line.
-macro_rules! named {
-    ($(#[$doc:meta])* $type:ident { $($(#[$variant_doc:meta])* $variant:ident = $name:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
-        pub enum $type {
-            $($(#[$variant_doc])* #[serde(rename = $name)] $variant,)*
-        }
-
-        impl $type {
-            /// Every value, in order.
-            pub const ALL: [Self; [$($name),*].len()] = [$(Self::$variant),*];
-
-            /// Its name, in lower case.
-            pub fn as_str(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $name,)*
-                }
-            }
-        }
-
-        impl fmt::Display for $type {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(self.as_str())
-            }
-        }
-
-        impl FromStr for $type {
-            type Err = String;
-
-            fn from_str(name: &str) -> Result<Self, String> {
-                let found = Self::ALL.into_iter().find(|it| it.as_str().eq_ignore_ascii_case(name));
-                found.ok_or_else(|| format!("expected one of: {}", [$($name),*].join(", ")))
-            }
-        }
-    };
 }
 
 named! {

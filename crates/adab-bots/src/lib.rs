@@ -11,10 +11,23 @@
 //! assert_eq!(registry().identify("CCBot/2.0").unwrap().operator, "Common Crawl");
 //! ```
 
+#[macro_use]
+mod named;
+
 mod crawler;
+#[cfg(feature = "dns")]
+mod dns;
+mod range_files;
+mod ranges;
 mod registry;
 mod user_agent;
+mod verify;
 
 pub use crawler::{Confirmed, Crawler, Kind, Obedience, Purpose};
+#[cfg(feature = "dns")]
+pub use dns::Resolver;
+pub use range_files::{MAX_LIST_BYTES, RangeError, RangeFile};
+pub use ranges::{ListFinding, RangeList, Ranges};
 pub use registry::{Registry, registry};
 pub use user_agent::Visitor;
+pub use verify::{DnsFinding, Evidence, Identity};
