@@ -1,0 +1,96 @@
+//! Reads one line of a log. Each line tells its own format, so files may be mixed or joined.
+
+mod columns;
+mod combined;
+mod fields;
+mod json;
+mod request;
+mod time;
+
+use crate::lines::MAX_LINE;
+use columns::Columns;
+pub use request::Request;
+
+/// Why a line could not be read.
+pub type Cause = &'static str;
+
+/// A request and the name of its format, or nothing for a line that is not meant to hold one.
+pub type Parsed<'a> = Result<Option<(Request<'a>, &'static str)>, Cause>;
+
+/// Reads the lines of one file, in order.
+#[derive(Default)]
+pub struct Parser {
+    /// From the last `#Fields:` line.
+    declared: Option<Columns>,
+}
+
+impl Parser {
+    pub fn parse<'a>(&mut self, mut line: &'a [u8]) -> Parsed<'a> {
+        if line.len() > MAX_LINE {
+            return Err("longer than the limit of 1 MiB");
+        }
+        while let [0 | b' ' | b'\t', rest @ ..] | [0xEF, 0xBB, 0xBF, rest @ ..] = line {
+            line = rest;
+        }
+        match line {
+            [] => Ok(None),
+            [b'{', ..] => json::parse(line),
+            [b'#', directive @ ..] => {
+                if let Some((name, names)) = directive.trim_ascii().split_at_checked(7)
+                    && name.eq_ignore_ascii_case(b"fields:")
+                {
+                    self.declared = Some(Columns::named(names));
+                }
+                Ok(None)
+            }
+            _ => self.parse_text(line).map(Some),
+        }
+    }
+
+    fn parse_text<'a>(&self, line: &'a [u8]) -> Result<(Request<'a>, &'static str), Cause> {
+        let undeclared = || match Columns::usual_for(line) {
+            Some(columns) => columns.parse(line),
+            None => Ok((combined::parse(line)?, "combined")),
+        };
+        match &self.declared {
+            Some(columns) => columns.parse(line).or_else(|cause| undeclared().or(Err(cause))),
+            None => undeclared(),
+        }
+    }
+}
+
+/// The text up to the closing quote, and what follows it. A line that was cut short has none.
+fn quoted(text: &[u8]) -> (&[u8], &[u8]) {
+    let mut from = 0;
+    while let Some(found) = text.get(from..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
+        let at = from + found;
+        if text[at] == b'"' {
+            return (&text[..at], &text[at + 1..]);
+        }
+        from = at + 2;
+    }
+    (text, &[])
+}
+
+/// The first field, bare or in quotes, and what follows it.
+fn next_field(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    match text.trim_ascii_start() {
+        [] => None,
+        [b'"', rest @ ..] => Some(quoted(rest)),
+        text => {
+            Some(text.split_at(text.iter().position(u8::is_ascii_whitespace).unwrap_or(text.len())))
+        }
+    }
+}
+
+fn number(digits: &[u8]) -> Option<u64> {
+    let add = |sum: u64, &digit: &u8| {
+        sum.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?.into())
+    };
+    digits.iter().try_fold(0, add).filter(|_| !digits.is_empty())
+}
+
+/// A status or a size. Servers write `-` where there was none.
+fn count(field: &[u8]) -> Option<u64> {
+    if matches!(field, b"-" | b"") { Some(0) } else { number(field) }
+}

@@ -1,0 +1,45 @@
+use adab_traffic::Options;
+
+use crate::analyse;
+
+#[test]
+#[ignore = "needs ../shared"]
+fn every_line_of_the_real_logs_is_read() {
+    let folder = adab_testkit::shared_data("bots").join("logs");
+    for (name, format, requests) in [
+        ("apache-combined-2015.log", "combined", 10_000),
+        ("apache-combined-2023.log", "combined", 129),
+        ("nginx-combined-2021.log", "combined", 1000),
+        ("aws-alb.log", "ALB", 14),
+        ("caddy.jsonl", "Caddy", 10),
+        ("cloudflare-logpush.jsonl", "Cloudflare", 2),
+        ("cloudfront-no-header.tsv", "CloudFront", 2),
+        ("traefik.jsonl", "Traefik", 6),
+    ] {
+        let report = analyse(Options::default(), std::fs::read(folder.join(name)).unwrap());
+        assert_eq!(
+            (&report.files[0].formats, report.requests, report.unreadable),
+            (&vec![format], requests, 0),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn each_string_of_the_public_lists_is_put_down_to_the_expected_crawler() {
+    let rows = std::fs::read_to_string(adab_testkit::shared_data("bots").join("user-agents.jsonl"))
+        .unwrap();
+    assert_eq!(rows.lines().count(), 2600);
+    for row in rows.lines() {
+        let row: serde_json::Value = serde_json::from_str(row).unwrap();
+        let agent = row["ua"].as_str().unwrap().replace('\\', "\\\\").replace('"', "\\\"");
+        let report =
+            analyse(Options::default(), crate::line("192.0.2.1", "01 10:00:00", "/", 200, &agent));
+        assert_eq!(
+            (report.requests, report.crawlers.first().map(|it| it.token)),
+            (1, row["expected"].as_str()),
+            "{agent}"
+        );
+    }
+}
