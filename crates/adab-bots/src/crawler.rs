@@ -96,7 +96,7 @@ impl Crawler {
         let own = [&self.token].into_iter().chain(&self.aliases);
         let tokens: Vec<&str> = own.chain(self.fallbacks()).map(String::as_str).collect();
         if self.skips_star == Some(true) && !tokens.iter().any(|token| robots.names(token)) {
-            return robots.ungrouped_rules();
+            return Rules::default();
         }
         robots.rules_for(&tokens)
     }
