@@ -14,7 +14,7 @@ fn every_line_of_the_real_logs_is_read() {
         ("caddy.jsonl", "Caddy", 10),
         ("cloudflare-logpush.jsonl", "Cloudflare", 2),
         ("cloudfront-no-header.tsv", "CloudFront", 2),
-        ("traefik.jsonl", "Traefik", 6),
+        ("traefik.jsonl", "Traefik", 7),
     ] {
         let report = analyse(Options::default(), std::fs::read(folder.join(name)).unwrap());
         assert_eq!(

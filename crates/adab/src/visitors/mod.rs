@@ -1,12 +1,53 @@
-//! Commands.
+//! Commands that tell a site's owner who visits.
+
+mod dns;
+mod list;
+mod logs;
+mod ranges;
+mod verify;
+
+use std::path::Path;
 
 use crate::exit::Ending;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// List known crawlers, and check that a visitor is the one it claims to be
+    #[command(subcommand)]
+    Bots(Bots),
+    /// Find in access logs which crawlers visit, and how they behave
+    Logs(logs::Args),
+}
+
+#[derive(clap::Subcommand)]
+pub enum Bots {
+    /// Show the crawlers that adab knows, or all that it knows of some
+    List(list::Args),
+    /// Check that an address belongs to the crawler that a User-Agent names
+    ///
+    /// Exits 0 where the claim is verified, 1 where it is spoofed, and 3 where that is unknown.
+    Verify(verify::Args),
+}
 
 impl Command {
     pub fn run(self) -> Ending {
-        match self {}
+        match self {
+            Self::Bots(Bots::List(args)) => list::run(args),
+            Self::Bots(Bots::Verify(args)) => verify::run(args),
+            Self::Logs(args) => logs::run(args),
+        }
     }
+}
+
+/// The registry's entry for a token that the user typed.
+fn known(token: &str) -> anyhow::Result<&'static adab_bots::Crawler> {
+    let crawler = adab_bots::registry().get(token);
+    crawler
+        .ok_or_else(|| anyhow::anyhow!("no known crawler is called {token}: see `adab bots list`"))
+}
+
+/// Splits `LABEL=PATH`, unless a file has that very name.
+fn labelled(argument: &Path) -> Option<(&str, &Path)> {
+    let (label, path) = argument.to_str().filter(|_| !argument.exists())?.split_once('=')?;
+    Some((label, Path::new(path)))
 }
