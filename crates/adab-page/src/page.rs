@@ -155,7 +155,11 @@ impl<'a> Scanner<'a> {
     #[inline]
     fn attribute(&self, name: &str) -> Option<Cow<'a, str>> {
         let text = self.encoding.decode_without_bom_handling(self.tokens.attribute(name)?).0;
-        Some(if text.contains('&') { htmlize::unescape_attribute(text) } else { text })
+        Some(if memchr::memchr(b'&', text.as_bytes()).is_some() {
+            htmlize::unescape_attribute(text)
+        } else {
+            text
+        })
     }
 
     /// Whether the tag's `type` is this one; `""` stands for none.

@@ -97,6 +97,7 @@ fn is_web_url(text: &str) -> bool {
 struct Entries {
     entries: Vec<SitemapEntry>,
     has_root: bool,
+    is_feed: bool,
     item: Item,
 }
 
@@ -116,17 +117,24 @@ struct Item {
 impl Entries {
     fn visit(&mut self, step: Step, element: &Element, parents: &[Element]) -> Result<(), Limit> {
         let is_any = |names: &[&str]| names.iter().any(|name| element.is(name));
+        let items = if self.is_feed { ["item", "entry"] } else { ["url", "sitemap"] };
         match (step, self.item.depth, parents.last()) {
             // The root may follow the warnings of the script that wrote it.
             (Step::Open, ..) if !self.has_root => {
-                self.has_root = is_any(&["urlset", "sitemapindex", "rss", "feed"])
-                    || element.is("rdf") && parents.is_empty();
+                self.is_feed = is_any(&["rss", "feed"]) || element.is("rdf") && parents.is_empty();
+                self.has_root = self.is_feed || is_any(&["urlset", "sitemapindex"]);
             }
-            (Step::Open, None, _) if is_any(&["url", "sitemap", "item", "entry"]) => {
+            (Step::Open, None, _) if is_any(&items) => {
                 self.item.depth = Some(parents.len());
                 self.item.first = self.entries.len();
             }
-            (Step::Close, Some(depth), _) if parents.len() <= depth => self.end_item()?,
+            (Step::Close, Some(depth), _) if parents.len() <= depth => {
+                // Some sites leave out the <loc>.
+                if !self.is_feed && is_web_url(element.text()) {
+                    self.push(element.text(), kind_of(element))?;
+                }
+                self.end_item()?;
+            }
             (Step::Close, Some(depth), Some(item)) if parents.len() == depth + 1 => {
                 self.field(element, item)?;
             }
@@ -136,16 +144,14 @@ impl Entries {
     }
 
     fn field(&mut self, field: &Element, item: &Element) -> Result<(), Limit> {
-        let in_feed = item.is("item") || item.is("entry");
         if field.is("loc") && !matches!(xml::split_name(field.name()).0, "image" | "video") {
-            let kind = if item.is("sitemap") { EntryKind::Sitemap } else { EntryKind::Page };
-            self.push(field.text(), kind)?;
+            self.push(field.text(), kind_of(item))?;
         } else if ["lastmod", "pubDate", "updated", "published", "modified", "date"]
             .iter()
             .any(|it| field.is(it))
         {
             self.item.changed = self.item.changed.max(parse_date(field.text()));
-        } else if in_feed && field.is("link") {
+        } else if self.is_feed && field.is("link") {
             let href = field.attribute("href");
             let href = href.as_deref().unwrap_or(field.text());
             match field.attribute("rel").as_deref() {
@@ -153,7 +159,7 @@ impl Entries {
                 Some("enclosure") => self.push(href, EntryKind::Enclosure)?,
                 Some(_) => {}
             }
-        } else if in_feed && field.is("enclosure") {
+        } else if self.is_feed && field.is("enclosure") {
             let url = field.attribute("url").or_else(|| field.attribute("resource"));
             self.push(&url.unwrap_or_default(), EntryKind::Enclosure)?;
         } else if field.is("guid")
@@ -187,6 +193,10 @@ impl Entries {
         }
         if self.entries.len() > MAX_SITEMAP_ENTRIES { Err(Limit::SitemapEntries) } else { Ok(()) }
     }
+}
+
+fn kind_of(item: &Element) -> EntryKind {
+    if item.is("sitemap") { EntryKind::Sitemap } else { EntryKind::Page }
 }
 
 /// A W3C date-time, down to a bare year, or the date of an e-mail as RSS has it.

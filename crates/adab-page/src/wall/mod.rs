@@ -6,14 +6,17 @@
 mod outline;
 mod vendors;
 
+use std::sync::LazyLock;
+
 use http::HeaderMap;
 use http::header::CONTENT_TYPE;
+use regex::Regex;
 
 use crate::{Page, decode, is_html};
 use outline::Outline;
 
 /// A page with this many bytes of text is no wall, in any script or encoding.
-pub(crate) const WORDY_BYTES: usize = 6_000;
+pub(crate) const WORDY_BYTES: usize = 4_000;
 /// The wordiest vendors explain their challenge in about a thousand letters.
 const VENDOR_LETTERS: usize = 1_500;
 /// A few sentences that ask the visitor to solve a CAPTCHA.
@@ -22,6 +25,14 @@ const CAPTCHA_LETTERS: usize = 400;
 const TITLED_LOGIN_LETTERS: usize = 200;
 /// Less than a sentence.
 const UNTITLED_LOGIN_LETTERS: usize = 16;
+
+/// Every wall holds one of these somewhere. One search for them spares most pages an outline.
+static CLUES: LazyLock<Regex> = LazyLock::new(|| {
+    let markers: Vec<String> =
+        vendors::markers().chain(outline::WIDGETS).map(regex::escape).collect();
+    let fields = "captcha|Captcha|CAPTCHA|password|Password|PASSWORD";
+    Regex::new(&format!("{fields}|{}", markers.join("|"))).expect("valid")
+});
 
 /// Something served in place of the page that was asked for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,6 +73,9 @@ pub fn recognise_wall(
         None if is_html(content_type, body) => decode(body, content_type).text,
         None => return vendors::in_data(body).filter(|_| failed).and_then(challenge),
     };
+    if !CLUES.is_match(&html) {
+        return None;
+    }
     let outline = Outline::of(&html, if failed { usize::MAX } else { VENDOR_LETTERS })?;
     if let Some(marker) = vendors::in_outline(&outline, status) {
         return challenge(marker);

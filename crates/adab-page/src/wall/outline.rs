@@ -1,10 +1,17 @@
 //! What a short page offers its reader, in numbers.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::vendors;
 use crate::tokenizer::{Name, Tag, Token, Tokenizer, tag};
 
-const WIDGETS: [&str; 5] =
+pub(super) const WIDGETS: [&str; 5] =
     ["g-recaptcha", "h-captcha", "cf-turnstile", "smart-captcha", "frc-captcha"];
+
+static PASSWORD_FIELD: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(?i-u)type\s*=[\s"']*password"#).expect("valid"));
 
 /// Ways to say "log in", in lower case.
 const LOGIN: [&str; 37] = [
@@ -127,8 +134,7 @@ impl Outline {
         let mut outline = Self::default();
         let mut open = Open::default();
         // Telling prose from a form's words is the costly part, and only login forms need it.
-        let has_password =
-            html.as_bytes().windows(8).any(|it| it.eq_ignore_ascii_case(b"password"));
+        let has_password = PASSWORD_FIELD.is_match(html);
         let mut tokens = Tokenizer::new(html.as_bytes(), html.starts_with("<?xml"));
         while let Some(token) = tokens.next() {
             match token {

@@ -13,11 +13,23 @@ const IN_SCRIPT: [&str; 5] =
 const IN_ADDRESS: [&str; 3] = [DATADOME, "captcha.px-cdn.net", "/ddos-guard/js-challenge"];
 /// Addresses that ordinary pages load too, beside their content.
 const BESIDE_CONTENT: [&str; 2] = [IMPERVA, "check.ddos-guard.net"];
+/// Attributes, and the word in each that marks a wall.
+const IN_ATTRIBUTE: [(&str, &str); 3] =
+    [("id", "px-captcha"), ("id", "anubis_challenge"), ("class", CLOUDFLARE_ERROR)];
+const AKAMAI_TITLE: &str = "Access Denied";
 const ANUBIS: &str = "/.within.website/x/cmd/anubis/";
 const CLOUDFLARE_ERROR: &str = "cf-error-code";
 const DATADOME: &str = "captcha-delivery.com";
 const IMPERVA: &str = "_Incapsula_Resource";
 const IMPERVA_INCIDENT: &str = "Incapsula incident ID";
+const VERCEL_TITLE: &str = "Vercel Security Checkpoint";
+
+/// Every marker that a body may hold.
+pub(super) fn markers() -> impl Iterator<Item = &'static str> {
+    let single = [AKAMAI_TITLE, ANUBIS, IMPERVA_INCIDENT, VERCEL_TITLE];
+    let listed = IN_SCRIPT.into_iter().chain(IN_ADDRESS).chain(BESIDE_CONTENT);
+    listed.chain(IN_ATTRIBUTE.map(|(_, word)| word)).chain(single)
+}
 
 fn holds(text: &[u8], marker: &str) -> bool {
     memmem::find(text, marker.as_bytes()).is_some()
@@ -45,8 +57,9 @@ pub(super) fn in_data(body: &[u8]) -> Option<&'static str> {
 
 /// A marker that only walls have.
 pub(super) fn in_tag(start: &Tag<'_>, tokens: &Tokenizer<'_>) -> Option<&'static str> {
-    let named = [("id", "px-captcha"), ("id", "anubis_challenge"), ("class", CLOUDFLARE_ERROR)];
-    if let Some((_, marker)) = named.into_iter().find(|(name, word)| tokens.lists(name, word)) {
+    if let Some((_, marker)) =
+        IN_ATTRIBUTE.into_iter().find(|(name, word)| tokens.lists(name, word))
+    {
         return Some(marker);
     }
     let address = match start.name {
@@ -79,9 +92,9 @@ pub(super) fn in_outline(page: &Outline, status: u16) -> Option<&'static str> {
     let is_outage = status >= 500 && status != 503;
     if let Some(marker) = page.marker.filter(|&it| !(it == CLOUDFLARE_ERROR && is_outage)) {
         Some(marker)
-    } else if page.title == "Vercel Security Checkpoint" && is_short(300) {
+    } else if page.title == VERCEL_TITLE && is_short(300) {
         Some("title Vercel Security Checkpoint")
-    } else if page.title == "Access Denied" && page.text.contains("Reference #") && is_short(400) {
+    } else if page.title == AKAMAI_TITLE && page.text.contains("Reference #") && is_short(400) {
         Some("title Access Denied, with Reference #")
     } else if page.text.contains(IMPERVA_INCIDENT) && is_short(120) && page.title.is_empty() {
         Some(IMPERVA_INCIDENT)
