@@ -1,0 +1,48 @@
+use crate::*;
+
+pub async fn assert_still_renders(browser: &Browser) {
+    visit(browser, "<script>show('well')</script>", &[]).await.assert_shows("[well]");
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn dialogs_are_dismissed_and_a_page_that_never_rests_is_taken_as_it_is() {
+    let html = "<script>alert('a'); print(); show(confirm('b')); show(prompt('c'));
+        setInterval(() => document.title = Math.random(), 50);
+        const channel = new MessageChannel();
+        (channel.port1.onmessage = () => channel.port2.postMessage(0))();
+        </script>";
+    let (browser, _turn) = launch().await;
+    visit(&browser, html, &[]).await.assert_shows("[false][null]");
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn an_endless_loop_costs_only_its_page() {
+    let (browser, _turn) = launch().await;
+    let browser = browser.with_time_limit(Duration::from_secs(4));
+    let hung = visit(&browser, "<script>for (;;);</script>", &[]).await;
+    assert!(matches!(hung.result, Err(RenderError::TimedOut)), "{:?}", hung.result);
+    assert_still_renders(&browser.with_time_limit(PAGE_TIME_LIMIT)).await;
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn a_memory_hog_crashes_only_its_page() {
+    let (browser, _turn) = launch().await;
+    let hog = "<script>const all = []; for (let i = 0; i < 40; i++) all.push(new Array(1e7).fill(0.5))</script>";
+    let (hog, ()) = tokio::join!(visit(&browser, hog, &[]), assert_still_renders(&browser));
+    assert!(matches!(hog.result, Err(RenderError::Crashed)), "{:?}", hog.result);
+    let buffers = "<script>const all = [];
+        try { while (all.length < 40) all.push(new ArrayBuffer(2e8)) } catch { show('refused') }</script>";
+    let buffers = visit(&browser, buffers, &[]).await.result;
+    assert!(buffers.as_ref().map_or(true, |page| page.html.contains("[refused]")), "{buffers:?}");
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn a_page_that_gives_way_to_a_blank_one_is_not_passed_off_as_rendered() {
+    let (browser, _turn) = launch().await;
+    let visit = visit(&browser, "<script>location = 'about:blank'</script>", &[]).await;
+    assert!(matches!(visit.result, Err(RenderError::Replaced)), "{:?}", visit.result);
+}
