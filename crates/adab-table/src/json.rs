@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 
 use crate::column::Column;
 use crate::error::Cause;
-use crate::value::{trim, utf8};
+use crate::value::trim;
 
 const MAX_COLUMN_DEPTH: usize = 3;
 
@@ -53,9 +53,31 @@ fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Cause> {
     })
 }
 
-/// A record's text, without the comma that lines cut from an array end in.
-pub(crate) fn record(raw: &[u8]) -> Result<&str, Cause> {
-    Ok(trim(utf8(raw)?).trim_end_matches(','))
+/// Reads a record, allowing for the comma that a line cut from an array ends in, and for Python's `NaN`.
+pub(crate) fn read<T>(raw: &str, reader: impl Fn(&str) -> Result<T, Cause>) -> Result<T, Cause> {
+    let record = trim(raw).trim_end_matches(',');
+    reader(record).or_else(|_| reader(&with_nulls(record)))
+}
+
+/// The record with null for each `NaN` and `Infinity` outside its strings.
+fn with_nulls(record: &str) -> String {
+    let mut mended = String::with_capacity(record.len());
+    let mut in_string = false;
+    for piece in record.split_inclusive('"') {
+        if in_string {
+            mended.push_str(piece);
+        } else {
+            mended.push_str(
+                &piece
+                    .replace("-Infinity", "null")
+                    .replace("Infinity", "null")
+                    .replace("NaN", "null"),
+            );
+        }
+        let backslashes = piece.bytes().rev().skip(1).take_while(|&byte| byte == b'\\').count();
+        in_string ^= backslashes % 2 == 0;
+    }
+    mended
 }
 
 /// The string or number at `path`. A record that is a bare string is its own value.
@@ -101,11 +123,10 @@ pub(crate) fn columns<'a>(records: impl Iterator<Item = &'a str>) -> Vec<Column>
             .extend(value.as_str().filter(|text| !text.is_empty()).map(str::to_owned));
     };
     for record in records {
-        let record = record.trim_end_matches(',');
-        if let Ok(text) = parse::<String>(record) {
+        if let Ok(text) = read(record, |record| parse::<String>(record)) {
             add(vec!["url".into()], &text.into());
         }
-        for (name, value) in fields(record).unwrap_or_default() {
+        for (name, value) in read(record, fields).unwrap_or_default() {
             leaves(vec![name], &value, &mut add);
         }
     }

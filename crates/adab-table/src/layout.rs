@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use crate::column::{Column, Wanted};
 use crate::frame::{Kind, Syntax, frame};
 use crate::json;
-use crate::value::{after_scheme, looks_like_url, trim};
+use crate::value::{after_scheme, is_comment, looks_like_url, trim};
 
 const SAMPLE_RECORDS: usize = 200;
 /// A title and its notes take fewer records than this.
@@ -36,6 +36,7 @@ pub(crate) struct Sample<'a> {
 struct Record {
     cells: Vec<String>,
     quoted: bool,
+    start: usize,
     end: usize,
 }
 
@@ -49,7 +50,7 @@ impl Record {
     }
 
     fn is_comment(&self) -> bool {
-        !self.quoted && self.cells[0].starts_with('#')
+        !self.quoted && is_comment(&self.cells[0])
     }
 }
 
@@ -64,7 +65,13 @@ impl Sample<'_> {
         if let Some(first) = lines.first()
             && let Some(separator) = declared_separator(&first.cells[0])
         {
-            return self.table(separator, first.end).layout();
+            let table = self.table(separator, first.end);
+            let is_split = table.header.iter().chain(&table.rows).any(|row| row.cells.len() > 1);
+            return if is_split {
+                table.layout()
+            } else {
+                self.list(first.end, lines.split_off(1))
+            };
         }
         let tables = SEPARATORS.into_iter().map(|separator| self.table(separator, start));
         match tables.filter(|table| table.is_plausible(self)).min_by_key(Candidate::misfit) {
@@ -88,7 +95,12 @@ impl Sample<'_> {
                 Syntax::Delimited(_) => spans.iter().map(|span| span.lossy(raw)).collect(),
                 _ => vec![trim(&String::from_utf8_lossy(raw)).to_owned()],
             };
-            let record = Record { cells, quoted: spans.iter().any(|span| span.quoted), end };
+            let record = Record {
+                cells,
+                quoted: spans.iter().any(|span| span.quoted),
+                start: end - found.len,
+                end,
+            };
             if record.filled() > 0 && !(record.is_comment() && record.cells.len() == 1) {
                 records.push(record);
             }
@@ -98,7 +110,8 @@ impl Sample<'_> {
 
     fn json(self, start: usize, lines: &[Record]) -> Option<Layout> {
         let text = |at: usize| lines.get(at).map_or("", |line| line.cells[0].as_str());
-        let opening = self.data[start..].trim_ascii_start();
+        let opening =
+            self.data[lines.first().map_or(start, |line| line.start)..].trim_ascii_start();
         let is_array = opening.strip_prefix(b"[").is_some_and(|inside| {
             matches!(inside.trim_ascii_start().first(), Some(b'{' | b'"' | b']') | None)
         });

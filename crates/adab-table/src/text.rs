@@ -9,7 +9,7 @@ use crate::json;
 use crate::layout::{Layout, Sample};
 use crate::scanner::Scanner;
 use crate::source::Stream;
-use crate::value::{key, looks_like_url, trim, utf8};
+use crate::value::{is_comment, key, looks_like_url, trim, utf8};
 
 /// A cursor: [`TextTable::advance`] moves to a row, and the other methods look at that row.
 pub(crate) struct TextTable {
@@ -99,8 +99,8 @@ impl TextTable {
 
     fn is_comment(&self) -> bool {
         let raw = self.raw().trim_ascii_start();
-        let marked = raw.starts_with(b"#")
-            || (is_unusual(raw) && trim(&String::from_utf8_lossy(raw)).starts_with('#'));
+        let may_be_marked = matches!(raw.first(), Some(b'#' | b'/' | b'`')) || is_unusual(raw);
+        let marked = may_be_marked && is_comment(trim(&String::from_utf8_lossy(raw)));
         // In a table, `#12` or `#N/A` may well be the first cell of a row.
         let is_row = || {
             let first = self.cells[0].lossy(self.raw());
@@ -166,7 +166,9 @@ impl TextTable {
             },
             Syntax::JsonLines | Syntax::JsonValues => {
                 let path = self.layout.columns.get(column).map_or(&[][..], |column| &column.path);
-                json::text_at(json::record(self.raw())?, path)?.map_or(Ok(None), |text| key(&text))
+                json::read(utf8(self.raw())?, |record| {
+                    json::text_at(record, path)?.map_or(Ok(None), |text| key(&text))
+                })
             }
         }
     }
@@ -189,8 +191,16 @@ impl TextTable {
         };
         match self.layout.syntax {
             Syntax::Plain => Ok(Vec::new()),
-            Syntax::Delimited(_) => self.layout.columns.iter().enumerate().map(field).collect(),
-            Syntax::JsonLines | Syntax::JsonValues => json::fields(json::record(self.raw())?),
+            Syntax::Delimited(_) => {
+                // A separator at the end of each line makes a column with no name and no values.
+                let is_real = |&(at, column): &(usize, &Column)| {
+                    let is_filled =
+                        self.cells.get(at).is_some_and(|cell| !cell.lossy(self.raw()).is_empty());
+                    column.path[0].parse() != Ok(at + 1) || is_filled
+                };
+                self.layout.columns.iter().enumerate().filter(is_real).map(field).collect()
+            }
+            Syntax::JsonLines | Syntax::JsonValues => json::read(utf8(self.raw())?, json::fields),
         }
     }
 }

@@ -17,6 +17,11 @@ pub(crate) fn trim(text: &str) -> &str {
     })
 }
 
+/// Whether a trimmed line is a comment, or the fence that a pasted block comes in.
+pub(crate) fn is_comment(line: &str) -> bool {
+    line.starts_with('#') || line.starts_with("// ") || line.starts_with("```")
+}
+
 pub(crate) fn utf8(bytes: &[u8]) -> Result<&str, Cause> {
     str::from_utf8(bytes).map_err(|_| Cause::NotUtf8)
 }
@@ -73,7 +78,7 @@ pub fn count(value: &Value) -> Option<u64> {
 
 fn western_digit(c: char) -> char {
     match c {
-        '٠'..='٩' | '۰'..='۹' => char::from(b'0' + (c as u32 & 0xF) as u8),
+        '٠'..='٩' | '۰'..='۹' | '０'..='９' => char::from(b'0' + (c as u32 & 0xF) as u8),
         _ => c,
     }
 }

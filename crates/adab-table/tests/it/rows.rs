@@ -11,6 +11,8 @@ fn rows(text: &str) -> Vec<Row> {
 fn a_row_has_its_keys_apart_and_its_other_fields_in_order() {
     for text in [
         "Labels\n\nzone;URL;code;note\nx;a.test;007;\n",
+        "zone,url,code,note,\nx,a.test,007,,\n",
+        "{\"zone\":\"x\",\"url\":\"a.test\",\"code\":\"007\",\"note\":NaN}",
         "{\"zone\":\"x\",\"url\":\"a.test\",\"code\":\"007\",\"note\":null}",
     ] {
         let row = &rows(text)[0];
