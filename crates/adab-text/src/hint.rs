@@ -1,6 +1,6 @@
 //! What an element's tag, role, class and id say about its purpose.
 
-use crate::outline::Within;
+use crate::outline::{Element, Within, is_block};
 use crate::tree::Node;
 
 /// In rising order of how surely the element is not main text.
@@ -37,7 +37,11 @@ pub(crate) fn of(node: &Node, parent: &Node, within: Within) -> Hint {
         node.attribute("id").filter(|id| !is_anchor && !id.contains('.') && words(id).count() <= 3);
     let classes = node.attribute("class").unwrap_or_default().split_ascii_whitespace();
     let names = classes.chain(id).chain(node.attribute("itemprop")).filter(|_| !within.code);
-    names.map(of_name).fold(by_tag.max(by_role), Hint::max)
+    match names.map(of_name).fold(by_tag.max(by_role), Hint::max) {
+        // A few words are a count of comments, or a remark in a listing.
+        Hint::Comments if !is_block(tag) && !tag.contains('-') => Hint::Aside,
+        hint => hint,
+    }
 }
 
 fn is_hidden(node: &Node) -> bool {
@@ -72,6 +76,10 @@ fn of_name(name: &str) -> Hint {
         match &*lower {
             // What follows is a topic or a state, as in `tag-social` and `has-sidebar`.
             b"tag" | b"category" if at == 0 => break,
+            b"widget" if at == 0 => hint = Hint::Aside,
+            // A quoted post is part of the text, and a long name is a sentence about something else.
+            b"embed" => return Hint::None,
+            _ if at > 4 => return Hint::None,
             b"has" | b"with" | b"no" | b"not" | b"is" => break,
             word => hint = hint.max(of_word(word)),
         }
@@ -97,9 +105,9 @@ fn of_word(word: &[u8]) -> Hint {
         _ if word.ends_with(b"nav") || word.starts_with(b"nav") && word.len() <= 9 => {
             Hint::Furniture
         }
-        b"sidebar" | b"aside" | b"rail" | b"widget" | b"header" | b"social" | b"teaser"
-        | b"caption" | b"credit" | b"credits" | b"gallery" | b"slideshow" | b"carousel"
-        | b"meta" | b"byline" | b"author" | b"bio" | b"date" | b"timestamp" | b"tags" | b"btn"
+        b"sidebar" | b"aside" | b"rail" | b"header" | b"social" | b"teaser" | b"caption"
+        | b"credit" | b"credits" | b"gallery" | b"slideshow" | b"carousel" | b"meta"
+        | b"byline" | b"author" | b"bio" | b"date" | b"timestamp" | b"tags" | b"btn"
         | b"button" | b"disclaimer" => Hint::Aside,
         _ => Hint::None,
     }
@@ -112,4 +120,31 @@ pub(crate) fn words(name: &str) -> impl Iterator<Item = &[u8]> {
             && (b.is_ascii_lowercase() || (a.is_ascii_uppercase() && b.is_ascii_uppercase()))
     };
     name.as_bytes().chunk_by(joined).filter(|word| word[0].is_ascii_alphabetic())
+}
+
+pub(crate) fn is_marked_main(element: &Element<'_>) -> bool {
+    element.tag() == "main"
+        || element.node.lists("role", "main")
+        || element.node.lists("itemprop", "articleBody")
+}
+
+/// Whether an element has one of the usual classes for the text of a post.
+pub(crate) fn is_marked_body(element: &Element<'_>) -> bool {
+    let mut classes = element.node.attribute("class").unwrap_or_default().split_ascii_whitespace();
+    classes.any(|class| {
+        matches!(
+            class,
+            "entry-content" | "post-body" | "post-content" | "article-body" | "article-content"
+        )
+    })
+}
+
+/// Whether an element is a part of a document's own structure, in HTML's words or DocBook's.
+pub(crate) fn is_division(element: &Element<'_>) -> bool {
+    const CLASSES: [&str; 9] = [
+        "section", "sect1", "sect2", "sect3", "chapter", "appendix", "preface", "book", "refentry",
+    ];
+    is_marked_main(element)
+        || element.tag() == "article"
+        || element.node.attribute("class").is_some_and(|class| CLASSES.contains(&class))
 }

@@ -1,6 +1,6 @@
 //! Tells the language of a text.
 
-use whatlang::Lang;
+use whatlang::{Info, Lang};
 
 /// Only this much of a long text is looked at, in pieces from all over it.
 const PIECES: usize = 5;
@@ -29,17 +29,20 @@ const NEIGHBOURS: [(&str, &[&str]); 9] = [
 const UNKNOWN_LATIN: [&str; 12] =
     ["sw", "so", "ha", "yo", "eu", "is", "ga", "mt", "sq", "ku", "mg", "br"];
 
-/// Languages that are written in a larger one's script, and letters that only they use.
-const OWN_LETTERS: [(&str, &str); 9] = [
-    ("sd", "ڄڃٻڀٽڏڌڪٿڻ"),
-    ("ps", "ټډړږښګڼۍځڅ"),
-    ("ug", "ۇۈۋڭ"),
-    ("ckb", "ڕڵێۆ"),
-    ("ur", "ٹڈڑںےہ"),
-    ("tg", "ӣӯҷ"),
-    ("kk", "ұқғ"),
-    ("tt", "җһ"),
-    ("ky", "ң"),
+/// Languages that share a script with larger ones, each with letters that those after it lack, and the
+/// share of the text that these must have.
+const OWN_LETTERS: [(&str, &str, f32); 11] = [
+    ("sd", "ڄڃٻڀٽڏڌڪٿڻ", 0.006),
+    ("ps", "ټډړږښګڼۍځڅ", 0.006),
+    ("ug", "ۇۈۋڭ", 0.006),
+    ("ckb", "ڕڵێۆ", 0.006),
+    ("ur", "ٹڈڑںےہ", 0.006),
+    ("tg", "ӣӯҷ", 0.002),
+    ("kk", "ұ", 0.002),
+    ("ba", "ҙҫҡ", 0.006),
+    ("tt", "ә", 0.02),
+    ("ky", "ң", 0.002),
+    ("mn", "өү", 0.01),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -68,7 +71,8 @@ pub fn language(text: &str, declared: Option<&str>) -> Option<&'static str> {
         count as f32 / sample.chars().count() as f32
     };
     if script != Script::Latin
-        && let Some((tag, _)) = OWN_LETTERS.iter().find(|(_, letters)| share(letters) > 0.006)
+        && let Some((tag, ..)) =
+            OWN_LETTERS.iter().find(|(_, letters, least)| share(letters) > *least)
     {
         return Some(tag);
     }
@@ -107,18 +111,29 @@ fn unsure(sample: &str, guess: &'static str, declared: Option<&str>) -> Option<&
     whatlang::Detector::with_allowlist(likely).detect_lang(sample).map(tag_of).or(Some(guess))
 }
 
-/// The language of most pieces, and whether any of them is beyond doubt. Two languages read as one text may
-/// look like a third.
+/// The language of most pieces, and whether most are beyond doubt. Two languages read as one text may look
+/// like a third.
 fn vote(pieces: &[String]) -> Option<(&'static str, bool)> {
-    let votes: Vec<whatlang::Info> =
-        pieces.iter().filter_map(|piece| whatlang::detect(piece)).collect();
-    let of = |lang: Lang| votes.iter().filter(move |vote| vote.lang() == lang);
-    let total = |lang: Lang| of(lang).map(|vote| vote.confidence() + 0.1).sum::<f64>();
-    let best = votes
-        .iter()
-        .map(whatlang::Info::lang)
-        .max_by(|&one, &other| total(one).total_cmp(&total(other)))?;
-    Some((tag_of(best), of(best).any(whatlang::Info::is_reliable)))
+    let mut votes: Vec<Info> = Vec::new();
+    for vote in pieces.iter().filter_map(|piece| whatlang::detect(piece)) {
+        let lang = vote.lang();
+        votes.push(vote);
+        if votes.iter().filter(|vote| vote.lang() == lang && vote.is_reliable()).count() * 2
+            > pieces.len()
+        {
+            return Some((tag_of(lang), true));
+        }
+    }
+    let total = |lang: Lang| {
+        votes
+            .iter()
+            .filter(|vote| vote.lang() == lang)
+            .map(|vote| vote.confidence() + 0.1)
+            .sum::<f64>()
+    };
+    let best =
+        votes.iter().map(Info::lang).max_by(|&one, &other| total(one).total_cmp(&total(other)))?;
+    Some((tag_of(best), false))
 }
 
 fn tag_of(lang: Lang) -> &'static str {

@@ -14,9 +14,10 @@
 //! # Limits
 //!
 //! Time and memory grow in step with the page. Elements nested more than 512 deep are read as plain
-//! lines, and a page is read no further than its first two million nodes ([`Extract::truncated`]).
+//! lines, and a page is read no further than its first million nodes ([`Extract::truncated`]).
 
 mod content;
+mod finder;
 mod hint;
 mod language;
 mod license;
@@ -50,7 +51,7 @@ pub struct Extract {
     pub description: Option<String>,
     /// The headings of the main text, and the headline above it.
     pub headings: Vec<String>,
-    /// Every `<a>` that leads to an HTTP or HTTPS URL, in order, up to 100,000.
+    /// Every `<a>` that leads to an HTTP or HTTPS URL, in order, up to 16 MiB of them.
     pub links: Vec<Link>,
     /// Whether the page has a viewport that fits a phone's screen.
     pub mobile_viewport: bool,

@@ -52,8 +52,13 @@ const PAGE_WORDS: [&str; 10] = [
 
 pub(crate) fn of_page(outline: &Outline<'_>, page: &Metadata) -> Option<License> {
     let read = |written: &str| match License::named(written) {
-        // JSON-LD may hold a sentence where a URL belongs.
-        None if written.trim().contains(' ') || written.trim().is_empty() => None,
+        // A sentence, or a link to one on this page, names no licence.
+        None if written.trim().contains(' ')
+            || written.trim().is_empty()
+            || written.starts_with('#') =>
+        {
+            None
+        }
         None => resolve(page.base.as_ref(), written).map(License::at),
         named => named,
     };

@@ -5,9 +5,10 @@ use url::Url;
 use crate::content::Content;
 use crate::metadata::resolve;
 use crate::outline::{Element, Outline, push_words};
+use crate::parse::MAX_ATTRIBUTE_BYTES;
 
 const MAX_TEXT_BYTES: usize = 300;
-const MAX_LINKS: usize = 100_000;
+const MAX_TOTAL_BYTES: usize = 16 << 20;
 
 /// A link to another page, or to this one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +26,8 @@ pub struct Link {
 pub(crate) fn links(outline: &Outline<'_>, content: &Content<'_>, base: Option<&Url>) -> Vec<Link> {
     let link = |(at, element): (usize, &Element<'_>)| {
         let href = element.node.attribute("href").filter(|_| element.tag() == "a")?;
-        let mut url = resolve(base, href)?;
+        let was_cut = href.len() + char::MAX.len_utf8() > MAX_ATTRIBUTE_BYTES;
+        let mut url = resolve(base, href).filter(|_| !was_cut)?;
         url.set_fragment(None);
         let mut text = outline.excerpt(element.runs.clone(), MAX_TEXT_BYTES);
         if text.is_empty() {
@@ -47,5 +49,10 @@ pub(crate) fn links(outline: &Outline<'_>, content: &Content<'_>, base: Option<&
             in_main_text: element.runs.clone().next().is_some_and(|run| content.has_run(run)),
         })
     };
-    outline.elements.iter().enumerate().filter_map(link).take(MAX_LINKS).collect()
+    let mut total = 0;
+    let fits = |link: &Link| {
+        total += link.url.len() + link.text.len();
+        total <= MAX_TOTAL_BYTES
+    };
+    outline.elements.iter().enumerate().filter_map(link).take_while(fits).collect()
 }

@@ -34,6 +34,13 @@ pub(crate) struct Within {
     pub nosnippet: bool,
 }
 
+impl Within {
+    /// Links in code are cross-references, and no sign of a menu.
+    pub fn is_plain_link(self) -> bool {
+        self.link && !self.code
+    }
+}
+
 /// A piece of text that is not blank.
 pub(crate) struct Run<'a> {
     pub text: &'a str,
@@ -203,7 +210,7 @@ impl<'a> Walk<'a> {
         runs.push(Run { text, element: self.current, line, gap_before: self.gap, weight });
         lines[line].runs.end = runs.len();
         lines[line].weight += weight;
-        lines[line].linked += if within.link && !within.code { weight } else { 0 };
+        lines[line].linked += if within.is_plain_link() { weight } else { 0 };
         self.gap =
             if !within.preformatted && whole.ends_with(is_blank) { Gap::Space } else { Gap::None };
     }

@@ -12,7 +12,7 @@ use html5ever::tokenizer::{Tag, TagKind, Token, TokenSink, TokenSinkResult};
 use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
 use html5ever::{Attribute, LocalName, QualName, local_name, ns};
 use html5gum::emitters::callback::{Callback, CallbackEmitter, CallbackEvent};
-use html5gum::{Span, State, Tokenizer};
+use html5gum::{Emitter, ForwardingEmitter, Span, State, Tokenizer};
 
 use crate::nosnippet::{self, Regions, is_void};
 use crate::outline::is_block;
@@ -20,9 +20,9 @@ use crate::tree::{Node, Sink};
 
 /// The tree builder searches its open elements at most tags, so their number must be bounded.
 const MAX_DEPTH: usize = 512;
-const MAX_NODES: usize = 2_000_000;
-/// Longer attributes are cut, since misnested elements are copied, attributes and all, without limit.
-const MAX_ATTRIBUTE_BYTES: usize = 8 << 10;
+const MAX_NODES: usize = 1_000_000;
+/// Longer attributes are cut, since misnested elements are copied with theirs.
+pub(crate) const MAX_ATTRIBUTE_BYTES: usize = 8 << 10;
 const MAX_NAMING_BYTES: usize = 512;
 
 /// The nodes of the document, and whether the limit on their number cut it short.
@@ -35,8 +35,11 @@ pub(crate) fn parse(html: &str) -> (Vec<Node>, bool) {
         is_xml: html.starts_with("<?xml"),
         depth_at_most: 0,
     };
-    let mut tokens = Tokenizer::new_with_emitter(html, CallbackEmitter::new(Tokens::default()));
-    while builder.tree.sink.len() < MAX_NODES
+    let mut tokens =
+        Tokenizer::new_with_emitter(html, Quiet(CallbackEmitter::new(Tokens::default())));
+    // No markup makes more nodes than this, unless it has the parser copy misnested elements over and over.
+    let max_nodes = MAX_NODES.min(html.len() / 2 + 10_000);
+    while builder.tree.sink.len() < max_nodes
         && let Some(Ok(token)) = tokens.next()
     {
         if let Some(state) = builder.take(token) {
@@ -45,7 +48,7 @@ pub(crate) fn parse(html: &str) -> (Vec<Node>, bool) {
     }
     let _ = builder.tree.process_token(Token::EOFToken, 1);
     let nodes = builder.tree.sink.finish();
-    let truncated = nodes.len() >= MAX_NODES;
+    let truncated = nodes.len() >= max_nodes;
     (nodes, truncated)
 }
 
@@ -116,6 +119,21 @@ impl Builder {
             self.depth_at_most = count.0.get();
         }
         self.depth_at_most < MAX_DEPTH
+    }
+}
+
+/// Spares the tokenizer its search for parse errors, which takes a fifth of its time.
+struct Quiet(CallbackEmitter<Tokens, Token>);
+
+impl ForwardingEmitter for Quiet {
+    type Token = Token;
+
+    fn inner(&mut self) -> &mut impl Emitter<Token = Token> {
+        &mut self.0
+    }
+
+    fn should_emit_errors(&mut self) -> bool {
+        false
     }
 }
 

@@ -1,0 +1,68 @@
+use proptest::prelude::*;
+
+use crate::extract;
+
+#[test]
+fn marked_text_is_in_no_field_and_the_text_after_it_stays() {
+    for marked in [
+        "<span data-nosnippet>SECRET</span>",
+        "<DIV DATA-NOSNIPPET=false><div>SECRET</div>SECRET</DIV>",
+        "<h1 data-nosnippet>SECRET</h1>",
+        "<a href=/x>link <i data-nosnippet>SECRET</i></a>",
+        "<a href=/x><img data-nosnippet alt=SECRET></a>",
+        "<div data-nosnippet><title>SECRET</title><meta name=description content=SECRET><a href=/x><img alt=SECRET></a></div>",
+        "<p><span data-nosnippet><div>SECRET</div>SECRET</span></p>",
+        "<p data-nosnippet><div>SECRET</div>SECRET</p>",
+        "<div><span data-nosnippet>SECRET</div>SECRET</span>",
+        "<b><span data-nosnippet>SECRET</b>SECRET</span>",
+        "<b data-nosnippet><p>SECRET</b></p>",
+        "<table data-nosnippet>SECRET<tr><td>SECRET</table>",
+        "<table><div data-nosnippet><tr><td>SECRET</td></tr></div></table>",
+        "<td data-nosnippet>SECRET</td>",
+        "<form><form data-nosnippet>SECRET</form></form>",
+        "<ul><li data-nosnippet>SECRET<ul><li>SECRET</ul>SECRET</ul>",
+        "<div><p data-nosnippet>SECRET</div>",
+        "<p data-nosnippet>SECRET",
+        "<span data-nosnippet/>SECRET</span>",
+        "<div data-nosnippet><script>'</div>'</script><!-- </div> -->SECRET</div>",
+        "<svg data-nosnippet/><noscript data-nosnippet>SECRET</noscript>",
+    ] {
+        for depth in [0, 600] {
+            let page =
+                extract(&format!("{}<p>before</p>{marked}<p>after</p>", "<section>".repeat(depth)));
+            assert!(!format!("{page:?}").contains("SECRET"), "{marked}");
+            assert!(
+                page.text.starts_with("before") && page.text.ends_with("after"),
+                "{marked}: {}",
+                page.text
+            );
+        }
+    }
+}
+
+#[test]
+fn a_mark_that_is_never_closed_or_is_on_the_body_covers_the_rest() {
+    for html in [
+        "<div><span data-nosnippet></div>SECRET",
+        "<body data-nosnippet></body>SECRET",
+        "SECRET<body data-nosnippet>",
+    ] {
+        assert_eq!(extract(html).text, "", "{html}");
+    }
+}
+
+fn soup() -> impl Strategy<Value = String> {
+    let tags = "p|div|b|a href=/|table|tr|td|li|ul|h1|pre|select|form|svg|math|template|frameset|body|button|nobr";
+    prop::string::string_regex(&format!("(</?({tags})>|word |\0){{0,12}}")).unwrap()
+}
+
+proptest! {
+    #![proptest_config(adab_testkit::seeded(1000))]
+
+    #[test]
+    fn no_misnesting_lets_marked_text_out(before in soup(), inside in soup(), after in soup(), tag in "span|section|i|x-y") {
+        let page = extract(&format!("{before}<{tag} data-nosnippet>{inside}SECRET</{tag}>{after}"));
+        let shown = format!("{page:?}");
+        prop_assert!(!shown.contains("SECRET"));
+    }
+}
