@@ -95,11 +95,13 @@ impl RangeFile {
             Some('{' | '[') => serde_json::from_str::<Document>(&text)?.into_file(),
             Some('<') => document_in_page(&text)?.into_file(),
             _ => {
-                let entries = text.lines().zip(1..).flat_map(|(line, number)| {
-                    let content = line.split('#').next().unwrap_or_default();
-                    let words = content.split([',', ';', '"', ' ', '\t', '\r']);
-                    words.filter(|word| !word.trim().is_empty()).map(move |word| (word, number))
-                });
+                let entries = text.lines().flat_map(|line| line.split('\r')).zip(1..).flat_map(
+                    |(line, number)| {
+                        let content = line.split('#').next().unwrap_or_default();
+                        let words = content.split([',', ';', '"', ' ', '\t']);
+                        words.filter(|word| !word.trim().is_empty()).map(move |word| (word, number))
+                    },
+                );
                 Self::unnamed(None, entries, "line")
             }
         }

@@ -31,6 +31,8 @@ const TOOLS: [&str; 14] = [
     "ruby",
 ];
 
+const BOT_WORDS: [&str; 4] = ["bot", "crawler", "spider", "fetcher"];
+
 static IN_WORD: [bool; 256] = {
     let mut table = [false; 256];
     let mut index = 0;
@@ -44,9 +46,8 @@ static IN_WORD: [bool; 256] = {
 
 pub(crate) fn classify<'r, 'a>(registry: &'r Registry, user_agent: &'a [u8]) -> Visitor<'r, 'a> {
     let mut unlisted = None;
-    // The word that names a program which gives a URL but does not call itself a bot.
-    let mut product = None;
-    let mut gives_url = false;
+    // A program may also just say "spider" or give a URL. Its product, or the URL's host, names it then.
+    let (mut product, mut hint) = (None, None);
     let mut previous: &[u8] = b"";
     let mut rest = user_agent;
     while let Some(start) = rest.iter().position(|&byte| IN_WORD[usize::from(byte)]) {
@@ -57,23 +58,29 @@ pub(crate) fn classify<'r, 'a>(registry: &'r Registry, user_agent: &'a [u8]) -> 
         let word;
         (word, rest) = rest.split_at(length.unwrap_or(rest.len()));
         if after_slash {
+            if matches!(previous, b"http" | b"https") {
+                hint = Some(word);
+                previous = word;
+            }
             continue;
         }
         if !previous.eq_ignore_ascii_case(b"like") {
             if let Some(crawler) = registry.get(word).filter(|it| it.kind != Kind::ControlToken) {
                 return Visitor::Known(crawler);
             }
-            if rest.starts_with(b"://") {
-                gives_url = true;
+            if BOT_WORDS.iter().any(|bare| word.eq_ignore_ascii_case(bare.as_bytes())) {
+                hint = hint.or(Some(word));
             } else if names_a_bot(word) || (previous.is_empty() && is_tool(word)) {
                 unlisted = unlisted.or(Some(word));
-            } else if previous.is_empty() || previous == b"compatible" {
+            } else if matches!(previous, b"" | b"compatible")
+                && !matches!(word, b"Mozilla" | b"MSIE" | b"compatible" | b"http" | b"https")
+            {
                 product = Some(word);
             }
         }
         previous = word;
     }
-    unlisted.or(product.filter(|_| gives_url)).map_or(Visitor::Other, Visitor::Unlisted)
+    unlisted.or(hint.map(|hint| product.unwrap_or(hint))).map_or(Visitor::Other, Visitor::Unlisted)
 }
 
 fn is_tool(word: &[u8]) -> bool {
@@ -86,9 +93,7 @@ fn names_a_bot(word: &[u8]) -> bool {
             part.len() >= end.len() && part[part.len() - end.len()..].eq_ignore_ascii_case(end)
         };
         // Cubot makes phones.
-        (ends_with(b"bot") && !part.eq_ignore_ascii_case(b"cubot"))
-            || ends_with(b"crawler")
-            || ends_with(b"spider")
-            || ends_with(b"fetcher")
+        BOT_WORDS.iter().any(|end| ends_with(end.as_bytes()))
+            && !part.eq_ignore_ascii_case(b"cubot")
     })
 }

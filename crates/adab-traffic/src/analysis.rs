@@ -59,6 +59,7 @@ pub struct Analysis {
     pub(crate) hosts: BTreeMap<String, u64>,
     pub(crate) for_other_hosts: u64,
     pub(crate) without_host: u64,
+    pub(crate) without_address: u64,
     pub(crate) before_robots: u64,
     report: Report,
 }
@@ -81,6 +82,7 @@ impl Analysis {
             hosts: BTreeMap::new(),
             for_other_hosts: 0,
             without_host: 0,
+            without_address: 0,
             before_robots: 0,
             report: Report { version: 1, ..Report::default() },
         }
@@ -124,7 +126,8 @@ impl Analysis {
     /// What the logs showed.
     pub fn finish(mut self) -> Report {
         self.settle_waiting();
-        let tallies: Vec<Tally> = self.tallies.drain(..).flatten().collect();
+        let mut tallies: Vec<Tally> = self.tallies.drain(..).flatten().collect();
+        tallies.iter_mut().for_each(|tally| tally.minutes.merge());
         let minutes: Vec<_> =
             tallies.iter().map(|it| (it.crawler.token.as_str(), &it.minutes)).collect();
         let mut report = Report {
@@ -164,10 +167,12 @@ impl Analysis {
             self.before_robots += u64::from(self.robots.in_force(time).is_none());
             self.note_host(request);
         }
+        let address = request.address(self.behind_proxy);
+        self.without_address += u64::from(address.is_none());
         self.count(Visit {
             crawler,
             time,
-            address: request.address(self.behind_proxy),
+            address,
             status: if request.status < 1000 { request.status as u16 } else { 0 },
             bytes: request.bytes,
             path: has_robots.then(|| request.path()).flatten(),

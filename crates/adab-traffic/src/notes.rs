@@ -76,6 +76,10 @@ fn about_identity(analysis: &Analysis, report: &Report, notes: &mut Vec<String>)
                 .into(),
         );
     }
+    if analysis.without_address > 0 {
+        let count = thousands(analysis.without_address);
+        notes.push(format!("Crawlers' requests with no readable address to verify: {count}."));
+    }
     if verifier.gave_up {
         notes.push(format!(
             "DNS answered none of the first {} look-ups, and was not asked again.",

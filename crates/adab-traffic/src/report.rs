@@ -158,8 +158,6 @@ pub struct Compliance {
     pub checked: u64,
     /// Those that it disallowed.
     pub violations: ByIdentity,
-    /// The violations, not spoofed, that a copy up to a day old allowed. RFC 9309 lets a crawler keep one.
-    pub allowed_a_day_before: u64,
     /// The minutes with more requests than `Crawl-delay` leaves room for.
     pub minutes_over_crawl_delay: usize,
     /// The rules that were broken, the most broken first.
@@ -179,6 +177,8 @@ pub struct BrokenRule {
     pub rule: String,
     /// The requests that broke it.
     pub violations: ByIdentity,
+    /// Those, not spoofed, that a copy up to a day old allowed. RFC 9309 lets a crawler keep one.
+    pub allowed_a_day_before: u64,
 }
 
 /// A request that broke robots.txt.

@@ -145,18 +145,19 @@ impl Conduct {
         };
         let spoofed = identity == Identity::Spoofed;
         self.totals.violations.count(identity);
-        let cached =
-            &self.rules[history.in_force(visit.time - CACHE_SECONDS).unwrap_or(0)..version];
-        if !spoofed && cached.iter().any(|rules| rules.check(path).allowed) {
-            self.totals.allowed_a_day_before += 1;
-        }
         let broken = self.broken.entry((version, rule.line())).or_insert_with(|| BrokenRule {
             file: history.versions[version].name.clone(),
             line: rule.line(),
             rule: rule.to_string(),
             violations: ByIdentity::default(),
+            allowed_a_day_before: 0,
         });
         broken.violations.count(identity);
+        let cached =
+            &self.rules[history.in_force(visit.time - CACHE_SECONDS).unwrap_or(0)..version];
+        if !spoofed && cached.iter().any(|rules| rules.check(path).allowed) {
+            broken.allowed_a_day_before += 1;
+        }
 
         let time = timestamp(visit.time);
         let displaces = |(last_spoofed, last): &(bool, Violation)| {

@@ -1,6 +1,5 @@
 //! Counts by clock minute, which come out the same in whatever order the lines are read.
 
-use foldhash::HashMap;
 use jiff::Timestamp;
 
 use crate::{Pace, Timeline};
@@ -15,18 +14,41 @@ pub fn timestamp(seconds: i64) -> Timestamp {
     Timestamp::from_second(seconds).unwrap_or_default()
 }
 
+/// Minutes and their requests. Logs are nearly in order, so appending beats a map by far.
 #[derive(Default)]
-pub struct Minutes(HashMap<u32, u32>);
+pub struct Minutes(Vec<(u32, u32)>);
 
 impl Minutes {
     pub fn count(&mut self, seconds: i64) {
-        let count = self.0.entry((seconds / 60) as u32).or_default();
-        *count = count.saturating_add(1);
+        let minute = (seconds / 60) as u32;
+        if let Some((last, count)) = self.0.last_mut()
+            && *last == minute
+        {
+            *count = count.saturating_add(1);
+            return;
+        }
+        if self.0.len() == self.0.capacity() {
+            self.merge();
+            self.0.reserve(self.0.len());
+        }
+        self.0.push((minute, 1));
+    }
+
+    /// Leaves one entry for each minute, as the methods below need.
+    pub fn merge(&mut self) {
+        self.0.sort_by_key(|&(minute, _)| minute);
+        self.0.dedup_by(|later, kept| {
+            let same = later.0 == kept.0;
+            if same {
+                kept.1 = kept.1.saturating_add(later.1);
+            }
+            same
+        });
     }
 
     /// The first second of each minute, and its requests.
     pub fn iter(&self) -> impl Iterator<Item = (i64, u32)> {
-        self.0.iter().map(|(&minute, &count)| (i64::from(minute) * 60, count))
+        self.0.iter().map(|&(minute, count)| (i64::from(minute) * 60, count))
     }
 
     pub fn pace(&self) -> Pace {
@@ -44,15 +66,20 @@ impl Minutes {
 }
 
 pub fn timeline(crawlers: &[(&'static str, &Minutes)], spoofed: &Minutes) -> Timeline {
-    let all =
-        || crawlers.iter().map(|(_, it)| *it).chain([spoofed]).flat_map(|it| it.0.keys().copied());
+    let all = || {
+        crawlers
+            .iter()
+            .map(|(_, it)| *it)
+            .chain([spoofed])
+            .flat_map(|it| it.0.iter().map(|it| it.0))
+    };
     let (Some(first), Some(last)) = (all().min(), all().max()) else { return Timeline::default() };
     let fitting = PERIODS.into_iter().find(|period| last / period - first / period < MOST_PERIODS);
     let period = fitting.unwrap_or_else(|| (last - first).div_ceil(MOST_PERIODS * DAY) * DAY);
     let indices = first / period..=last / period;
     let counts = |minutes: &Minutes| {
         let mut counts = vec![0; indices.clone().count()];
-        for (minute, &count) in &minutes.0 {
+        for &(minute, count) in &minutes.0 {
             counts[(minute / period - indices.start()) as usize] += u64::from(count);
         }
         counts

@@ -1,36 +1,44 @@
 //! Sorts User-Agents, and counts the programs that the registry lacks.
 
+use std::hash::BuildHasher;
+
 use adab_bots::{Crawler, Visitor, registry};
 use foldhash::HashMap;
 
 use crate::Unlisted;
 
-const REMEMBERED_AGENTS: usize = 8192;
+const REMEMBERED_AGENTS: usize = 2048;
 const LONGEST_REMEMBERED: usize = 512;
 const MOST_NAMES: usize = 20_000;
 const LONGEST_NAME: usize = 64;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 enum Class {
     Known(&'static Crawler),
     /// An index of `Visitors::unlisted`.
     Unlisted(usize),
+    #[default]
     Other,
 }
 
-#[derive(Default)]
 pub struct Visitors {
-    /// A few User-Agents make up most of a log.
-    recent: HashMap<Box<[u8]>, Class>,
+    /// A few User-Agents make up most of a log. Each has one slot, by its hash, and takes it over.
+    recent: Vec<(Vec<u8>, Class)>,
     by_lower_name: HashMap<Vec<u8>, usize>,
     unlisted: Vec<Unlisted>,
+}
+
+impl Default for Visitors {
+    fn default() -> Self {
+        let (by_lower_name, unlisted) = Default::default();
+        Self { recent: vec![Default::default(); REMEMBERED_AGENTS], by_lower_name, unlisted }
+    }
 }
 
 impl Visitors {
     /// The known crawler that sent a request. An unlisted program's request is counted here.
     pub fn sort(&mut self, user_agent: &[u8], bytes: u64) -> Option<&'static Crawler> {
-        let class = self.recent.get(user_agent).copied();
-        match class.unwrap_or_else(|| self.classify(user_agent)) {
+        match self.classify(user_agent) {
             Class::Known(crawler) => return Some(crawler),
             Class::Unlisted(index) => {
                 let program = &mut self.unlisted[index];
@@ -49,16 +57,18 @@ impl Visitors {
     }
 
     fn classify(&mut self, user_agent: &[u8]) -> Class {
+        let slot = self.by_lower_name.hasher().hash_one(user_agent) as usize % REMEMBERED_AGENTS;
+        if self.recent[slot].0 == user_agent {
+            return self.recent[slot].1;
+        }
         let class = match registry().classify(user_agent) {
             Visitor::Known(crawler) => Class::Known(crawler),
             Visitor::Unlisted(name) => Class::Unlisted(self.index_of(name)),
             Visitor::Other => Class::Other,
         };
-        if self.recent.len() == REMEMBERED_AGENTS {
-            self.recent.clear();
-        }
         if user_agent.len() <= LONGEST_REMEMBERED {
-            self.recent.insert(user_agent.into(), class);
+            user_agent.clone_into(&mut self.recent[slot].0);
+            self.recent[slot].1 = class;
         }
         class
     }

@@ -58,7 +58,7 @@ fn every_form_of_a_list_gives_the_same_ranges() {
     assert_eq!(list("GPTBot", &utf16), expected);
     assert_eq!(list("GPTBot", page.as_bytes()), expected);
     assert_eq!(
-        list("GPTBot", b"# ours\r\n2001:db8::/64\r\n\r\n192.0.2.0/25 # new").networks,
+        list("GPTBot", b"# ours\r2001:db8::/64\r\n\r\n192.0.2.0/25 # new").networks,
         expected.networks
     );
     let stored = RangeFile::store(std::slice::from_ref(&expected));

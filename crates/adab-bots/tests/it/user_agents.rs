@@ -32,6 +32,8 @@ fn unlisted_programs_are_named_and_browsers_are_not() {
     for (user_agent, name) in [
         ("Mozilla/5.0 (compatible; NewBot/1.0)", Some("NewBot")),
         ("Mozilla/5.0 (compatible; Gleaner/2; +https://gleaner.example)", Some("Gleaner")),
+        ("Gleaner web spider/4.0", Some("Gleaner")),
+        ("Mozilla/5.0 (X11; +https://gleaner.example/about)", Some("gleaner.example")),
         ("curl/8.5.0", Some("curl")),
         ("Mozilla/5.0 (Linux; Android 9; CUBOT X19) Chrome/120.0 Mobile", None),
     ] {

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{Deserializer, MapAccess, Visitor};
+use serde::Deserialize;
+use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::Parsed;
@@ -12,16 +13,15 @@ use super::fields::{Field, Values};
 pub fn parse(line: &[u8]) -> Parsed<'_> {
     let mut object = Object::default();
     let text = str::from_utf8(line).or(Err("JSON that is not in UTF-8"))?;
-    object.read(text).or(Err("broken JSON"))?;
+    let mut reader = serde_json::Deserializer::from_str(text);
+    object.deserialize(&mut reader).and_then(|()| reader.end()).or(Err("broken JSON"))?;
     let format = object.product.unwrap_or("JSON");
+    // Caddy's proxy tells of the same request again, under another logger's name.
+    let logger = object.logger.unwrap_or_default();
+    if logger.starts_with(b"http.") && !logger.starts_with(b"http.log.access") {
+        return Ok(None);
+    }
     match object.values.into_request(format) {
-        // Caddy's proxy tells of the same request again.
-        _ if object.logger.is_some_and(|name| {
-            name.starts_with(b"http.") && !name.starts_with(b"http.log.access")
-        }) =>
-        {
-            Ok(None)
-        }
         Err("no request") if object.has_level => Ok(None),
         request => Ok(Some((request?, format))),
     }
@@ -37,38 +37,14 @@ struct Object<'a> {
     depth: u8,
 }
 
-impl<'a> Object<'a> {
-    fn read(&mut self, json: &'a str) -> serde_json::Result<()> {
-        let mut reader = serde_json::Deserializer::from_str(json);
-        reader.deserialize_map(self)?;
-        reader.end()
-    }
+#[derive(Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
-    fn add(&mut self, key: &[u8], json: &'a str) -> serde_json::Result<()> {
-        match key {
-            // Caddy has the request in an object, and its headers in one inside that.
-            b"request" | b"headers" if json.starts_with('{') && self.depth < 2 => {
-                self.depth += 1;
-                self.read(json)?;
-                self.depth -= 1;
-            }
-            b"logger" => self.logger = text(json),
-            b"level" => self.has_level = true,
-            _ => {
-                let (field, product) = Field::named(key);
-                self.product = self.product.or(product);
-                // A visitor can send a header named after any field.
-                let trusted = |field: &Field| {
-                    self.depth < 2 || matches!(field, Field::UserAgent | Field::ForwardedFor)
-                };
-                if let Some(field) = field.filter(trusted)
-                    && let Some(value) = text(json)
-                {
-                    self.values.set(field, value);
-                }
-            }
-        }
-        Ok(())
+impl<'a> DeserializeSeed<'a> for &mut Object<'a> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'a>>(self, reader: D) -> Result<(), D::Error> {
+        reader.deserialize_any(self)
     }
 }
 
@@ -76,26 +52,53 @@ impl<'a> Visitor<'a> for &mut Object<'a> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
+        f.write_str("an object or a request line")
+    }
+
+    /// nginx's `request` is the request line.
+    fn visit_str<E>(self, line: &str) -> Result<(), E> {
+        self.values.set(Field::Target, line.as_bytes().to_vec().into());
+        Ok(())
     }
 
     fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<(), M::Error> {
-        while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
-            let key = text(key.get()).unwrap_or_default();
-            self.add(&key, value.get()).map_err(serde::de::Error::custom)?;
+        while let Some(Key(key)) = map.next_key()? {
+            let (field, product) = Field::named(key.as_bytes());
+            self.product = self.product.or(product);
+            match (self.depth, &*key, field) {
+                // Caddy has the request in an object, and its headers in one inside that.
+                (0, "request", _) | (1, "headers", _) => {
+                    self.depth += 1;
+                    map.next_value_seed(&mut *self)?;
+                    self.depth -= 1;
+                }
+                (0, "logger", _) => self.logger = text(map.next_value()?),
+                // A visitor can send a header named after any other field.
+                (..2, _, Some(field))
+                | (_, _, Some(field @ (Field::UserAgent | Field::ForwardedFor))) => {
+                    if let Some(value) = text(map.next_value()?) {
+                        self.values.set(field, value);
+                    }
+                }
+                _ => {
+                    self.has_level |= key == "level";
+                    map.next_value::<IgnoredAny>()?;
+                }
+            }
         }
         Ok(())
     }
 }
 
 /// A string's content, a number's digits, or the same of a list's last item.
-fn text(json: &str) -> Option<Cow<'_, [u8]>> {
+fn text(value: &RawValue) -> Option<Cow<'_, [u8]>> {
+    let json = value.get();
     match json.as_bytes() {
         [b'"', plain @ .., b'"'] if !plain.contains(&b'\\') => Some(plain.into()),
         [b'"', ..] => Some(serde_json::from_str::<String>(json).ok()?.into_bytes().into()),
         [b'[', ..] => {
-            let last = serde_json::from_str::<Vec<&RawValue>>(json).ok()?.pop()?.get();
-            if last.starts_with('[') { None } else { text(last) }
+            let last = serde_json::from_str::<Vec<&RawValue>>(json).ok()?.pop()?;
+            if last.get().starts_with('[') { None } else { text(last) }
         }
         digits @ [b'0'..=b'9', ..] => Some(digits.into()),
         _ => None,

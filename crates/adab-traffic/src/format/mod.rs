@@ -92,5 +92,13 @@ fn number(digits: &[u8]) -> Option<u64> {
 
 /// A status or a size. Servers write `-` where there was none.
 fn count(field: &[u8]) -> Option<u64> {
-    if matches!(field, b"-" | b"") { Some(0) } else { number(field) }
+    if matches!(field, b"-" | b"") { Some(0) } else { whole_part(field) }
+}
+
+/// JSON writers may give any number a point or an exponent.
+fn whole_part(text: &[u8]) -> Option<u64> {
+    number(text).or_else(|| {
+        let value: f64 = str::from_utf8(text).ok()?.parse().ok()?;
+        (value.is_finite() && value >= 0.0).then_some(value as u64)
+    })
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::fmt::temporal::DateTimeParser;
 
-use super::number;
+use super::{number, whole_part};
 
 const MONTHS: [&[u8; 3]; 12] = [
     b"jan", b"feb", b"mar", b"apr", b"may", b"jun", b"jul", b"aug", b"sep", b"oct", b"nov", b"dec",
@@ -44,9 +44,8 @@ fn common_log(text: &[u8]) -> Option<i64> {
 }
 
 fn unix(text: &[u8]) -> Option<i64> {
-    let whole = number(text.split(|&byte| byte == b'.').next()?)?;
     // Nanoseconds, microseconds and milliseconds tell themselves apart by size.
-    let mut seconds = i64::try_from(whole).ok()?;
+    let mut seconds = i64::try_from(whole_part(text)?).ok()?;
     while seconds >= LATEST {
         seconds /= 1000;
     }

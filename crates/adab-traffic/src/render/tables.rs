@@ -72,19 +72,19 @@ fn checked(report: &Report) -> impl Iterator<Item = (&CrawlerReport, &Compliance
 fn broken_rules(report: &Report) -> Section {
     let mut table = Table::new(["Crawler", "Requests", "Rule", "Where", ""]);
     for (crawler, compliance) in checked(report) {
-        let mut remark = match (compliance.allowed_a_day_before, crawler.obeys_robots_txt) {
-            (_, Some(Obedience::No)) => "known to ignore robots.txt".into(),
-            (_, Some(Obedience::MayNot)) => "not always bound by robots.txt".into(),
-            (0, _) => String::new(),
-            (cached, _) => format!("{} within a day of a change", thousands(cached)),
-        };
         for rule in compliance.rules.iter().take(MOST_ROWS) {
+            let remark = match (rule.allowed_a_day_before, crawler.obeys_robots_txt) {
+                (_, Some(Obedience::No)) => "known to ignore robots.txt".into(),
+                (_, Some(Obedience::MayNot)) => "not always bound by robots.txt".into(),
+                (0, _) => String::new(),
+                (cached, _) => format!("{} within a day of a change", thousands(cached)),
+            };
             table.row([
                 crawler.token.into(),
                 with_spoofed(rule.violations, Tone::Plain),
                 Cell::from(&rule.rule).code(),
                 format!("{}:{}", rule.file, rule.line).into(),
-                Cell::from(std::mem::take(&mut remark)).tone(Tone::Muted),
+                Cell::from(remark).tone(Tone::Muted),
             ]);
         }
     }

@@ -13,7 +13,10 @@ fn a_request_is_held_against_the_version_in_force_at_its_time() {
     let report =
         analyse(options, times.map(|time| line("192.0.2.1", time, "/a", 200, "GPTBot")).concat());
     let robots = report.crawlers[0].robots.as_ref().unwrap();
-    assert_eq!((robots.checked, robots.violations.total(), robots.allowed_a_day_before), (4, 2, 1));
+    assert_eq!(
+        (robots.checked, robots.violations.total(), robots.rules[0].allowed_a_day_before),
+        (4, 2, 1)
+    );
     assert_eq!((&*robots.rules[0].file, robots.rules[0].line), ("closed", 2));
     assert!(report.notes.iter().any(|note| note.ends_with("not checked: 1.")));
 }

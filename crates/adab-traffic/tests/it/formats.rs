@@ -19,7 +19,7 @@ const SAME_REQUEST: [(&str, &str); 15] = [
     ),
     (
         "Caddy",
-        r#"{"level":"info","ts":1777629605.25,"logger":"http.log.access.log0","request":{"remote_ip":"10.0.0.1","client_ip":"192.0.2.1","host":"example.org","uri":"/%D8%B9?q=1","headers":{"Client_ip":["198.51.100.1"],"User-Agent":["GPTBot/1.3"]}},"size":512,"status":403,"resp_headers":{"Status":["x"]}}"#,
+        r#"{"level":"info","ts":1.77762960525e+09,"logger":"http.log.access.log0","request":{"remote_ip":"10.0.0.1","client_ip":"192.0.2.1","host":"example.org","uri":"/%D8%B9?q=1","headers":{"Client_ip":["198.51.100.1"],"User-Agent":["GPTBot/1.3"]}},"size":512,"status":403,"resp_headers":{"Status":["x"]}}"#,
     ),
     (
         "Caddy",
@@ -27,7 +27,7 @@ const SAME_REQUEST: [(&str, &str); 15] = [
     ),
     (
         "Traefik",
-        r#"{"ClientAddr":"10.0.0.1:1","ClientHost":"192.0.2.1","DownstreamContentSize":512,"DownstreamStatus":403,"RequestHost":"example.org","RequestPath":"/%D8%B9?q=1","StartUTC":"2026-05-01T10:00:05.5Z","request_User-Agent":"GPTBot/1.3","level":"info","time":"2026-05-01T10:00:09Z"}"#,
+        r#"{"ClientAddr":"10.0.0.1:1","ClientHost":"192.0.2.1","DownstreamContentSize":512.0,"DownstreamStatus":403,"RequestHost":"example.org","RequestPath":"/%D8%B9?q=1","StartUTC":"2026-05-01T10:00:05.5Z","request_User-Agent":"GPTBot/1.3","level":"info","time":"2026-05-01T10:00:09Z"}"#,
     ),
     (
         "Cloudflare",

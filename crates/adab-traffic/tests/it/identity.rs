@@ -43,6 +43,14 @@ fn behind_a_proxy_only_its_own_entry_of_forwarded_for_is_believed() {
     assert_eq!(identity(false), ByIdentity { verified: 0, spoofed: 0, unknown: 2 });
 }
 
+#[test]
+fn a_host_name_in_place_of_the_address_verifies_nothing() {
+    let log = line("crawl-1.googlebot.com", "01 10:00:00", "/", 200, "Googlebot");
+    let report = analyse(Options { ranges: ranges("Googlebot"), ..Options::default() }, log);
+    assert_eq!(report.crawlers[0].identity.unknown, 1);
+    assert!(report.notes.iter().any(|note| note.contains("no readable address")));
+}
+
 /// Runs 300 unlisted addresses twice and a listed one once past a DNS that always gives this finding.
 fn with_dns(finding: DnsFinding) -> (ByIdentity, usize) {
     let asked = Rc::new(Cell::new(0));
