@@ -121,7 +121,11 @@ impl<'a> Scanner<'a> {
                 Token::End(tag::TEMPLATE) => {
                     self.open_templates = self.open_templates.saturating_sub(1);
                 }
-                Token::Text(text) if text_bytes < wall::WORDY_BYTES && self.open_templates == 0 => {
+                Token::Text(text)
+                    if text_bytes < wall::WORDY_BYTES
+                        && self.open_templates == 0
+                        && !self.tokens.in_foreign_content() =>
+                {
                     text_bytes += text.trim_ascii().len();
                 }
                 _ => {}

@@ -105,7 +105,7 @@ fn visit(rsl: &mut Rsl, step: Step, element: &Element, parents: &[Element]) {
         let tokens = tokens.filter(|token| !token.is_empty()).map(str::to_lowercase).collect();
         RslTerms { kind: kind("usage"), tokens }
     };
-    match xml::split_name(element.name()).1.to_ascii_lowercase().as_str() {
+    match element.local_name().to_ascii_lowercase().as_str() {
         "permits" => license.permits.push(terms()),
         "prohibits" => license.prohibits.push(terms()),
         "payment" => license.payments.push(kind("free")),

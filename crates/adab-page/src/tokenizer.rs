@@ -107,7 +107,8 @@ impl<'a> Tokenizer<'a> {
         self.at = position;
     }
 
-    fn in_foreign_content(&self) -> bool {
+    /// Whether the position is inside SVG or MathML.
+    pub fn in_foreign_content(&self) -> bool {
         matches!(self.namespaces.last(), Some(&(tag::SVG | tag::MATH)))
     }
 

@@ -10,6 +10,8 @@ use crate::{Limit, MAX_XML_DEPTH};
 /// An element. Entities of a DTD are never expanded.
 pub(crate) struct Element<'a> {
     start: BytesStart<'a>,
+    /// The length of its name without the prefix.
+    local_length: usize,
     /// The text directly inside it, complete at [`Step::Close`].
     text: String,
 }
@@ -20,9 +22,13 @@ impl Element<'_> {
         self.start.name().into_inner()
     }
 
+    pub fn local_name(&self) -> &str {
+        &self.name()[self.name().len() - self.local_length..]
+    }
+
     /// Whether it has this name, whatever the prefix and the letter case.
     pub fn is(&self, name: &str) -> bool {
-        split_name(self.name()).1.eq_ignore_ascii_case(name)
+        self.local_name().eq_ignore_ascii_case(name)
     }
 
     pub fn text(&self) -> &str {
@@ -76,7 +82,8 @@ pub(crate) fn walk<'a>(
         let text = match reader.read_event() {
             Ok(Event::Start(_)) if open.len() == MAX_XML_DEPTH => return Err(Limit::XmlDepth),
             Ok(Event::Start(start)) => {
-                let element = Element { start, text: String::new() };
+                let local_length = split_name(start.name().into_inner()).1.len();
+                let element = Element { start, local_length, text: String::new() };
                 visit(Step::Open, &element, &open)?;
                 open.push(element);
                 continue;

@@ -13,7 +13,7 @@ use super::{EmbeddedKey, Findings, xmp};
 
 /// A TDMRep key of the Info dictionary, with a string, a hexadecimal string or a number.
 const INFO_ENTRY: &str =
-    r"/(?i:tdm(?:[-_:]|#3a|#2d)?(reservation|policy))\s{0,16}(\([^)]*\)|<[[:xdigit:]\s]*>|/?\d)";
+    r"/(?i:tdm(?:[-_:]|#3a|#2d)?(reservation|policy))\s{0,16}(\([^()]*\)|<[[:xdigit:]\s]*>|/?\d)";
 
 static INFO: LazyLock<Regex> = LazyLock::new(|| pattern(INFO_ENTRY));
 static LANDMARK: LazyLock<Regex> = LazyLock::new(|| {

@@ -209,7 +209,8 @@ impl Outline {
         if self.text.len() < super::WORDY_BYTES {
             self.text.extend([text, " "]);
         }
-        if !classify || open.any(&[tag::LABEL, tag::BUTTON, tag::FOOTER]) {
+        let could_be_bare = classify && letters > 0 && self.letters <= super::VENDOR_LETTERS;
+        if !could_be_bare || open.any(&[tag::LABEL, tag::BUTTON, tag::FOOTER]) {
             return;
         }
         if open.any(&[tag::H1]) && !open.any(&[tag::FORM, tag::ASIDE, tag::NAV]) {

@@ -43,6 +43,7 @@ fn c18_a_large_interstitial_is_a_wall_and_an_article_behind_the_same_vendor_is_n
     let padding = "var a = 1;".repeat(15_000);
     let html = format!("<script>{padding}window._cf_chl_opt={{}}</script><h1>Just a moment</h1>");
     assert_eq!(wall(200, &html), CHALLENGE);
+    assert_eq!(wall(200, &format!("<svg><style>{padding}</style></svg>{html}")), CHALLENGE);
     let script = "<script src=/cdn-cgi/challenge-platform/scripts/jsd/main.js></script>";
     assert_eq!(
         wall(200, &format!("{script}{}<form><textarea></textarea>{WIDGET}", article())),
