@@ -17,10 +17,13 @@ pub const MAX_MESSAGE_BYTES: u64 = 128 << 20;
 /// The events of one session. It ends when the browser does.
 pub(crate) type Events = mpsc::UnboundedReceiver<Value>;
 
+type Caller = oneshot::Sender<Result<Value, RenderError>>;
+
 /// Who waits for what.
 #[derive(Default)]
 struct Routes {
-    calls: HashMap<u64, (Option<String>, oneshot::Sender<Result<Value, RenderError>>)>,
+    /// By id, each with the session that it went to.
+    calls: HashMap<u64, (Option<String>, Caller)>,
     sessions: HashMap<String, mpsc::UnboundedSender<Value>>,
 }
 

@@ -1,6 +1,6 @@
 //! Answers a page's requests: from the document, from the caller, or with a refusal.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use bytes::Bytes;
 use http::HeaderValue;
@@ -20,6 +20,12 @@ pub const MAX_REPEATS: usize = 3;
 const MAX_REFUSALS: usize = 1_000;
 const MAX_URL_BYTES: usize = 8_192;
 
+pub(crate) struct Reply {
+    id: Value,
+    url: String,
+    resource: Option<Resource>,
+}
+
 pub(crate) struct Interceptor<'a> {
     tab: &'a Tab,
     url: String,
@@ -28,10 +34,12 @@ pub(crate) struct Interceptor<'a> {
     caller: mpsc::Sender<ResourceRequest>,
     load_media: bool,
     times_asked: HashMap<String, usize>,
+    /// URLs that the caller or the site has refused. They are not asked for again (V3).
+    failed: HashSet<String>,
     /// How many requests were passed on.
     pub passed: usize,
-    /// Request ids and the caller's replies, to come.
-    pub replies: JoinSet<(Value, Option<Resource>)>,
+    /// The caller's replies, to come.
+    pub replies: JoinSet<Reply>,
     /// All but the HTML.
     pub rendered: Rendered,
 }
@@ -50,6 +58,7 @@ impl<'a> Interceptor<'a> {
             caller,
             load_media,
             times_asked: HashMap::new(),
+            failed: HashSet::new(),
             passed: 0,
             replies: JoinSet::new(),
             rendered: Rendered::default(),
@@ -71,6 +80,9 @@ impl<'a> Interceptor<'a> {
         if let Some(consent) = request.preflight_consent() {
             return self.answer(id, Some(consent));
         }
+        if request.is_safe() && self.failed.contains(request.url()) {
+            return self.answer(id, None);
+        }
         match request.kind().and_then(|kind| self.admit(request.url(), kind)) {
             Ok(kind) => self.pass_on(&request, kind),
             Err(reason) => {
@@ -83,7 +95,14 @@ impl<'a> Interceptor<'a> {
         }
     }
 
-    pub fn answer(&self, id: &Value, resource: Option<Resource>) {
+    pub fn replied(&mut self, Reply { id, url, resource }: Reply) {
+        if resource.as_ref().is_none_or(|it| matches!(it.status, 401 | 403)) {
+            self.failed.insert(url);
+        }
+        self.answer(&id, resource);
+    }
+
+    fn answer(&self, id: &Value, resource: Option<Resource>) {
         match resource.filter(|resource| resource.status >= 200) {
             Some(resource) => self.tab.send("Fetch.fulfillRequest", resource.fulfilment(id)),
             // Any other reason would replace a page that tried to leave with an error page.
@@ -108,7 +127,8 @@ impl<'a> Interceptor<'a> {
     fn pass_on(&mut self, request: &Request<'_>, kind: ResourceKind) {
         let (reply, replied) = oneshot::channel();
         let head_only = request.method() == "HEAD";
-        let asked = ResourceRequest { url: request.url().to_owned(), head_only, kind, reply };
+        let url = request.url().to_owned();
+        let asked = ResourceRequest { url: url.clone(), head_only, kind, reply };
         let (id, origin, caller) =
             (request.0["requestId"].clone(), request.header("origin"), self.caller.clone());
         self.passed += 1;
@@ -119,7 +139,7 @@ impl<'a> Interceptor<'a> {
             if let Some((resource, origin)) = resource.as_mut().zip(origin) {
                 resource.allow_origin(origin);
             }
-            (id, resource)
+            Reply { id, url, resource }
         });
     }
 

@@ -33,7 +33,8 @@ pub struct Rendered {
     /// The DOM, with shadow roots as `<template shadowrootmode>` and without the content of frames.
     /// It may still declare the encoding that it was served in, so label it as UTF-8.
     pub html: String,
-    /// Where a script or a refresh first tried to take the page. It was not followed.
+    /// Where a script or a refresh first tried to take the page. It was not followed. As in any
+    /// browser, a script that leaves stops the parser, so `html` may then lack what came after it.
     pub navigated_to: Option<String>,
     /// URLs that the caller was not asked for, and why: `method`, `media`, `too_many_requests`,
     /// `repeated`, `url_length`, `scheme`, or `not_needed` (prefetches, event streams and the like).
@@ -77,7 +78,7 @@ async fn serve(
     let (mut runs, mut committed) = (0, false);
     loop {
         tokio::select! {
-            Some(Ok((id, resource))) = interceptor.replies.join_next() => interceptor.answer(&id, resource),
+            Some(Ok(reply)) = interceptor.replies.join_next() => interceptor.replied(reply),
             event = events.recv() => {
                 let Some(event) = event else { return RenderError::Crashed };
                 let params = &event["params"];

@@ -47,6 +47,10 @@ impl Tab {
             self.call("Fetch.enable", json!({})),
             self.call("Page.enable", json!({})),
             self.call("Inspector.enable", json!({})),
+            self.call(
+                "Page.addScriptToEvaluateOnNewDocument",
+                json!({"source": include_str!("clock.js")})
+            ),
             self.call("Emulation.setDeviceMetricsOverride", screen),
             self.call("Emulation.setTouchEmulationEnabled", json!({"enabled": mobile})),
         )

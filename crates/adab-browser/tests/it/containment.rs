@@ -52,7 +52,11 @@ async fn v1_nothing_goes_around_the_gate() {
         (&*sandboxed_url, 200, HTML, &*frame),
         ("http://other.example/frame", 200, HTML, &*frame),
     ];
-    let (browser, _turn) = launch().await;
+    let _turn = turn().await;
+    let executable =
+        concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/chromium-with-loopback-webrtc.sh");
+    let options = BrowserOptions { executable: Some(executable.into()), ..options() };
+    let browser = Browser::launch(options).await.unwrap();
     // The listener is the page's own origin, which as loopback may use every feature.
     let page = document(&aim("http://$tcp/"), &aim(ESCAPES));
     let visit = visit_slowly(&browser, page, &routes, Duration::from_millis(200)).await;
@@ -83,7 +87,7 @@ async fn v3_only_get_and_head_are_passed_on_and_a_401_fails_alone() {
     let html = "<form method=post action=/form></form><script>
         const sent = ['GET', 'HEAD', 'POST', 'PUT', 'OPTIONS'].map(method => fetch('/' + method, {method}));
         sent.push(fetch('http://api.example/DELETE', {method: 'DELETE'}));
-        sent[0].then(response => show(response.status));
+        sent[0].then(response => { show(response.status); fetch('/GET') });
         Promise.allSettled(sent).then(() => document.forms[0].submit());
         </script>";
     let (browser, _turn) = launch().await;
@@ -112,8 +116,12 @@ async fn requests_are_capped_and_polling_is_cut_short() {
     let flood =
         visit(&browser, "<script>for (let i = 0; i < 210; i++) fetch('/' + i)</script>", &[]).await;
     assert_eq!((flood.asked.len(), flood.page().refused.len()), (MAX_REQUESTS, 210 - MAX_REQUESTS));
-    let polling =
-        visit(&browser, "<script>setInterval(() => fetch('/poll'), 500)</script>", &[]).await;
+    let polling = visit(
+        &browser,
+        "<script>setInterval(() => fetch('/poll'), 500)</script>",
+        &[("/poll", 200, "", "")],
+    )
+    .await;
     assert_eq!(polling.asked.len(), MAX_REPEATS);
     assert_eq!(polling.page().refused, [(format!("{SITE}/poll"), "repeated")]);
 }

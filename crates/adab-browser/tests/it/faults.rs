@@ -18,6 +18,16 @@ async fn dialogs_are_dismissed_and_a_page_that_never_rests_is_taken_as_it_is() {
 
 #[tokio::test]
 #[ignore = "needs Chromium"]
+async fn a_loop_that_waits_for_the_clock_ends() {
+    let html = "<script>for (const now of [Date.now, () => +new Date, () => performance.now()])
+            for (const start = now(); now() - start < 50;);
+        show(new Date(0) instanceof Date && new Date(0).toISOString())</script>";
+    let (browser, _turn) = launch().await;
+    visit(&browser, html, &[]).await.assert_shows("[1970-01-01T00:00:00.000Z]");
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
 async fn an_endless_loop_costs_only_its_page() {
     let (browser, _turn) = launch().await;
     let browser = browser.with_time_limit(Duration::from_secs(4));

@@ -60,7 +60,7 @@ async fn the_profile_never_holds_content_and_is_removed() {
         "<title>{MARKER}</title><script src=/a.js></script><a id=file download href='data:,{MARKER}'></a><script>
         const marker = document.title;
         localStorage.a = sessionStorage.a = marker; document.cookie = `a=${{marker}}; max-age=999`;
-        console.error(marker); file.click();
+        console.error(marker); setInterval(show, 100, 'busy'); file.click();
         indexedDB.open(marker).onsuccess = () => caches.open('c')
             .then(cache => cache.put('/x', new Response(marker))).then(() => fetch('/stored'));
         </script>"
@@ -72,12 +72,13 @@ async fn the_profile_never_holds_content_and_is_removed() {
         let body = format!("'{MARKER}'").into();
         let script = Resource { status: 200, headers: headers("cache-control: max-age=999"), body };
         requests.recv().await.unwrap().reply.send(Some(script)).unwrap();
-        let _held = requests.recv().await.expect("the page has stored the marker");
+        let _held = requests.recv().await?;
         tokio::time::sleep(Duration::from_secs(2)).await;
-        files_with_marker(&folder)
+        Some(files_with_marker(&folder))
     };
     let (page, during) =
         tokio::join!(browser.render(document("https://site.example/", &html), sender), gate);
+    let during = during.unwrap_or_else(|| panic!("nothing was stored: {page:?}"));
     assert!(page.unwrap().html.contains(MARKER) && folder.join("profile").exists());
     tokio::time::sleep(Duration::from_millis(500)).await;
     assert_eq!([during, files_with_marker(&folder)].concat(), [Path::new(""); 0]);

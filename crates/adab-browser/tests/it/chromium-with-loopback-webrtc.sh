@@ -1,0 +1,3 @@
+#!/bin/sh
+# WebRTC ignores loopback unless told otherwise, and a listener there would prove nothing.
+exec chromium --allow-loopback-in-peer-connection "$@"
