@@ -81,7 +81,7 @@ async fn the_profile_never_holds_content_and_is_removed() {
     let during = during.unwrap_or_else(|| panic!("nothing was stored: {page:?}"));
     assert!(page.unwrap().html.contains(MARKER) && folder.join("profile").exists());
     tokio::time::sleep(Duration::from_millis(500)).await;
-    assert_eq!([during, files_with_marker(&folder)].concat(), [Path::new(""); 0]);
+    assert_eq!([during, files_with_marker(&folder)].concat(), Vec::<PathBuf>::new());
     drop(browser);
     assert_vanishes(&folder).await;
 }
