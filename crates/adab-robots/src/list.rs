@@ -119,7 +119,7 @@ impl RuleList {
         }
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = Rule<'_>> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Rule<'_>> + Clone {
         (0..self.len()).filter(|&rule| !self.slots[rule].has(FOLDER)).map(|rule| self.rule(rule))
     }
 

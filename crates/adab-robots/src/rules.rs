@@ -150,7 +150,7 @@ impl Rules {
     }
 
     /// Every rule that can match something, in the file's order.
-    pub fn iter(&self) -> impl Iterator<Item = Rule<'_>> {
+    pub fn iter(&self) -> impl Iterator<Item = Rule<'_>> + Clone {
         self.list.iter()
     }
 

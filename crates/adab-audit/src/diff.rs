@@ -1,0 +1,155 @@
+//! What changes in effect between two files, and for whom.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use adab_bots::registry;
+use adab_robots::Rule;
+use serde::Serialize;
+
+use crate::{Citation, File, Policy, probe, visible};
+
+/// How many pairs of rules are tried for paths that both match.
+const MOST_OVERLAPS: usize = 20_000;
+
+/// How two files differ in effect.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Difference {
+    /// Each set of crawlers for which the same things change.
+    pub changes: Vec<Change>,
+    /// Sitemaps that only the new file names.
+    pub sitemaps_added: Vec<String>,
+    /// Sitemaps that only the old file names.
+    pub sitemaps_removed: Vec<String>,
+}
+
+impl Difference {
+    /// Whether the files have the same effect.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// What changes for some crawlers.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Change {
+    /// Their tokens, the major ones first. `*` stands for every crawler that neither file nor the registry names.
+    pub crawlers: Vec<String>,
+    /// Never empty.
+    pub effects: Vec<Effect>,
+}
+
+/// One thing that changes.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Effect {
+    /// The verdict on some paths turns.
+    Verdict {
+        /// One of them.
+        path: String,
+        /// The new verdict.
+        allowed: bool,
+        /// The line of the old file that decided.
+        before: Option<Citation>,
+        /// The line of the new file that decides.
+        after: Option<Citation>,
+    },
+    /// A `Crawl-delay`, usage or `License` line changes.
+    Setting {
+        /// The line's key.
+        field: &'static str,
+        /// The old values.
+        before: Vec<String>,
+        /// The new values.
+        after: Vec<String>,
+    },
+}
+
+/// Compares two files for every known crawler and every token that either names.
+///
+/// Verdicts are compared on example paths made from the rules that differ, and from their overlaps with others.
+pub fn diff(old: &File<'_>, new: &File<'_>) -> Difference {
+    let mut known: Vec<_> = registry().all().iter().filter(|crawler| !crawler.retired).collect();
+    known.sort_by_key(|crawler| !crawler.major);
+    let mut seen: HashSet<String> =
+        known.iter().map(|crawler| crawler.token.to_ascii_lowercase()).collect();
+    let named = old.rfc.tokens().chain(new.rfc.tokens()).map(|(_, _, token)| token);
+    let others = named.filter(|token| seen.insert(token.to_ascii_lowercase()));
+    let subjects =
+        (known.iter().map(|it| (it.token.as_str(), old.followed_by(it), new.followed_by(it))))
+            .chain(
+                others
+                    .chain(["*"])
+                    .map(|it| (it, old.rfc.followed_by_token(it), new.rfc.followed_by_token(it))),
+            );
+
+    let mut changes = Vec::<Change>::new();
+    let (mut by_policies, mut by_effects) = (HashMap::new(), HashMap::new());
+    for (token, before, after) in subjects {
+        let place = *by_policies
+            .entry((Arc::as_ptr(&before.policy), Arc::as_ptr(&after.policy)))
+            .or_insert_with(|| {
+                let effects = effects(&before.policy, &after.policy);
+                (!effects.is_empty()).then(|| {
+                    *by_effects.entry(format!("{effects:?}")).or_insert_with(|| {
+                        changes.push(Change { crawlers: Vec::new(), effects });
+                        changes.len() - 1
+                    })
+                })
+            });
+        if let Some(place) = place {
+            changes[place].crawlers.push(token.to_owned());
+        }
+    }
+    let [before, after] =
+        [old, new].map(|file| shown(file.robots().sitemaps().into_iter().map(|entry| entry.value)));
+    let only_in = |a: &BTreeSet<String>, b| a.difference(b).cloned().collect();
+    Difference {
+        changes,
+        sitemaps_added: only_in(&after, &before),
+        sitemaps_removed: only_in(&before, &after),
+    }
+}
+
+fn shown(values: impl IntoIterator<Item = String>) -> BTreeSet<String> {
+    values.into_iter().map(|value| visible(value.as_bytes())).collect()
+}
+
+fn effects(before: &Policy, after: &Policy) -> Vec<Effect> {
+    let mut effects = turned_verdicts(before, after);
+    for ((field, before), (_, after)) in before.settings().into_iter().zip(after.settings()) {
+        let (before, after) = (shown(before), shown(after));
+        if before != after {
+            let (before, after) = (before.into_iter().collect(), after.into_iter().collect());
+            effects.push(Effect::Setting { field: field.name(), before, after });
+        }
+    }
+    effects
+}
+
+/// One example for each pair of deciding lines.
+pub(crate) fn turned_verdicts(before: &Policy, after: &Policy) -> Vec<Effect> {
+    if before.same_rules(after) {
+        return Vec::new();
+    }
+    let (old, new) = (before.rule_set(), after.rule_set());
+    let in_both = |rule: &Rule| {
+        [&old, &new].iter().all(|set| set.contains(&(rule.is_allow(), rule.pattern())))
+    };
+    let all: Vec<Rule> = after.rules.iter().chain(before.rules.iter()).collect();
+    let changed: Vec<Rule> = all.iter().copied().filter(|rule| !in_both(rule)).collect();
+    let pairs = changed.iter().flat_map(|&a| all.iter().map(move |&b| (a, b))).take(MOST_OVERLAPS);
+    let overlaps = pairs.flat_map(|(a, b)| [probe::overlap(a, b), probe::overlap(b, a)]).flatten();
+    let mut seen = HashSet::new();
+    let turned = |path: String| {
+        let (was, is) = (before.check(&path), after.check(&path));
+        let lines = (was.rule.map(|rule| rule.line()), is.rule.map(|rule| rule.line()));
+        (was.allowed != is.allowed && seen.insert(lines)).then(|| Effect::Verdict {
+            path: visible(path.as_bytes()),
+            allowed: is.allowed,
+            before: was.rule.map(Citation::from),
+            after: is.rule.map(Citation::from),
+        })
+    };
+    changed.iter().copied().flat_map(probe::samples).chain(overlaps).filter_map(turned).collect()
+}

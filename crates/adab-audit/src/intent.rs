@@ -1,0 +1,46 @@
+//! What an owner wants.
+
+use std::collections::BTreeMap;
+
+use adab_bots::{Crawler, Purpose};
+
+/// The purposes that an owner allows or blocks. The default states nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Intent(BTreeMap<Purpose, bool>);
+
+/// A purpose was both allowed and blocked.
+#[derive(Debug, thiserror::Error)]
+#[error("{0} cannot be both allowed and blocked")]
+pub struct Contradiction(pub Purpose);
+
+impl Intent {
+    /// From the purposes to allow and those to block.
+    pub fn new(
+        allow: impl IntoIterator<Item = Purpose>,
+        block: impl IntoIterator<Item = Purpose>,
+    ) -> Result<Self, Contradiction> {
+        let mut stated: BTreeMap<Purpose, bool> =
+            allow.into_iter().map(|purpose| (purpose, true)).collect();
+        for purpose in block {
+            if stated.insert(purpose, false) == Some(true) {
+                return Err(Contradiction(purpose));
+            }
+        }
+        Ok(Self(stated))
+    }
+
+    /// Whether the owner allows a purpose, if they said.
+    pub fn allows(&self, purpose: Purpose) -> Option<bool> {
+        self.0.get(&purpose).copied()
+    }
+
+    /// Whether the owner wants this crawler in, going by its main purpose.
+    pub fn admits(&self, crawler: &Crawler) -> Option<bool> {
+        self.allows(crawler.main_purpose().filter(|_| !crawler.retired)?)
+    }
+
+    /// Whether nothing was stated.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}

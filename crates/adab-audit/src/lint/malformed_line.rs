@@ -1,0 +1,195 @@
+//! Some parsers forgive some slips and others skip the line. A skipped `User-agent` hands its rules to the group above.
+
+use adab_robots::{Field, Line};
+
+use super::{Lint, bad_encoding, find, squashed, starts_with};
+use crate::visible::quoted;
+use crate::{Check, Severity};
+
+const CHECK: Check = Check::MalformedLine;
+
+const FIELDS: [Field; 7] = [
+    Field::UserAgent,
+    Field::Disallow,
+    Field::Allow,
+    Field::Sitemap,
+    Field::CrawlDelay,
+    Field::ContentSignal,
+    Field::ContentUsage,
+];
+
+/// What machine translation makes of the keys.
+const TRANSLATIONS: [(Field, &[&str]); 4] = [
+    (
+        Field::UserAgent,
+        &[
+            "وكيل المستخدم",
+            "عامل المستخدم",
+            "agente de usuario",
+            "agent utilisateur",
+            "benutzer-agent",
+            "用户代理",
+        ],
+    ),
+    (
+        Field::Disallow,
+        &["عدم السماح", "منع", "no permitir", "interdire", "verbieten", "запретить", "禁止"],
+    ),
+    (Field::Allow, &["السماح", "سماح", "permitir", "autoriser", "erlauben", "разрешить", "允许"]),
+    (Field::Sitemap, &["خريطة الموقع", "mapa del sitio", "plan du site", "карта сайта"]),
+];
+
+pub(super) fn check(lint: &mut Lint<'_>) {
+    // A stretch of prose or markup is one mistake.
+    let mut in_stray_text = false;
+    for line in &lint.reading.lines {
+        match line.field {
+            Field::Empty => {}
+            field if field.is_known() => {
+                in_stray_text = false;
+                check_known(lint, line);
+            }
+            _ if is_other_field(lint, line) || bad_encoding::hidden_field(lint, line).is_some() => {
+            }
+            _ if check_unread(lint, line) || in_stray_text => {}
+            _ => {
+                in_stray_text = true;
+                lint.report(
+                    CHECK,
+                    line,
+                    &line.span,
+                    "this is neither a field nor a comment, so crawlers skip it",
+                )
+                .severity(Severity::Warning)
+                .help("start comments with `#`, and remove anything else");
+            }
+        }
+    }
+}
+
+fn check_known(lint: &mut Lint<'_>, line: &Line) {
+    let (key, name, value) = (lint.reading.text(&line.key), line.field.name(), lint.value(line));
+    if !lint.reading.text(&(line.key.end..line.value.start)).contains(&b':') {
+        lint.report(
+            CHECK,
+            line,
+            &line.key,
+            format!("the colon after {} is missing, so some crawlers skip this line", quoted(key)),
+        )
+        .help(format!("write `{name}:`"))
+        .repair(&line.key, format!("{name}:"));
+    } else if !key.eq_ignore_ascii_case(name.as_bytes()) {
+        lint.report(
+            CHECK,
+            line,
+            &line.key,
+            format!("{} is misspelt, so some crawlers skip this line", quoted(key)),
+        )
+        .help(format!("write `{name}`"))
+        .repair(&line.key, name);
+    }
+    if let Some(at) = second_field(value) {
+        let end_of_first = line.value.start + value[..at].trim_ascii_end().len();
+        let start = line.value.start + at;
+        lint.report(
+            CHECK,
+            line,
+            &(start..line.value.end),
+            "a second field on the line is read as part of the first one's value",
+        )
+        .help("start a new line here")
+        .repair(&(end_of_first..start), "\n");
+    }
+    let content =
+        lint.reading.text(&line.span).split(|&byte| byte == b'#').next().unwrap_or_default();
+    let after =
+        line.value.end..(line.span.start + content.trim_ascii_end().len()).max(line.value.end);
+    if lint.reading.text(&after).ends_with(b">") {
+        lint.report(CHECK, line, &after, "most crawlers read this tag as part of the value")
+            .help("remove it")
+            .repair(&after, "");
+    }
+}
+
+/// Where another `key:` starts in a value. A wiki's `/Sitemap:Help` is a path.
+pub(super) fn second_field(value: &[u8]) -> Option<usize> {
+    memchr::memchr_iter(b':', value).find_map(|colon| {
+        let name = FIELDS
+            .iter()
+            .map(|field| field.name())
+            .find(|name| colon >= name.len() && starts_with(&value[colon - name.len()..], name))?;
+        let start = colon - name.len();
+        (start == 0
+            || value[start - 1].is_ascii_whitespace()
+            || matches!(value.get(colon + 1), Some(b' ')))
+        .then_some(start)
+    })
+}
+
+/// Reports a line that was evidently meant as a directive, and tells whether it was one.
+fn check_unread(lint: &mut Lint<'_>, line: &Line) -> bool {
+    let (key, text) = (lint.reading.text(&line.key), lint.reading.text(&line.span).trim_ascii());
+    if let Some(field) = meant(key).filter(|_| line.field == Field::Unknown) {
+        lint.report(
+            CHECK,
+            line,
+            &line.key,
+            format!("{} is not a field, so crawlers skip this line", quoted(key)),
+        )
+        .help(format!("write `{}`", field.name()))
+        .repair(&line.key, field.name());
+    } else if let Some(field) = FIELDS
+        .iter()
+        .find(|field| text.split(|&it| it == b' ').count() <= 2 && starts_with(text, field.name()))
+    {
+        lint.report(
+            CHECK,
+            line,
+            &line.key,
+            format!("this is not `{}: value`, so crawlers skip it", field.name()),
+        );
+    } else if matches!(text, [b'/', next, ..] if !matches!(next, b'/' | b'*' | b' '))
+        && !text.contains(&b' ')
+    {
+        lint.report(CHECK, line, &line.span, "a path on a line of its own is no rule")
+            .help("put `Disallow:` or `Allow:` before it");
+    } else if starts_with(text, "http") && find(text, "sitemap").is_some() && !text.contains(&b' ')
+    {
+        lint.report(CHECK, line, &line.span, "a URL on a line of its own names no sitemap")
+            .help("put `Sitemap:` before it, on the same line");
+    } else {
+        return false;
+    }
+    true
+}
+
+/// The field that an unknown key is a misspelling or a translation of.
+fn meant(key: &[u8]) -> Option<Field> {
+    if key.len() > 40 {
+        return None;
+    }
+    let (lower, letters) = (String::from_utf8_lossy(key).to_lowercase(), squashed(key));
+    let translated = TRANSLATIONS
+        .iter()
+        .find(|(_, words)| words.contains(&lower.as_str()))
+        .map(|&(field, _)| field);
+    let distances = FIELDS
+        .iter()
+        .map(|&field| (strsim::osa_distance(&letters, &squashed(field.name().as_bytes())), field));
+    let nearest = distances
+        .filter(|(distance, field)| distance * 4 <= field.name().len().min(8))
+        .min_by_key(|&(distance, _)| distance);
+    translated.or(nearest
+        .map(|(_, field)| field)
+        .filter(|_| !key.contains(&b'/') && !key.contains(&b'<')))
+}
+
+/// Whether a line is a well-formed field, only not one that we read.
+pub(super) fn is_other_field(lint: &Lint<'_>, line: &Line) -> bool {
+    let key = lint.reading.text(&line.key);
+    line.field == Field::Unknown
+        && key.first().is_some_and(u8::is_ascii_alphabetic)
+        && key.iter().all(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
+        && !lint.value(line).starts_with(b"//")
+        && meant(key).is_none()
+}

@@ -1,0 +1,52 @@
+//! A named group replaces `*`, so welcoming a crawler by name opens the basket and account pages to it.
+
+use std::collections::HashSet;
+
+use adab_bots::registry;
+
+use super::Lint;
+use crate::policy::is_blanket;
+use crate::visible::quoted;
+use crate::{Check, probe};
+
+/// How many checks of a path this may cost in all.
+const BUDGET: usize = 50_000;
+
+pub(super) fn check(lint: &mut Lint<'_>) {
+    let (reading, star) = (lint.reading, lint.file.star());
+    // Admitting a few crawlers to a site that is closed to the rest is deliberate.
+    let particular =
+        star.rules.iter().filter(|rule| !rule.is_allow() && !is_blanket(rule.written()));
+    let most = (BUDGET / reading.groups.len().max(1)).clamp(5, 500);
+    let mut closed = None;
+    let mut seen = HashSet::new();
+    for (_, line, token) in reading.tokens() {
+        let (groups, crawler) = (reading.groups_naming(token), registry().get(token));
+        let never_followed_star =
+            crawler.is_some_and(|it| it.skips_star == Some(true) || it.crawls == Some(false));
+        if never_followed_star || !seen.insert(groups) || groups == star.groups {
+            continue;
+        }
+        let own = reading.policy(groups);
+        if own.is_closed() {
+            continue;
+        }
+        let closed = closed.get_or_insert_with(|| {
+            let samples = particular.clone().take(most).map(|rule| (rule, probe::sample(rule)));
+            samples.filter(|(_, path)| !star.check(path).allowed).collect::<Vec<_>>()
+        });
+        // A path that the group allows in so many words is deliberate too.
+        let is_open = |path: &str| {
+            own.check(path).rule.is_none_or(|rule| rule.is_allow() && is_blanket(rule.written()))
+        };
+        let mut opened = closed.iter().filter(|(_, path)| is_open(path));
+        let Some((rule, _)) = opened.next() else { continue };
+        let more = if opened.next().is_some() { " and more" } else { "" };
+        let message = format!(
+            "{token} has a group of its own, so it may fetch {} (line {}){more}, which `*` may not",
+            quoted(rule.written()),
+            rule.line()
+        );
+        lint.report_value(Check::NamedGroupDropsRules, Some(line), message);
+    }
+}

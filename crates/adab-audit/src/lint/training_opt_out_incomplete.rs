@@ -1,0 +1,35 @@
+//! Each operator reads its own token, and new ones keep appearing.
+
+use adab_bots::{Obedience, Purpose, registry};
+
+use super::Lint;
+use crate::visible::listed;
+use crate::{Check, Severity};
+
+pub(super) fn check(lint: &mut Lint<'_>) {
+    let trainers = || registry().for_purpose(Purpose::Training).filter(|crawler| crawler.major);
+    let ban = trainers().filter_map(|crawler| lint.ban_on(crawler)).min_by_key(|line| line.number);
+    let stated = match lint.intent.allows(Purpose::Training) {
+        Some(false) => true,
+        None if ban.is_some() => false,
+        _ => return,
+    };
+    let obeying = trainers().filter(|crawler| crawler.obeys_robots_txt != Some(Obedience::No));
+    let open: Vec<&str> = obeying
+        .filter(|crawler| !lint.is_shut_out(crawler))
+        .map(|crawler| crawler.token.as_str())
+        .collect();
+    if open.is_empty() {
+        return;
+    }
+    let finding = lint.report_value(
+        Check::TrainingOptOutIncomplete,
+        ban,
+        format!("training is still open to {}", listed(&open)),
+    );
+    if !stated {
+        finding
+            .severity(Severity::Note)
+            .help("nothing needs to change if only some operators are refused");
+    }
+}

@@ -1,0 +1,34 @@
+//! The field is outside the standard, and Google ignores it.
+
+use std::collections::HashSet;
+
+use super::{Lint, malformed_line, squashed};
+use crate::Check;
+use crate::visible::quoted;
+
+pub(super) fn check(lint: &mut Lint<'_>) {
+    let mut seen = HashSet::new();
+    for line in lint.reading.fields(adab_robots::Field::Unknown) {
+        let key = lint.reading.text(&line.key);
+        if seen.contains(key) || !malformed_line::is_other_field(lint, line) {
+            continue;
+        }
+        seen.insert(key);
+        let help = match squashed(key).as_str() {
+            "cleanparam" => continue,
+            "noindex" | "nofollow" | "noarchive" | "nosnippet" => {
+                "use a robots meta tag or an X-Robots-Tag header"
+            }
+            "host" => "redirect to the preferred host",
+            "requestrate" | "visittime" => {
+                "use Crawl-delay where it is supported, and limit the rate at the server"
+            }
+            _ => Check::UnsupportedField.advice(),
+        };
+        let message = format!(
+            "{} is not part of the standard, and Google and most other crawlers ignore it",
+            quoted(key)
+        );
+        lint.report(Check::UnsupportedField, line, &line.key, message).help(help);
+    }
+}

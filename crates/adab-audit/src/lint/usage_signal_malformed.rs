@@ -1,0 +1,120 @@
+//! An unreadable preference counts as none. Unknown keys get only a note, since the vocabularies are growing.
+
+use adab_bots::Purpose;
+use adab_robots::Field;
+
+use super::Lint;
+use crate::visible::quoted;
+use crate::{Check, Severity, usage};
+
+const CHECK: Check = Check::UsageSignalMalformed;
+/// Labels of earlier drafts of `Content-Usage`.
+const OBSOLETE: [&str; 8] =
+    ["tdm", "ai", "genai", "inference", "all", "bots", "train-genai", "ai-output"];
+
+pub(super) fn check(lint: &mut Lint<'_>) {
+    for line in lint
+        .reading
+        .lines
+        .iter()
+        .filter(|line| matches!(line.field, Field::ContentSignal | Field::ContentUsage))
+    {
+        let text = String::from_utf8_lossy(lint.value(line));
+        let (path, statement) = usage::split_path(&text);
+        // `Content-Usage` is a structured field, which one slip makes unreadable as a whole.
+        let strict = line.field == Field::ContentUsage;
+        let (mut wrong, mut unknown, mut corrected) = (None, None, Some(Vec::new()));
+        for (written, (key, value)) in
+            statement.split(',').map(str::trim).zip(usage::items(statement))
+        {
+            match read(
+                line.field,
+                key,
+                if strict { value.split(';').next().unwrap_or(value) } else { value },
+            ) {
+                Item::Stated(right) => {
+                    let same = if strict {
+                        written.split(';').next() == Some(&right)
+                    } else {
+                        format!("{key}={value}").eq_ignore_ascii_case(&right)
+                    };
+                    wrong = wrong.or((!same).then_some(written));
+                    corrected.iter_mut().for_each(|items| items.push(right.clone()));
+                }
+                Item::Unknown => {
+                    unknown = unknown.or(Some(key));
+                    corrected.iter_mut().for_each(|items| items.push(written.to_owned()));
+                }
+                Item::Unreadable if written.is_empty() && !statement.is_empty() => {
+                    wrong = wrong.or(strict.then_some(","))
+                }
+                Item::Unreadable => (wrong, corrected) = (wrong.or(Some(written)), None),
+            }
+        }
+        let name = line.field.name();
+        if let Some(wrong) = wrong {
+            let message = match wrong {
+                "" => format!("this {name} line states nothing"),
+                _ => format!(
+                    "{} is not how {name} is written, so it counts as no preference",
+                    quoted(wrong)
+                ),
+            };
+            let finding = lint.report_value(CHECK, Some(line), message);
+            if let Some(items) = corrected.filter(|items| !items.is_empty()) {
+                let value =
+                    path.map_or(String::new(), |path| format!("{path} ")) + &items.join(", ");
+                finding
+                    .help(format!("write {}", quoted(format!("{name}: {value}"))))
+                    .repair(&line.value, value);
+            }
+        } else if let Some(key) = unknown {
+            let status = if strict && OBSOLETE.contains(&key) {
+                "a label from an earlier draft"
+            } else {
+                "not a known key"
+            };
+            lint.report_value(CHECK, Some(line), format!("{} is {status} of {name}", quoted(key)))
+                .severity(Severity::Note);
+        }
+    }
+}
+
+enum Item {
+    /// With its proper spelling.
+    Stated(String),
+    Unknown,
+    Unreadable,
+}
+
+fn read(field: Field, key: &str, value: &str) -> Item {
+    let key = key.to_ascii_lowercase().replace('_', "-");
+    let value = value.trim_matches(['"', '\'', '“', '”', ';']).to_ascii_lowercase();
+    let names = |purpose: &Purpose| {
+        [Field::ContentSignal, Field::ContentUsage]
+            .iter()
+            .any(|&it| usage::key(it, *purpose) == Some(&key))
+    };
+    let is_word = |text: &str| {
+        !text.is_empty()
+            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-.*".contains(&byte))
+    };
+    match (
+        Purpose::ALL.into_iter().find(names).and_then(|purpose| usage::key(field, purpose)),
+        value.as_str(),
+    ) {
+        (Some(key), "yes" | "y" | "true" | "1" | "allow") => {
+            Item::Stated(format!("{key}={}", usage::word(field, true)))
+        }
+        (Some(key), "no" | "n" | "false" | "0" | "disallow") => {
+            Item::Stated(format!("{key}={}", usage::word(field, false)))
+        }
+        (None, "immediate" | "reference" | "full")
+            if key == "use" && field == Field::ContentSignal =>
+        {
+            Item::Stated(format!("use={value}"))
+        }
+        (None, _) if key != "use" && is_word(&key) && is_word(&value) => Item::Unknown,
+        _ => Item::Unreadable,
+    }
+}

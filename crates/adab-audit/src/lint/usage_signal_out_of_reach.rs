@@ -1,0 +1,45 @@
+//! A crawler reads only its own group, and few operators promise to honour usage lines.
+
+use adab_bots::{Purpose, registry};
+
+use super::Lint;
+use crate::visible::listed;
+use crate::{Check, Policy, usage};
+
+const CHECK: Check = Check::UsageSignalOutOfReach;
+
+pub(super) fn check(lint: &mut Lint<'_>) {
+    let (reading, star) = (lint.reading, lint.file.star());
+    let first_line = |policy: &Policy| {
+        policy
+            .rules
+            .content_signals()
+            .iter()
+            .chain(policy.rules.content_usages())
+            .map(|it| it.line)
+            .min()
+    };
+    let Some(number) = first_line(&star) else { return };
+    let misses = |token: &&str| {
+        let own = reading.policy(reading.groups_naming(token));
+        !own.is_closed() && first_line(&own).is_none()
+    };
+    let missed: Vec<&str> = reading.tokens().map(|(_, _, token)| token).filter(misses).collect();
+    if !missed.is_empty() {
+        let message = format!(
+            "this line does not reach crawlers with a group of their own: {}",
+            listed(&missed)
+        );
+        lint.report_value(CHECK, Some(reading.line(number)), message)
+            .help("repeat the line in each group that admits a crawler");
+    }
+    let mut trainers = registry().for_purpose(Purpose::Training);
+    if let Some(refusal) = usage::refusal(&star.rules, Purpose::Training, "/")
+        .filter(|_| !trainers.any(|it| lint.is_shut_out(it)))
+    {
+        let message =
+            "this is the only refusal of training, and few operators promise to honour it";
+        lint.report_value(CHECK, Some(reading.line(refusal.line)), message)
+            .help("also block the training tokens, as `adab robots fix --block training` does");
+    }
+}

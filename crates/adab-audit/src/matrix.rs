@@ -1,0 +1,194 @@
+//! Each major crawler by each use of a page, with the line that decides.
+
+use adab_bots::{Crawler, Obedience, Purpose, registry};
+use serde::Serialize;
+
+use crate::{Citation, File, Via, usage};
+
+/// What is asked about a page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Column {
+    /// Is it fetched?
+    Crawl,
+    /// Is it listed in search results?
+    Search,
+    /// Is it used in generated answers?
+    AiAnswers,
+    /// Is it used to train models?
+    Training,
+}
+
+impl Column {
+    /// Every column, in order.
+    pub const ALL: [Self; 4] = [Self::Crawl, Self::Search, Self::AiAnswers, Self::Training];
+
+    /// Its heading.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Crawl => "Crawl",
+            Self::Search => "Search",
+            Self::AiAnswers => "AI answers",
+            Self::Training => "Training",
+        }
+    }
+}
+
+/// Whether a crawler makes a use of a page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Answer {
+    /// Nothing refuses it.
+    Yes,
+    /// It is refused, and the operator says that it obeys.
+    No,
+    /// It is refused, but the operator has not promised to obey that.
+    Asked,
+    /// It is refused, and the crawler is known to ignore robots.txt.
+    Ignored,
+    /// Its operator has not said whose rules it takes, or what it does with pages.
+    Unknown,
+    /// The crawler is not known to make this use.
+    NotApplicable,
+}
+
+/// One answer and its evidence.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Cell {
+    /// The answer.
+    pub answer: Answer,
+    /// The line that decided, where one did.
+    pub by: Option<Citation>,
+}
+
+/// What one crawler does with one URL.
+#[derive(Clone, Debug, Serialize)]
+pub struct Row {
+    /// The crawler's token.
+    pub token: String,
+    /// Who runs it, if it is in the registry.
+    pub operator: Option<&'static str>,
+    /// The token or `*` whose group it follows, if any.
+    pub group: Option<String>,
+    /// Fetching.
+    pub crawl: Cell,
+    /// Search listings.
+    pub search: Cell,
+    /// Generated answers, from an index or from a fetch that a person asked for.
+    pub ai_answers: Cell,
+    /// Training.
+    pub training: Cell,
+}
+
+impl Row {
+    /// The cell in a column.
+    pub fn cell(&self, column: Column) -> &Cell {
+        match column {
+            Column::Crawl => &self.crawl,
+            Column::Search => &self.search,
+            Column::AiAnswers => &self.ai_answers,
+            Column::Training => &self.training,
+        }
+    }
+}
+
+const NOT_APPLICABLE: Cell = Cell { answer: Answer::NotApplicable, by: None };
+
+/// A row for each major crawler.
+pub fn matrix(file: &File<'_>, url_or_path: &str) -> Vec<Row> {
+    registry().major().map(|crawler| known_row(file, crawler, url_or_path)).collect()
+}
+
+/// The row of any token. Of one that is not in the registry, only the verdict of the rules is known.
+pub fn matrix_row(file: &File<'_>, token: &str, url_or_path: &str) -> Row {
+    if let Some(crawler) = registry().get(token) {
+        return known_row(file, crawler, url_or_path);
+    }
+    let followed = file.rfc.followed_by_token(token);
+    let verdict = followed.policy.check(url_or_path);
+    let unknown = Cell { answer: Answer::Unknown, by: None };
+    Row {
+        token: token.to_owned(),
+        operator: None,
+        group: group_name(token, &followed.via),
+        crawl: Cell {
+            answer: if verdict.allowed { Answer::Yes } else { Answer::No },
+            by: verdict.rule.map(Citation::from),
+        },
+        search: unknown.clone(),
+        ai_answers: unknown.clone(),
+        training: unknown,
+    }
+}
+
+fn group_name(token: &str, via: &Via) -> Option<String> {
+    match via {
+        Via::Own => Some(token.to_owned()),
+        Via::Fallback(lender) => Some(lender.clone()),
+        Via::Star => Some("*".into()),
+        Via::Nothing => None,
+    }
+}
+
+fn known_row(file: &File<'_>, crawler: &'static Crawler, url: &str) -> Row {
+    let followed = file.followed_by(crawler);
+    let use_for = |purpose: Purpose| {
+        let Some(governing) = crawler.governing_token(purpose) else { return NOT_APPLICABLE };
+        // A use needs both the fetch and, where there is one, the control token's consent.
+        let tokens = [governing, &crawler.token]
+            .into_iter()
+            .chain(crawler.controls.iter().map(String::as_str));
+        let cells: Vec<Cell> = tokens
+            .filter_map(|token| registry().get(token))
+            .map(|it| by_rules(file, it, url))
+            .collect();
+        let purpose = if purpose == Purpose::UserFetch { Purpose::AiSearch } else { purpose };
+        let signalled = || {
+            usage::refusal(&followed.policy.rules, purpose, url)
+                .map(|by| Cell { answer: Answer::Asked, by: Some(by) })
+        };
+        cells
+            .iter()
+            .find(|cell| cell.answer != Answer::Yes)
+            .cloned()
+            .or_else(signalled)
+            .unwrap_or_else(|| cells[0].clone())
+    };
+    let answers = if crawler.purposes.contains(&Purpose::AiSearch) {
+        Purpose::AiSearch
+    } else {
+        Purpose::UserFetch
+    };
+    Row {
+        token: crawler.token.clone(),
+        operator: Some(&crawler.operator),
+        group: group_name(&crawler.token, &followed.via),
+        crawl: if crawler.crawls == Some(false) {
+            NOT_APPLICABLE
+        } else {
+            by_rules(file, crawler, url)
+        },
+        search: use_for(Purpose::Search),
+        ai_answers: use_for(answers),
+        training: use_for(Purpose::Training),
+    }
+}
+
+fn by_rules(file: &File<'_>, crawler: &Crawler, url: &str) -> Cell {
+    let followed = file.followed_by(crawler);
+    let verdict = followed.policy.check(url);
+    let could_borrow_another_verdict = || {
+        let mut lenders = registry().for_purpose(Purpose::Search);
+        lenders.any(|lender| file.followed_by(lender).policy.check(url).allowed != verdict.allowed)
+    };
+    if crawler.borrows_unnamed_groups && followed.via != Via::Own && could_borrow_another_verdict()
+    {
+        return Cell { answer: Answer::Unknown, by: None };
+    }
+    let answer = match crawler.obeys_robots_txt {
+        _ if verdict.allowed => Answer::Yes,
+        Some(Obedience::Yes) => Answer::No,
+        Some(Obedience::No) => Answer::Ignored,
+        Some(Obedience::MayNot) | None => Answer::Asked,
+    };
+    Cell { answer, by: verdict.rule.map(Citation::from) }
+}

@@ -1,0 +1,105 @@
+//! What some groups of a file add up to.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use adab_robots::{Dialect, Entry, Field, Pattern, Rule, Rules, Verdict};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use serde::Serialize;
+
+use crate::visible::clipped;
+
+/// The line that decided something.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Citation {
+    /// Counted from 1.
+    pub line: u32,
+    /// Such as `Disallow: /private/`, safe to print.
+    pub rule: String,
+}
+
+impl From<Rule<'_>> for Citation {
+    fn from(rule: Rule<'_>) -> Self {
+        let key = if rule.is_allow() { "Allow" } else { "Disallow" };
+        Self { line: rule.line(), rule: format!("{key}: {}", clipped(rule.written(), 200)) }
+    }
+}
+
+/// The merged rules of some groups.
+#[derive(Debug)]
+pub struct Policy {
+    /// The rules themselves.
+    pub rules: Rules,
+    pub(crate) dialect: Dialect,
+    /// Which groups, counted from 0.
+    pub(crate) groups: Vec<usize>,
+    /// The line that disallows everything for which there is no longer rule.
+    pub(crate) shut_out_by: Option<u32>,
+    closed: bool,
+}
+
+impl Policy {
+    pub(crate) fn new(rules: Rules, dialect: Dialect, groups: Vec<usize>) -> Self {
+        let blankets = rules.iter().filter(|rule| is_blanket(rule.written()));
+        let blanket =
+            blankets.max_by_key(|rule| (rule.written().len(), rule.is_allow(), !rule.line()));
+        let blanket = blanket.filter(|rule| !rule.is_allow());
+        let closed = blanket.is_some_and(|blanket| {
+            let opens = |rule: Rule| {
+                rule.written().len() >= blanket.written().len()
+                    && !rule.written().starts_with(b"/robots.txt")
+            };
+            !rules.iter().filter(Rule::is_allow).any(opens)
+        });
+        let shut_out_by = blanket.map(|rule| rule.line());
+        Self { rules, dialect, groups, shut_out_by, closed }
+    }
+
+    /// The verdict on a URL as people type it. Google's matcher is given it encoded, as Google's crawlers do.
+    pub fn check(&self, url_or_path: &str) -> Verdict<'_> {
+        const ENCODED: &AsciiSet = &CONTROLS.add(b' ');
+        match self.dialect {
+            Dialect::Rfc => self.rules.check(url_or_path),
+            Dialect::Google => {
+                self.rules.check(&Cow::from(utf8_percent_encode(url_or_path, ENCODED)))
+            }
+        }
+    }
+
+    /// Whether no page at all may be fetched.
+    pub fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    /// Whether both have the same rules, in any order and spelling.
+    pub(crate) fn same_rules(&self, other: &Self) -> bool {
+        let same =
+            |(a, b): (Rule, Rule)| a.is_allow() == b.is_allow() && a.written() == b.written();
+        let in_order = self.rules.iter().count() == other.rules.iter().count()
+            && self.rules.iter().zip(other.rules.iter()).all(same);
+        in_order || self.rule_set() == other.rule_set()
+    }
+
+    /// The values of each kind of line that is not a rule.
+    pub(crate) fn settings(&self) -> [(Field, Vec<String>); 4] {
+        let values = |entries: &[Entry]| entries.iter().map(|entry| entry.value.clone()).collect();
+        let delay = self.rules.crawl_delay().map(|(delay, _)| delay.as_secs_f64().to_string());
+        [
+            (Field::CrawlDelay, delay.into_iter().collect()),
+            (Field::ContentSignal, values(self.rules.content_signals())),
+            (Field::ContentUsage, values(self.rules.content_usages())),
+            (Field::License, values(self.rules.licenses())),
+        ]
+    }
+
+    pub(crate) fn rule_set(&self) -> HashSet<(bool, Pattern)> {
+        self.rules.iter().map(|rule| (rule.is_allow(), rule.pattern())).collect()
+    }
+}
+
+/// Whether a pattern matches every URL.
+pub(crate) fn is_blanket(pattern: &[u8]) -> bool {
+    let body = if pattern.ends_with(b"*$") { &pattern[..pattern.len() - 1] } else { pattern };
+    let mut literal = body.iter().filter(|&&byte| byte != b'*');
+    !body.is_empty() && literal.next().is_none_or(|&byte| byte == b'/') && literal.next().is_none()
+}
