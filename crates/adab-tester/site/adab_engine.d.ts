@@ -1,0 +1,4 @@
+// What wasm-bindgen makes of src/lib.rs.
+
+export default function load(): Promise<unknown>;
+export function answer(question: Uint8Array): string;

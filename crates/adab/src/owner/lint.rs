@@ -1,0 +1,97 @@
+//! `adab robots lint`
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::PathBuf;
+
+use adab_audit::{Check, File, Finding, Severity, findings_as_sarif, findings_as_text, lint};
+use serde::Serialize;
+
+use super::intent::IntentArguments;
+use super::{counted, source};
+use crate::exit::{Done, Ending};
+use crate::output::json_line;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exits 1 if there is an error. With --allow or --block, the file is also checked against what you want."
+)]
+pub struct Arguments {
+    /// A robots.txt, `-` for standard input, or any URL of a site; repeatable
+    #[arg(value_name = "FILE_OR_URL", required = true)]
+    sources: Vec<PathBuf>,
+    #[command(flatten)]
+    intent: IntentArguments,
+    /// Leave out a check, such as secret-listed; repeatable
+    #[arg(long, value_name = "ID", value_delimiter = ',', value_parser = check_with_id)]
+    ignore: Vec<Check>,
+    /// Exit 1 on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Sarif,
+}
+
+#[derive(Serialize)]
+struct Linted {
+    file: String,
+    findings: Vec<Finding>,
+}
+
+fn check_with_id(id: &str) -> Result<Check, &'static str> {
+    Check::ALL
+        .iter()
+        .copied()
+        .find(|check| check.id() == id)
+        .ok_or("no check has this id; a finding shows its id in brackets")
+}
+
+impl Arguments {
+    pub fn run(self) -> Ending {
+        let intent = self.intent.intent()?;
+        let colour = io::stdout().is_terminal()
+            && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+        let mut out = BufWriter::new(io::stdout().lock());
+        let (mut for_sarif, mut counts) = (Vec::new(), [0; 3]);
+        for source in &self.sources {
+            let source = source::load(source)?;
+            let mut findings = lint(&File::read(&source.bytes), &intent);
+            findings.retain(|finding| !self.ignore.contains(&finding.check));
+            findings.iter().for_each(|finding| counts[finding.severity as usize] += 1);
+            let linted = Linted { file: source.name, findings };
+            match self.format {
+                Format::Text => out.write_all(
+                    findings_as_text(&linted.file, &linted.findings, colour).as_bytes(),
+                )?,
+                Format::Json => json_line(&mut out, &linted)?,
+                Format::Sarif => for_sarif.push(linted),
+            }
+        }
+        let [errors, warnings, notes] =
+            [Severity::Error, Severity::Warning, Severity::Note].map(|it| counts[it as usize]);
+        match self.format {
+            Format::Text if counts == [0; 3] => writeln!(out, "No findings.")?,
+            Format::Text => writeln!(
+                out,
+                "{}, {}, {}.",
+                counted(errors, "error"),
+                counted(warnings, "warning"),
+                counted(notes, "note")
+            )?,
+            Format::Json => {}
+            Format::Sarif => json_line(
+                &mut out,
+                &findings_as_sarif(for_sarif.iter().map(|it| (&it.file[..], &it.findings[..]))),
+            )?,
+        }
+        out.flush()?;
+        Ok(Done::found_if(errors > 0 || (self.strict && warnings > 0)))
+    }
+}
