@@ -1,6 +1,7 @@
 //! The main text, once it has been found.
 
 use crate::finder::main_runs;
+use crate::metadata::Metadata;
 use crate::outline::{Gap, Line, Outline, push_words};
 
 const MAX_HEADING_BYTES: usize = 1000;
@@ -12,9 +13,8 @@ pub(crate) struct Content<'a> {
 }
 
 impl<'a> Content<'a> {
-    /// `is_article` says whether the page calls itself a news article or blog post.
-    pub fn find(outline: &'a Outline<'a>, is_article: bool) -> Self {
-        Content { outline, kept: main_runs(outline, is_article) }
+    pub fn find(outline: &'a Outline<'a>, page: &Metadata) -> Self {
+        Content { outline, kept: main_runs(outline, page) }
     }
 
     pub fn has_run(&self, run: usize) -> bool {

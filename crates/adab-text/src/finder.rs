@@ -10,6 +10,7 @@
 use std::iter::successors;
 
 use crate::hint::{Hint, is_division, is_marked_body, is_marked_main};
+use crate::metadata::Metadata;
 use crate::outline::{Element, Line, Outline};
 
 /// A shorter line is little evidence of prose: it may be a label, a date or a menu item.
@@ -19,8 +20,13 @@ const NOTICE_WEIGHT: usize = 500;
 const FURNITURE_TRUST: f32 = 0.15;
 
 /// For each run of the outline, whether it is main text.
-pub(crate) fn main_runs(outline: &Outline<'_>, is_article: bool) -> Vec<bool> {
-    let finder = Finder { outline, is_article, whole: masses(outline, |_| false) };
+pub(crate) fn main_runs(outline: &Outline<'_>, page: &Metadata) -> Vec<bool> {
+    let finder = Finder {
+        outline,
+        is_article: page.is_article,
+        title: page.title.as_deref().unwrap_or_default(),
+        whole: masses(outline, |_| false),
+    };
     let core = finder.core();
     // Page builders put all text in "widgets", and some sites hide it until a script runs. Marks that
     // would take most of the core's prose are not believed.
@@ -80,18 +86,32 @@ fn masses(outline: &Outline<'_>, skip: impl Fn(usize) -> bool) -> Vec<Mass> {
 struct Finder<'a> {
     outline: &'a Outline<'a>,
     is_article: bool,
+    title: &'a str,
     whole: Vec<Mass>,
 }
 
 impl Finder<'_> {
+    /// For each element, whether it holds the `<h1>` that the title repeats or, failing that, any `<h1>`.
+    fn has_headline(&self) -> Vec<bool> {
+        let elements = &self.outline.elements;
+        let title = &self.title[..self.title.floor_char_boundary(1000)];
+        let headings = (0..elements.len())
+            .filter(|&at| elements[at].tag() == "h1" && !elements[at].runs.is_empty());
+        let (in_title, others): (Vec<usize>, Vec<usize>) = headings.take(100).partition(|&at| {
+            let text = self.outline.excerpt(elements[at].runs.clone(), 200);
+            text.len() * 3 > title.len() && title.contains(&text)
+        });
+        let mut has_headline = vec![false; elements.len()];
+        for headline in if in_title.is_empty() { others } else { in_title } {
+            self.outline.lineage(headline).for_each(|at| has_headline[at] = true);
+        }
+        has_headline
+    }
+
     /// For each element, how far its place lets its text count as evidence, from 0 to 1.
     fn trust(&self) -> Vec<f32> {
         let elements = &self.outline.elements;
-        let mut has_headline = vec![false; elements.len()];
-        for (at, element) in elements.iter().enumerate().rev() {
-            has_headline[element.parent] |=
-                has_headline[at] || (element.tag() == "h1" && !element.runs.is_empty());
-        }
+        let has_headline = self.has_headline();
         let mut trust = vec![1.0f32; elements.len()];
         for (at, element) in elements.iter().enumerate().skip(1) {
             // A class such as `sidebar-layout` may well be on the wrapper of the whole page.
@@ -144,7 +164,7 @@ impl Finder<'_> {
         for (score, _) in
             scores.iter_mut().zip(&trust).filter(|(_, trust)| **trust <= FURNITURE_TRUST)
         {
-            *score = score.min(NOTICE_WEIGHT as f32 + score.sqrt());
+            *score = score.min(NOTICE_WEIGHT as f32 / 2.0 + score.sqrt());
         }
         let score = |at: usize| {
             scores[at] * (1.0 - self.whole[at].linked as f32 / self.whole[at].all.max(1) as f32)

@@ -14,7 +14,8 @@
 //! # Limits
 //!
 //! Time and memory grow in step with the page. Elements nested more than 512 deep are read as plain
-//! lines, and a page is read no further than its first million nodes ([`Extract::truncated`]).
+//! lines. A page is read no further than its first million nodes, or one node for every two of its bytes
+//! ([`Extract::truncated`]).
 
 mod content;
 mod finder;
@@ -70,7 +71,7 @@ pub fn extract(html: &str, url: &str) -> Extract {
     let (tree, truncated) = parse::parse(html);
     let metadata = Metadata::read(&tree, url);
     let outline = Outline::new(&tree);
-    let content = Content::find(&outline, metadata.is_article);
+    let content = Content::find(&outline, &metadata);
     let headings = content.headings();
     Extract {
         text: content.text(),

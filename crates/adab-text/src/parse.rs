@@ -4,6 +4,7 @@
 //! attributes. On their way to `html5ever`'s tree builder they lose what is not needed or not allowed.
 
 use std::cell::Cell;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use html5ever::interface::{Tracer, TreeSink};
 use html5ever::tendril::StrTendril;
@@ -151,7 +152,7 @@ impl Callback<Token, ()> for Tokens {
     fn handle_event(&mut self, event: CallbackEvent<'_>, _: Span<()>) -> Option<Token> {
         match event {
             CallbackEvent::OpenStartTag { name } => {
-                self.tag = Some(new_tag(TagKind::StartTag, text(name).into()))
+                self.tag = Some(new_tag(TagKind::StartTag, tag_name(name)))
             }
             CallbackEvent::AttributeName { name } => {
                 let attributes = &mut self.tag.as_mut()?.attrs;
@@ -181,7 +182,7 @@ impl Callback<Token, ()> for Tokens {
             }
             CallbackEvent::EndTag { name } => {
                 self.in_code = false;
-                return Some(Token::TagToken(new_tag(TagKind::EndTag, text(name).into())));
+                return Some(Token::TagToken(new_tag(TagKind::EndTag, tag_name(name))));
             }
             CallbackEvent::String { value } if !self.in_code => {
                 return Some(Token::CharacterTokens(text(value).into()));
@@ -201,6 +202,20 @@ fn value_limit(name: &[u8]) -> Option<usize> {
         | b"lang" | b"xml:lang" | b"alt" | b"about" => Some(MAX_NAMING_BYTES),
         _ => None,
     }
+}
+
+/// A long name that HTML does not define would go into a table that all threads share, and that slows as it
+/// fills. It only has to match its end tag, so a short digest stands in for it.
+fn tag_name(name: &[u8]) -> LocalName {
+    const INLINE_BYTES: usize = 7;
+    if name.len() <= INLINE_BYTES {
+        return text(name).into();
+    }
+    LocalName::try_static(text(name)).unwrap_or_else(|| {
+        let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(name).to_le_bytes();
+        let digits = digest[1..INLINE_BYTES].iter().map(|byte| char::from(byte & 0x7F));
+        std::iter::once('-').chain(digits).collect::<String>().into()
+    })
 }
 
 fn new_tag(kind: TagKind, name: LocalName) -> Tag {
