@@ -17,7 +17,7 @@
 //! - **Parquet**, with the cargo feature `parquet`. Its rows are numbered as if they were lines.
 //!
 //! Any of them may be gzipped. Text is UTF-8, or UTF-16 with a byte order mark. Blank lines, empty rows
-//! and `#` comments are passed over, and so are spaces and direction marks around a value.
+//! and `#` or `// ` comments are passed over, and so are spaces and direction marks around a value.
 //!
 //! A bad line costs no other line: see [`TableError::is_bad_line`]. A row may take up to 64 MiB, and a
 //! URL up to 64 KiB.

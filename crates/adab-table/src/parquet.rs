@@ -12,9 +12,12 @@ use arrow_select::take::take;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
 };
-use parquet::arrow::{ARROW_SCHEMA_META_KEY, ArrowWriter, ProjectionMask};
+use parquet::arrow::arrow_writer::ArrowWriterOptions;
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, ArrowSchemaConverter, ArrowWriter, ProjectionMask};
+use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
 use parquet::file::reader::SerializedFileReader;
+use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 use serde_json::Value;
 
 use crate::column::{Column, Keys, Wanted};
@@ -131,8 +134,11 @@ impl ParquetTable {
             groups.iter().map(|group| group.total_byte_size() / group.num_rows().max(1)).max();
         let rows = (BATCH_BYTES / widest_row.unwrap_or(1).max(1)).clamp(1, 2048) as usize;
         let mut batches = self.batches(ProjectionMask::all(), rows)?;
+        let options = ArrowWriterOptions::new()
+            .with_properties(self.properties())
+            .with_parquet_schema(decode(|| self.schema())?);
         let writer =
-            ArrowWriter::try_new(output, self.metadata.schema().clone(), Some(self.properties()));
+            ArrowWriter::try_new_with_options(output, self.metadata.schema().clone(), options);
         let mut writer = writer.map_err(|error| sieve.unwritable(error))?;
         let mut line = 0;
         while let Some(batch) = next_batch(&mut batches)? {
@@ -148,6 +154,33 @@ impl ParquetTable {
             }
         }
         writer.close().map(drop).map_err(|error| sieve.unwritable(error))
+    }
+
+    /// The input's own Parquet schema, which has types that Arrow's lacks, such as UUID and JSON. Where the
+    /// writer stores a column in another way, as it does Spark's INT96 timestamps, that column's type is the writer's.
+    fn schema(&self) -> Result<SchemaDescriptor, ParquetError> {
+        let own = self.metadata.parquet_schema();
+        let derived = ArrowSchemaConverter::new().convert(self.metadata.schema())?;
+        let storage = |schema: &SchemaDescriptor, field: &TypePtr| -> Vec<_> {
+            let leaves =
+                schema.columns().iter().filter(|leaf| leaf.path().parts()[0] == field.name());
+            leaves
+                .map(|leaf| {
+                    (
+                        leaf.physical_type(),
+                        leaf.type_length().max(0),
+                        leaf.max_def_level(),
+                        leaf.max_rep_level(),
+                    )
+                })
+                .collect()
+        };
+        let pairs = own.root_schema().get_fields().iter().zip(derived.root_schema().get_fields());
+        let fields = pairs
+            .map(|(old, new)| if storage(own, old) == storage(&derived, new) { old } else { new });
+        let root =
+            Type::group_type_builder(own.name()).with_fields(fields.cloned().collect()).build()?;
+        Ok(SchemaDescriptor::new(root.into()))
     }
 
     /// The input's own metadata and compression.

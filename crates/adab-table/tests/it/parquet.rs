@@ -10,6 +10,7 @@ use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::basic::Compression;
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
+use parquet::file::writer::SerializedFileWriter;
 use serde_json::json;
 
 use crate::{file, gzip, urls};
@@ -64,4 +65,19 @@ fn filtering_keeps_the_schema_the_metadata_and_the_compression() {
         reader.build().unwrap().next().unwrap().unwrap().columns(),
         batch.slice(2, 1).columns()
     );
+}
+
+#[test]
+fn filtering_keeps_types_that_arrow_lacks() {
+    let message = "message m { required binary url (STRING); required binary extra (JSON); }";
+    let schema = Arc::new(parquet::schema::parser::parse_message_type(message).unwrap());
+    let bytes = SerializedFileWriter::new(Vec::new(), schema.clone(), Default::default())
+        .unwrap()
+        .into_inner()
+        .unwrap();
+    let (folder, input) = file("in", bytes);
+    let output = folder.path().join("out");
+    adab_table::filter_rows(&input, &output, None, |_| true).unwrap();
+    let reader = ParquetRecordBatchReaderBuilder::try_new(File::open(output).unwrap()).unwrap();
+    assert_eq!(reader.parquet_schema().root_schema(), &*schema);
 }
