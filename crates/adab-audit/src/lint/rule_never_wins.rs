@@ -13,8 +13,8 @@ use crate::{Check, Citation, Policy, probe};
 const BUDGET: usize = 200_000;
 
 /// Allowing these everywhere, so that pages can be rendered, is deliberate.
-const RESOURCES: [&str; 12] = [
-    ".css", ".js", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".woff", ".ttf",
+const RESOURCES: [&str; 13] = [
+    ".css", ".js", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".woff", ".ttf", ".otf",
     ".eot",
 ];
 
@@ -23,69 +23,56 @@ pub(super) fn check(lint: &mut Lint<'_>) {
     let (mut seen, mut reported, mut budget) = (HashSet::new(), HashSet::new(), BUDGET);
     for name in ["*"].into_iter().chain(reading.tokens().map(|(_, _, token)| token)) {
         let groups = reading.groups_naming(name);
-        if !seen.insert(groups) || budget == 0 {
+        if budget == 0 || !seen.insert(groups) {
             continue;
         }
         let policy = reading.policy(groups);
-        if policy.rules.iter().all(|rule| rule.is_allow())
-            || policy.rules.iter().all(|rule| !rule.is_allow())
-        {
+        if policy.rules.iter().all(|rule| rule.is_allow()) || policy.rules.iter().all(|rule| !rule.is_allow()) {
             continue;
         }
-        let wildcards: Vec<Rule> =
-            policy.rules.iter().filter(|rule| rule.written().contains(&b'*')).collect();
-        for rule in policy.rules.iter() {
-            budget = budget.saturating_sub(wildcards.len() + 20);
-            let Some(message) = (budget > 0).then(|| defeat(&policy, rule, &wildcards)).flatten()
-            else {
-                continue;
-            };
-            if reported.insert(rule.line()) {
+        let cost = 20 + policy.rules.iter().filter(|rule| rule.written().contains(&b'*')).count();
+        let mut exceptions: Vec<Rule> = policy.rules.iter().filter(allows_a_kind_of_page).collect();
+        for rule in policy.rules.iter().take(budget / cost) {
+            budget -= cost;
+            let message = defeat(&policy, rule).or_else(|| leak(&policy, rule, &mut exceptions));
+            if let Some(message) = message.filter(|_| reported.insert(rule.line())) {
                 lint.report_value(Check::RuleNeverWins, Some(reading.line(rule.line())), message);
             }
         }
     }
 }
 
-fn defeat(policy: &Policy, rule: Rule<'_>, wildcards: &[Rule<'_>]) -> Option<String> {
-    let opposed =
-        |path: &str| policy.check(path).rule.filter(|winner| winner.is_allow() != rule.is_allow());
-    let cite =
-        |winner: Rule| format!("{} (line {})", quoted(Citation::from(winner).rule), winner.line());
-    if let Some(winner) =
-        probe::samples(rule).map(|path| opposed(&path)).reduce(Option::and).flatten()
-    {
-        let reason = if winner.pattern().specificity() == rule.pattern().specificity() {
-            "Allow wins a tie"
-        } else {
-            "it is longer"
-        };
-        // A wildcard's own examples are arbitrary, so another rule must cover them whatever fills the gaps.
-        if winner
-            .pattern()
-            .matches(rule.pattern().as_str().replace('*', "%00").trim_end_matches('$'))
-            || is_blanket(winner.written())
-        {
-            return Some(format!("this rule loses to {}: {reason}", cite(winner)));
-        }
-    }
-    // An exception for one kind of file also reaches into folders that were closed as a whole.
-    if rule.is_allow()
-        || is_blanket(rule.written())
-        || !rule.written().ends_with(b"/")
-        || rule.written().contains(&b'*')
-    {
+fn cite(winner: Rule<'_>) -> String {
+    format!("{} (line {})", quoted(Citation::from(winner).rule), winner.line())
+}
+
+/// Another rule wins wherever this one matches.
+fn defeat(policy: &Policy, rule: Rule<'_>) -> Option<String> {
+    let opposed = |path: String| policy.check(&path).rule.filter(|winner| winner.is_allow() != rule.is_allow());
+    let winner = probe::samples(rule).map(opposed).reduce(Option::and)??;
+    // A wildcard's own examples are arbitrary, so the winner must cover them whatever fills the gaps.
+    let any_filling = rule.pattern().as_str().trim_end_matches('$').replace('*', "%00");
+    let is_tie = winner.pattern().specificity() == rule.pattern().specificity();
+    let reason = if is_tie { "Allow wins a tie" } else { "it is longer" };
+    winner.pattern().matches(&any_filling).then(|| format!("this rule loses to {}: {reason}", cite(winner)))
+}
+
+/// Such as `Allow: /*.html`.
+fn allows_a_kind_of_page(rule: &Rule<'_>) -> bool {
+    let (pattern, star) = (rule.written(), memchr::memchr(b'*', rule.written()));
+    let by_extension = star.is_some_and(|star| pattern.get(star + 1) == Some(&b'.'));
+    rule.is_allow() && by_extension && RESOURCES.iter().all(|kind| super::find(pattern, kind).is_none())
+}
+
+/// Such an exception also reaches into a folder that was closed as a whole. Each is reported once.
+fn leak(policy: &Policy, rule: Rule<'_>, exceptions: &mut Vec<Rule<'_>>) -> Option<String> {
+    let folder = rule.written();
+    if rule.is_allow() || is_blanket(folder) || !folder.ends_with(b"/") || folder.contains(&b'*') {
         return None;
     }
-    let is_resource =
-        |allow: &Rule| RESOURCES.iter().any(|kind| super::find(allow.written(), kind).is_some());
-    let general = wildcards.iter().filter(|it| {
-        it.is_allow() && !it.written().starts_with(rule.written()) && !is_resource(it)
-    });
-    let mut beaten = general.filter_map(|&allow| {
-        probe::overlap(rule, allow).filter(|path| opposed(path) == Some(allow)).zip(Some(allow))
-    });
-    beaten.next().map(|(path, winner)| {
-        format!("{} overrides this rule for paths such as {}", cite(winner), quoted(path))
-    })
+    let (place, path) = exceptions.iter().enumerate().find_map(|(place, &allow)| {
+        let path = probe::overlap(rule, allow).filter(|_| !allow.written().starts_with(folder))?;
+        (policy.check(&path).rule == Some(allow)).then_some((place, path))
+    })?;
+    Some(format!("{} overrides this rule for paths such as {}", cite(exceptions.remove(place)), quoted(path)))
 }

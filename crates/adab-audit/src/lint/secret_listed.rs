@@ -40,8 +40,8 @@ pub(super) fn check(lint: &mut Lint<'_>) {
                 && !segment.iter().all(u8::is_ascii_digit)
         };
         // A wildcard such as `/*.sql` gives away no address.
-        if segments().any(|segment| is_sensitive(segment) || is_unguessable(segment))
-            && !path[..path.len() - 1].contains(&b'*')
+        let is_hidden = segments().rfind(|segment| !segment.is_empty()).is_some_and(is_unguessable);
+ if (is_hidden || segments().any(is_sensitive)) && !path[..path.len() - 1].contains(&b'*')
         {
             lint.report_value(
                 Check::SecretListed,
