@@ -4,6 +4,9 @@ use std::time::Duration;
 
 /// Reads a number of seconds as people write it: `10`, `0.5`, `1,5`, `10s`, `١٠`. A huge one saturates.
 pub fn parse_delay(value: &str) -> Option<Duration> {
+    if let Ok(seconds) = value.parse() {
+        return Some(Duration::from_secs(seconds));
+    }
     let plain: String = value
         .chars()
         .map(|character| match character {

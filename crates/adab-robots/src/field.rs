@@ -1,7 +1,7 @@
 //! What keys and `User-agent` values mean.
 
 use crate::Dialect;
-use crate::text::is_blank;
+use crate::text::{is_blank, shared_length};
 
 /// The kind of a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,6 +120,15 @@ impl Field {
     }
 }
 
+/// Tells most prose and markup from every spelling of every key by the first letter.
+#[inline]
+pub(crate) fn may_start_with_key(content: &[u8]) -> bool {
+    // Markup is deeply indented.
+    let indent = shared_length(content, &[b' '; 128]);
+    let first = content[indent..].iter().find(|&&byte| !is_blank(byte)).map(u8::to_ascii_lowercase);
+    matches!(first, Some(b'a' | b'c' | b'd' | b'l' | b's' | b'u' | b'-' | b'_' | 0x80..))
+}
+
 /// Whom a `User-agent` line addresses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Agent<'a> {
@@ -147,7 +156,10 @@ impl<'a> Agent<'a> {
     /// Whether `value` addresses `token` by name. Most values are told apart without being read to their end.
     #[inline]
     pub(crate) fn names(value: &[u8], token: &str, dialect: Dialect) -> bool {
-        value.get(..token.len()).is_some_and(|start| start.eq_ignore_ascii_case(token.as_bytes()))
+        value.first().map(|first| first | 0x20) == token.bytes().next().map(|first| first | 0x20)
+            && value
+                .get(..token.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(token.as_bytes()))
             && matches!(Agent::of_value(value, dialect), Agent::Token(found) if found.len() == token.len())
     }
 }

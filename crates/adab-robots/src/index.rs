@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use crate::glob::Target;
 use crate::list::{RuleList, Score};
 use crate::normalise::ByteSet;
+use crate::text::shared_length;
 
 /// No node and no rule. A rule takes eight bytes at least, so a file cannot hold this many.
 const NONE: u16 = u16::MAX;
@@ -148,18 +149,4 @@ fn slice<'a>(rules: &'a RuleList, respelt: &'a [u8], start: u32, length: u32) ->
 fn literal_prefix(pattern: &[u8]) -> &[u8] {
     let body = pattern.strip_suffix(b"$").unwrap_or(pattern);
     &body[..memchr::memchr(b'*', body).unwrap_or(body.len())]
-}
-
-/// How many bytes two texts share at their start, compared eight at a time.
-#[inline]
-pub(crate) fn shared_length(a: &[u8], b: &[u8]) -> usize {
-    let mut shared = 0;
-    for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
-        let different = u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b);
-        if different != 0 {
-            return shared + different.trailing_zeros() as usize / 8;
-        }
-        shared += 8;
-    }
-    shared + a[shared..].iter().zip(&b[shared..]).take_while(|(a, b)| a == b).count()
 }

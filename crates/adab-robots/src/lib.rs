@@ -13,6 +13,7 @@
 //!
 //! No input is an error: what cannot be read is skipped. [`Robots::lines`] tells how each line was read.
 
+mod breaks;
 mod delay;
 mod field;
 mod glob;

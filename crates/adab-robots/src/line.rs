@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr2, memchr3};
+use memchr::memchr;
 
+use crate::breaks::Breaks;
+use crate::field::may_start_with_key;
 use crate::text::{is_blank, is_direction_mark, is_invisible, trim_blanks, trim_marks};
 use crate::{Dialect, Field};
 
@@ -34,14 +36,21 @@ pub struct Line {
 pub struct Lines<'a> {
     text: &'a [u8],
     dialect: Dialect,
+    breaks: Breaks<'a>,
     position: usize,
     number: u32,
+    every_line: bool,
 }
 
 impl<'a> Lines<'a> {
     /// Reads all of `text`, which is already decoded (see [`crate::Encoding`]), whatever its size.
     pub fn new(text: &'a [u8], dialect: Dialect) -> Self {
-        Self { text, dialect, position: 0, number: 0 }
+        Self { text, dialect, breaks: Breaks::new(text), position: 0, number: 0, every_line: true }
+    }
+
+    /// For the matcher, which need not know what is wrong with a line: some that it cannot read come as empty.
+    pub(crate) fn for_matching(text: &'a [u8], dialect: Dialect) -> Self {
+        Self { every_line: false, ..Self::new(text, dialect) }
     }
 }
 
@@ -51,22 +60,27 @@ impl Iterator for Lines<'_> {
     #[inline(always)]
     fn next(&mut self) -> Option<Line> {
         let (text, start) = (self.text, self.position);
-        let rest = text.get(start..).filter(|rest| !rest.is_empty())?;
-        let mut content_end = memchr3(b'\n', b'\r', b'#', rest).map_or(text.len(), |at| start + at);
-        let mut end = content_end;
-        if text.get(end) == Some(&b'#') {
-            end = memchr2(b'\n', b'\r', &text[end..]).map_or(text.len(), |at| end + at);
+        if start >= text.len() {
+            return None;
         }
-        self.position = end + if text[end..].starts_with(b"\r\n") { 2 } else { 1 };
+        let mut content_end = self.breaks.next();
+        let mut end = content_end;
+        while text.get(end) == Some(&b'#') {
+            end = self.breaks.next();
+        }
+        self.position = if text[end..].starts_with(b"\r\n") { self.breaks.next() } else { end } + 1;
         self.number = self.number.saturating_add(1);
         if self.dialect == Dialect::Google {
             content_end = content_end.min(start + GOOGLE_LINE_BYTES);
         }
-        let (field, key, value) = match usual_key(&text[start..content_end]) {
+        let content = &text[start..content_end];
+        let (field, key, value) = match usual_key(content) {
             Some((field, length)) => {
                 (field, start..start + length, start + length + 1..content_end)
             }
-            None if start == content_end => (Field::Empty, start..start, start..start),
+            None if content.is_empty() || !(self.every_line || may_start_with_key(content)) => {
+                (Field::Empty, start..start, start..start)
+            }
             None => split(text, start..content_end, self.dialect),
         };
         let mut value = trim_blanks(text, value);
@@ -91,6 +105,8 @@ fn usual_key(content: &[u8]) -> Option<(Field, usize)> {
         Some((Field::UserAgent, 10))
     } else if content.starts_with(b"Sitemap:") {
         Some((Field::Sitemap, 7))
+    } else if content.starts_with(b"Crawl-delay:") {
+        Some((Field::CrawlDelay, 11))
     } else {
         None
     }

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::glob::Target;
-use crate::index::shared_length;
 use crate::normalise::{self, ByteSet};
+use crate::text::shared_length;
 use crate::{Dialect, Rule};
 
 /// Orders matching rules: the longer, then `Allow`, then the earlier.
@@ -49,7 +49,7 @@ impl RuleList {
         Self { bytes: Vec::with_capacity(bytes), slots: Vec::with_capacity(rules), dialect }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, pattern: &[u8], line: u32, allow: bool) {
         if matches!(pattern.first(), Some(b'/' | b'*')) {
             self.push_slot(pattern, line | if allow { ALLOW } else { 0 });

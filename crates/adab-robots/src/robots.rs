@@ -37,7 +37,7 @@ impl<'a> Robots<'a> {
         let mut records = Vec::with_capacity(text.len() / 20 + 2);
         let mut groups = Vec::with_capacity(16);
         let mut listing_agents = false;
-        for line in Lines::new(&text, dialect) {
+        for line in Lines::for_matching(&text, dialect) {
             match line.field {
                 Field::Allow | Field::Disallow => listing_agents = false,
                 Field::UserAgent if !listing_agents => {
@@ -145,15 +145,23 @@ impl<'a> Robots<'a> {
             return None;
         }
         let records = || groups.iter().copied().flatten();
-        let rules =
-            || records().filter(|record| record.field.is_rule() && !record.value.is_empty());
-        let (count, bytes) =
-            rules().fold((0, 0), |(count, bytes), record| (count + 1, bytes + record.value.len()));
+        // Sums without branches: this runs for every rule, and the list must not be larger than it needs.
+        let (count, bytes, others) = records().fold((0, 0, 0), |(count, bytes, others), record| {
+            let is_rule = usize::from(record.field.is_rule());
+            let is_other =
+                usize::from(!matches!(record.field, Field::UserAgent | Field::Sitemap)) - is_rule;
+            (count + is_rule, bytes + is_rule * record.value.len(), others + is_other)
+        });
         let mut list = RuleList::with_capacity(count, bytes, self.dialect);
-        rules().for_each(|record| {
+        let rules = records().filter(|record| record.field.is_rule());
+        rules.for_each(|record| {
             list.push(self.value(record), record.line, record.field == Field::Allow)
         });
-        Some(Rules::new(list, group, self.extras(records())))
+        Some(Rules::new(
+            list,
+            group,
+            self.extras(groups.iter().copied().filter(|_| others > 0).flatten()),
+        ))
     }
 
     fn extras<'r>(&self, grouped: impl Iterator<Item = &'r Record>) -> Option<Box<Extras>> {

@@ -130,6 +130,9 @@ pub(crate) fn trim_marks(
     loop {
         span = trim_blanks(text, span);
         let part = &text[span.clone()];
+        if part.first().zip(part.last()).is_none_or(|(first, last)| (first | last).is_ascii()) {
+            return span;
+        }
         let mut widths = 2..=part.len().min(3);
         if let Some(width) =
             widths.clone().find(|&n| !part[0].is_ascii() && is(&part[..n], is_invisible))
@@ -143,4 +146,18 @@ pub(crate) fn trim_marks(
             return span;
         }
     }
+}
+
+/// How many bytes two texts share at their start, compared eight at a time.
+#[inline]
+pub(crate) fn shared_length(a: &[u8], b: &[u8]) -> usize {
+    let mut shared = 0;
+    for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
+        let different = u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b);
+        if different != 0 {
+            return shared + different.trailing_zeros() as usize / 8;
+        }
+        shared += 8;
+    }
+    shared + a[shared..].iter().zip(&b[shared..]).take_while(|(a, b)| a == b).count()
 }

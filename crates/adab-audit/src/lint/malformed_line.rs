@@ -128,7 +128,10 @@ pub(super) fn second_field(value: &[u8]) -> Option<usize> {
 
 /// Reports a line that was evidently meant as a directive, and tells whether it was one.
 fn check_unread(lint: &mut Lint<'_>, line: &Line) -> bool {
-    let (key, text) = (lint.reading.text(&line.key), lint.reading.text(&(line.key.start..line.value.end)).trim_ascii());
+    let (key, text) = (
+        lint.reading.text(&line.key),
+        lint.reading.text(&(line.key.start..line.value.end)).trim_ascii(),
+    );
     if let Some(field) = meant(key).filter(|_| line.field == Field::Unknown) {
         lint.report(
             CHECK,

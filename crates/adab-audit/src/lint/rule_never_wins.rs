@@ -14,8 +14,8 @@ const BUDGET: usize = 200_000;
 
 /// Allowing these everywhere, so that pages can be rendered, is deliberate.
 const RESOURCES: [&str; 13] = [
-    ".css", ".js", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".woff", ".ttf", ".otf",
-    ".eot",
+    ".css", ".js", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".woff", ".ttf",
+    ".otf", ".eot",
 ];
 
 pub(super) fn check(lint: &mut Lint<'_>) {
@@ -27,7 +27,9 @@ pub(super) fn check(lint: &mut Lint<'_>) {
             continue;
         }
         let policy = reading.policy(groups);
-        if policy.rules.iter().all(|rule| rule.is_allow()) || policy.rules.iter().all(|rule| !rule.is_allow()) {
+        if policy.rules.iter().all(|rule| rule.is_allow())
+            || policy.rules.iter().all(|rule| !rule.is_allow())
+        {
             continue;
         }
         let cost = 20 + policy.rules.iter().filter(|rule| rule.written().contains(&b'*')).count();
@@ -48,20 +50,27 @@ fn cite(winner: Rule<'_>) -> String {
 
 /// Another rule wins wherever this one matches.
 fn defeat(policy: &Policy, rule: Rule<'_>) -> Option<String> {
-    let opposed = |path: String| policy.check(&path).rule.filter(|winner| winner.is_allow() != rule.is_allow());
+    let opposed = |path: String| {
+        policy.check(&path).rule.filter(|winner| winner.is_allow() != rule.is_allow())
+    };
     let winner = probe::samples(rule).map(opposed).reduce(Option::and)??;
     // A wildcard's own examples are arbitrary, so the winner must cover them whatever fills the gaps.
     let any_filling = rule.pattern().as_str().trim_end_matches('$').replace('*', "%00");
     let is_tie = winner.pattern().specificity() == rule.pattern().specificity();
     let reason = if is_tie { "Allow wins a tie" } else { "it is longer" };
-    winner.pattern().matches(&any_filling).then(|| format!("this rule loses to {}: {reason}", cite(winner)))
+    winner
+        .pattern()
+        .matches(&any_filling)
+        .then(|| format!("this rule loses to {}: {reason}", cite(winner)))
 }
 
 /// Such as `Allow: /*.html`.
 fn allows_a_kind_of_page(rule: &Rule<'_>) -> bool {
     let (pattern, star) = (rule.written(), memchr::memchr(b'*', rule.written()));
     let by_extension = star.is_some_and(|star| pattern.get(star + 1) == Some(&b'.'));
-    rule.is_allow() && by_extension && RESOURCES.iter().all(|kind| super::find(pattern, kind).is_none())
+    rule.is_allow()
+        && by_extension
+        && RESOURCES.iter().all(|kind| super::find(pattern, kind).is_none())
 }
 
 /// Such an exception also reaches into a folder that was closed as a whole. Each is reported once.
@@ -74,5 +83,9 @@ fn leak(policy: &Policy, rule: Rule<'_>, exceptions: &mut Vec<Rule<'_>>) -> Opti
         let path = probe::overlap(rule, allow).filter(|_| !allow.written().starts_with(folder))?;
         (policy.check(&path).rule == Some(allow)).then_some((place, path))
     })?;
-    Some(format!("{} overrides this rule for paths such as {}", cite(exceptions.remove(place)), quoted(path)))
+    Some(format!(
+        "{} overrides this rule for paths such as {}",
+        cite(exceptions.remove(place)),
+        quoted(path)
+    ))
 }

@@ -41,8 +41,7 @@ pub(super) fn check(lint: &mut Lint<'_>) {
         };
         // A wildcard such as `/*.sql` gives away no address.
         let is_hidden = segments().rfind(|segment| !segment.is_empty()).is_some_and(is_unguessable);
- if (is_hidden || segments().any(is_sensitive)) && !path[..path.len() - 1].contains(&b'*')
-        {
+        if (is_hidden || segments().any(is_sensitive)) && !path[..path.len() - 1].contains(&b'*') {
             lint.report_value(
                 Check::SecretListed,
                 Some(line),
