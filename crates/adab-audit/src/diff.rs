@@ -1,16 +1,22 @@
 //! What changes in effect between two files, and for whom.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use adab_bots::registry;
-use adab_robots::Rule;
+use adab_robots::{Field, Rule};
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
+use crate::reading::Unchanged;
 use crate::{Citation, File, Policy, probe, visible};
 
 /// How many pairs of rules are tried for paths that both match.
 const MOST_OVERLAPS: usize = 20_000;
+
+/// How many times a path may be compared with a wildcard rule, or a line merged, in all. Real files need far less.
+const BUDGET: usize = 20_000_000;
 
 /// How two files differ in effect.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -21,6 +27,8 @@ pub struct Difference {
     pub sitemaps_added: Vec<String>,
     /// Sitemaps that only the old file names.
     pub sitemaps_removed: Vec<String>,
+    /// The files differ in too many costly rules for all of them to be tried, so more may change than is listed.
+    pub incomplete: bool,
 }
 
 impl Difference {
@@ -73,23 +81,40 @@ pub fn diff(old: &File<'_>, new: &File<'_>) -> Difference {
     known.sort_by_key(|crawler| !crawler.major);
     let mut seen: HashSet<String> =
         known.iter().map(|crawler| crawler.token.to_ascii_lowercase()).collect();
-    let named = old.rfc.tokens().chain(new.rfc.tokens()).map(|(_, _, token)| token);
-    let others = named.filter(|token| seen.insert(token.to_ascii_lowercase()));
+    let budget = Budget(Cell::new(Some(BUDGET)));
+    let (before, after) = (&old.rfc, &new.rfc);
+    let is_directive =
+        |field: Field| field.is_known() && !matches!(field, Field::UserAgent | Field::Sitemap);
+    let mut unchanged = Unchanged::between(before, after, is_directive);
+    let same_for_everyone = before.policy(&[]).settings() == after.policy(&[]).settings();
+    let size = |token| {
+        before.size_of(before.groups_naming(token)) + after.size_of(after.groups_naming(token))
+    };
+    let mut paid_for = HashSet::default();
+    let others = (before.distinct_tokens().chain(after.distinct_tokens()).map(|(_, token)| token))
+        .filter(|token| {
+            seen.insert(token.to_ascii_lowercase())
+                && !(same_for_everyone && unchanged.holds_for(token))
+        })
+        .take_while(|token| {
+            !paid_for.insert((before.groups_naming(token), after.groups_naming(token)))
+                || budget.spend(20 * size(token))
+        });
     let subjects =
         (known.iter().map(|it| (it.token.as_str(), old.followed_by(it), new.followed_by(it))))
             .chain(
                 others
                     .chain(["*"])
-                    .map(|it| (it, old.rfc.followed_by_token(it), new.rfc.followed_by_token(it))),
+                    .map(|it| (it, before.followed_by_token(it), after.followed_by_token(it))),
             );
 
     let mut changes = Vec::<Change>::new();
-    let (mut by_policies, mut by_effects) = (HashMap::new(), HashMap::new());
+    let (mut by_policies, mut by_effects) = (HashMap::default(), HashMap::default());
     for (token, before, after) in subjects {
         let place = *by_policies
             .entry((Arc::as_ptr(&before.policy), Arc::as_ptr(&after.policy)))
             .or_insert_with(|| {
-                let effects = effects(&before.policy, &after.policy);
+                let effects = effects(&before.policy, &after.policy, &budget);
                 (!effects.is_empty()).then(|| {
                     *by_effects.entry(format!("{effects:?}")).or_insert_with(|| {
                         changes.push(Change { crawlers: Vec::new(), effects });
@@ -108,6 +133,17 @@ pub fn diff(old: &File<'_>, new: &File<'_>) -> Difference {
         changes,
         sitemaps_added: only_in(&after, &before),
         sitemaps_removed: only_in(&before, &after),
+        incomplete: !budget.spend(0),
+    }
+}
+
+/// The work that is left, or `None` once it has run out.
+struct Budget(Cell<Option<usize>>);
+
+impl Budget {
+    fn spend(&self, work: usize) -> bool {
+        self.0.set(self.0.get().and_then(|left| left.checked_sub(work)));
+        self.0.get().is_some()
     }
 }
 
@@ -115,8 +151,8 @@ fn shown(values: impl IntoIterator<Item = String>) -> BTreeSet<String> {
     values.into_iter().map(|value| visible(value.as_bytes())).collect()
 }
 
-fn effects(before: &Policy, after: &Policy) -> Vec<Effect> {
-    let mut effects = turned_verdicts(before, after);
+fn effects(before: &Policy, after: &Policy, budget: &Budget) -> Vec<Effect> {
+    let mut effects = turned_verdicts(before, after, budget);
     for ((field, before), (_, after)) in before.settings().into_iter().zip(after.settings()) {
         let (before, after) = (shown(before), shown(after));
         if before != after {
@@ -128,7 +164,7 @@ fn effects(before: &Policy, after: &Policy) -> Vec<Effect> {
 }
 
 /// One example for each pair of deciding lines.
-pub(crate) fn turned_verdicts(before: &Policy, after: &Policy) -> Vec<Effect> {
+fn turned_verdicts(before: &Policy, after: &Policy, budget: &Budget) -> Vec<Effect> {
     if before.same_rules(after) {
         return Vec::new();
     }
@@ -140,7 +176,7 @@ pub(crate) fn turned_verdicts(before: &Policy, after: &Policy) -> Vec<Effect> {
     let changed: Vec<Rule> = all.iter().copied().filter(|rule| !in_both(rule)).collect();
     let pairs = changed.iter().flat_map(|&a| all.iter().map(move |&b| (a, b))).take(MOST_OVERLAPS);
     let overlaps = pairs.flat_map(|(a, b)| [probe::overlap(a, b), probe::overlap(b, a)]).flatten();
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let turned = |path: String| {
         let (was, is) = (before.check(&path), after.check(&path));
         let lines = (was.rule.map(|rule| rule.line()), is.rule.map(|rule| rule.line()));
@@ -151,5 +187,7 @@ pub(crate) fn turned_verdicts(before: &Policy, after: &Policy) -> Vec<Effect> {
             after: is.rule.map(Citation::from),
         })
     };
-    changed.iter().copied().flat_map(probe::samples).chain(overlaps).filter_map(turned).collect()
+    let cost = 10 + all.iter().filter(|rule| rule.written().contains(&b'*')).count();
+    let paths = changed.iter().copied().flat_map(probe::samples).chain(overlaps);
+    paths.take_while(|_| budget.spend(cost)).filter_map(turned).collect()
 }

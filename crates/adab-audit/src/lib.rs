@@ -23,6 +23,7 @@ mod lint;
 mod matrix;
 mod policy;
 mod probe;
+mod reading;
 mod render;
 mod usage;
 mod visible;

@@ -146,9 +146,9 @@ fn known_row(file: &File<'_>, crawler: &'static Crawler, url: &str) -> Row {
             usage::refusal(&followed.policy.rules, purpose, url)
                 .map(|by| Cell { answer: Answer::Asked, by: Some(by) })
         };
-        cells
-            .iter()
-            .find(|cell| cell.answer != Answer::Yes)
+        let refusals = cells.iter().filter(|cell| cell.answer != Answer::Yes);
+        refusals
+            .min_by_key(|cell| cell.answer != Answer::No)
             .cloned()
             .or_else(signalled)
             .unwrap_or_else(|| cells[0].clone())
@@ -186,6 +186,8 @@ fn by_rules(file: &File<'_>, crawler: &Crawler, url: &str) -> Cell {
     }
     let answer = match crawler.obeys_robots_txt {
         _ if verdict.allowed => Answer::Yes,
+        // No operator says that its control token follows `*` where its crawler does not.
+        _ if !crawler.controls.is_empty() && followed.via == Via::Star => Answer::Asked,
         Some(Obedience::Yes) => Answer::No,
         Some(Obedience::No) => Answer::Ignored,
         Some(Obedience::MayNot) | None => Answer::Asked,

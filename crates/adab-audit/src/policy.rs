@@ -1,9 +1,9 @@
 //! What some groups of a file add up to.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 
 use adab_robots::{Dialect, Entry, Field, Pattern, Rule, Rules, Verdict};
+use foldhash::HashSet;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde::Serialize;
 

@@ -65,7 +65,7 @@ export function matrixRow(row, words) {
     const content = by ? jump(by.line, by.rule, `${words[answer]} `, element("small", {}, `${words.line} ${by.line}`)) : words[answer];
     return element("td", { className: answer }, content);
   };
-  const name = element("th", { scope: "row" }, element("bdi", {}, row.token), element("small", {}, element("bdi", {}, row.operator ?? "")));
+  const name = element("th", { scope: "row", title: row.operator ?? "" }, element("bdi", {}, row.token));
   return element("tr", {}, name, ...cellsOf(row).map(cell));
 }
 

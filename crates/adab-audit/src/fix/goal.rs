@@ -1,13 +1,14 @@
 //! What each crawler should follow afterwards.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use adab_bots::{Crawler, registry};
 use adab_robots::{Dialect, Field, Rule};
+use foldhash::{HashMap, HashSet};
 
 use crate::file::dialect_of;
 use crate::policy::is_blanket;
+use crate::reading::Unchanged;
 use crate::{File, Followed, Intent, Policy, Via};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,16 +21,16 @@ pub(super) enum Aim {
     Keep,
 }
 
-pub(super) struct Goal<'a> {
-    pub(super) token: &'a str,
+pub(super) struct Goal {
+    pub(super) token: &'static str,
     pub(super) aim: Aim,
     crawler: Option<&'static Crawler>,
     /// What it followed, and what `*` did, in each dialect that matters for it; its own comes last.
     before: Vec<(Arc<Policy>, Arc<Policy>)>,
 }
 
-/// A goal for every known crawler, every token in the file, and `*`.
-pub(super) fn for_everyone<'a>(file: &'a File<'_>, intent: &Intent) -> Vec<Goal<'a>> {
+/// A goal for every known crawler and for `*`.
+pub(super) fn for_everyone(file: &File<'_>, intent: &Intent) -> Vec<Goal> {
     let goal = |token, crawler: Option<&'static Crawler>, dialects: &[Dialect]| {
         let policies = |&dialect: &Dialect| {
             (followed(file, token, crawler, dialect).policy, file.reading(dialect).star())
@@ -50,14 +51,18 @@ pub(super) fn for_everyone<'a>(file: &'a File<'_>, intent: &Intent) -> Vec<Goal<
             &both[..1 + usize::from(dialect_of(it) == Dialect::Google)],
         )
     });
-    let mut seen = HashSet::new();
-    let tokens = file.rfc.tokens().map(|(_, _, token)| token);
-    let unknown = tokens
-        .filter(|token| registry().get(token).is_none() && seen.insert(token.to_ascii_lowercase()));
-    known
-        .chain(unknown.map(|token| goal(token, None, &both[..1])))
-        .chain([goal("*", None, &both)])
-        .collect()
+    known.chain([goal("*", None, &both)]).collect()
+}
+
+/// A token that is not in the registry and whose rules moved. Fixing never has a reason to touch such a token.
+pub(super) fn moved_stranger<'f>(old: &'f File<'_>, new: &File<'_>) -> Option<&'f str> {
+    let mut unchanged = Unchanged::between(&old.rfc, &new.rfc, Field::is_rule);
+    let mut strangers = old
+        .rfc
+        .distinct_tokens()
+        .map(|(_, token)| token)
+        .filter(|token| registry().get(token).is_none());
+    strangers.find(|token| !unchanged.holds_for(token))
 }
 
 fn followed(file: &File<'_>, token: &str, crawler: Option<&Crawler>, dialect: Dialect) -> Followed {
@@ -66,9 +71,9 @@ fn followed(file: &File<'_>, token: &str, crawler: Option<&Crawler>, dialect: Di
 }
 
 /// The goals that a file does not meet.
-pub(super) fn unmet<'g, 'a>(file: &File<'_>, goals: &'g [Goal<'a>]) -> Vec<&'g Goal<'a>> {
+pub(super) fn unmet<'g>(file: &File<'_>, goals: &'g [Goal]) -> Vec<&'g Goal> {
     // Most crawlers share one policy, which may be long.
-    let mut compared = HashMap::new();
+    let mut compared = HashMap::default();
     let is_unmet = |goal: &&Goal| {
         !goal.before.iter().all(|(own, star)| {
             let now = followed(file, goal.token, goal.crawler, own.dialect);
@@ -99,7 +104,7 @@ pub(super) fn particular(policy: &Policy) -> impl Iterator<Item = Rule<'_>> {
     policy.rules.iter().filter(|rule| !is_blanket(rule.written()))
 }
 
-impl Goal<'_> {
+impl Goal {
     /// Operators do not promise that a control token follows `*` while their crawler has a group of its own.
     fn needs_naming(&self, file: &File<'_>, now: &Followed) -> bool {
         let mut controlled = self
@@ -139,7 +144,7 @@ impl Goal<'_> {
 
 /// Rules as lines, each once.
 pub(super) fn rule_lines<'r>(rules: impl Iterator<Item = Rule<'r>>) -> Vec<u8> {
-    let (mut lines, mut seen) = (Vec::new(), HashSet::new());
+    let (mut lines, mut seen) = (Vec::new(), HashSet::default());
     for rule in rules.filter(|rule| seen.insert((rule.is_allow(), rule.written()))) {
         lines.extend_from_slice(if rule.is_allow() { b"Allow: " } else { b"Disallow: " });
         lines.extend_from_slice(rule.written());

@@ -1,8 +1,7 @@
 //! Editing the groups that name a crawler, and adding new ones.
 
-use std::collections::{HashMap, HashSet};
-
 use adab_robots::{Agent, Dialect, Field, Line};
+use foldhash::{HashMap, HashSet};
 
 use super::edit::Edits;
 use super::goal::{self, Aim, Goal, particular, rule_lines, setting_lines};
@@ -13,7 +12,7 @@ use crate::policy::is_blanket;
 ///
 /// A group is edited in place where all its crawlers have the same aim and no other group.
 /// Otherwise those crawlers leave it, and [`append`] gives them a group if they need one.
-pub(super) fn edit_named(file: &File<'_>, goals: &[Goal<'_>]) -> Option<Vec<u8>> {
+pub(super) fn edit_named(file: &File<'_>, goals: &[Goal]) -> Option<Vec<u8>> {
     let reading = &file.rfc;
     let unmet = goal::unmet(file, goals);
     let aims: HashMap<String, Aim> =
@@ -109,7 +108,7 @@ fn last_directive<'f>(file: &'f File<'_>, group: usize) -> &'f Line {
 }
 
 /// Adds a group at the end for each set of crawlers that need the same rules.
-pub(super) fn append(file: &File<'_>, unmet: &[&Goal<'_>]) -> Option<Vec<u8>> {
+pub(super) fn append(file: &File<'_>, unmet: &[&Goal]) -> Option<Vec<u8>> {
     // Those that only fall back to one of the others may be put right by its new group.
     let lends = |goal: &Goal| {
         let fallbacks =
@@ -120,7 +119,7 @@ pub(super) fn append(file: &File<'_>, unmet: &[&Goal<'_>]) -> Option<Vec<u8>> {
                 .any(|other| other.aim != Aim::Keep && fallbacks.iter().any(|it| it == other.token))
     };
     let mut groups = Vec::<(Vec<u8>, Vec<u8>)>::new();
-    let mut places = HashMap::new();
+    let mut places = HashMap::default();
     for goal in unmet.iter().filter(|goal| goal.token != "*" && !lends(goal)) {
         let place = *places.entry(goal.body_key()).or_insert_with(|| {
             let body = goal.body();

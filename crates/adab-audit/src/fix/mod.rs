@@ -6,10 +6,13 @@
 mod edit;
 mod goal;
 mod groups;
+mod patch;
 mod repairs;
 mod signals;
 
 use adab_robots::{Encoding, MAX_BYTES};
+
+pub use patch::unified_diff;
 
 use crate::{File, Intent};
 
@@ -86,39 +89,29 @@ fn within_limit(bytes: &[u8]) -> Result<(), Refusal> {
 
 fn apply_intent(file: &File<'_>, intent: &Intent, options: FixOptions) -> Result<Vec<u8>, Refusal> {
     let goals = goal::for_everyone(file, intent);
-    let mut bytes = groups::edit_named(file, &goals).unwrap_or_else(|| file.bytes().to_vec());
+    let mut edited = groups::edit_named(file, &goals);
     // A new group can draw in crawlers that fall back to it, which then need groups of their own.
     for _ in 0..3 {
-        let current = File::read(&bytes);
-        let unmet = goal::unmet(&current, &goals);
-        let Some(longer) = groups::append(&current, &unmet) else {
-            let finished = signals::state(&current, intent, options.signal);
+        let reread = edited.as_deref().map(File::read);
+        let current = reread.as_ref().unwrap_or(file);
+        let unmet = goal::unmet(current, &goals);
+        let Some(longer) = groups::append(current, &unmet) else {
+            let finished = signals::state(current, intent, options.signal);
             let finished = finished.as_deref().map(File::read);
-            let finished = finished.as_ref().unwrap_or(&current);
+            let finished = finished.as_ref().unwrap_or(current);
             within_limit(finished.bytes())?;
-            return match goal::unmet(finished, &goals).first() {
+            let unmet = goal::unmet(finished, &goals).first().map(|goal| goal.token);
+            return match unmet.or_else(|| goal::moved_stranger(file, finished)) {
                 None => Ok(finished.bytes().to_vec()),
-                Some(goal) => Err(Refusal::Unverified(goal.token.to_owned())),
+                Some(token) => Err(Refusal::Unverified(token.to_owned())),
             };
         };
         within_limit(&longer)?;
-        drop(current);
-        bytes = longer;
+        drop(reread);
+        edited = Some(longer);
     }
-    let token = goal::unmet(&File::read(&bytes), &goals).first().map_or("*", |goal| goal.token);
+    let token = goal::unmet(&File::read(&edited.unwrap_or_default()), &goals)
+        .first()
+        .map_or("*", |goal| goal.token);
     Err(Refusal::Unverified(token.to_owned()))
-}
-
-/// A unified diff that `patch` applies to the file called `name`. It is empty if nothing changed.
-pub fn unified_diff(name: &str, old: &[u8], new: &[u8]) -> Vec<u8> {
-    let mut diff = Vec::new();
-    if old != new {
-        let mut options = diffy::DiffOptions::new();
-        options.set_original_filename(name.to_owned()).set_modified_filename(name.to_owned());
-        let formatter = diffy::PatchFormatter::new().suppress_blank_empty(false);
-        formatter
-            .write_patch_into(&options.create_patch_bytes(old, new), &mut diff)
-            .expect("a vector takes any bytes");
-    }
-    diff
 }

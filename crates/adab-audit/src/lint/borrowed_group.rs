@@ -1,9 +1,10 @@
 //! A file that admits or bans only Googlebot does the same to the crawlers that fall back to it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use adab_bots::registry;
+use foldhash::HashMap;
 
 use super::Lint;
 use crate::visible::{listed, quoted};
@@ -15,7 +16,7 @@ const MOST_RULES: usize = 200;
 pub(super) fn check(lint: &mut Lint<'_>) {
     let star = lint.file.star();
     let mut borrowers = BTreeMap::<String, (Vec<&str>, String)>::new();
-    let mut examples = HashMap::new();
+    let mut examples = HashMap::default();
     for crawler in registry().all().iter().filter(|crawler| crawler.crawls != Some(false)) {
         let followed = lint.reading.followed_by(crawler);
         // A token that is retired, or stands for all of an operator's crawlers, is meant to be borrowed.

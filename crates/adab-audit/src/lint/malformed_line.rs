@@ -176,8 +176,19 @@ fn meant(key: &[u8]) -> Option<Field> {
         .iter()
         .find(|(_, words)| words.contains(&lower.as_str()))
         .map(|&(field, _)| field);
-    let distances = FIELDS
+    let has_most_of = |field: &&Field| {
+        field
+            .name()
+            .bytes()
+            .filter(|it| !letters.contains(char::from(it.to_ascii_lowercase())))
+            .count()
+            <= 3
+    };
+    let comparable = FIELDS
         .iter()
+        .filter(|field| field.name().len().abs_diff(letters.len()) <= 3)
+        .filter(has_most_of);
+    let distances = comparable
         .map(|&field| (strsim::osa_distance(&letters, &squashed(field.name().as_bytes())), field));
     let nearest = distances
         .filter(|(distance, field)| distance * 4 <= field.name().len().min(8))

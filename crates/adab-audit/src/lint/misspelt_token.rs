@@ -33,7 +33,7 @@ static LETTERS: LazyLock<Vec<(String, &Crawler)>> = LazyLock::new(|| {
 });
 
 pub(super) fn check(lint: &mut Lint<'_>) {
-    for (_, line, token) in lint.reading.tokens() {
+    for (line, token) in lint.reading.distinct_tokens() {
         if token.len() != line.value.len() || registry().get(token).is_some() {
             continue;
         }
@@ -45,7 +45,8 @@ pub(super) fn check(lint: &mut Lint<'_>) {
                 && known.get(..2) == letters.get(..2)
                 && strsim::osa_distance(known, &letters) == 1
         };
-        let exact = same_letters(token);
+        let exact =
+            LETTERS.iter().find(|(known, _)| *known == letters).map(|&(_, crawler)| crawler);
         let near = exact
             .or_else(|| LETTERS.iter().find(is_near).map(|&(_, crawler)| crawler))
             .map(|it| it.token.as_str());

@@ -35,7 +35,7 @@ use std::ops::Range;
 use adab_bots::Crawler;
 use adab_robots::Line;
 
-use crate::file::Reading;
+use crate::reading::Reading;
 use crate::{Check, Excerpt, File, Finding, Intent, Via};
 
 /// The checks that can offer a repair.

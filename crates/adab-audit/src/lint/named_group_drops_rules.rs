@@ -1,7 +1,5 @@
 //! A named group replaces `*`, so welcoming a crawler by name opens the basket and account pages to it.
 
-use std::collections::HashSet;
-
 use adab_bots::registry;
 
 use super::Lint;
@@ -19,16 +17,14 @@ pub(super) fn check(lint: &mut Lint<'_>) {
         star.rules.iter().filter(|rule| !rule.is_allow() && !is_blanket(rule.written()));
     let most = (BUDGET / reading.groups.len().max(1)).clamp(5, 500);
     let mut closed = None;
-    let mut seen = HashSet::new();
-    for (_, line, token) in reading.tokens() {
-        let (groups, crawler) = (reading.groups_naming(token), registry().get(token));
+    for (line, token, own) in reading.named_policies() {
+        let crawler = registry().get(token);
         let never_followed_star =
             crawler.is_some_and(|it| it.skips_star == Some(true) || it.crawls == Some(false));
-        if never_followed_star || !seen.insert(groups) || groups == star.groups {
-            continue;
-        }
-        let own = reading.policy(groups);
-        if own.is_closed() {
+        if (never_followed_star && reading.groups[own.groups[0]].agents.len() == 1)
+            || own.groups == star.groups
+            || own.is_closed()
+        {
             continue;
         }
         let closed = closed.get_or_insert_with(|| {

@@ -1,46 +1,49 @@
 //! Groups for one token are merged, so a later one overrides nothing; and some crawlers read only the first.
 
-use std::collections::HashSet;
-
 use adab_robots::Agent;
 
 use super::Lint;
-use crate::{Check, Severity, probe};
+use crate::{Check, Policy, Severity, probe};
 
 /// How many rules of the later groups are tried for a verdict that they change.
 const MOST_RULES: usize = 50;
 
 pub(super) fn check(lint: &mut Lint<'_>) {
-    let reading = lint.reading;
-    let mut seen = HashSet::new();
-    for group in 0..reading.groups.len() {
-        for (line, agent) in reading.agents_of(group) {
-            let name = match agent {
-                Agent::Star => "*",
-                Agent::Token(token) if token.len() == lint.value(line).len() => token,
-                _ => continue,
-            };
-            let groups = reading.groups_naming(name);
-            if groups[0] == group || !seen.insert(name.to_ascii_lowercase()) {
-                continue;
-            }
-            let (first, merged) = (reading.policy(&groups[..1]), reading.policy(groups));
-            let later = merged.rules.iter().skip(first.rules.iter().count()).take(MOST_RULES);
-            let differs = later.map(probe::sample).any(|path| {
-                let allowed = merged.check(&path).allowed;
-                allowed != first.check(&path).allowed
-                    || allowed != reading.policy(&[group]).check(&path).allowed
-            });
-            let start = reading.lines_of(groups[0])[0].number;
-            let (severity, consequence) = match differs {
-                true => (
+    let (reading, star) = (lint.reading, lint.file.star());
+    let named = reading.named_policies().map(|(_, token, policy)| (token, policy));
+    for (name, merged) in [("*", &*star)].into_iter().chain(named) {
+        let [first, second, ..] = merged.groups[..] else { continue };
+        // `Foo Bar` and `Foo Baz` are both read as `Foo`, which is another mistake.
+        let mut whole = reading
+            .agents_of(second)
+            .filter(|(line, agent)| *agent != Agent::Nobody && line.value.len() == name.len());
+        let Some((line, _)) =
+            whole.find(|(line, _)| lint.value(line).eq_ignore_ascii_case(name.as_bytes()))
+        else {
+            continue;
+        };
+        let (severity, consequence) =
+            if differ(&reading.policy(&[first]), &reading.policy(&[second]), merged) {
+                (
                     Severity::Warning,
                     "most crawlers merge them and some read only the first, with different results",
-                ),
-                false => (Severity::Note, "the groups are merged"),
+                )
+            } else {
+                (Severity::Note, "the groups are merged")
             };
-            let message = format!("`{name}` already has a group on line {start}: {consequence}");
-            lint.report_value(Check::RepeatedGroup, Some(line), message).severity(severity);
-        }
+        let message = format!(
+            "`{name}` already has a group on line {}: {consequence}",
+            reading.lines_of(first)[0].number
+        );
+        lint.report_value(Check::RepeatedGroup, Some(line), message).severity(severity);
     }
+}
+
+/// Whether the later groups change a verdict of the first, or the first overrules the second.
+fn differ(first: &Policy, second: &Policy, merged: &Policy) -> bool {
+    let later = merged.rules.iter().skip(first.rules.iter().count()).take(MOST_RULES);
+    later.map(probe::sample).any(|path| {
+        let (allowed, alone) = (merged.check(&path).allowed, second.check(&path));
+        allowed != first.check(&path).allowed || (alone.rule.is_some() && allowed != alone.allowed)
+    })
 }

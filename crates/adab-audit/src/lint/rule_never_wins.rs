@@ -1,8 +1,7 @@
 //! Length decides, not order, and Allow wins ties.
 
-use std::collections::HashSet;
-
 use adab_robots::Rule;
+use foldhash::HashSet;
 
 use super::Lint;
 use crate::policy::is_blanket;
@@ -20,13 +19,12 @@ const RESOURCES: [&str; 13] = [
 
 pub(super) fn check(lint: &mut Lint<'_>) {
     let reading = lint.reading;
-    let (mut seen, mut reported, mut budget) = (HashSet::new(), HashSet::new(), BUDGET);
-    for name in ["*"].into_iter().chain(reading.tokens().map(|(_, _, token)| token)) {
-        let groups = reading.groups_naming(name);
-        if budget == 0 || !seen.insert(groups) {
-            continue;
-        }
-        let policy = reading.policy(groups);
+    let (star, mut reported, mut budget) = (reading.star(), HashSet::default(), BUDGET);
+    let named = reading
+        .named_policies()
+        .map(|(_, _, policy)| policy)
+        .filter(|policy| policy.groups != star.groups);
+    for policy in [&*star].into_iter().chain(named) {
         if policy.rules.iter().all(|rule| rule.is_allow())
             || policy.rules.iter().all(|rule| !rule.is_allow())
         {
@@ -36,7 +34,7 @@ pub(super) fn check(lint: &mut Lint<'_>) {
         let mut exceptions: Vec<Rule> = policy.rules.iter().filter(allows_a_kind_of_page).collect();
         for rule in policy.rules.iter().take(budget / cost) {
             budget -= cost;
-            let message = defeat(&policy, rule).or_else(|| leak(&policy, rule, &mut exceptions));
+            let message = defeat(policy, rule).or_else(|| leak(policy, rule, &mut exceptions));
             if let Some(message) = message.filter(|_| reported.insert(rule.line())) {
                 lint.report_value(Check::RuleNeverWins, Some(reading.line(rule.line())), message);
             }

@@ -1,13 +1,13 @@
 //! The field is outside the standard, and Google ignores it.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::{Lint, malformed_line, squashed};
 use crate::Check;
 use crate::visible::quoted;
 
 pub(super) fn check(lint: &mut Lint<'_>) {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     for line in lint.reading.fields(adab_robots::Field::Unknown) {
         let key = lint.reading.text(&line.key);
         if seen.contains(key) || !malformed_line::is_other_field(lint, line) {

@@ -20,11 +20,10 @@ pub(super) fn check(lint: &mut Lint<'_>) {
             .min()
     };
     let Some(number) = first_line(&star) else { return };
-    let misses = |token: &&str| {
-        let own = reading.policy(reading.groups_naming(token));
-        !own.is_closed() && first_line(&own).is_none()
-    };
-    let missed: Vec<&str> = reading.tokens().map(|(_, _, token)| token).filter(misses).collect();
+    let missed = reading
+        .named_policies()
+        .filter(|(_, _, own)| !own.is_closed() && first_line(own).is_none());
+    let missed: Vec<&str> = missed.map(|(_, token, _)| token).collect();
     if !missed.is_empty() {
         let message = format!(
             "this line does not reach crawlers with a group of their own: {}",

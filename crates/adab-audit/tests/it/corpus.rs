@@ -19,10 +19,10 @@ fn corpus() -> impl Iterator<Item = (String, Vec<u8>)> {
     })
 }
 
-/// Every `step`th file is fixed as promised, or is refused for what it is.
-fn fix_all(wanted: &str, options: FixOptions, step: usize) {
+/// From the `first`, every `step`th file is fixed as promised, or is refused for what it is.
+fn fix_all(wanted: &str, options: FixOptions, first: usize, step: usize) {
     let mut unverified = Vec::new();
-    for (name, bytes) in corpus().step_by(step) {
+    for (name, bytes) in corpus().skip(first).step_by(step) {
         println!("{name}");
         if let Err(Refusal::Unverified(token)) = checked_fix(&bytes, &intent(wanted), options) {
             unverified.push((name, token));
@@ -31,18 +31,31 @@ fn fix_all(wanted: &str, options: FixOptions, step: usize) {
     assert_eq!(unverified, []);
 }
 
-#[test]
-#[ignore = "needs ../shared"]
-fn every_real_file_can_refuse_training_and_admit_ai_search() {
-    fix_all("-training +ai-search", FixOptions::default(), 1);
+/// The whole corpus, in parts that run side by side.
+mod every_real_file_can_refuse_training_and_admit_ai_search {
+    macro_rules! quarters {
+        ($($name:ident $first:literal)*) => {$(
+            #[test]
+            #[ignore = "needs ../shared"]
+            fn $name() {
+                super::fix_all("-training +ai-search", Default::default(), $first, 4);
+            }
+        )*};
+    }
+    quarters!(first 0 second 1 third 2 fourth 3);
 }
 
 #[test]
 #[ignore = "needs ../shared"]
 fn real_files_take_other_intents_and_every_repair() {
-    fix_all("-search +training", FixOptions::default(), 11);
-    fix_all("+search -user-fetch -training", FixOptions { signal: true, unsafe_fixes: false }, 13);
-    fix_all("-training", FixOptions { signal: false, unsafe_fixes: true }, 7);
+    fix_all("-search +training", FixOptions::default(), 0, 11);
+    fix_all(
+        "+search -user-fetch -training",
+        FixOptions { signal: true, unsafe_fixes: false },
+        0,
+        13,
+    );
+    fix_all("-training", FixOptions { signal: false, unsafe_fixes: true }, 0, 7);
 }
 
 #[test]

@@ -62,3 +62,10 @@ fn delays_and_sitemaps_are_compared() {
     );
     assert_eq!(difference.sitemaps_removed, ["https://a.example/1"]);
 }
+
+#[test]
+fn a_comparison_that_would_take_too_long_says_that_it_is_incomplete() {
+    let rules: String = (0..12_000).map(|number| format!("Disallow: /*q{number}z\n")).collect();
+    let difference = diff("", &format!("User-agent: a\n{rules}"));
+    assert!(difference.incomplete && !difference.changes.is_empty());
+}

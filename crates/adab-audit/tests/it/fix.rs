@@ -142,3 +142,17 @@ fn files_that_cannot_be_added_to_are_refused() {
     assert_eq!(refusal("#".repeat(adab_robots::MAX_BYTES - 10).as_bytes()), Refusal::TooLarge);
     assert!(Intent::new([Purpose::Search], [Purpose::Search]).is_err());
 }
+
+#[test]
+fn the_diff_is_in_unified_form() {
+    let diff = |old: &str, new: &str| {
+        String::from_utf8(adab_audit::unified_diff("r", old.as_bytes(), new.as_bytes())).unwrap()
+    };
+    assert_eq!(diff("", "a\n"), "--- r\n+++ r\n@@ -0,0 +1,1 @@\n+a\n");
+    let hunks = "@@ -1,4 +1,3 @@\n-a\n 1\n 2\n 3\n@@ -6,4 +5,4 @@\n 5\n 6\n 7\n-z\n\\ No newline at end of file\n+z\n";
+    assert_eq!(
+        diff("a\n1\n2\n3\n4\n5\n6\n7\nz", "1\n2\n3\n4\n5\n6\n7\nz\n"),
+        format!("--- r\n+++ r\n{hunks}")
+    );
+    assert_eq!(diff("a", "a"), "");
+}

@@ -30,6 +30,12 @@ fn a_control_token_refuses_training_and_leaves_crawling_and_search() {
         [NotApplicable, NotApplicable, NotApplicable, No]
     );
     assert_eq!(answers("User-agent: Applebot\nDisallow: /", "Applebot-Extended", "/")[3], No);
+    let closed = "User-agent: *\nDisallow: /\n";
+    assert_eq!(answers(closed, "Googlebot", "/")[3], No);
+    assert_eq!(
+        answers(&format!("{closed}User-agent: Googlebot\nAllow: /"), "Googlebot", "/")[3],
+        Asked
+    );
 }
 
 #[test]

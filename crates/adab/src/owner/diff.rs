@@ -56,7 +56,8 @@ pub fn as_text(difference: &Difference, most: usize) -> String {
     }
     lines.extend(difference.sitemaps_added.iter().map(|url| format!("Sitemap added: {url}")));
     lines.extend(difference.sitemaps_removed.iter().map(|url| format!("Sitemap removed: {url}")));
-    lines.join("\n") + "\n"
+    lines.extend(difference.incomplete.then(|| "Too many rules differ to try them all, so more may change.".into()));
+ lines.join("\n") + "\n"
 }
 
 fn effect_as_text(effect: &Effect) -> String {
