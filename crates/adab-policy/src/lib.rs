@@ -1,1 +1,54 @@
 //! The pure decisions behind adab's promises to site owners.
+//!
+//! Nothing here reads a clock, a file or a socket. Each function takes what was seen and returns its
+//! verdict with the evidence, so a crawl, its replay and an audit all run the same code. Comments cite the
+//! numbered statements of `docs/policy.md`.
+//!
+//! ```
+//! use adab_policy::{Decision, Identity, Policy, Purpose, RobotsFile, Rule, judge, parse_url};
+//!
+//! let policy = Policy::new(Identity::new("adab", "team@example.org", None)?);
+//! let robots = RobotsFile::read(b"User-agent: *\nContent-Signal: ai-train=no\n", &policy);
+//! let url = parse_url("example.org/news")?;
+//!
+//! let verdicts = judge(&robots.signals(&url), &url, &policy, jiff::Timestamp::now());
+//! assert_eq!(verdicts.get(Purpose::Train).rule, Rule::ContentSignalAiTrain);
+//! assert_eq!(verdicts.get(Purpose::Search).decision, Decision::Fetch);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod address;
+mod decision;
+mod document;
+mod freshness;
+mod identity;
+mod judge;
+mod limits;
+mod login;
+mod pace;
+mod policy;
+mod robots_file;
+mod scope;
+pub mod signals;
+mod stop;
+mod urls;
+
+pub use address::{address_opened_by, is_public};
+pub use decision::{Decision, Purpose, Rule, Uses, Verdict, Verdicts};
+pub use document::{Answer, DOCUMENT_LIFE, Document, Kept, MAX_REDIRECTS, Trail, follow};
+pub use freshness::Validators;
+pub use identity::{Identity, IdentityError};
+pub use judge::judge;
+pub use limits::{Limit, Limits};
+pub use login::{is_login_page, leads_to_login};
+pub use pace::{BULK_DELAY, DEFAULT_DELAY, Pace, PaceSettings, WaitReason};
+pub use policy::{AI_CRAWLERS, Policy};
+pub use robots_file::{Access, RobotsFile};
+pub use scope::{Blocklist, Roots, Scope};
+pub use signals::tdm::TdmFile;
+pub use signals::{Signal, Source};
+pub use stop::{BACK_OFF, LONGEST_WAIT, Reaction, Reply, Stop, react, redirect_target};
+pub use urls::{
+    UrlError, domains_of, duplicate_key, fingerprint, has_session_id, host_of, normalise,
+    origin_of, parse_host, parse_url, record_id, sha256_hex,
+};

@@ -1,0 +1,159 @@
+//! When a host may next be asked (part P).
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+/// The gap between requests to a host (P1).
+pub const DEFAULT_DELAY: Duration = Duration::from_secs(3);
+/// The gap for bulk and API hosts (P2).
+pub const BULK_DELAY: Duration = Duration::from_secs(1);
+
+/// The most that adapting adds to a gap (P7).
+const MOST_ADAPTED: Duration = Duration::from_secs(60);
+/// Each dropped connection doubles the gap, this many times at most.
+const MOST_DROPS: u32 = 4;
+/// A response must take this much longer than usual, and twice as long, to count as slow. Less is jitter.
+const SLOW_MARGIN: Duration = Duration::from_millis(250);
+
+/// The operator's part in the pace.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PaceSettings {
+    /// The operator's delay, where one is set (P4).
+    pub delay: Option<Duration>,
+    /// Bulk and API hosts (P2).
+    pub bulk_hosts: BTreeSet<String>,
+    /// Whether every host is a bulk host, as in a download.
+    pub all_bulk: bool,
+    /// The operator's own hosts (P4).
+    pub own_hosts: BTreeSet<String>,
+}
+
+impl PaceSettings {
+    /// The least gap for a host, before its Crawl-delay is known.
+    pub fn delay_for(&self, host: &str, non_public: bool) -> Duration {
+        let floor = if self.all_bulk || self.bulk_hosts.contains(host) {
+            BULK_DELAY
+        } else {
+            DEFAULT_DELAY
+        };
+        match self.delay {
+            Some(delay) if non_public || self.own_hosts.contains(host) => delay,
+            Some(delay) => delay.max(floor),
+            None => floor,
+        }
+    }
+}
+
+/// What a host is waiting for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+pub enum WaitReason {
+    /// The usual gap.
+    #[strum(serialize = "the usual delay")]
+    Delay,
+    /// P3.
+    #[strum(serialize = "its Crawl-delay")]
+    CrawlDelay,
+    /// P7.
+    #[strum(serialize = "it has slowed down")]
+    Slow,
+    /// P5 and P6.
+    #[strum(serialize = "it answered 429 or 503")]
+    Busy,
+}
+
+/// One host's pace. It is stored, so that it holds across resumes and workers.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Pace {
+    last_done: Option<Timestamp>,
+    non_public: bool,
+    /// By origin. The pace belongs to the host, so the longest holds.
+    crawl_delays: BTreeMap<String, Duration>,
+    busy_until: Option<Timestamp>,
+    pub(crate) waits: usize,
+    usual_latency: Option<Duration>,
+    slowness: Duration,
+    drops: u32,
+}
+
+impl Pace {
+    /// The earliest time for the next request and what sets it, or `None` before the first request.
+    pub fn ready_at(&self, host: &str, settings: &PaceSettings) -> Option<(Timestamp, WaitReason)> {
+        let usual = settings.delay_for(host, self.non_public);
+        let crawl_delay = self.crawl_delays.values().copied().max().unwrap_or_default();
+        let gap = usual.max(crawl_delay);
+        let adapted = self.adapted(gap);
+        let reason = match (adapted.is_zero(), crawl_delay > usual) {
+            (false, _) => WaitReason::Slow,
+            (true, true) => WaitReason::CrawlDelay,
+            (true, false) => WaitReason::Delay,
+        };
+        let paced = later(self.last_done?, gap.saturating_add(adapted));
+        Some(match self.busy_until {
+            Some(until) if until > paced => (until, WaitReason::Busy),
+            _ => (paced, reason),
+        })
+    }
+
+    /// What a slow or failing host adds to its gap: at most twenty gaps, and never more than a minute.
+    fn adapted(&self, gap: Duration) -> Duration {
+        let step = gap.clamp(Duration::from_millis(100), MOST_ADAPTED);
+        (self.slowness + step * ((1 << self.drops.min(MOST_DROPS)) - 1))
+            .min(step * 20)
+            .min(MOST_ADAPTED)
+    }
+
+    /// Records that a request ended, or may have, at this time.
+    pub fn ended(&mut self, at: Timestamp) {
+        self.last_done = self.last_done.max(Some(at));
+    }
+
+    /// Records whether the host's address is outside the public internet (P4).
+    pub fn set_non_public(&mut self, non_public: bool) {
+        self.non_public = non_public;
+    }
+
+    /// Records an origin's Crawl-delay (P3), and returns whether that is news.
+    pub fn set_crawl_delay(&mut self, origin: &str, delay: Option<Duration>) -> bool {
+        let before = match delay {
+            Some(delay) => self.crawl_delays.insert(origin.to_owned(), delay),
+            None => self.crawl_delays.remove(origin),
+        };
+        before != delay
+    }
+
+    /// Adapts to the time that the host took to begin its answer (P7).
+    pub fn answered_in(&mut self, latency: Duration) {
+        let usual = self.usual_latency.map_or(latency, |usual| usual.min(latency));
+        let excess = latency - usual;
+        let wanted = if excess > usual.max(SLOW_MARGIN) { excess * 2 } else { Duration::ZERO };
+        let eased =
+            Some(self.slowness / 2).filter(|&half| half > SLOW_MARGIN / 4).unwrap_or_default();
+        self.slowness = wanted.max(eased).min(MOST_ADAPTED);
+        self.drops = self.drops.saturating_sub(1);
+        // The usual time creeps up, or one quick static file would make every dynamic page look slow for ever.
+        self.usual_latency = Some(usual + excess / 32);
+    }
+
+    /// Adapts to a connection that was refused, dropped or timed out (P7).
+    pub fn dropped(&mut self) {
+        self.drops = (self.drops + 1).min(MOST_DROPS);
+    }
+
+    /// Starts a new run. Gaps and waits still hold, but the count towards S4 begins again.
+    pub fn begin_run(&mut self) {
+        self.waits = 0;
+    }
+
+    pub(crate) fn wait(&mut self, from: Timestamp, wait: Duration) {
+        self.waits += 1;
+        self.busy_until = Some(later(from, wait));
+    }
+}
+
+pub(crate) fn later(time: Timestamp, by: Duration) -> Timestamp {
+    time.checked_add(by).unwrap_or(Timestamp::MAX)
+}

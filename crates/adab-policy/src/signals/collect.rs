@@ -1,0 +1,129 @@
+//! Finds the signals in a response.
+
+use adab_page::{Embedded, EmbeddedKey, Meta, Page};
+use http::{HeaderMap, header};
+use url::Url;
+
+use super::{Signal, Source, name, rsl};
+use crate::{Limit, Policy};
+
+/// The headers that are signals as they stand. Pages repeat them as meta tags.
+const PLAIN: [&str; 4] =
+    [name::ROBOTS_TAG, name::CONTENT_SIGNAL, name::CONTENT_USAGE, name::TDM_RESERVATION];
+
+/// A response's `Content-Type`. Browsers take the last of several.
+pub fn content_type(headers: &HeaderMap) -> Option<&str> {
+    std::str::from_utf8(headers.get_all(header::CONTENT_TYPE).iter().next_back()?.as_bytes()).ok()
+}
+
+/// All the signals in a response whose content coding is undone, or the limit that its page is past.
+pub fn in_response(
+    headers: &HeaderMap,
+    body: &[u8],
+    url: &Url,
+    policy: &Policy,
+) -> Result<Vec<Signal>, Limit> {
+    let label = content_type(headers);
+    let page = adab_page::is_html(label, body)
+        .then(|| adab_page::scan(body, label, policy.limits.max_links));
+    let page = page.transpose().map_err(Limit::Content)?;
+    Ok([in_headers(headers, url), in_body(body, page.as_ref(), label, url, policy)].concat())
+}
+
+/// The signals in a response's headers. Each header line is a signal of its own.
+pub fn in_headers(headers: &HeaderMap, url: &Url) -> Vec<Signal> {
+    let mut found = Vec::new();
+    for (key, value) in headers {
+        let text = || String::from_utf8_lossy(value.as_bytes());
+        if let Some(name) = PLAIN.into_iter().find(|&name| name == key.as_str()) {
+            found.push(Signal::new(Source::Header, name, text()));
+        } else if key == name::TDM_POLICY {
+            found.push(Signal::link(Source::Header, name::TDM_POLICY, &text(), url));
+        } else if key == header::LINK {
+            found.extend(
+                rsl::links_in_header(&text())
+                    .map(|href| Signal::link(Source::Header, name::RSL, href, url)),
+            );
+        }
+    }
+    found
+}
+
+/// The signals in a body: in its markup where `page` is its scan, and otherwise in its embedded metadata.
+pub fn in_body(
+    body: &[u8],
+    page: Option<&Page>,
+    content_type: Option<&str>,
+    url: &Url,
+    policy: &Policy,
+) -> Vec<Signal> {
+    let Some(page) = page else {
+        let mut found = from_embedded(adab_page::embedded_rights(body), url);
+        found.extend(image_mark(content_type, body));
+        return found;
+    };
+    let base = page.base.as_deref().and_then(|base| url.join(base).ok());
+    let base = base.as_ref().unwrap_or(url);
+    let metas =
+        page.metas.iter().filter_map(|meta| Some(in_meta(meta, base, policy)?.on_line(meta.line)));
+    let paywall = page
+        .paywall
+        .iter()
+        .map(|fact| Signal::new(Source::Markup, name::PAYWALL, &fact.raw).on_line(fact.line));
+    let links = page
+        .rsl_links
+        .iter()
+        .map(|fact| Signal::link(Source::Markup, name::RSL, &fact.raw, base).on_line(fact.line));
+    let inline = page.rsl_inline.iter().map(|fact| {
+        Signal::new(Source::Markup, name::RSL_TERMS, rsl::terms(Some(fact.raw.as_bytes()), url))
+            .on_line(fact.line)
+    });
+    // A page that repeats a tag thousands of times must not do so in the log.
+    let mut seen = foldhash::HashSet::default();
+    let all = metas.chain(paywall).chain(links).chain(inline);
+    all.filter(|signal| seen.insert((signal.name.clone(), signal.value.clone()))).collect()
+}
+
+fn in_meta(meta: &Meta, base: &Url, policy: &Policy) -> Option<Signal> {
+    if meta.name == name::TDM_POLICY {
+        return Some(Signal::link(Source::Meta, name::TDM_POLICY, &meta.content, base));
+    }
+    let tag = super::unquoted(&meta.name);
+    let counts = tag == "robots"
+        || PLAIN.contains(&tag)
+        || tag.eq_ignore_ascii_case(policy.identity.token());
+    // Tags for other crawlers don't count (U8), but they are logged, while they cannot be a page's prose.
+    let for_another = (tag.contains("bot") || tag.ends_with("spider"))
+        && meta.content.len() <= 200
+        && super::robots_tag::has_directive(&meta.content);
+    (counts || for_another).then(|| Signal {
+        name: tag.to_owned().into(),
+        ..Signal::new(Source::Meta, "", &meta.content)
+    })
+}
+
+/// A file's embedded statements, as signals.
+pub fn from_embedded(embedded: Vec<Embedded>, url: &Url) -> Vec<Signal> {
+    let signal = |found: Embedded| match found.key {
+        EmbeddedKey::DataMining => Signal::new(Source::Embedded, name::DATA_MINING, found.value),
+        EmbeddedKey::TdmReservation => {
+            Signal::new(Source::Embedded, name::TDM_RESERVATION, found.value)
+        }
+        EmbeddedKey::TdmPolicy => {
+            Signal::link(Source::Embedded, name::TDM_POLICY, &found.value, url)
+        }
+        EmbeddedKey::Unreadable => Signal::new(Source::Embedded, name::UNAVAILABLE, found.value),
+    };
+    embedded.into_iter().map(signal).collect()
+}
+
+/// The signal that a body is an image, by its label or by its first bytes.
+pub fn image_mark(content_type: Option<&str>, body: &[u8]) -> Option<Signal> {
+    let labelled = content_type
+        .and_then(|label| label.trim_start().get(..6))
+        .is_some_and(|start| start.eq_ignore_ascii_case("image/"));
+    let starts: [&[u8]; 5] = [b"\xFF\xD8\xFF", b"\x89PNG", b"GIF8", b"II*\0", b"MM\0*"];
+    let sniffed = starts.iter().any(|start| body.starts_with(start))
+        || matches!(body.get(8..12), Some(b"WEBP" | b"avif" | b"heic"));
+    (labelled || sniffed).then(|| Signal::new(Source::Embedded, name::IMAGE, "true"))
+}
