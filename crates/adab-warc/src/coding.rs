@@ -1,0 +1,126 @@
+//! Undoes HTTP content codings, within a limit. The archive keeps bodies as they came, so readers need this too.
+
+use std::cell::RefCell;
+use std::io::{self, BufRead, BufReader, Read};
+
+use bytes::Bytes;
+use flate2::bufread::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
+use http::{HeaderMap, header};
+use libdeflater::Decompressor;
+
+const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
+const MOST_CODINGS: usize = 4;
+
+/// Why a body cannot be decoded.
+#[derive(Debug, thiserror::Error)]
+pub enum DecodeError {
+    /// It is longer than the limit.
+    #[error("the body is too large")]
+    TooLarge,
+    /// It is cut short, damaged or in a coding that was not asked for.
+    #[error("the body cannot be decoded: {0}")]
+    Broken(#[from] io::Error),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Coding {
+    Gzip,
+    Deflate,
+    Brotli,
+    Zstd,
+    Unsupported,
+}
+
+/// The codings in the order that they were applied. Labels such as `none` and `utf-8` name no coding.
+fn codings(headers: &HeaderMap) -> Vec<Coding> {
+    let lines =
+        headers.get_all(header::CONTENT_ENCODING).iter().filter_map(|line| line.to_str().ok());
+    let coding = |label: &str| match &*label.trim().to_ascii_lowercase() {
+        "gzip" | "x-gzip" => Some(Coding::Gzip),
+        "deflate" => Some(Coding::Deflate),
+        "br" => Some(Coding::Brotli),
+        "zstd" => Some(Coding::Zstd),
+        "compress" | "x-compress" | "dcb" | "dcz" | "aes128gcm" => Some(Coding::Unsupported),
+        _ => None,
+    };
+    lines.flat_map(|line| line.split(',')).filter_map(coding).collect()
+}
+
+/// Whether the headers name a content coding.
+pub fn is_coded(headers: &HeaderMap) -> bool {
+    !codings(headers).is_empty()
+}
+
+/// The body with its content coding undone, if that is no longer than `limit`.
+pub fn decode(headers: &HeaderMap, payload: &Bytes, limit: usize) -> Result<Bytes, DecodeError> {
+    let codings = codings(headers);
+    let body = if payload.is_empty() || codings.is_empty() {
+        payload.clone()
+    } else if let Some(body) =
+        (codings == [Coding::Gzip]).then(|| inflate_at_once(payload, limit)).flatten()
+    {
+        body.into()
+    } else {
+        decode_start(headers, payload, limit.saturating_add(1))?
+    };
+    if body.len() > limit { Err(DecodeError::TooLarge) } else { Ok(body) }
+}
+
+/// The first `length` bytes of the body, with its content coding undone.
+pub fn decode_start(headers: &HeaderMap, payload: &[u8], length: usize) -> io::Result<Bytes> {
+    let mut body = Vec::new();
+    decoder(headers, payload)?.take(length as u64).read_to_end(&mut body)?;
+    Ok(body.into())
+}
+
+/// A reader of the body with its content coding undone.
+pub fn decoder<'a>(
+    headers: &HeaderMap,
+    payload: impl BufRead + 'a,
+) -> io::Result<Box<dyn BufRead + 'a>> {
+    let codings = codings(headers);
+    if codings.len() > MOST_CODINGS {
+        return Err(io::Error::other("too many content codings"));
+    }
+    let mut input: Box<dyn BufRead> = Box::new(payload);
+    for coding in codings.into_iter().rev() {
+        let start = input.fill_buf()?;
+        let is_zlib = matches!(*start, [method, flags, ..] if method & 0x0f == 8 && u16::from_be_bytes([method, flags]) % 31 == 0);
+        let decoded: Box<dyn Read> = match coding {
+            // Servers label plain bodies as compressed.
+            _ if start.is_empty() => continue,
+            Coding::Gzip if !start.iter().zip(GZIP_MAGIC).all(|(found, magic)| found == magic) => {
+                continue;
+            }
+            Coding::Gzip => Box::new(MultiGzDecoder::new(input)),
+            Coding::Deflate if is_zlib => Box::new(ZlibDecoder::new(input)),
+            Coding::Deflate => Box::new(DeflateDecoder::new(input)),
+            Coding::Brotli => Box::new(brotli_decompressor::Decompressor::new(input, 1 << 14)),
+            Coding::Zstd => Box::new(zstd::Decoder::with_buffer(input)?),
+            Coding::Unsupported => {
+                return Err(io::Error::other("a content coding that was not asked for"));
+            }
+        };
+        input = Box::new(BufReader::new(decoded));
+    }
+    Ok(input)
+}
+
+/// The usual case, one whole gzip member, whose trailer gives its size. This is much faster than streaming.
+fn inflate_at_once(payload: &[u8], limit: usize) -> Option<Vec<u8>> {
+    thread_local! {
+        static INFLATER: RefCell<Decompressor> = RefCell::new(Decompressor::new());
+    }
+    let (_, trailer) = payload.split_last_chunk::<8>()?;
+    let size = u32::from_le_bytes(*trailer.last_chunk()?) as usize;
+    // Deflate cannot pack more than 1,032 to 1. The trailer must be the first member's, or there are more.
+    if size > limit.min(payload.len() * 1032)
+        || memchr::memmem::find(payload, trailer)? + 8 != payload.len()
+    {
+        return None;
+    }
+    let mut body = vec![0; size];
+    let inflated =
+        INFLATER.with_borrow_mut(|inflater| inflater.gzip_decompress(payload, &mut body)).ok()?;
+    (inflated == size).then_some(body)
+}

@@ -1,0 +1,233 @@
+//! Reads records from anyone's WARC, plain or gzipped, in bounded memory.
+
+use std::io::{self, BufRead, Read};
+
+use bytes::Bytes;
+use flate2::bufread::GzDecoder;
+
+use crate::write::digest;
+
+/// The most bytes in a record's fields.
+const MAX_FIELDS: u64 = 1 << 20;
+
+/// Why an archive cannot be read further.
+#[derive(Debug, thiserror::Error)]
+pub enum WarcError {
+    /// The file ends inside a record.
+    #[error("the record at byte {0} is cut short")]
+    Cut(u64),
+    /// The bytes are not a record.
+    #[error("no WARC record at byte {0}: {1}")]
+    Malformed(u64, &'static str),
+    /// The file cannot be read or inflated.
+    #[error("the record at byte {0} cannot be read: {1}")]
+    Io(u64, io::Error),
+}
+
+/// One record.
+#[derive(Clone, Debug)]
+pub struct Record {
+    /// Where the record, or the gzip member that holds it, starts in the file.
+    pub offset: u64,
+    /// The version line and the fields as they were written, with the empty line that ends them.
+    pub head: String,
+    /// The block, or as much of it as the reader's limit allows.
+    pub block: Bytes,
+    /// The block's whole length.
+    pub length: u64,
+}
+
+impl Record {
+    /// A field's value.
+    pub fn field(&self, name: &str) -> Option<&str> {
+        field(&self.head, name)
+    }
+
+    /// The `WARC-Type`.
+    pub fn kind(&self) -> &str {
+        self.field("WARC-Type").unwrap_or_default()
+    }
+
+    /// The `WARC-Target-URI`, without the angle brackets that some writers add.
+    pub fn target(&self) -> Option<&str> {
+        self.field("WARC-Target-URI").map(|uri| uri.trim_matches(['<', '>']))
+    }
+
+    /// Whether it stands in the place of a record that was taken down.
+    pub fn is_erased(&self) -> bool {
+        self.field("Adab-Erased").is_some()
+    }
+
+    /// Whether the SHA-256 digests that the record gives, of its block and of a response's payload, are right.
+    pub fn digests_hold(&self) -> bool {
+        let holds = |name, bytes: &[u8]| {
+            self.field(name)
+                .is_none_or(|given| !given.starts_with("sha256:") || given == digest(&[bytes]))
+        };
+        let payload = memchr::memmem::find(&self.block, b"\r\n\r\n")
+            .map_or(&[][..], |end| &self.block[end + 4..]);
+        holds("WARC-Block-Digest", &self.block)
+            && (self.kind() != "response" || holds("WARC-Payload-Digest", payload))
+    }
+}
+
+fn field<'a>(head: &'a str, name: &str) -> Option<&'a str> {
+    head.lines()
+        .filter_map(|line| line.split_once(':'))
+        .find(|(key, _)| key.eq_ignore_ascii_case(name))
+        .map(|(_, value)| value.trim())
+}
+
+/// The records of an archive, in order. It ends at the first error.
+pub struct Reader<R> {
+    input: Input<R>,
+    /// Where the current gzip member starts.
+    member: u64,
+    block_limit: u64,
+    failed: bool,
+}
+
+enum Input<R> {
+    Plain(Counted<R>),
+    Gzip(Box<io::BufReader<GzDecoder<Counted<R>>>>),
+}
+
+impl<R: BufRead> Reader<R> {
+    /// The most bytes of a block that are returned, unless [`Reader::block_limit`] sets another.
+    pub const DEFAULT_BLOCK_LIMIT: u64 = 1 << 30;
+
+    /// Starts at the input's position, from which offsets are counted.
+    pub fn new(mut input: R) -> Result<Self, WarcError> {
+        let gzipped =
+            input.fill_buf().map_err(|error| WarcError::Io(0, error))?.first() == Some(&0x1f);
+        let input = Counted { inner: Some(input), position: 0 };
+        let input = if gzipped {
+            Input::Gzip(Box::new(io::BufReader::new(GzDecoder::new(input))))
+        } else {
+            Input::Plain(input)
+        };
+        Ok(Self { input, member: 0, block_limit: Self::DEFAULT_BLOCK_LIMIT, failed: false })
+    }
+
+    /// Passes over what lies beyond the first `bytes` of each block.
+    #[must_use]
+    pub fn block_limit(self, bytes: u64) -> Self {
+        Self { block_limit: bytes, ..self }
+    }
+
+    fn offset(&self) -> u64 {
+        match &self.input {
+            Input::Plain(input) => input.position,
+            Input::Gzip(_) => self.member,
+        }
+    }
+
+    fn text(&mut self) -> &mut dyn BufRead {
+        match &mut self.input {
+            Input::Plain(input) => input,
+            Input::Gzip(input) => input,
+        }
+    }
+
+    /// Passes over line ends, and says whether the file or the gzip member holds more.
+    fn skip_line_ends(&mut self) -> io::Result<bool> {
+        loop {
+            match self.text().fill_buf()?.first() {
+                Some(b'\r' | b'\n') => self.text().consume(1),
+                other => return Ok(other.is_some()),
+            }
+        }
+    }
+
+    fn reach_record(&mut self) -> io::Result<bool> {
+        while !self.skip_line_ends()? {
+            let Input::Gzip(input) = &mut self.input else { return Ok(false) };
+            let decoder = input.get_mut();
+            if decoder.get_mut().fill_buf()?.is_empty() {
+                return Ok(false);
+            }
+            self.member = decoder.get_ref().position;
+            let rest = Counted { inner: decoder.get_mut().inner.take(), position: self.member };
+            decoder.reset(rest);
+        }
+        Ok(true)
+    }
+
+    fn read_record(&mut self) -> Result<Option<Record>, WarcError> {
+        let failure = |offset, error: io::Error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => WarcError::Cut(offset),
+            _ => WarcError::Io(offset, error),
+        };
+        if !self.reach_record().map_err(|error| failure(self.offset(), error))? {
+            return Ok(None);
+        }
+        let (offset, block_limit) = (self.offset(), self.block_limit);
+        let failed = |error| failure(offset, error);
+
+        let mut head = Vec::with_capacity(640);
+        let mut fields = self.text().take(MAX_FIELDS);
+        while !(head.ends_with(b"\r\n\r\n") || head.ends_with(b"\n\n")) {
+            let read = fields.read_until(b'\n', &mut head).map_err(failed)?;
+            if !head.iter().zip(b"WARC/").all(|(found, expected)| found == expected) {
+                return Err(WarcError::Malformed(offset, "it does not start with WARC/"));
+            } else if fields.limit() == 0 {
+                return Err(WarcError::Malformed(offset, "its fields are over 1 MiB"));
+            } else if read == 0 {
+                return Err(WarcError::Cut(offset));
+            }
+        }
+        let head = String::from_utf8_lossy(&head).into_owned();
+        let length: u64 = field(&head, "Content-Length")
+            .and_then(|length| length.parse().ok())
+            .ok_or(WarcError::Malformed(offset, "it has no Content-Length"))?;
+
+        let kept = length.min(block_limit);
+        let mut block = Vec::with_capacity(kept.min(1 << 24) as usize);
+        self.text().take(kept).read_to_end(&mut block).map_err(failed)?;
+        let passed =
+            io::copy(&mut self.text().take(length - kept), &mut io::sink()).map_err(failed)?;
+        if block.len() as u64 + passed < length {
+            return Err(WarcError::Cut(offset));
+        }
+        // Reading to the member's end checks its CRC.
+        self.skip_line_ends().map_err(failed)?;
+        Ok(Some(Record { offset, head, block: block.into(), length }))
+    }
+}
+
+impl<R: BufRead> Iterator for Reader<R> {
+    type Item = Result<Record, WarcError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let next = if self.failed { None } else { self.read_record().transpose() };
+        self.failed |= matches!(next, Some(Err(_)));
+        next
+    }
+}
+
+/// An input that knows its position. It can be taken out, to restart the decoder that owns it.
+struct Counted<R> {
+    inner: Option<R>,
+    position: u64,
+}
+
+impl<R: BufRead> Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.fill_buf()?.read(buffer)?;
+        self.consume(read);
+        Ok(read)
+    }
+}
+
+impl<R: BufRead> BufRead for Counted<R> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        self.inner.as_mut().map_or(Ok(&[]), BufRead::fill_buf)
+    }
+
+    fn consume(&mut self, amount: usize) {
+        if let Some(inner) = &mut self.inner {
+            inner.consume(amount);
+            self.position += amount as u64;
+        }
+    }
+}
