@@ -1,0 +1,51 @@
+//! Why a folder cannot be read.
+
+use std::fmt::Display;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::FORMAT;
+
+/// Why a folder cannot be read. Each message names the file and the cause.
+#[derive(Debug, thiserror::Error)]
+pub enum FolderError {
+    /// There is no crawl here.
+    #[error("{} is not a crawl's folder: it has no settings.jsonl", .0.display())]
+    NotACrawl(PathBuf),
+    /// A later release wrote it.
+    #[error("{} is in format {found}, from a newer adab; this one reads format {FORMAT}", path.display())]
+    Newer {
+        /// The file.
+        path: PathBuf,
+        /// Its format.
+        found: u32,
+    },
+    /// A file is not as it was written.
+    #[error("{} is damaged: {cause}", path.display())]
+    Damaged {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The system refused.
+    #[error("{}: {cause}", path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+}
+
+impl FolderError {
+    /// For `map_err` on an operation on this file.
+    pub fn io(path: &Path) -> impl Fn(io::Error) -> Self + Copy + '_ {
+        move |cause| Self::Io { path: path.to_owned(), cause }
+    }
+
+    /// This file is not as it was written.
+    pub fn damaged(path: &Path, cause: impl Display) -> Self {
+        Self::Damaged { path: path.to_owned(), cause: cause.to_string() }
+    }
+}

@@ -1,0 +1,168 @@
+//! One worker's folder: where its files are, and the two small ones that every reader needs.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{FORMAT, FolderError, Log, Settings, Takedown};
+
+/// The paths of a crawl's output.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Folder {
+    path: PathBuf,
+}
+
+impl Folder {
+    /// The folder at this path, which need not exist yet.
+    pub fn at(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into() }
+    }
+
+    /// The folder itself.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether a crawl was ever started here.
+    pub fn exists(&self) -> bool {
+        self.settings_path().is_file()
+    }
+
+    /// `signals.jsonl`.
+    pub fn log_path(&self) -> PathBuf {
+        self.path.join("signals.jsonl")
+    }
+
+    /// `settings.jsonl`.
+    pub fn settings_path(&self) -> PathBuf {
+        self.path.join("settings.jsonl")
+    }
+
+    /// `takedowns.jsonl`.
+    pub fn takedowns_path(&self) -> PathBuf {
+        self.path.join("takedowns.jsonl")
+    }
+
+    /// `state.sqlite`, which only the crawler reads.
+    pub fn state_path(&self) -> PathBuf {
+        self.path.join("state.sqlite")
+    }
+
+    /// `warc/`.
+    pub fn warc_path(&self) -> PathBuf {
+        self.path.join("warc")
+    }
+
+    /// `partial/`, where a download stays until it is whole. Each file is named by its record id.
+    pub fn partial_path(&self) -> PathBuf {
+        self.path.join("partial")
+    }
+
+    /// The archive's files, in the order that they were written.
+    pub fn warc_files(&self) -> Result<Vec<PathBuf>, FolderError> {
+        entries(&self.warc_path(), |path| path.to_string_lossy().ends_with(".warc.gz"))
+    }
+
+    /// The signals log, from its start.
+    pub fn log(&self) -> Result<Log, FolderError> {
+        Log::open(self.log_path())
+    }
+
+    /// The settings of each start, oldest first.
+    pub fn settings(&self) -> Result<Vec<Settings>, FolderError> {
+        read_lines(&self.settings_path(), Settings::identified_by)
+    }
+
+    /// Records a start, durably.
+    pub fn add_settings(&self, settings: &Settings) -> Result<(), FolderError> {
+        append_lines(&self.settings_path(), std::slice::from_ref(settings))
+    }
+
+    /// The takedowns, oldest first.
+    pub fn takedowns(&self) -> Result<Vec<Takedown>, FolderError> {
+        read_lines(&self.takedowns_path(), |takedown, _| takedown)
+    }
+
+    /// Records takedowns, durably. Hold the folder's [lock](Folder::lock).
+    pub fn add_takedowns(&self, takedowns: &[Takedown]) -> Result<(), FolderError> {
+        append_lines(&self.takedowns_path(), takedowns)
+    }
+
+    /// Makes this process the folder's one writer while the file stays open, or returns `None` if another is.
+    pub fn lock(&self) -> Result<Option<File>, FolderError> {
+        let path = self.path.join(".lock");
+        let file = File::create(&path).map_err(FolderError::io(&path))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(fs::TryLockError::WouldBlock) => Ok(None),
+            Err(fs::TryLockError::Error(cause)) => Err(FolderError::Io { path, cause }),
+        }
+    }
+}
+
+/// A folder's wanted entries, sorted. A missing folder has none.
+pub(crate) fn entries(
+    folder: &Path,
+    wanted: impl Fn(&Path) -> bool,
+) -> Result<Vec<PathBuf>, FolderError> {
+    let listing = match fs::read_dir(folder) {
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
+        {
+            return Ok(Vec::new());
+        }
+        listing => listing.map_err(FolderError::io(folder))?,
+    };
+    let mut paths = listing
+        .map(|entry| Ok(entry?.path()))
+        .collect::<io::Result<Vec<_>>>()
+        .map_err(FolderError::io(folder))?;
+    paths.retain(|path| wanted(path));
+    paths.sort();
+    Ok(paths)
+}
+
+fn read_text(path: &Path) -> Result<String, FolderError> {
+    match fs::read_to_string(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+        text => text.map_err(FolderError::io(path)),
+    }
+}
+
+fn read_lines<T: DeserializeOwned>(
+    path: &Path,
+    finish: impl Fn(T, &str) -> T,
+) -> Result<Vec<T>, FolderError> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: u32,
+    }
+    let read = |(index, line): (usize, &str)| {
+        let damaged = |error| FolderError::damaged(path, format!("line {}: {error}", index + 1));
+        match serde_json::from_str::<Versioned>(line).map_err(damaged)?.format {
+            found if found > FORMAT => Err(FolderError::Newer { path: path.to_owned(), found }),
+            _ => Ok(finish(serde_json::from_str(line).map_err(damaged)?, line)),
+        }
+    };
+    read_text(path)?.lines().enumerate().map(read).collect()
+}
+
+/// Replaces the file whole, so that a crash cannot tear it.
+fn append_lines<T: Serialize>(path: &Path, values: &[T]) -> Result<(), FolderError> {
+    let mut text = read_text(path)?.into_bytes();
+    let aside = path.with_extension("new");
+    let mut write = || {
+        for value in values {
+            serde_json::to_writer(&mut text, value)?;
+            text.push(b'\n');
+        }
+        let mut file = File::create(&aside)?;
+        file.write_all(&text)?;
+        file.sync_all()?;
+        fs::rename(&aside, path)
+    };
+    write().map_err(FolderError::io(path))
+}

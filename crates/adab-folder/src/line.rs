@@ -1,0 +1,335 @@
+//! One line of the signals log.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use adab_policy::{
+    Answer, Decision, Document, Limit, Purpose, Rule, Signal, Uses, Verdicts, host_of,
+};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize, Serializer};
+use url::Url;
+
+/// What a URL was wanted as.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Kind {
+    /// Anything that a crawl reached, whatever its media type.
+    Page,
+    /// A listed file.
+    File,
+    /// robots.txt, or a redirect on the way to it.
+    Robots,
+    /// The TDMRep file.
+    Tdmrep,
+    /// A TDM policy or an RSL licence.
+    Policy,
+    /// A sitemap or a feed.
+    Sitemap,
+    /// What a rendered page asked for.
+    Resource,
+}
+
+impl Kind {
+    /// Whether it is content, which usage signals are about.
+    pub fn is_content(self) -> bool {
+        matches!(self, Self::Page | Self::File)
+    }
+
+    /// The kind of document, if it is one that decisions rest on.
+    pub fn document(self) -> Option<Document> {
+        [Document::Robots, Document::Tdmrep, Document::Policy]
+            .into_iter()
+            .find(|&document| Self::from(document) == self)
+    }
+}
+
+impl From<Document> for Kind {
+    fn from(document: Document) -> Self {
+        match document {
+            Document::Robots => Self::Robots,
+            Document::Tdmrep => Self::Tdmrep,
+            Document::Policy => Self::Policy,
+        }
+    }
+}
+
+/// What came of a URL.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Outcome {
+    /// The content is in the archive or under `files/`.
+    Stored,
+    /// Only the URL, title and hash were kept.
+    Indexed,
+    /// The answer was read and not kept.
+    Discarded,
+    /// The answer was a redirect.
+    Redirect,
+    /// The page is as it was, by a 304, by the same bytes or by being fresh.
+    NotModified,
+    /// The URL will be asked for again.
+    Retry,
+    /// The answer was an error.
+    HttpError,
+    /// No whole answer came.
+    Failed,
+    /// It was decided without a request.
+    NotRequested,
+}
+
+/// Where a record lies in the archive.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Place {
+    /// The file's name under `warc/`. No two workers use the same name.
+    pub file: String,
+    /// Where the record's gzip member starts.
+    pub offset: u64,
+    /// The member's length.
+    pub length: u64,
+}
+
+/// The evidence that a file is listed (B1, B4).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Listing {
+    /// The page that offers it for download.
+    OfferedBy(Url),
+    /// Who registered its feed with the operator.
+    RegisteredBy(String),
+}
+
+/// Something that a rendered page asked for and did not get.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Missing {
+    /// The resource.
+    pub url: String,
+    /// The rule or failure that kept it out.
+    pub reason: String,
+}
+
+/// One request, or one decision that needed none (U1).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Line {
+    /// When it was decided.
+    #[serde(serialize_with = "microseconds")]
+    pub time: Timestamp,
+    /// The worker's name.
+    pub worker: Arc<str>,
+    /// The User-Agent.
+    pub user_agent: Arc<str>,
+    /// The URL's host.
+    pub host: String,
+    /// The normalised URL.
+    pub url: String,
+    /// What it was wanted as.
+    pub kind: Kind,
+    /// The decision for the crawl's purpose.
+    pub decision: Decision,
+    /// The rule that names the decision.
+    pub rule: Rule,
+    /// The decision for each purpose.
+    pub uses: Uses,
+    /// Every signal seen.
+    pub signals: Vec<Signal>,
+    /// What came of it.
+    pub outcome: Outcome,
+    /// When the request began, where there was one.
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        serialize_with = "some_microseconds"
+    )]
+    pub sent_at: Option<Timestamp>,
+    /// When the response ended.
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        serialize_with = "some_microseconds"
+    )]
+    pub done_at: Option<Timestamp>,
+    /// The HTTP status.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status: Option<u16>,
+    /// The address that was connected to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub address: Option<IpAddr>,
+    /// The bytes of body that were received.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bytes: Option<u64>,
+    /// The seconds that the whole host waits after this answer (P5, P6).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wait: Option<u64>,
+    /// A redirect's target.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub location: Option<Url>,
+    /// The `Content-Type`, where something was kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub content_type: Option<String>,
+    /// The page's encoding, where it declared none and this is a guess.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guessed_encoding: Option<String>,
+    /// The record's id, which is stable for a URL.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// The SHA-256 of the body, with content coding undone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sha256: Option<String>,
+    /// The page's title.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// When an unchanged page's content was fetched.
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        serialize_with = "some_microseconds"
+    )]
+    pub fetched_at: Option<Timestamp>,
+    /// The record that holds the content, or a document's rule lines (U13). For an unchanged page, the earlier one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub warc: Option<Place>,
+    /// The record that holds the rendered page.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rendered: Option<Place>,
+    /// What the rendered page had to do without.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<Missing>,
+    /// A download's path in the folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// The hash of the robots.txt in force, where there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub robots_sha256: Option<String>,
+    /// The page that offers a listed file (B1).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub offered_by: Option<String>,
+    /// Who registered a feed (B4).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub registered_by: Option<String>,
+    /// The limit's name, for `skip.limit`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limit: Option<String>,
+    /// A stop's evidence or a failure's cause, in words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+    /// The id of the [`Settings`](crate::Settings) in force.
+    pub settings: Arc<str>,
+}
+
+fn microseconds<S: Serializer>(time: &Timestamp, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_str(&format_args!("{time:.6}"))
+}
+
+fn some_microseconds<S: Serializer>(time: &Option<Timestamp>, out: S) -> Result<S::Ok, S::Error> {
+    match time {
+        Some(time) => microseconds(time, out),
+        None => out.serialize_none(),
+    }
+}
+
+impl Line {
+    /// A line for a URL that nothing restricts and that has not been requested.
+    pub fn new(url: &Url, kind: Kind, time: Timestamp, settings: &crate::Settings) -> Self {
+        Self {
+            time,
+            worker: settings.worker.clone(),
+            user_agent: settings.policy.identity.user_agent().into(),
+            host: host_of(url).to_owned(),
+            url: url.as_str().to_owned(),
+            kind,
+            decision: Decision::Fetch,
+            rule: Rule::Allowed,
+            uses: Verdicts::ALLOWED.uses(),
+            signals: Vec::new(),
+            outcome: Outcome::NotRequested,
+            sent_at: None,
+            done_at: None,
+            status: None,
+            address: None,
+            bytes: None,
+            wait: None,
+            location: None,
+            content_type: None,
+            guessed_encoding: None,
+            id: None,
+            sha256: None,
+            title: None,
+            fetched_at: None,
+            warc: None,
+            rendered: None,
+            missing: Vec::new(),
+            file: None,
+            robots_sha256: None,
+            offered_by: None,
+            registered_by: None,
+            limit: None,
+            detail: None,
+            settings: settings.id.clone(),
+        }
+    }
+
+    /// Sets the decision, rule and uses. `listed_file` stays the rule where nothing restricts the file.
+    pub fn decide(&mut self, verdicts: &Verdicts, purpose: Purpose) {
+        let verdict = verdicts.get(purpose);
+        self.decision = verdict.decision;
+        self.uses = verdicts.uses();
+        if (self.rule, verdict.rule) != (Rule::ListedFile, Rule::Allowed) {
+            self.rule = verdict.rule;
+        }
+    }
+
+    /// Sets a rule that skips or stops for every purpose.
+    pub fn refuse(&mut self, rule: Rule) {
+        self.decide(&Verdicts::of(rule), Purpose::default());
+    }
+
+    /// Skips the URL for being past a limit.
+    pub fn skip_at(&mut self, limit: Limit) {
+        self.refuse(Rule::Limit);
+        self.limit = Some(limit.name().to_owned());
+    }
+
+    /// Records the evidence that the URL is a listed file or a registered feed.
+    pub fn list(&mut self, listing: &Listing) {
+        match listing {
+            Listing::OfferedBy(page) => self.offered_by = Some(page.to_string()),
+            Listing::RegisteredBy(who) => self.registered_by = Some(who.clone()),
+        }
+    }
+
+    /// Whether the line describes a page or file that releases and indexes may list.
+    pub fn is_record(&self) -> bool {
+        self.kind.is_content()
+            && self.decision <= Decision::IndexOnly
+            && matches!(self.outcome, Outcome::Stored | Outcome::Indexed | Outcome::NotModified)
+    }
+
+    /// Whether the URL was fetched as a listed file, or as a registered feed.
+    pub fn is_listed(&self) -> bool {
+        self.offered_by.is_some() || self.registered_by.is_some()
+    }
+
+    /// What a request for a document came to, given what the archive kept of its body.
+    pub fn answer(&self, kept: Vec<u8>) -> Answer {
+        let at = self.done_at.unwrap_or(self.time);
+        if self.decision != Decision::Fetch {
+            return Answer::none(at, self.rule.meaning());
+        }
+        if matches!(self.outcome, Outcome::Failed | Outcome::Retry | Outcome::NotRequested) {
+            return Answer::none(at, self.detail.as_deref().unwrap_or("no answer"));
+        }
+        Answer {
+            at,
+            status: self.status,
+            location: self.location.clone(),
+            sha256: self.sha256.clone(),
+            failure: None,
+            kept,
+        }
+    }
+}

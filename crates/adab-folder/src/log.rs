@@ -1,0 +1,91 @@
+//! Reads one worker's signals log, also while it is being written.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Take};
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::{FolderError, Line};
+
+/// A signals log, as long as it was when it was opened. A last line without its end is still being written, or
+/// was torn by a crash, and is left out.
+pub struct Log {
+    path: PathBuf,
+    input: Option<BufReader<Take<File>>>,
+    length: u64,
+    number: u64,
+    buffer: Vec<u8>,
+}
+
+/// A line before it is parsed.
+#[derive(Clone, Copy, Debug)]
+pub struct RawLine<'a> {
+    /// The file.
+    pub path: &'a Path,
+    /// The line's number, from 1.
+    pub number: u64,
+    /// Its bytes, without the line end.
+    pub bytes: &'a [u8],
+}
+
+impl<'a> RawLine<'a> {
+    /// Parses it, as a [`Line`] or as just the fields that a reader needs.
+    pub fn parse<T: Deserialize<'a>>(&self) -> Result<T, FolderError> {
+        let damaged = |cause: &dyn std::fmt::Display| {
+            FolderError::damaged(self.path, format!("line {}: {cause}", self.number))
+        };
+        serde_json::from_str(std::str::from_utf8(self.bytes).map_err(|error| damaged(&error))?)
+            .map_err(|error| damaged(&error))
+    }
+}
+
+impl Log {
+    pub(crate) fn open(path: PathBuf) -> Result<Self, FolderError> {
+        let length = match path.metadata() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => 0,
+            metadata => metadata.map_err(FolderError::io(&path))?.len(),
+        };
+        Self::open_up_to(path, length)
+    }
+
+    fn open_up_to(path: PathBuf, length: u64) -> Result<Self, FolderError> {
+        let file =
+            (length > 0).then(|| File::open(&path)).transpose().map_err(FolderError::io(&path))?;
+        let input = file.map(|file| BufReader::with_capacity(1 << 16, file.take(length)));
+        Ok(Self { path, input, length, number: 0, buffer: Vec::new() })
+    }
+
+    /// The same lines again from the start, whatever has been appended since.
+    pub fn reopen(&self) -> Result<Self, FolderError> {
+        Self::open_up_to(self.path.clone(), self.length)
+    }
+
+    /// Passes over the log's first bytes, before anything is read. Lines are then numbered from there.
+    pub fn skip_to(&mut self, byte: u64) -> Result<(), FolderError> {
+        let Some(input) = self.input.as_mut().map(BufReader::get_mut) else { return Ok(()) };
+        input.set_limit(self.length.saturating_sub(byte));
+        input.get_mut().seek(SeekFrom::Start(byte)).map(drop).map_err(FolderError::io(&self.path))
+    }
+
+    /// The next line, unparsed.
+    pub fn next_raw(&mut self) -> Result<Option<RawLine<'_>>, FolderError> {
+        let Some(input) = &mut self.input else { return Ok(None) };
+        self.buffer.clear();
+        input.read_until(b'\n', &mut self.buffer).map_err(FolderError::io(&self.path))?;
+        self.number += 1;
+        Ok(self.buffer.strip_suffix(b"\n").map(|bytes| RawLine {
+            path: &self.path,
+            number: self.number,
+            bytes,
+        }))
+    }
+}
+
+impl Iterator for Log {
+    type Item = Result<Line, FolderError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_raw().transpose().map(|raw| raw?.parse())
+    }
+}
