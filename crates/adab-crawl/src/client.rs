@@ -1,0 +1,297 @@
+//! A polite client for single URLs, with the crawler's gate and decisions.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use adab_folder::{Kind, Line, Outcome};
+use adab_policy::signals::content_type;
+use adab_policy::{
+    Answer, Decision, Document, Identity, MAX_REDIRECTS, Policy, RobotsFile, Rule, TdmFile,
+    host_of, normalise, record_id, sha256_hex,
+};
+use bytes::Bytes;
+use http::HeaderMap;
+use url::Url;
+
+use crate::admission::{Objection, Request};
+use crate::engine::Engine;
+use crate::error::Halt;
+use crate::fetch::{Content, Received};
+use crate::store::Change;
+use crate::{Error, Monitor, NetworkOptions, Options, Summary};
+
+/// The most requests of an audit that carry another crawler's token (I7).
+const MOST_PROBES: usize = 10;
+
+/// A client whose requests obey the whole policy. Clones share one pace, and may be used at once.
+///
+/// It runs on the caller's tokio runtime. A refusal is a result: an `Err` means that the machinery failed.
+#[derive(Clone)]
+pub struct Client(Arc<Inner>);
+
+struct Inner {
+    engine: Engine,
+    probes: AtomicUsize,
+    calls: AtomicUsize,
+}
+
+/// A URL's decision, and as much of its response as the decision allows.
+#[derive(Clone, Debug)]
+pub struct Fetched {
+    /// The last request's line, or the refusal.
+    pub line: Line,
+    /// The response's headers, without cookies.
+    pub headers: HeaderMap,
+    /// The body with its content coding undone, only where the decision is `fetch`. An audit gets every body.
+    pub body: Option<Bytes>,
+    /// The lines of the redirects on the way. A crawl yields each of those by itself.
+    pub redirects: Vec<Line>,
+}
+
+/// What an origin's own files say, for deciding many of its URLs at once.
+#[derive(Clone)]
+pub struct Site {
+    /// The rule that all of its URLs get where its files could not be asked for: a stop, `skip.address`,
+    /// `skip.excluded` or `robots.unavailable`.
+    pub refusal: Option<Rule>,
+    /// Its robots.txt.
+    pub robots: RobotsFile,
+    /// Its TDMRep file.
+    pub tdm: TdmFile,
+}
+
+impl Client {
+    /// A client that remembers pace, stops and robots.txt while it lives, and writes no log.
+    pub fn new(options: Options) -> Result<Self, Error> {
+        Self::start(options.policy()?, options, None)
+    }
+
+    /// A client that keeps its log, the documents that decisions rest on and its state in a folder. Pages are not
+    /// archived. Another client on that folder later goes on with the same pace, stops and copies of robots.txt.
+    pub fn logging_to(options: Options, out: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::start(options.policy()?, options, Some(out.as_ref()))
+    }
+
+    /// A client for an owner's look at their own site (I7). It takes no identity from the options, and writes nothing.
+    pub fn for_audit(options: Options) -> Result<Self, Error> {
+        Self::start(options.audit_policy()?, options, None)
+    }
+
+    fn start(policy: Policy, options: Options, out: Option<&Path>) -> Result<Self, Error> {
+        let engine =
+            Engine::start(Options { max_pages: None, ..options }, policy, out, Monitor::default())?;
+        Ok(Self(Arc::new(Inner {
+            engine,
+            probes: AtomicUsize::new(0),
+            calls: AtomicUsize::new(0),
+        })))
+    }
+
+    /// The policy that it decides by.
+    pub fn policy(&self) -> &Policy {
+        self.0.engine.policy()
+    }
+
+    /// A handle for watching it. [`Monitor::on_line`] sees every request, those for robots.txt too.
+    pub fn monitor(&self) -> Monitor {
+        self.0.engine.monitor.clone()
+    }
+
+    /// Fetches a URL, following redirects that the policy allows.
+    pub async fn get(&self, url: &Url) -> Result<Fetched, Error> {
+        self.call(url, async |url| self.follow(url, None).await).await
+    }
+
+    /// Sends one request with another crawler's token added to adab's own User-Agent, and follows no redirect. Only
+    /// an audit may, and only ten times (I7).
+    pub async fn probe(&self, url: &Url, token: &str) -> Result<Fetched, Error> {
+        Identity::check_token(token).map_err(Error::input)?;
+        if !self.policy().audit || self.0.probes.fetch_add(1, Ordering::Relaxed) >= MOST_PROBES {
+            return Err(Error::input(
+                "only an audit may add another crawler's token, and to ten requests at most",
+            ));
+        }
+        let agent = format!("{} {token}", self.policy().identity.user_agent());
+        self.call(url, async |url| self.follow(url, Some(&agent)).await).await
+    }
+
+    /// The end of the trail of a document at this URL: see [`Document::robots_url`] and [`Document::tdmrep_url`].
+    /// It is requested once a day at most. Only an audit gets the body of an answer that is not such a document (U13).
+    pub async fn document(&self, document: Document, url: &Url) -> Result<Answer, Error> {
+        if document == Document::Robots && Document::at(url) != Some(document) {
+            return Err(Error::input("robots.txt is at the path /robots.txt"));
+        }
+        self.call(url, async |url| self.0.engine.document(document, &url, false).await).await
+    }
+
+    /// The files of the URL's origin. No page is requested.
+    pub async fn site(&self, url: &Url) -> Result<Site, Error> {
+        let engine = &self.0.engine;
+        self.call(url, async |url| {
+            let host = engine.gate.host(host_of(&url)).await?;
+            if let Err(refusal) =
+                engine.admit(&Request::new(&Document::robots_url(&url), Kind::Robots)).await?
+            {
+                return Ok(Site {
+                    refusal: Some(refusal.line.rule),
+                    robots: RobotsFile::read(b"", engine.policy()),
+                    tdm: TdmFile::default(),
+                });
+            }
+            let robots = engine.robots(&host, &url, false).await?.value.clone();
+            let tdm = engine.tdm(&host, &url, false).await?.value.clone();
+            let refusal = host
+                .state()
+                .stop
+                .as_ref()
+                .map(|stop| stop.rule)
+                .or(robots.unavailable().map(|_| Rule::RobotsUnavailable));
+            host.hang_up();
+            Ok(Site { refusal, robots, tdm })
+        })
+        .await
+    }
+
+    /// The decision for a URL that is not requested here, by its site's files and by the response, with content coding
+    /// undone, that the caller may have for it. The line is returned and not logged.
+    pub async fn decide(
+        &self,
+        url: &Url,
+        response: Option<(&HeaderMap, Bytes)>,
+    ) -> Result<Line, Error> {
+        let engine = &self.0.engine;
+        self.call(url, async |url| {
+            let mut line = match engine.admit(&Request::new(&url, Kind::Page)).await? {
+                Ok(clearance) => clearance.line().clone(),
+                Err(refusal) => return Ok(refusal.line),
+            };
+            if let Some((headers, body)) = response {
+                match adab_policy::signals::in_response(headers, &body, &url, engine.policy()) {
+                    Ok(signals) => line.signals.extend(signals),
+                    Err(limit) => {
+                        line.skip_at(limit);
+                        return Ok(line);
+                    }
+                }
+            }
+            engine.decide(&mut line, &url).await.map(|_| line)
+        })
+        .await
+    }
+
+    /// A line for a decision that the caller makes from a [`Site`], to fill in and [log](Client::log).
+    pub fn line(&self, url: &Url) -> Line {
+        self.0.engine.line(url, Kind::Page)
+    }
+
+    /// Appends lines to the folder's log, all or none.
+    pub async fn log(&self, lines: Vec<Line>) -> Result<(), Error> {
+        let ledger = &self.0.engine.ledger;
+        ledger
+            .commit(Change { lines, ..Change::default() })
+            .await
+            .map(drop)
+            .map_err(|Halt| ledger.failure())
+    }
+
+    /// Makes the folder durable and frees it. Every clone stops working.
+    pub async fn close(self) -> Result<Summary, Error> {
+        let engine = &self.0.engine;
+        engine.monitor.stop();
+        engine.close(engine.monitor.in_flight() == 0, true).await
+    }
+
+    async fn call<T>(
+        &self,
+        url: &Url,
+        work: impl AsyncFnOnce(Url) -> Result<T, Halt>,
+    ) -> Result<T, Error> {
+        let engine = &self.0.engine;
+        if self.0.calls.fetch_add(1, Ordering::Relaxed) % 1024 == 1023 {
+            engine.gate.upkeep();
+        }
+        let url =
+            normalise(url.clone()).ok_or_else(|| Error::input(adab_policy::UrlError::Scheme))?;
+        work(url).await.map_err(|Halt| engine.ledger.failure())
+    }
+
+    async fn follow(&self, first: Url, probe_agent: Option<&str>) -> Result<Fetched, Halt> {
+        let engine = &self.0.engine;
+        let (mut url, mut redirects) = (first.clone(), Vec::<Line>::new());
+        loop {
+            let objection = (!redirects.is_empty() && adab_policy::leads_to_login(&url))
+                .then_some(Objection::Login);
+            let mut fetched = self
+                .fetch(&Request { probe_agent, objection, ..Request::new(&url, Kind::Page) })
+                .await?;
+            let target = fetched
+                .line
+                .location
+                .clone()
+                .filter(|_| fetched.line.outcome == Outcome::Redirect && probe_agent.is_none());
+            let Some(target) = target else { return Ok(Fetched { redirects, ..fetched }) };
+            redirects.push(fetched.line);
+            if redirects.len() > MAX_REDIRECTS
+                || redirects.iter().any(|line| line.url == target.as_str())
+            {
+                fetched.line = engine.line(&first, Kind::Page);
+                fetched.line.refuse(Rule::Redirects);
+                engine
+                    .ledger
+                    .commit(Change { lines: vec![fetched.line.clone()], ..Change::default() })
+                    .await?;
+                return Ok(Fetched { redirects, body: None, ..fetched });
+            }
+            url = target;
+        }
+    }
+
+    async fn fetch(&self, request: &Request<'_>) -> Result<Fetched, Halt> {
+        let engine = &self.0.engine;
+        if let Some(document) = Document::at(request.url).filter(|_| request.probe_agent.is_none())
+        {
+            let answer = engine.document(document, request.url, false).await?;
+            let mut line = engine.line(request.url, document.into());
+            (line.status, line.sha256, line.detail) =
+                (answer.status, answer.sha256.clone(), answer.failure.clone());
+            return Ok(Fetched {
+                line,
+                headers: HeaderMap::new(),
+                body: answer.body().map(Bytes::copy_from_slice),
+                redirects: Vec::new(),
+            });
+        }
+        let mut received = engine.fetch(request).await?;
+        let succeeded = received.succeeded();
+        if succeeded {
+            engine.collect_signals(&mut received, request.url);
+            engine.decide(&mut received.line, request.url).await?;
+        }
+        let Received { mut line, host, headers, content: Content { body, page, .. }, .. } =
+            received;
+        if succeeded && line.decision <= Decision::IndexOnly {
+            (line.id, line.sha256, line.outcome) =
+                (Some(record_id(&line.url)), Some(sha256_hex(&body)), Outcome::Indexed);
+            (line.title, line.content_type) =
+                (page.and_then(|page| page.title), content_type(&headers).map(str::to_owned));
+        }
+        let may_use = (succeeded && line.decision == Decision::Fetch)
+            || (engine.policy().audit && line.status.is_some());
+        let line = engine.ledger.commit(Change::logging(line, &host)).await?.swap_remove(0);
+        Ok(Fetched { line, headers, body: may_use.then_some(body), redirects: Vec::new() })
+    }
+}
+
+/// The robots.txt of a URL's origin as its server sends it, for an owner's tools. The URL counts as typed (I6).
+///
+/// It blocks, so it must not be called on a runtime. [`Answer::body`] is `None` where there is no file.
+pub fn fetch_robots(url: &Url, mut network: NetworkOptions) -> Result<Answer, Error> {
+    network.allow_typed(url);
+    let options = Options { network, ..Options::default() };
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::state)?;
+    runtime.block_on(
+        Client::for_audit(options)?.document(Document::Robots, &Document::robots_url(url)),
+    )
+}

@@ -1,0 +1,129 @@
+//! The time that pace, waits and the age of robots.txt are measured in.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use parking_lot::{Mutex, MutexGuard};
+
+/// The system's clock, or one that skips ahead whenever the crawl has nothing to do but wait.
+///
+/// Network time-outs always run in real time.
+#[derive(Clone, Debug)]
+pub struct Clock(Arc<Inner>);
+
+#[derive(Debug)]
+struct Inner {
+    started: Instant,
+    /// The time at `started`, in microseconds. It only moves forward.
+    epoch: AtomicI64,
+    simulation: Option<Mutex<Simulation>>,
+}
+
+#[derive(Debug, Default)]
+struct Simulation {
+    sleepers: BTreeSet<(Timestamp, u64)>,
+    busy: usize,
+    events: u64,
+}
+
+impl Default for Clock {
+    fn default() -> Self {
+        Self::starting(Timestamp::now(), None)
+    }
+}
+
+impl Clock {
+    /// A clock for tests, on which a day's waits pass in moments while the network stays real.
+    pub fn simulated(start: Timestamp) -> Self {
+        Self::starting(start, Some(Mutex::default()))
+    }
+
+    fn starting(start: Timestamp, simulation: Option<Mutex<Simulation>>) -> Self {
+        Self(Arc::new(Inner {
+            started: Instant::now(),
+            epoch: start.as_microsecond().into(),
+            simulation,
+        }))
+    }
+
+    /// The time, to the microsecond. It never runs backward, and it catches up after the machine has slept.
+    pub fn now(&self) -> Timestamp {
+        let wall = self.0.simulation.is_none().then(|| Timestamp::now().as_microsecond());
+        let elapsed = self.0.started.elapsed().as_micros() as i64;
+        let mut epoch = self.0.epoch.load(Ordering::Relaxed);
+        if let Some(ahead) = wall.map(|wall| wall - elapsed).filter(|&ahead| ahead > epoch) {
+            self.0.epoch.fetch_max(ahead, Ordering::Relaxed);
+            epoch = ahead;
+        }
+        Timestamp::from_microsecond(epoch + elapsed).unwrap_or(Timestamp::MAX)
+    }
+
+    /// Moves a simulated clock forward. The system's clock cannot be moved, or a pace could be cheated.
+    pub fn advance(&self, by: Duration) {
+        if self.0.simulation.is_some() {
+            self.0.epoch.fetch_add(by.as_micros() as i64, Ordering::Relaxed);
+        }
+    }
+
+    fn until(&self, time: Timestamp) -> Duration {
+        time.duration_since(self.now()).try_into().unwrap_or_default()
+    }
+
+    pub(crate) async fn sleep_until(&self, time: Timestamp) {
+        let Some(entry) = self.simulation().map(|mut simulation| simulation.add_sleeper(time))
+        else {
+            return tokio::time::sleep(self.until(time)).await;
+        };
+        let _registered = Guard { clock: self, sleeper: Some(entry) };
+        while self.now() < time {
+            let before = self.simulation().map(|simulation| simulation.events);
+            tokio::time::sleep(Duration::from_millis(1)).await;
+            let is_next = |now: MutexGuard<'_, Simulation>| {
+                now.busy == 0 && Some(now.events) == before && now.sleepers.first() == Some(&entry)
+            };
+            if self.simulation().is_some_and(is_next) {
+                self.advance(self.until(time));
+            }
+        }
+    }
+
+    /// Keeps a simulated clock from skipping while real work is awaited.
+    pub(crate) fn busy(&self) -> Guard<'_> {
+        if let Some(mut simulation) = self.simulation() {
+            simulation.busy += 1;
+        }
+        Guard { clock: self, sleeper: None }
+    }
+
+    fn simulation(&self) -> Option<MutexGuard<'_, Simulation>> {
+        Some(self.0.simulation.as_ref()?.lock())
+    }
+}
+
+impl Simulation {
+    fn add_sleeper(&mut self, time: Timestamp) -> (Timestamp, u64) {
+        self.events += 1;
+        self.sleepers.insert((time, self.events));
+        (time, self.events)
+    }
+}
+
+/// Ends a sleep or a busy spell, also where its future is dropped.
+pub(crate) struct Guard<'a> {
+    clock: &'a Clock,
+    sleeper: Option<(Timestamp, u64)>,
+}
+
+impl Drop for Guard<'_> {
+    fn drop(&mut self) {
+        let Some(mut simulation) = self.clock.simulation() else { return };
+        simulation.events += 1;
+        match &self.sleeper {
+            Some(entry) => _ = simulation.sleepers.remove(entry),
+            None => simulation.busy -= 1,
+        }
+    }
+}

@@ -1,0 +1,290 @@
+//! Keeps each origin's robots.txt and TDMRep file, and the policies that signals name, less than a day old.
+
+use std::pin::Pin;
+use std::sync::Arc;
+
+use adab_folder::{Kind, Outcome};
+use adab_policy::signals::content_type;
+use adab_policy::{
+    Answer, Decision, Document, Kept, RobotsFile, Rule, Signal, TdmFile, Trail, follow, host_of,
+    origin_of, sha256_hex, signals,
+};
+use foldhash::HashMap;
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::Trouble;
+use crate::admission::Request;
+use crate::engine::Engine;
+use crate::error::Halt;
+use crate::fetch::Received;
+use crate::gate::Host;
+use crate::records;
+use crate::store::{Change, Note};
+
+/// The most parsed documents of one kind that a host keeps in memory. The store has them all.
+const MOST_CACHED: usize = 64;
+
+/// A document, and when it must be asked for again.
+pub(crate) struct Dated<T> {
+    pub(crate) value: T,
+    pub(crate) expires: Timestamp,
+}
+
+/// One host's documents, parsed.
+#[derive(Default)]
+pub(crate) struct Documents {
+    robots: Cache<RobotsFile>,
+    tdm: Cache<TdmFile>,
+    policies: Cache<Answer>,
+    /// One for each kind, so that a document is requested once however many want it. Whoever holds the lock for
+    /// robots.txt waits for no other, so there is no cycle.
+    loading: [tokio::sync::Mutex<()>; 3],
+}
+
+struct Cache<T>(Mutex<HashMap<String, Arc<Dated<T>>>>);
+
+impl<T> Default for Cache<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T> Cache<T> {
+    fn get(&self, key: &str, now: Timestamp) -> Option<Arc<Dated<T>>> {
+        self.0.lock().get(key).filter(|dated| now < dated.expires).cloned()
+    }
+
+    fn put(&self, key: &str, value: T, expires: Timestamp) -> Arc<Dated<T>> {
+        let dated = Arc::new(Dated { value, expires });
+        let mut cache = self.0.lock();
+        if cache.len() >= MOST_CACHED {
+            cache.clear();
+        }
+        cache.insert(key.to_owned(), dated.clone());
+        dated
+    }
+}
+
+impl Documents {
+    /// The origin's robots.txt, if it is in memory.
+    pub(crate) fn robots(&self, url: &Url, now: Timestamp) -> Option<Arc<Dated<RobotsFile>>> {
+        self.robots.get(origin_of(url), now)
+    }
+}
+
+/// An answer as it is stored.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    answer: Answer,
+    /// Set where the server was never reached. Other network options, such as a `--ca-file`, may reach it at once.
+    unreached_with: Option<i64>,
+}
+
+type Boxed<'a, T> = Pin<Box<dyn Future<Output = Result<T, Halt>> + Send + 'a>>;
+
+impl Engine {
+    /// The robots.txt in force for a URL of this host (R4).
+    pub(crate) async fn robots(
+        &self,
+        host: &Host,
+        url: &Url,
+        follow_up: bool,
+    ) -> Result<Arc<Dated<RobotsFile>>, Halt> {
+        match host.documents.robots(url, self.clock().now()) {
+            Some(robots) => Ok(robots),
+            None => Box::pin(self.load_robots(host, url, follow_up)).await,
+        }
+    }
+
+    async fn load_robots(
+        &self,
+        host: &Host,
+        url: &Url,
+        follow_up: bool,
+    ) -> Result<Arc<Dated<RobotsFile>>, Halt> {
+        let start = Document::robots_url(url);
+        let answer = self.document(Document::Robots, &start, follow_up).await?;
+        let robots = RobotsFile::from_answer(&answer, self.policy());
+
+        let mut change = Change::default();
+        let mut state = host.state();
+        let mut is_news = state.pace.set_crawl_delay(
+            origin_of(url),
+            robots.crawl_delay().filter(|_| robots.stop(&start).is_none()),
+        );
+        if let Some(stop) = robots.stop(&start).filter(|_| state.stop.is_none()) {
+            let mut line = self.line(&start, Kind::Robots);
+            line.refuse(stop.rule);
+            (line.detail, line.robots_sha256) =
+                (Some(stop.evidence.clone()), answer.sha256.clone());
+            change.lines.push(line);
+            (state.stop, is_news) = (Some(stop), true);
+        }
+        if let Some(reason) = robots.unavailable() {
+            let trouble = Trouble::new(&start, Rule::RobotsUnavailable, reason.to_owned());
+            (state.trouble, is_news) =
+                (Some(Trouble { retry_at: Some(answer.expires()), ..trouble }), true);
+        } else if state.trouble.as_ref().is_some_and(|trouble| {
+            trouble.url == start.as_str() || trouble.rule != Some(Rule::RobotsUnavailable)
+        }) {
+            (state.trouble, is_news) = (None, true);
+        }
+        drop(state);
+        if is_news {
+            change.hosts.push(host.shared.clone());
+            self.ledger.post(change);
+        }
+        Ok(host.documents.robots.put(origin_of(url), robots, answer.expires()))
+    }
+
+    /// The TDMRep file in force for a URL of this host (U5).
+    pub(crate) async fn tdm(
+        &self,
+        host: &Host,
+        url: &Url,
+        follow_up: bool,
+    ) -> Result<Arc<Dated<TdmFile>>, Halt> {
+        match host.documents.tdm.get(origin_of(url), self.clock().now()) {
+            Some(tdm) => Ok(tdm),
+            None => Box::pin(self.load_tdm(host, url, follow_up)).await,
+        }
+    }
+
+    async fn load_tdm(
+        &self,
+        host: &Host,
+        url: &Url,
+        follow_up: bool,
+    ) -> Result<Arc<Dated<TdmFile>>, Halt> {
+        let start = Document::tdmrep_url(url);
+        let robots = self.robots(host, url, follow_up).await?;
+        if !robots.value.access(&start, false).is_granted() {
+            return Ok(host.documents.tdm.put(origin_of(url), TdmFile::default(), robots.expires));
+        }
+        let answer = self.document(Document::Tdmrep, &start, follow_up).await?;
+        // It also expires with robots.txt, which may then no longer allow it.
+        Ok(host.documents.tdm.put(
+            origin_of(url),
+            TdmFile::from_answer(&answer),
+            answer.expires().min(robots.expires),
+        ))
+    }
+
+    /// Adds the terms of each policy and licence that the signals name (U6).
+    pub(crate) async fn read_terms(
+        &self,
+        signals: &mut Vec<Signal>,
+        page: &Url,
+        follow_up: bool,
+    ) -> Result<(), Halt> {
+        while let Some(wanted) = signals::next_document(signals) {
+            let policy = Box::pin(self.policy_document(&wanted.url, follow_up)).await?;
+            signals.push(wanted.read(policy.value.body(), page));
+        }
+        Ok(())
+    }
+
+    async fn policy_document(
+        &self,
+        url: &Url,
+        follow_up: bool,
+    ) -> Result<Arc<Dated<Answer>>, Halt> {
+        let host = self.gate.host(host_of(url)).await?;
+        if let Some(policy) = host.documents.policies.get(url.as_str(), self.clock().now()) {
+            return Ok(policy);
+        }
+        let answer = self.document(Document::Policy, url, follow_up).await?;
+        let expires = answer.expires();
+        Ok(host.documents.policies.put(url.as_str(), answer, expires))
+    }
+
+    /// The end of a document's trail of redirects. It is boxed because fetching a document needs robots.txt.
+    pub(crate) fn document<'a>(
+        &'a self,
+        document: Document,
+        start: &'a Url,
+        follow_up: bool,
+    ) -> Boxed<'a, Answer> {
+        Box::pin(async move {
+            let mut known: Vec<(Url, Answer)> = Vec::new();
+            loop {
+                match follow(start, |url| {
+                    known.iter().find(|(asked, _)| asked == url).map(|(_, answer)| answer)
+                }) {
+                    Trail::Ends(answer) => return Ok(answer),
+                    Trail::Needs(url) => {
+                        let answer = self.answer(document, &url, follow_up).await?;
+                        known.push((url, answer));
+                    }
+                }
+            }
+        })
+    }
+
+    /// One URL's stored answer, or a new one if that has expired.
+    async fn answer(&self, document: Document, url: &Url, follow_up: bool) -> Result<Answer, Halt> {
+        let host = self.gate.host(host_of(url)).await?;
+        let _once = host.documents.loading[document as usize].lock().await;
+        let key = format!("{document} {url}");
+        if let Some((stored, kept)) = self.ledger.note::<Stored>(&key).await?
+            && self.clock().now() < stored.answer.expires()
+            && stored.unreached_with.is_none_or(|options| options == self.options.network.key())
+        {
+            return Ok(Answer { kept, ..stored.answer });
+        }
+
+        let mut received =
+            self.fetch(&Request { follow_up, ..Request::new(url, document.into()) }).await?;
+        let mut records = Vec::new();
+        let kept = self.keep_document(document, url, &mut received, &mut records);
+        let line = &received.line;
+        let mut answer = line.answer(kept);
+        if self.policy().audit && line.decision == Decision::Stopped && line.sent_at.is_some() {
+            answer.status = Some(403);
+        }
+        let unreached_with = line.address.is_none().then(|| self.options.network.key());
+        let stored = Stored { answer, unreached_with };
+        let notes = line
+            .sent_at
+            .map(|_| (key, Note::new(&stored, stored.answer.kept.clone())))
+            .into_iter()
+            .collect();
+        self.ledger.commit(Change { records, notes, ..received.into_change() }).await?;
+        Ok(stored.answer)
+    }
+
+    /// Archives and returns as much of an answer as may be kept (U13).
+    fn keep_document(
+        &self,
+        document: Document,
+        url: &Url,
+        received: &mut Received,
+        records: &mut Vec<u8>,
+    ) -> Vec<u8> {
+        let body = received.content.body.clone();
+        if received.line.status.is_some() && received.line.outcome != Outcome::Failed {
+            received.line.sha256 = Some(sha256_hex(&body));
+            received.line.content_type = content_type(&received.headers).map(str::to_owned);
+        }
+        if !received.succeeded() {
+            return Vec::new();
+        }
+        let kept = match document.keep(url, content_type(&received.headers), &body) {
+            // An audit writes nothing down, and must see what the owner's server really sends.
+            _ if self.policy().audit => return body.into(),
+            Kept::Whole if !received.content.is_cut => {
+                records::response(received, url, records);
+                return body.into();
+            }
+            Kept::Whole => body.into(),
+            Kept::Only(lines) => lines,
+        };
+        if !kept.is_empty() {
+            records::excerpt(&mut received.line, &kept, records);
+        }
+        kept
+    }
+}

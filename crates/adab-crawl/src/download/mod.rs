@@ -1,0 +1,304 @@
+//! Listed files and registered feeds (part B): one at a time, of any size, resumably.
+
+mod naming;
+mod partial;
+mod transfer;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use adab_folder::{Folder, Kind, Line, Listing, Outcome};
+use adab_page::EntryKind;
+use adab_policy::{Decision, MAX_REDIRECTS, Rule, Signal, Validators, judge, normalise};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use self::transfer::Transfer;
+use crate::admission::Request;
+use crate::engine::Engine;
+use crate::error::Halt;
+use crate::fetch::Received;
+use crate::store::Change;
+use crate::{Error, Monitor, Options, Summary};
+
+/// A download into an output folder's `files/`. Running it again fetches only what is missing.
+pub struct Download {
+    options: Options,
+    out: PathBuf,
+    listing: Listing,
+    wanted: Vec<(Url, Option<String>)>,
+    monitor: Monitor,
+}
+
+/// What became of one listed file.
+#[derive(Clone, Debug, Serialize)]
+pub struct ListedFile {
+    /// The URL that was listed.
+    pub url: String,
+    /// Its path in the folder, if it is saved.
+    pub file: Option<String>,
+    /// Its SHA-256, if it is saved.
+    pub sha256: Option<String>,
+    /// Whether an earlier run saved it.
+    pub already_saved: bool,
+    /// Why it is not saved.
+    pub reason: Option<String>,
+}
+
+/// What the store knows of a listed URL.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct FileState {
+    /// The version that the saved or partial file is of.
+    validators: Option<Validators>,
+    length: Option<u64>,
+    /// The line that recorded it, once it is saved.
+    saved: Option<Line>,
+}
+
+impl FileState {
+    fn key(listed: &Url) -> String {
+        format!("file {listed}")
+    }
+}
+
+/// Why a download cannot go on.
+enum Ending {
+    Halted,
+    Failed(Error),
+}
+
+impl From<Halt> for Ending {
+    fn from(Halt: Halt) -> Self {
+        Self::Halted
+    }
+}
+
+impl From<adab_folder::FolderError> for Ending {
+    fn from(error: adab_folder::FolderError) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
+impl Download {
+    /// A download of files that a page offers, or of feeds that their owner registered.
+    pub fn new(options: Options, out: impl AsRef<Path>, listing: Listing) -> Self {
+        Self {
+            options,
+            out: out.as_ref().to_owned(),
+            listing,
+            wanted: Vec::new(),
+            monitor: Monitor::default(),
+        }
+    }
+
+    /// Adds a file, with the SHA-256 that it must have if that is known, or a registered feed.
+    pub fn add(mut self, url: &Url, sha256: Option<&str>) -> Result<Self, Error> {
+        let url =
+            normalise(url.clone()).ok_or_else(|| Error::input(adab_policy::UrlError::Scheme))?;
+        let sha256 =
+            sha256.map(|hash| hash.trim().trim_start_matches("sha256:").to_ascii_lowercase());
+        if sha256.as_ref().is_some_and(|hash| const_hex::decode_to_array::<_, 32>(hash).is_err()) {
+            return Err(Error::input("a SHA-256 is 64 hexadecimal digits"));
+        }
+        self.wanted.push((url, sha256));
+        Ok(self)
+    }
+
+    /// A handle for watching and interrupting the download.
+    pub fn monitor(&self) -> Monitor {
+        self.monitor.clone()
+    }
+
+    /// Fetches the files in order, and says what became of each that it got to.
+    pub async fn run(self) -> Result<(Summary, Vec<ListedFile>), Error> {
+        let mut policy = self.options.policy()?;
+        policy.pace.all_bulk = true;
+        let listing = match self.listing {
+            Listing::OfferedBy(page) => Listing::OfferedBy(
+                normalise(page)
+                    .ok_or_else(|| Error::input("the offering page needs an http or https URL"))?,
+            ),
+            Listing::RegisteredBy(who) if who.trim().is_empty() => {
+                return Err(Error::input("a registered feed needs the name of who registered it"));
+            }
+            registered => registered,
+        };
+        let engine = Engine::start(self.options, policy, Some(&self.out), self.monitor)?;
+        let mut job = Job {
+            engine: &engine,
+            folder: Folder::at(self.out),
+            listing: &listing,
+            files: Vec::new(),
+            seen: foldhash::HashSet::default(),
+        };
+        let upkeep = async {
+            loop {
+                tokio::time::sleep(Duration::from_millis(500)).await;
+                engine.gate.upkeep();
+            }
+        };
+        let ended = tokio::select! {
+            ended = job.run(&self.wanted) => ended,
+            () = engine.monitor.ending().cancelled() => Err(Ending::Halted),
+            () = upkeep => Err(Ending::Halted),
+        };
+        if ended.is_ok() {
+            _ = engine.end_refresh().await;
+        }
+        let summary = engine.close(ended.is_ok(), ended.is_ok()).await;
+        match ended {
+            Err(Ending::Failed(error)) => Err(error),
+            _ => Ok((summary?, job.files)),
+        }
+    }
+}
+
+struct Job<'a> {
+    engine: &'a Engine,
+    folder: Folder,
+    listing: &'a Listing,
+    files: Vec<ListedFile>,
+    seen: foldhash::HashSet<Url>,
+}
+
+impl Job<'_> {
+    async fn run(&mut self, wanted: &[(Url, Option<String>)]) -> Result<(), Ending> {
+        for (url, sha256) in wanted {
+            match self.listing {
+                Listing::OfferedBy(_) => self.file(url, sha256.as_deref()).await?,
+                Listing::RegisteredBy(_) => {
+                    for enclosure in self.enclosures(url).await? {
+                        self.file(&enclosure, None).await?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A registered feed's enclosures, and nothing else that it links to (B4).
+    async fn enclosures(&mut self, feed: &Url) -> Result<Vec<Url>, Ending> {
+        let engine = self.engine;
+        let mut entries = Vec::new();
+        let line = self
+            .follow(feed, Kind::Sitemap, async |request| {
+                let mut received: Received = engine.fetch(request).await?;
+                if received.succeeded() {
+                    match adab_page::read_sitemap(&received.content.body) {
+                        Ok(read) => entries.extend(
+                            read.entries
+                                .into_iter()
+                                .filter(|entry| entry.kind == EntryKind::Enclosure)
+                                .filter_map(|entry| normalise(request.url.join(&entry.loc).ok()?)),
+                        ),
+                        Err(error) => {
+                            (received.line.outcome, received.line.detail) =
+                                (Outcome::Failed, Some(error.to_string()))
+                        }
+                    }
+                }
+                Ok(engine.ledger.commit(received.into_change()).await?.swap_remove(0))
+            })
+            .await?;
+        if (line.decision, line.outcome) != (Decision::Fetch, Outcome::Discarded) {
+            self.files.push(ListedFile::of(feed, &line, false));
+        }
+        Ok(entries)
+    }
+
+    async fn file(&mut self, listed: &Url, sha256: Option<&str>) -> Result<(), Ending> {
+        if !self.seen.insert(listed.clone()) {
+            return Ok(());
+        }
+        let (engine, folder) = (self.engine, &self.folder);
+        let mut state = engine
+            .ledger
+            .note::<FileState>(&FileState::key(listed))
+            .await?
+            .map(|(state, _)| state)
+            .unwrap_or_default();
+        let is_good = |line: &mut Line| {
+            line.file.as_ref().is_some_and(|file| folder.path().join(file).is_file())
+                && sha256.is_none_or(|hash| line.sha256.as_deref() == Some(hash))
+        };
+        if state.saved.take_if(|line| !is_good(line)).is_some() {
+            state.validators = None;
+        }
+        if let Some(saved) = state.saved.as_ref().filter(|_| !engine.options.refresh) {
+            self.files.push(ListedFile::of(listed, saved, true));
+            return Ok(());
+        }
+        let mut transfer = Transfer::new(engine, folder, listed, sha256, state);
+        let line =
+            self.follow(listed, Kind::File, async |request| transfer.run(request).await).await;
+        engine.monitor.set_transfer(None);
+        let line = line?;
+        self.files.push(ListedFile::of(listed, &line, line.outcome == Outcome::NotModified));
+        Ok(())
+    }
+
+    /// Fetches a listed URL and each of its redirect targets (B2), and returns the last line.
+    async fn follow(
+        &self,
+        listed: &Url,
+        kind: Kind,
+        mut fetch: impl AsyncFnMut(&Request<'_>) -> Result<Line, Ending>,
+    ) -> Result<Line, Ending> {
+        let engine = self.engine;
+        let (mut trail, mut inherited) = (vec![listed.clone()], Vec::new());
+        while let Some(url) = trail.last() {
+            let line = fetch(&Request {
+                listing: Some(self.listing),
+                inherited,
+                ..Request::new(url, kind)
+            })
+            .await?;
+            let Some(target) = line.location.clone().filter(|_| line.outcome == Outcome::Redirect)
+            else {
+                return Ok(line);
+            };
+            if trail.len() > MAX_REDIRECTS || trail.contains(&target) {
+                break;
+            }
+            // A publisher's refusal covers its file, whichever host stores the bytes.
+            inherited = Signal::carrying(&judge(&line.signals, url, engine.policy(), line.time))
+                .into_iter()
+                .collect();
+            trail.push(target);
+        }
+        let mut line = engine.line(listed, kind);
+        line.list(self.listing);
+        line.refuse(Rule::Redirects);
+        Ok(engine
+            .ledger
+            .commit(Change { lines: vec![line], ..Change::default() })
+            .await?
+            .swap_remove(0))
+    }
+}
+
+impl ListedFile {
+    fn of(listed: &Url, line: &Line, already_saved: bool) -> Self {
+        let reason = || {
+            let detail = line.detail.clone().or_else(|| line.limit.clone());
+            match (line.decision, detail) {
+                (Decision::Fetch, Some(detail)) => detail,
+                (Decision::Fetch, None) => format!("status {}", line.status.unwrap_or_default()),
+                (_, detail) => format!(
+                    "{} ({}){}",
+                    line.rule.meaning(),
+                    line.rule,
+                    detail.map(|detail| format!(": {detail}")).unwrap_or_default()
+                ),
+            }
+        };
+        let (file, is_saved) = (line.file.clone(), line.file.is_some());
+        Self {
+            url: listed.to_string(),
+            file,
+            sha256: line.sha256.clone().filter(|_| is_saved),
+            already_saved: already_saved && is_saved,
+            reason: (!is_saved).then(reason),
+        }
+    }
+}

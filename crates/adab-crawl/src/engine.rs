@@ -1,0 +1,111 @@
+//! What a crawl, a download and a client all run on.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use adab_folder::{Kind, Line, Settings, Takedowns};
+use adab_policy::{Blocklist, DEFAULT_DELAY, Policy};
+use parking_lot::RwLock;
+use url::Url;
+
+use crate::error::Halt;
+use crate::gate::{Gate, Network};
+use crate::ledger::Ledger;
+use crate::startup::{self, Run, Started};
+use crate::store::Change;
+use crate::{Clock, Error, Monitor, Options, Summary};
+
+pub(crate) struct Engine {
+    pub(crate) options: Options,
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) gate: Gate,
+    pub(crate) ledger: Ledger,
+    pub(crate) monitor: Monitor,
+    pub(crate) blocklist: Blocklist,
+    pub(crate) takedowns: RwLock<Takedowns>,
+    resumed: bool,
+}
+
+impl Engine {
+    /// Starts on an output folder, or with its state in memory and no log.
+    pub(crate) fn start(
+        options: Options,
+        policy: Policy,
+        out: Option<&Path>,
+        monitor: Monitor,
+    ) -> Result<Self, Error> {
+        let network = Network::new(&options)?;
+        let blocklist = read_blocklist(&options)?;
+        if let Some(delay) =
+            policy.pace.delay.filter(|&delay| delay < DEFAULT_DELAY && !policy.audit)
+        {
+            monitor.notify(&format!(
+                "a delay of {} s applies only to non-public addresses and to hosts named with --own-host; other hosts get at least 3 s (bulk hosts 1 s)",
+                delay.as_secs_f64()
+            ));
+        }
+        let Started { ledger, settings, takedowns, crashed, resumed } =
+            startup::start(&options, policy, out, &monitor)?;
+        let gate = Gate::new(
+            network,
+            settings.clone(),
+            options.clock.clone(),
+            ledger.clone(),
+            monitor.clone(),
+            crashed,
+        )?;
+        Ok(Self {
+            options,
+            settings,
+            gate,
+            ledger,
+            monitor,
+            blocklist,
+            takedowns: takedowns.into(),
+            resumed,
+        })
+    }
+
+    pub(crate) fn policy(&self) -> &Policy {
+        &self.settings.policy
+    }
+
+    pub(crate) fn clock(&self) -> &Clock {
+        &self.options.clock
+    }
+
+    pub(crate) fn line(&self, url: &Url, kind: Kind) -> Line {
+        Line::new(url, kind, self.clock().now(), &self.settings)
+    }
+
+    /// Lets the next `--refresh` begin a new run, and not resume this one.
+    pub(crate) async fn end_refresh(&self) -> Result<(), Halt> {
+        if let Some((mut run, _)) = self.ledger.note::<Run>(Run::KEY).await? {
+            run.refreshing = false;
+            self.ledger.commit(Change::noting(Run::KEY, &run)).await?;
+        }
+        Ok(())
+    }
+
+    /// Makes everything durable and frees the folder. `tidy` says that no request was abandoned in flight.
+    pub(crate) async fn close(&self, tidy: bool, finished: bool) -> Result<Summary, Error> {
+        let run = self.settings.run;
+        let troubles = self.ledger.ask(move |store| store.troubles(run)).await.unwrap_or_default();
+        self.ledger.close(tidy).await?;
+        Ok(Summary { tally: self.monitor.tally(), troubles, finished, resumed: self.resumed })
+    }
+}
+
+/// A line that cannot be read is an error here: skipping it would fetch what the operator has ruled out.
+fn read_blocklist(options: &Options) -> Result<Blocklist, Error> {
+    let mut blocklist = Blocklist::default();
+    for path in &options.blocklist {
+        for cell in adab_table::read_lines(path).map_err(Error::input)? {
+            let cell = cell.map_err(Error::input)?;
+            blocklist.add(&cell.text).map_err(|error| {
+                Error::Input(format!("{}, line {}: {error}", path.display(), cell.line))
+            })?;
+        }
+    }
+    Ok(blocklist)
+}

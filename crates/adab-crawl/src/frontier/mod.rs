@@ -1,0 +1,284 @@
+//! Which URLs join the queue: seeds, links, sitemap entries and redirect targets.
+
+mod recent;
+mod seeds;
+
+use std::hash::BuildHasher;
+
+use adab_page::{EntryKind, LinkKind, Page, Sitemap};
+use adab_policy::signals::Directives;
+use adab_policy::{
+    Document, Limit, MAX_REDIRECTS, RobotsFile, Roots, fingerprint, has_session_id, leads_to_login,
+    normalise, origin_of,
+};
+use parking_lot::RwLock;
+use percent_encoding::percent_decode_str;
+use regex::RegexSet;
+use url::{Position, Url};
+
+use self::recent::Recent;
+pub(crate) use self::seeds::Seeds;
+use crate::admission::Objection;
+use crate::engine::Engine;
+use crate::store::{Change, Route, Task, Way};
+use crate::{Error, Options};
+
+/// The most bytes that a page's links may take once each is joined to its base.
+const MOST_LINK_BYTES: usize = 256 << 20;
+
+pub(crate) struct Frontier {
+    pub(crate) roots: RwLock<Roots>,
+    include: RegexSet,
+    exclude: RegexSet,
+    recent: Recent,
+    pub(crate) reach: i64,
+}
+
+impl Frontier {
+    pub(crate) fn new(options: &Options) -> Result<Self, Error> {
+        let patterns = |option, patterns: &[String]| {
+            RegexSet::new(patterns).map_err(|error| Error::Input(format!("{option}: {error}")))
+        };
+        Ok(Self {
+            roots: Roots::new(options.scope).into(),
+            include: patterns("--include", &options.include)?,
+            exclude: patterns("--exclude", &options.exclude)?,
+            recent: Recent::new(),
+            reach: options.reach_key(),
+        })
+    }
+
+    fn is_included(&self, url: &Url) -> bool {
+        self.include.is_empty() || matches(&self.include, url)
+    }
+
+    fn is_excluded(&self, url: &Url) -> bool {
+        !self.exclude.is_empty() && matches(&self.exclude, url)
+    }
+
+    fn is_in_scope(&self, url: &Url, engine: &Engine) -> bool {
+        self.roots.read().contains(url)
+            && self.is_included(url)
+            && !self.is_excluded(url)
+            && !engine.blocklist.blocks(url)
+    }
+
+    /// Whether what lies one step beyond a task is queued. Past the default depth it is, to be logged as a limit.
+    fn goes_beyond(task: &Task, options: &Options) -> bool {
+        task.depth < options.depth || options.depth >= Options::DEPTH
+    }
+
+    /// Why the way to a task's URL rules it out, if it does.
+    pub(crate) fn objection(
+        &self,
+        task: &Task,
+        linked_pages: u64,
+        options: &Options,
+    ) -> Option<Objection> {
+        let (url, limits) = (&task.url, &options.limits);
+        let is_discovered = matches!(task.way, Way::Link | Way::SitemapEntry);
+        // With no links to narrow, --include picks among the seeds.
+        let is_left_out =
+            options.depth == 0 && task.route.redirects.is_empty() && !self.is_included(url);
+        if task.way != Way::Sitemap && (self.is_excluded(url) || is_left_out) {
+            return Some(Objection::Excluded);
+        }
+        if is_discovered && leads_to_login(url) {
+            return Some(Objection::Login);
+        }
+        let passed = [
+            (task.route.variant_of.is_some(), Limit::SessionId),
+            (task.depth > options.depth, Limit::Depth),
+            (task.way == Way::Link && limits.repeats_segment(url), Limit::SegmentRepeats),
+            (task.route.nesting > limits.max_sitemap_nesting, Limit::SitemapNesting),
+            (
+                matches!(task.way, Way::Link | Way::Sitemap)
+                    && linked_pages >= limits.max_host_pages,
+                Limit::HostPages,
+            ),
+        ];
+        passed.into_iter().find(|(is_past, _)| *is_past).map(|(_, limit)| Objection::Limit(limit))
+    }
+
+    /// Whether a page's links are within bounds. A long base could make a small page stand for gigabytes of URLs.
+    pub(crate) fn can_resolve(page: &Page, url: &Url) -> bool {
+        let base = url.as_str().len() + page.base.as_ref().map_or(0, String::len);
+        base.saturating_mul(page.links.len()) <= MOST_LINK_BYTES
+    }
+
+    /// Adds the links of a page that may be followed (U9).
+    pub(crate) fn add_links(
+        &self,
+        engine: &Engine,
+        from: &Task,
+        page: &Page,
+        directives: &Directives,
+        found: &mut Vec<Task>,
+    ) {
+        if directives.nofollow || !Self::goes_beyond(from, &engine.options) {
+            return;
+        }
+        let declared = page
+            .base
+            .as_deref()
+            .and_then(|base| adab_page::resolve(&from.url, base, page.encoding));
+        let base = declared
+            .as_ref()
+            .filter(|base| !matches!(base.scheme(), "data" | "javascript"))
+            .unwrap_or(&from.url);
+        let (depth, no_image_ai) = (from.depth + 1, directives.noai || directives.noimageai);
+
+        // Most links were seen before. Those are known by their text and by as much of the base as they depend on,
+        // which saves resolving them.
+        let hasher = self.recent.hasher();
+        let folder = &base[..Position::AfterPath];
+        let parts = [origin_of(base), &folder[..folder.rfind('/').unwrap_or(0)], base.as_str()];
+        let [in_origin, in_folder, in_page] =
+            parts.map(|part| hasher.hash_one((part, no_image_ai, page.encoding.name())));
+        let scope_version = self.roots.read().count();
+        for link in page.links.iter() {
+            if link.nofollow
+                || !(link.kind == LinkKind::Page
+                    || (link.kind == LinkKind::Image && engine.options.images))
+            {
+                continue;
+            }
+            let href = link.href.split('#').next().unwrap_or_default();
+            let context = match href.as_bytes() {
+                [b'/', ..] => in_origin,
+                _ if href.starts_with("https://") || href.starts_with("http://") => in_origin,
+                [first, ..]
+                    if (first.is_ascii_alphanumeric() || *first == b'.') && !href.contains(':') =>
+                {
+                    in_folder
+                }
+                _ => in_page,
+            };
+            let followed = hasher.hash_one((context, href));
+            // A link that is out of scope is so only until the scope grows.
+            let passed_over = hasher.hash_one((followed, scope_version));
+            if self.recent.contains(followed, depth) || self.recent.contains(passed_over, 0) {
+                continue;
+            }
+            match adab_page::resolve(base, href, page.encoding)
+                .and_then(normalise)
+                .filter(|url| self.is_in_scope(url, engine))
+            {
+                Some(url) => {
+                    self.recent.insert(followed, depth);
+                    found.extend(
+                        self.unless_recent(Task {
+                            no_image_ai,
+                            ..Task::new(url, Way::Link, depth)
+                        }),
+                    );
+                }
+                None => self.recent.insert(passed_over, 0),
+            }
+        }
+    }
+
+    /// The task, unless it is known to be queued. The first twin that differs by a session id is queued to be logged.
+    fn unless_recent(&self, task: Task) -> Option<Task> {
+        let is_new = |key| {
+            let hash = self.recent.hasher().hash_one((key, task.no_image_ai));
+            !self.recent.contains(hash, task.depth) && {
+                self.recent.insert(hash, task.depth);
+                true
+            }
+        };
+        if is_new(task.key) {
+            return Some(task);
+        }
+        let route = Route { variant_of: Some(task.key), ..Route::default() };
+        (has_session_id(&task.url) && is_new(task.key ^ 1)).then(|| Task {
+            key: task.key ^ 1,
+            route,
+            ..task
+        })
+    }
+
+    /// Whether a page that refuses AI use of its images has linked to the task, also since it left the store.
+    pub(crate) fn is_marked(&self, task: &Task) -> bool {
+        task.no_image_ai
+            || self.recent.contains(self.recent.hasher().hash_one((task.key, true)), u32::MAX)
+    }
+
+    /// Adds the sitemaps that the robots.txt of a task's origin names.
+    pub(crate) fn add_sitemaps(
+        &self,
+        engine: &Engine,
+        from: &Task,
+        robots: &RobotsFile,
+        found: &mut Vec<Task>,
+    ) {
+        if engine.options.no_sitemaps
+            || from.depth >= engine.options.depth
+            || !self.roots.read().contains(&from.url)
+        {
+            return;
+        }
+        let base = Document::robots_url(&from.url);
+        let urls =
+            robots.sitemaps().iter().filter_map(|location| normalise(base.join(location).ok()?));
+        found.extend(urls.map(|url| Task::new(url, Way::Sitemap, from.depth)));
+    }
+
+    pub(crate) fn add_entries(
+        &self,
+        engine: &Engine,
+        from: &Task,
+        sitemap: Sitemap,
+        found: &mut Vec<Task>,
+    ) {
+        for entry in sitemap.entries {
+            let Some(url) = from.url.join(&entry.loc).ok().and_then(normalise) else { continue };
+            match entry.kind {
+                EntryKind::Sitemap => {
+                    let route = Route { nesting: from.route.nesting + 1, ..Route::default() };
+                    found.push(Task { route, ..Task::new(url, Way::Sitemap, from.depth) });
+                }
+                EntryKind::Page if self.is_in_scope(&url, engine) => {
+                    found.push(Task {
+                        lastmod: entry.lastmod,
+                        ..Task::new(url, Way::SitemapEntry, from.depth + 1)
+                    });
+                }
+                EntryKind::Page | EntryKind::Enclosure => {}
+            }
+        }
+    }
+
+    /// Adds a redirect's target, in or out of scope. Returns `false` for a loop or a sixth redirect (R8).
+    pub(crate) fn add_redirect(
+        &self,
+        engine: &Engine,
+        from: &Task,
+        target: &Url,
+        change: &mut Change,
+    ) -> bool {
+        let mut redirects = from.route.redirects.clone();
+        redirects.push(from.url.clone());
+        if redirects.len() > MAX_REDIRECTS || redirects.contains(target) {
+            return false;
+        }
+        if from.way == Way::Seed && engine.options.depth > 0 {
+            change.roots.extend(self.roots.write().add_redirected_seed(&redirects[0], target));
+        }
+        let mut task = Task::new(target.clone(), from.way, from.depth);
+        // A redirect that only adds a session id or respells an escape must still be followed.
+        if redirects.iter().any(|url| Task::new(url.clone(), from.way, 0).key == task.key) {
+            task.key = fingerprint(target.as_str()) ^ 4;
+        }
+        let route = Route { redirects, nesting: from.route.nesting, variant_of: None };
+        change.found.push(Task { route, no_image_ai: from.no_image_ai, ..task });
+        true
+    }
+}
+
+/// Patterns are tried on the decoded URL too, so that they can be written in Arabic.
+fn matches(patterns: &RegexSet, url: &Url) -> bool {
+    patterns.is_match(url.as_str())
+        || (url.as_str().contains('%')
+            && patterns.is_match(&percent_decode_str(url.as_str()).decode_utf8_lossy()))
+}

@@ -1,0 +1,307 @@
+//! One request in flight. It holds its host's turn until the answer's meaning for the host is known.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use adab_folder::{Kind, Line, Outcome};
+use adab_page::Wall;
+use adab_policy::{Limit, Reaction, Reply, Rule, is_public, react, redirect_target};
+use bytes::{Bytes, BytesMut};
+use http::{HeaderMap, Method, header};
+use jiff::Timestamp;
+use tokio::sync::{MutexGuard, SemaphorePermit};
+
+use super::capacity::{Capacity, Slot};
+use super::host::Idle;
+use super::net::{self, Connection, Incoming};
+use super::{Failure, Gate, Host};
+use crate::admission::{Clearance, Request};
+use crate::clock::Guard;
+
+pub(crate) struct Exchange<'a> {
+    gate: &'a Gate,
+    request: &'a Request<'a>,
+    clearance: &'a Clearance,
+    response: Option<Incoming>,
+    failure: Option<Failure>,
+    sent_headers: HeaderMap,
+    sent_at: Timestamp,
+    /// When the body's last byte came.
+    done_at: Option<Timestamp>,
+    address: Option<std::net::IpAddr>,
+    latency: Duration,
+    deadline: tokio::time::Instant,
+    received: u64,
+    turn: Turn<'a>,
+}
+
+/// What a request holds. Dropping it, however the request ends, starts the host's gap.
+struct Turn<'a> {
+    gate: &'a Gate,
+    host: &'a Host,
+    ended_at: Option<Timestamp>,
+    kept: MutexGuard<'a, Option<Idle>>,
+    slot: Option<Slot<'a>>,
+    ticket: Option<SemaphorePermit<'a>>,
+    room: Vec<SemaphorePermit<'a>>,
+    _busy: Guard<'a>,
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        self.host.state().pace.ended(self.ended_at.unwrap_or_else(|| self.gate.clock.now()));
+        *self.host.last_used.lock() = Instant::now();
+        self.gate.monitor.request_ended();
+    }
+}
+
+/// As much of a body as was read, with its content coding.
+pub(crate) struct Payload {
+    pub(crate) bytes: Bytes,
+    pub(crate) is_whole: bool,
+}
+
+/// A finished exchange. A whole, successful answer has the outcome `discarded` until its caller keeps it.
+pub(crate) struct Ended {
+    pub(crate) line: Line,
+    pub(crate) host: Arc<Host>,
+    pub(crate) sent_headers: HeaderMap,
+    pub(crate) headers: HeaderMap,
+}
+
+impl<'a> Exchange<'a> {
+    pub(super) fn begin(
+        gate: &'a Gate,
+        request: &'a Request<'a>,
+        clearance: &'a Clearance,
+        kept: MutexGuard<'a, Option<Idle>>,
+        ticket: Option<SemaphorePermit<'a>>,
+        sent_at: Timestamp,
+    ) -> Self {
+        gate.monitor.request_began();
+        let turn = Turn {
+            gate,
+            host: clearance.host(),
+            ended_at: None,
+            kept,
+            slot: None,
+            ticket,
+            room: Vec::new(),
+            _busy: gate.clock.busy(),
+        };
+        Self {
+            gate,
+            request,
+            clearance,
+            response: None,
+            failure: None,
+            sent_headers: HeaderMap::new(),
+            sent_at,
+            done_at: None,
+            address: None,
+            latency: Duration::ZERO,
+            deadline: tokio::time::Instant::now()
+                + Duration::from_secs_f64(gate.policy().limits.page_timeout),
+            received: 0,
+            turn,
+        }
+    }
+
+    pub(super) async fn send(
+        &mut self,
+        connection: Connection,
+        slot: Slot<'a>,
+        method: Method,
+        headers: HeaderMap,
+    ) {
+        self.turn.slot = Some(slot);
+        self.address = Some(connection.address);
+        self.sent_headers = headers.clone();
+        let began = self.gate.clock.now();
+        match net::send(connection, method, self.request.url, headers, &self.gate.policy().limits)
+            .await
+        {
+            Ok(response) => self.response = Some(response),
+            Err(failure) => self.fail(failure),
+        }
+        self.latency = self.gate.clock.now().duration_since(began).unsigned_abs();
+    }
+
+    /// Records why the answer cannot be used. The first reason stands.
+    pub(crate) fn fail(&mut self, failure: Failure) {
+        self.failure.get_or_insert(failure);
+    }
+
+    pub(crate) fn has_failed(&self) -> bool {
+        self.failure.is_some()
+    }
+
+    /// The status and headers, if they came.
+    pub(crate) fn head(&self) -> Option<(u16, &HeaderMap)> {
+        self.response.as_ref().map(|response| (response.status, &response.headers))
+    }
+
+    /// The length that the response gives for its body.
+    pub(crate) fn declared_length(&self) -> Option<u64> {
+        let (status, headers) = self.head().filter(|_| !self.request.head_only)?;
+        let has_one = status != 304 && !headers.contains_key(header::TRANSFER_ENCODING);
+        headers.get(header::CONTENT_LENGTH).filter(|_| has_one)?.to_str().ok()?.parse().ok()
+    }
+
+    pub(crate) fn is_read(&self) -> bool {
+        self.done_at.is_some()
+    }
+
+    /// The next piece of the body, or `None` at its end or failure.
+    pub(crate) async fn chunk(&mut self) -> Option<Bytes> {
+        let response =
+            self.response.as_mut().filter(|_| self.failure.is_none() && self.done_at.is_none())?;
+        match response.chunk().await {
+            Ok(Some(chunk)) => {
+                self.received += chunk.len() as u64;
+                return Some(chunk);
+            }
+            Ok(None) => self.done_at = Some(self.gate.clock.now()),
+            Err(failure) => self.fail(failure),
+        }
+        None
+    }
+
+    /// Reads the body into memory until it ends or has passed `limit`. Only a file may take any time.
+    pub(crate) async fn read(&mut self, limit: usize) -> Payload {
+        let expected = self.declared_length().unwrap_or(0).min(limit as u64) as usize;
+        let mut body = BytesMut::with_capacity(expected.min(256 << 10));
+        while body.len() <= limit {
+            let chunk = match self.request.kind {
+                Kind::File => Ok(self.chunk().await),
+                _ => tokio::time::timeout_at(self.deadline, self.chunk()).await,
+            };
+            let Ok(chunk) = chunk else {
+                self.fail(Failure::Limit(Limit::PageTime));
+                break;
+            };
+            let Some(chunk) = chunk else { break };
+            body.extend_from_slice(&chunk);
+            if Capacity::lacks_room(body.len(), self.turn.room.len()) {
+                let waiting = Instant::now();
+                self.gate.capacity.room_for(body.len(), &mut self.turn.room).await;
+                self.deadline += waiting.elapsed();
+            }
+        }
+        Payload { bytes: body.freeze(), is_whole: self.is_read() }
+    }
+
+    /// Ends the exchange: applies the answer to the host's pace and stop, and gives the turn back.
+    pub(crate) fn finish(mut self, wall: Option<&Wall>) -> Ended {
+        let status = self.response.as_ref().map(|response| response.status);
+        let (mut headers, connection) =
+            self.response.take().map(|response| response.close(self.is_read())).unwrap_or_default();
+        headers.remove(header::SET_COOKIE);
+        let done_at = self.done_at.unwrap_or_else(|| self.gate.clock.now());
+        self.turn.ended_at = Some(done_at);
+
+        let mut line = self.clearance.line().clone();
+        (line.time, line.sent_at, line.done_at) = (done_at, Some(self.sent_at), Some(done_at));
+        (line.status, line.address, line.bytes) =
+            (status, self.address, status.map(|_| self.received));
+        if let Some(agent) = self.request.probe_agent {
+            line.user_agent = agent.into();
+        }
+        let stopped = self.settle(&mut line, &headers, wall, done_at);
+
+        let is_page = matches!(line.outcome, Outcome::Discarded | Outcome::NotModified) && !stopped;
+        if self
+            .turn
+            .ticket
+            .take()
+            .filter(|_| is_page)
+            .is_some_and(|ticket| self.gate.capacity.spend(ticket))
+        {
+            self.gate.monitor.stop();
+        }
+        if let Some(connection) = connection.filter(|_| !stopped) {
+            *self.turn.kept = self.gate.capacity.idle_descriptor().map(|_descriptor| Idle {
+                connection,
+                since: Instant::now(),
+                _descriptor,
+            });
+        }
+        Ended {
+            line,
+            host: self.clearance.host().clone(),
+            sent_headers: self.sent_headers,
+            headers,
+        }
+    }
+
+    /// Updates the host, sets the line's outcome, and returns whether the answer was a stop.
+    fn settle(
+        &self,
+        line: &mut Line,
+        headers: &HeaderMap,
+        wall: Option<&Wall>,
+        done_at: Timestamp,
+    ) -> bool {
+        let (url, kind) = (self.request.url, self.request.kind);
+        let mut state = self.turn.host.state();
+        state.pace.ended(done_at);
+        if let Some(address) = self.address {
+            state.pace.set_non_public(!is_public(address));
+        }
+        match self.failure {
+            Some(Failure::Network(_)) => state.pace.dropped(),
+            _ => state.pace.answered_in(self.latency),
+        }
+        let reply = line.status.map(|status| Reply {
+            url,
+            status,
+            headers,
+            wall,
+            is_resource: kind == Kind::Resource,
+            done_at,
+        });
+        line.location = reply.and_then(|reply| redirect_target(url, reply.status, headers));
+        line.outcome = Outcome::Discarded;
+        match reply.map_or(Reaction::Proceed, |reply| react(&reply, &mut state.pace)) {
+            Reaction::Stop(stop) => {
+                line.refuse(stop.rule);
+                line.detail = Some(stop.evidence.clone());
+                // To an audit a refusal is a finding, but a long wait that was asked for still holds (I7).
+                if !self.gate.policy().audit
+                    || matches!(stop.rule, Rule::WaitTooLong | Rule::RateLimited)
+                {
+                    state.stop.get_or_insert(stop);
+                }
+                return true;
+            }
+            Reaction::SkipLogin => line.refuse(Rule::LoginLink),
+            Reaction::Wait(wait) => {
+                line.wait = Some(wait.as_secs());
+                line.outcome = if kind == Kind::Robots || self.gate.policy().audit {
+                    Outcome::HttpError
+                } else {
+                    Outcome::Retry
+                };
+            }
+            Reaction::Proceed => self.describe(line),
+        }
+        false
+    }
+
+    fn describe(&self, line: &mut Line) {
+        let asked = |name| self.request.conditions.contains_key(name);
+        match (line.status, &self.failure) {
+            (Some(206), _) if !asked(header::RANGE) => line.outcome = Outcome::HttpError,
+            (None | Some(200..=299), Some(Failure::Network(cause))) => {
+                (line.outcome, line.detail) = (Outcome::Failed, Some(cause.clone()))
+            }
+            (None | Some(200..=299), Some(Failure::Limit(limit))) => line.skip_at(*limit),
+            (Some(200..=299), None) => {}
+            (Some(304), _) if asked(header::IF_NONE_MATCH) || asked(header::IF_MODIFIED_SINCE) => {
+                line.outcome = Outcome::NotModified
+            }
+            _ if line.location.is_some() => line.outcome = Outcome::Redirect,
+            _ => line.outcome = Outcome::HttpError,
+        }
+    }
+}

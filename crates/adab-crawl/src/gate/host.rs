@@ -1,0 +1,87 @@
+//! What the gate knows of one host while it is in use.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Instant;
+
+use adab_policy::Policy;
+use parking_lot::{Mutex, MutexGuard};
+use tokio::sync::OwnedSemaphorePermit;
+
+use super::net::{Connection, Failure};
+use crate::documents::Documents;
+use crate::store::{HostState, SharedState};
+
+pub(crate) struct Host {
+    pub(crate) shared: Arc<SharedState>,
+    /// Whoever holds this has the host's one request and its one connection (P1).
+    pub(super) turn: tokio::sync::Mutex<Option<Idle>>,
+    /// The result of the latest look-up.
+    pub(super) addresses: Mutex<Option<Addresses>>,
+    pub(crate) documents: Documents,
+    pub(super) last_used: Mutex<Instant>,
+}
+
+/// A connection between requests.
+pub(super) struct Idle {
+    pub(super) connection: Connection,
+    pub(super) since: Instant,
+    pub(super) _descriptor: OwnedSemaphorePermit,
+}
+
+/// Where a host can be reached (I6).
+#[derive(Clone, Debug)]
+pub(super) enum Addresses {
+    Permitted(Vec<IpAddr>),
+    /// It has only addresses that may not be contacted. This is one.
+    Forbidden(IpAddr),
+    Unknown(Failure),
+}
+
+impl Addresses {
+    pub(super) fn vet(found: Result<Vec<IpAddr>, Failure>, policy: &Policy) -> Self {
+        let found = match found {
+            Ok(found) => found,
+            Err(failure) => return Self::Unknown(failure),
+        };
+        let permitted: Vec<IpAddr> = found
+            .iter()
+            .map(IpAddr::to_canonical)
+            .filter(|&address| policy.may_contact(address))
+            .collect();
+        match (permitted.is_empty(), found.first()) {
+            (false, _) => Self::Permitted(permitted),
+            (true, Some(&address)) => Self::Forbidden(address),
+            (true, None) => {
+                Self::Unknown(Failure::Network("DNS: the name has no address".to_owned()))
+            }
+        }
+    }
+}
+
+impl Host {
+    pub(super) fn new(name: &str, state: HostState) -> Self {
+        Self {
+            shared: Arc::new(SharedState { name: name.to_owned(), state: Mutex::new(state) }),
+            turn: tokio::sync::Mutex::default(),
+            addresses: Mutex::default(),
+            documents: Documents::default(),
+            last_used: Mutex::new(Instant::now()),
+        }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.shared.name
+    }
+
+    pub(crate) fn state(&self) -> MutexGuard<'_, HostState> {
+        self.shared.state.lock()
+    }
+
+    /// Closes the connection, unless a request is using it.
+    pub(crate) fn hang_up(&self) {
+        if let Ok(mut idle) = self.turn.try_lock() {
+            *idle = None;
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! The one writer. It appends to the archive and the log, and then commits their new lengths with the state.
+//!
+//! So a kill at any moment leaves at most uncommitted ends on those files, which the next start cuts off. Changes
+//! that arrive together share a transaction.
+
+mod files;
+
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use adab_folder::Line;
+use serde::de::DeserializeOwned;
+use tokio::sync::{Notify, oneshot};
+
+pub(crate) use self::files::{Files, Mark};
+use crate::error::Halt;
+use crate::store::{Change, Store};
+use crate::{Clock, Error, Monitor};
+
+/// How long a commit waits for company, for each request in flight and at most.
+const LINGER_EACH: Duration = Duration::from_micros(100);
+const LINGER_MOST: Duration = Duration::from_millis(20);
+
+type Question = Box<dyn FnOnce(&mut dyn Store) -> Result<(), Error> + Send>;
+
+enum Job {
+    Commit(Change, Option<oneshot::Sender<Vec<Line>>>),
+    Ask(Question),
+    Close { tidy: bool, done: oneshot::Sender<()> },
+}
+
+/// A handle to the writer. A question sees every change that was sent before it.
+#[derive(Clone)]
+pub(crate) struct Ledger {
+    jobs: mpsc::Sender<Job>,
+    clock: Clock,
+    shared: Arc<Shared>,
+}
+
+#[derive(Default)]
+struct Shared {
+    failure: OnceLock<Error>,
+    hosts_ready: Notify,
+}
+
+/// The store and the files, kept in step.
+pub(crate) struct Books {
+    pub(crate) store: Box<dyn Store>,
+    /// `None` for a client without a folder.
+    pub(crate) files: Option<Files>,
+}
+
+impl Books {
+    pub(crate) fn commit(&mut self, changes: &mut Vec<Change>) -> Result<(), Error> {
+        let Some(files) = &mut self.files else { return self.store.commit(changes, 0) };
+        let logged_at = files.log_length();
+        let mark = files.append(changes)?;
+        changes.push(Change::noting(Mark::KEY, mark));
+        let committed = self.store.commit(changes, logged_at);
+        changes.pop();
+        committed.map(|()| files.committed())
+    }
+
+    /// Syncs the files and records that, and whether every request had ended.
+    pub(crate) fn close(mut self, tidy: bool) -> Result<(), Error> {
+        let Some(files) = &mut self.files else { return Ok(()) };
+        let logged_at = files.log_length();
+        self.store.commit(&[Change::noting(Mark::KEY, files.close(tidy)?)], logged_at)
+    }
+}
+
+impl Ledger {
+    pub(crate) fn start(books: Books, clock: Clock, monitor: Monitor) -> Result<Self, Error> {
+        let (jobs, inbox) = mpsc::channel();
+        let shared = Arc::<Shared>::default();
+        let writer = Writer { monitor, shared: shared.clone() };
+        std::thread::Builder::new()
+            .name("adab-ledger".into())
+            .spawn(move || writer.run(books, &inbox))
+            .map_err(Error::state)?;
+        Ok(Self { jobs, clock, shared })
+    }
+
+    /// Writes a change, and returns its lines, with their places, once a kill can no longer lose it.
+    pub(crate) async fn commit(&self, change: Change) -> Result<Vec<Line>, Halt> {
+        let (reply, lines) = oneshot::channel();
+        self.call(Job::Commit(change, Some(reply)), lines).await
+    }
+
+    /// Writes a change without waiting for it. That is safe where losing it would repeat no request.
+    pub(crate) fn post(&self, change: Change) {
+        // A ledger that has failed says so at the next call that waits.
+        let _ = self.jobs.send(Job::Commit(change, None));
+    }
+
+    pub(crate) async fn ask<T: Send + 'static>(
+        &self,
+        question: impl FnOnce(&mut dyn Store) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Halt> {
+        let (reply, answer) = oneshot::channel();
+        self.call(
+            Job::Ask(Box::new(move |store| question(store).map(|value| _ = reply.send(value)))),
+            answer,
+        )
+        .await
+    }
+
+    /// A note's value and bytes.
+    pub(crate) async fn note<T: DeserializeOwned + Send + 'static>(
+        &self,
+        key: &str,
+    ) -> Result<Option<(T, Vec<u8>)>, Halt> {
+        let key = key.to_owned();
+        self.ask(move |store| {
+            store.note(&key)?.map(|note| Ok((note.value()?, note.bytes))).transpose()
+        })
+        .await
+    }
+
+    /// Waits until a commit may have given some host work.
+    pub(crate) async fn hosts_ready(&self) {
+        self.shared.hosts_ready.notified().await;
+    }
+
+    pub(crate) async fn close(&self, tidy: bool) -> Result<(), Error> {
+        let (done, closed) = oneshot::channel();
+        self.call(Job::Close { tidy, done }, closed).await.map_err(|Halt| self.failure())
+    }
+
+    /// Why calls end in [`Halt`].
+    pub(crate) fn failure(&self) -> Error {
+        self.shared.failure.get().cloned().unwrap_or_else(|| Error::state("it is closed"))
+    }
+
+    async fn call<T>(&self, job: Job, reply: oneshot::Receiver<T>) -> Result<T, Halt> {
+        let _busy = self.clock.busy();
+        self.jobs.send(job).or(Err(Halt))?;
+        reply.await.or(Err(Halt))
+    }
+}
+
+struct Writer {
+    monitor: Monitor,
+    shared: Arc<Shared>,
+}
+
+impl Writer {
+    fn run(&self, mut books: Books, inbox: &Receiver<Job>) {
+        let mut closers = Vec::new();
+        // The books are dropped before anyone hears of the end, so that the folder is free by then.
+        match self.serve(&mut books, inbox, &mut closers).and_then(move |tidy| books.close(tidy)) {
+            Ok(()) => closers.into_iter().for_each(|done| _ = done.send(())),
+            Err(error) => {
+                self.shared.failure.get_or_init(|| error);
+                self.monitor.stop();
+            }
+        }
+    }
+
+    /// Works until it is closed or forgotten, and returns whether the end was tidy.
+    fn serve(
+        &self,
+        books: &mut Books,
+        inbox: &Receiver<Job>,
+        closers: &mut Vec<oneshot::Sender<()>>,
+    ) -> Result<bool, Error> {
+        while let Ok(first) = inbox.recv() {
+            std::thread::sleep((LINGER_EACH * self.monitor.in_flight() as u32).min(LINGER_MOST));
+            let (mut changes, mut replies, mut questions, mut end) =
+                (Vec::new(), Vec::new(), Vec::new(), None);
+            for job in [first].into_iter().chain(inbox.try_iter()) {
+                match job {
+                    Job::Commit(change, reply) => {
+                        changes.push(change);
+                        replies.push(reply);
+                    }
+                    Job::Ask(question) => questions.push(question),
+                    Job::Close { tidy, done } => {
+                        closers.push(done);
+                        end = Some(tidy);
+                    }
+                }
+            }
+            let fail = |error: &Error| _ = self.shared.failure.get_or_init(|| error.clone());
+            if !changes.is_empty() {
+                books.commit(&mut changes).inspect_err(fail)?;
+                self.monitor.logged(changes.iter().flat_map(|change| &change.lines));
+            }
+            for (change, reply) in changes.into_iter().zip(replies) {
+                _ = reply.map(|reply| reply.send(change.lines));
+            }
+            questions
+                .into_iter()
+                .try_for_each(|question| question(&mut *books.store))
+                .inspect_err(fail)?;
+            if books.store.has_ready_hosts() {
+                self.shared.hosts_ready.notify_one();
+            }
+            if let Some(tidy) = end {
+                return Ok(tidy);
+            }
+        }
+        Ok(false)
+    }
+}

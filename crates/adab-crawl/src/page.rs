@@ -1,0 +1,313 @@
+//! One task, from its request to the change that settles it.
+
+use adab_folder::{Kind, Line, Outcome};
+use adab_page::SitemapError;
+use adab_policy::signals::content_type;
+use adab_policy::signals::{self, Directives, name};
+use adab_policy::{
+    Decision, Limit, Rule, Signal, Source, Validators, judge, record_id, sha256_hex,
+};
+use bytes::Bytes;
+use jiff::Timestamp;
+
+use crate::admission::Request;
+use crate::engine::Engine;
+use crate::error::Halt;
+use crate::fetch::Received;
+use crate::frontier::Frontier;
+use crate::gate::Host;
+use crate::records;
+use crate::store::{Change, Fate, Previous, Settled, Task, Way};
+
+/// A task that has been dealt with, and is not yet committed.
+pub(crate) struct Handled {
+    /// Its first line is the task's own.
+    pub(crate) change: Change,
+    pub(crate) headers: http::HeaderMap,
+    /// The body, where it may be used and someone wants it.
+    pub(crate) body: Option<Bytes>,
+}
+
+/// Takes tasks through the gate and decides what is kept of them.
+pub(crate) struct Handler<'a> {
+    pub(crate) engine: &'a Engine,
+    pub(crate) frontier: &'a Frontier,
+    pub(crate) wants_bodies: bool,
+}
+
+/// How an earlier copy of a page bears on asking again (P9).
+enum Revisit {
+    /// The answer is known without a request.
+    Unneeded(Box<Received>),
+    Conditional,
+    Whole,
+}
+
+impl Handler<'_> {
+    pub(crate) async fn handle(&self, mut task: Task, host: &Host) -> Result<Handled, Halt> {
+        task.no_image_ai = self.frontier.is_marked(&task);
+        let url = task.url.clone();
+        let mut request =
+            Request::new(&url, if task.way == Way::Sitemap { Kind::Sitemap } else { Kind::Page });
+        let linked_pages = host.state().linked_pages;
+        request.objection = self.frontier.objection(&task, linked_pages, &self.engine.options);
+        request.inherited.extend(task.no_image_ai.then(Signal::no_image_ai));
+
+        let revisit = match &task.previous {
+            Some(previous) => Box::pin(self.plan_revisit(&request, previous, task.lastmod)).await?,
+            None => Revisit::Whole,
+        };
+        if let (Revisit::Conditional, Some(previous)) = (&revisit, &task.previous) {
+            request.conditions = previous.validators.conditions();
+        }
+        let mut received = match revisit {
+            Revisit::Unneeded(known) => *known,
+            Revisit::Conditional | Revisit::Whole => self.engine.fetch(&request).await?,
+        };
+        if received.line.sent_at.is_some() && matches!(task.way, Way::Link | Way::Sitemap) {
+            host.state().linked_pages += 1;
+        }
+
+        let mut change = Change::default();
+        match received.line.outcome {
+            Outcome::Redirect => self.follow_redirect(&task, &received.line, &mut change),
+            Outcome::NotModified => {
+                Box::pin(self.keep_unchanged(&mut task, &mut received, &mut change)).await?
+            }
+            _ if !received.succeeded() => {}
+            _ if task.way == Way::Sitemap => self.read_sitemap(&task, &mut received, &mut change),
+            _ => self.keep(&mut task, &mut received, &mut change).await?,
+        }
+        let Received { line, host, retry_at, headers, content, .. } = received;
+        let body = (self.wants_bodies && line.outcome == Outcome::Stored).then_some(content.body);
+        change.settled.push(Settled { fate: fate(&line, retry_at), task });
+        change.hosts.push(host.shared.clone());
+        change.lines.insert(0, line);
+        Ok(Handled { change, headers, body })
+    }
+
+    async fn plan_revisit(
+        &self,
+        request: &Request<'_>,
+        previous: &Previous,
+        lastmod: Option<Timestamp>,
+    ) -> Result<Revisit, Halt> {
+        let (engine, now) = (self.engine, self.engine.clock().now());
+        let clearance = match engine.admit(request).await? {
+            Ok(clearance) => clearance,
+            Err(refusal) => return Ok(Revisit::Unneeded(Box::new(refusal.into()))),
+        };
+        let mut line = clearance.line().clone();
+        let mut signals: Vec<Signal> =
+            line.signals.iter().chain(&previous.signals).cloned().collect();
+        engine.read_terms(&mut signals, request.url, false).await?;
+        let decision = judge(&signals, request.url, engine.policy(), now)
+            .get(engine.policy().purpose)
+            .decision;
+        // What may be kept now but was not kept then, and links that were not followed then, need the whole page.
+        let lacks = (decision == Decision::Fetch && previous.warc.is_none())
+            || (decision == Decision::IndexOnly && previous.sha256.is_none());
+        if lacks || previous.reach != self.frontier.reach {
+            return Ok(Revisit::Whole);
+        }
+        let Some(reason) = previous.validators.still_good(now, lastmod) else {
+            return Ok(Revisit::Conditional);
+        };
+        (line.outcome, line.detail) = (Outcome::NotModified, Some(reason.to_owned()));
+        Ok(Revisit::Unneeded(Box::new(
+            crate::admission::Refusal { line, host: clearance.host().clone(), retry_at: None }
+                .into(),
+        )))
+    }
+
+    fn follow_redirect(&self, task: &Task, line: &Line, change: &mut Change) {
+        if line
+            .location
+            .as_ref()
+            .is_some_and(|target| !self.frontier.add_redirect(self.engine, task, target, change))
+        {
+            let mut given_up =
+                self.engine.line(task.route.redirects.first().unwrap_or(&task.url), line.kind);
+            given_up.refuse(Rule::Redirects);
+            given_up.location.clone_from(&line.location);
+            change.lines.push(given_up);
+        }
+    }
+
+    fn read_sitemap(&self, task: &Task, received: &mut Received, change: &mut Change) {
+        match adab_page::read_sitemap(&received.content.body) {
+            Ok(sitemap) => self.frontier.add_entries(self.engine, task, sitemap, &mut change.found),
+            Err(SitemapError::Limit(limit)) => received.line.skip_at(Limit::Content(limit)),
+            Err(error) => received.line.detail = Some(error.to_string()),
+        }
+    }
+
+    /// Judges a page that has arrived. Only then is anything of it kept.
+    async fn keep(
+        &self,
+        task: &mut Task,
+        received: &mut Received,
+        change: &mut Change,
+    ) -> Result<(), Halt> {
+        let engine = self.engine;
+        if received
+            .content
+            .page
+            .as_ref()
+            .is_some_and(|page| !Frontier::can_resolve(page, &task.url))
+        {
+            received.line.skip_at(Limit::Content(adab_page::Limit::Links));
+            return Ok(());
+        }
+        engine.collect_signals(received, &task.url);
+        let sha256 = sha256_hex(&received.content.body);
+        self.add_links(task, received, change);
+        let page = received.content.page.take();
+        if !self.wants_bodies {
+            received.content.body = Bytes::new();
+        }
+        engine.decide(&mut received.line, &task.url).await?;
+
+        let line = &mut received.line;
+        if line.decision <= Decision::IndexOnly {
+            (line.id, line.sha256, line.outcome) =
+                (Some(record_id(&line.url)), Some(sha256), Outcome::Indexed);
+            line.content_type = content_type(&received.headers).map(str::to_owned);
+            line.guessed_encoding = page
+                .as_ref()
+                .filter(|page| page.encoding_guessed)
+                .map(|page| page.encoding.name().to_owned());
+            line.title = page.and_then(|page| page.title);
+        }
+        let earlier = task.previous.take();
+        let payload_digest = (line.decision == Decision::Fetch)
+            .then(|| archive(received, task, earlier.as_deref(), &mut change.records));
+        let line = &received.line;
+        let (revisits, changes) = earlier.map_or((0, 0), |earlier| {
+            (earlier.revisits + 1, earlier.changes + u32::from(earlier.sha256 != line.sha256))
+        });
+        task.previous = Some(Box::new(Previous {
+            validators: Validators::read(&received.headers, line.done_at.unwrap_or(line.time)),
+            fetched_at: line.fetched_at.or(line.sent_at).unwrap_or(line.time),
+            sha256: line.sha256.clone(),
+            payload_digest,
+            title: line.title.clone(),
+            content_type: line.content_type.clone(),
+            signals: line
+                .signals
+                .iter()
+                .filter(|signal| signal.is_from_response())
+                .cloned()
+                .collect(),
+            warc: line.warc.clone(),
+            rendered: line.rendered.clone(),
+            reach: self.frontier.reach,
+            revisits,
+            changes,
+        }));
+        Ok(())
+    }
+
+    fn add_links(&self, task: &Task, received: &Received, change: &mut Change) {
+        let engine = self.engine;
+        let directives = Directives::read(
+            &received.line.signals,
+            engine.policy().identity.token(),
+            received.line.time,
+        );
+        if let Some(page) = &received.content.page {
+            self.frontier.add_links(engine, task, page, &directives, &mut change.found);
+        } else if task.way == Way::Seed && engine.options.depth > 0 && !directives.nofollow {
+            // Whoever gives a sitemap or a feed as a seed wants its entries.
+            if let Ok(sitemap) = adab_page::read_sitemap(&received.content.body) {
+                self.frontier.add_entries(engine, task, sitemap, &mut change.found);
+            }
+        }
+    }
+
+    /// Works the verdict out again for a page that is fresh or unchanged (U11).
+    async fn keep_unchanged(
+        &self,
+        task: &mut Task,
+        received: &mut Received,
+        change: &mut Change,
+    ) -> Result<(), Halt> {
+        let Some(previous) = task.previous.as_deref_mut() else { return Ok(()) };
+        // A 304's headers add to the stored ones: it need not repeat them, so its silence lifts nothing.
+        for signal in signals::in_headers(&received.headers, &task.url) {
+            if !previous.signals.contains(&signal) {
+                previous.signals.push(signal);
+            }
+        }
+        let line = &mut received.line;
+        line.signals.extend(previous.signals.iter().cloned());
+        self.engine.decide(line, &task.url).await?;
+        if let Some(done_at) = line.done_at {
+            (previous.validators, previous.revisits) =
+                (previous.validators.confirmed(&received.headers, done_at), previous.revisits + 1);
+        }
+        if line.decision <= Decision::IndexOnly {
+            (line.id, line.fetched_at) = (Some(record_id(&line.url)), Some(previous.fetched_at));
+            (line.sha256, line.title, line.content_type) =
+                (previous.sha256.clone(), previous.title.clone(), previous.content_type.clone());
+        }
+        if line.decision == Decision::Fetch {
+            (line.warc, line.rendered) = (previous.warc.clone(), previous.rendered.clone());
+            if let Some(digest) =
+                previous.payload_digest.as_ref().filter(|_| line.sent_at.is_some())
+            {
+                records::revisit(
+                    received,
+                    &task.url,
+                    previous.fetched_at,
+                    digest,
+                    &mut change.records,
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Archives a page, or only a reference where the same bytes are there already. Returns the payload's digest.
+fn archive(
+    received: &mut Received,
+    task: &Task,
+    earlier: Option<&Previous>,
+    records: &mut Vec<u8>,
+) -> String {
+    let same = earlier.filter(|earlier| {
+        earlier.sha256 == received.line.sha256 && earlier.content_type == received.line.content_type
+    });
+    // The stored response must tell the whole story, so a change of its signals needs a new record too.
+    let same = same.filter(|earlier| {
+        received.line.signals.iter().filter(|signal| signal.is_from_response()).eq(&earlier.signals)
+    });
+    match same.and_then(|earlier| Some((earlier, earlier.payload_digest.clone()?))) {
+        Some((earlier, digest)) if digest == records::payload_digest(received) => {
+            records::revisit(received, &task.url, earlier.fetched_at, &digest, records);
+            let line = &mut received.line;
+            (line.outcome, line.warc, line.fetched_at) =
+                (Outcome::NotModified, earlier.warc.clone(), Some(earlier.fetched_at));
+            digest
+        }
+        _ => records::response(received, &task.url, records),
+    }
+}
+
+fn fate(line: &Line, retry_at: Option<Timestamp>) -> Fate {
+    let is_image = || {
+        line.signals
+            .iter()
+            .any(|signal| signal.source == Source::Embedded && signal.name == name::IMAGE)
+    };
+    match line.rule {
+        Rule::RobotsUnavailable
+        | Rule::Address
+        | Rule::Excluded
+        | Rule::LoginLink
+        | Rule::Limit => Fate::SetAside(retry_at.unwrap_or(Timestamp::MAX)),
+        _ if line.warc.is_some() && is_image() => Fate::KeptImage,
+        _ => Fate::Done,
+    }
+}

@@ -1,0 +1,149 @@
+//! What one step of a crawl adds to the log, the archive and the state. It is written whole or not at all.
+
+use std::sync::Arc;
+
+use adab_folder::Line;
+use adab_policy::{Pace, Stop};
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Previous, Task, Way};
+use crate::gate::Host;
+use crate::{Error, Trouble};
+
+#[derive(Default)]
+pub(crate) struct Change {
+    pub(crate) lines: Vec<Line>,
+    /// Finished WARC records.
+    pub(crate) records: Vec<u8>,
+    /// Hosts whose state is stored as it is at the commit, so that an older state never overwrites a newer.
+    pub(crate) hosts: Vec<Arc<SharedState>>,
+    pub(crate) settled: Vec<Settled>,
+    pub(crate) found: Vec<Task>,
+    pub(crate) seeds: Vec<SeedChunk>,
+    pub(crate) roots: Vec<i64>,
+    pub(crate) notes: Vec<(String, Note)>,
+}
+
+impl Change {
+    pub(crate) fn logging(line: Line, host: &Host) -> Self {
+        Self { lines: vec![line], hosts: vec![host.shared.clone()], ..Self::default() }
+    }
+
+    pub(crate) fn noting(key: impl Into<String>, value: &impl Serialize) -> Self {
+        Self { notes: vec![(key.into(), Note::new(value, Vec::new()))], ..Self::default() }
+    }
+}
+
+/// A task that leaves the queue.
+pub(crate) struct Settled {
+    /// With its `previous` brought up to date.
+    pub(crate) task: Task,
+    pub(crate) fate: Fate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Done,
+    /// An image was kept. It is judged again if a page that refuses AI use of its images turns out to link to it.
+    KeptImage,
+    /// It is queued again at this time, or when the options change or a shorter way to it is found.
+    SetAside(Timestamp),
+}
+
+impl Settled {
+    /// Its rank in the next run's queue, where that differs. Sitemaps go first, for their `lastmod`.
+    pub(super) fn next_rank(&self) -> Option<i64> {
+        if self.task.way == Way::Sitemap {
+            Some(0)
+        } else {
+            self.task.previous.as_deref().map(Previous::rank)
+        }
+    }
+}
+
+/// Some of one host's seeds, a URL a line. They join the frontier only when the host is visited, so that reading a
+/// list of any size is one pass of appends.
+pub(crate) struct SeedChunk {
+    pub(crate) host: String,
+    pub(crate) urls: String,
+}
+
+impl SeedChunk {
+    pub(super) fn tasks(urls: &str) -> impl Iterator<Item = Task> {
+        urls.lines().filter_map(|url| Some(Task::new(url.parse().ok()?, Way::Seed, 0)))
+    }
+}
+
+/// A JSON value under a key, with some bytes beside it.
+#[derive(Clone, Debug)]
+pub(crate) struct Note {
+    pub(crate) json: String,
+    pub(crate) bytes: Vec<u8>,
+}
+
+impl Note {
+    pub(crate) fn new(value: &impl Serialize, bytes: Vec<u8>) -> Self {
+        Self { json: to_json(value), bytes }
+    }
+
+    pub(crate) fn value<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        from_json(&self.json)
+    }
+}
+
+pub(super) fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("stored values have only string keys")
+}
+
+pub(super) fn from_json<T: DeserializeOwned>(json: &str) -> Result<T, Error> {
+    serde_json::from_str(json)
+        .map_err(|error| Error::State(format!("a stored value is damaged: {error}")))
+}
+
+pub(crate) struct SharedState {
+    pub(crate) name: String,
+    pub(crate) state: Mutex<HostState>,
+}
+
+/// What must hold for a host across resumes and workers.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct HostState {
+    pub(crate) pace: Pace,
+    run: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) stop: Option<Stop>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) trouble: Option<Trouble>,
+    /// The pages and sitemaps requested in this run, apart from seeds and sitemap entries.
+    pub(crate) linked_pages: u64,
+}
+
+impl HostState {
+    /// Stops last until their run ends (S6). The pace carries on.
+    pub(crate) fn enter_run(&mut self, run: u32) {
+        if self.run != run {
+            self.pace.begin_run();
+            *self = Self { pace: std::mem::take(&mut self.pace), run, ..Self::default() };
+        }
+    }
+
+    /// The run in which the host is stopped or in trouble, if it is.
+    pub(super) fn troubled_in(&self) -> Option<u32> {
+        (self.stop.is_some() || self.trouble.is_some()).then_some(self.run)
+    }
+
+    pub(super) fn into_trouble(self, host: String) -> Option<Trouble> {
+        let stopped = |stop: Stop| Trouble {
+            host,
+            rule: Some(stop.rule),
+            url: stop.url,
+            evidence: stop.evidence,
+            retry_at: None,
+        };
+        self.stop.map(stopped).or(self.trouble)
+    }
+}

@@ -1,0 +1,59 @@
+//! The crawl's durable state: the frontier, each host's pace, and the documents in force.
+//!
+//! It holds URLs, titles, hashes and signals, and never a page's content.
+
+mod change;
+mod sqlite;
+mod task;
+
+use jiff::Timestamp;
+
+pub(crate) use self::change::{Change, Fate, HostState, Note, SeedChunk, Settled, SharedState};
+pub(crate) use self::sqlite::Sqlite;
+pub(crate) use self::task::{Previous, Route, Task, Way};
+use crate::{Error, Trouble};
+
+/// Where the state lives. The ledger's thread is its only user.
+pub(crate) trait Store: Send {
+    /// Applies the changes in one transaction. Their lines start at this byte of the log.
+    fn commit(&mut self, changes: &[Change], logged_at: u64) -> Result<(), Error>;
+
+    fn note(&mut self, key: &str) -> Result<Option<Note>, Error>;
+
+    fn host(&mut self, name: &str) -> Result<Option<HostState>, Error>;
+
+    /// Whether [`Store::lease`] may have something new.
+    fn has_ready_hosts(&self) -> bool;
+
+    /// Hands out up to `most` hosts that have work and that nobody else holds.
+    fn lease(&mut self, most: usize) -> Result<Vec<String>, Error>;
+
+    /// A leased host's next tasks, in order. They stay queued until they are settled. None ends the lease.
+    fn next_tasks(&mut self, host: &str, most: usize) -> Result<Vec<Task>, Error>;
+
+    /// Whether any URL is still queued.
+    fn has_work(&mut self) -> Result<bool, Error>;
+
+    /// The URL that a duplicate key was first seen as.
+    fn url_of(&mut self, host: &str, key: i64) -> Result<Option<String>, Error>;
+
+    /// The scope's roots that have been stored since the last call.
+    fn new_roots(&mut self) -> Result<Vec<i64>, Error>;
+
+    fn requeue(&mut self, which: Requeue) -> Result<(), Error>;
+
+    /// The hosts that are stopped or cannot be crawled in this run.
+    fn troubles(&mut self, run: u32) -> Result<Vec<Trouble>, Error>;
+}
+
+/// Which settled URLs are queued again.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Requeue {
+    /// Those set aside until this time or earlier.
+    Due(Timestamp),
+    /// All, for a new run.
+    Everything,
+    /// Those logged at or after this byte, which a power cut has lost. Notes about URLs from then on, whose keys
+    /// hold a blank, are dropped.
+    LoggedFrom(u64),
+}

@@ -1,0 +1,354 @@
+//! The embedded store.
+
+use std::collections::VecDeque;
+use std::path::Path;
+
+use adab_folder::{FORMAT, FolderError};
+use adab_policy::fingerprint;
+use foldhash::HashSet;
+use jiff::Timestamp;
+use rusqlite::{Connection, OptionalExtension, Row, params};
+
+use super::change::{from_json, to_json};
+use super::{Change, Fate, HostState, Note, Requeue, Route, SeedChunk, Settled, Store, Task, Way};
+use crate::{Error, Trouble};
+
+pub(crate) struct Sqlite {
+    db: Connection,
+    /// Hosts with work that are not leased, in the order that they got it.
+    ready: VecDeque<String>,
+    /// The ids of the hosts that are ready or leased.
+    pending: HashSet<i64>,
+    last_roots: i64,
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::state(error)
+    }
+}
+
+impl Sqlite {
+    /// Opens the file, or a store that lasts only as long as the process.
+    pub(crate) fn open(path: Option<&Path>) -> Result<Self, Error> {
+        // The empty name gives a private file, which is made only if the cache overflows.
+        let path = path.unwrap_or(Path::new(""));
+        let damaged = |error: rusqlite::Error| match error.sqlite_error_code() {
+            Some(rusqlite::ErrorCode::NotADatabase | rusqlite::ErrorCode::DatabaseCorrupt) => {
+                FolderError::damaged(path, error).into()
+            }
+            _ => Error::from(error),
+        };
+        let db = Connection::open(path).map_err(damaged)?;
+        // The folder's lock already makes this the only process, and a commit survives a kill without a sync.
+        db.execute_batch(
+            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+             PRAGMA wal_autocheckpoint = 16000; PRAGMA journal_size_limit = 100000000; PRAGMA cache_size = -65536;",
+        )
+        .map_err(damaged)?;
+        db.set_prepared_statement_cache_capacity(32);
+        match db.pragma_query_value(None, "user_version", |row| row.get(0))? {
+            0 => db.execute_batch(&format!(
+                "BEGIN; {} PRAGMA user_version = {FORMAT}; COMMIT;",
+                include_str!("sqlite.sql")
+            ))?,
+            FORMAT => {}
+            found => return Err(FolderError::Newer { path: path.to_owned(), found }.into()),
+        }
+        let mut store =
+            Self { db, ready: VecDeque::new(), pending: HashSet::default(), last_roots: 0 };
+        store.load_pending().map_err(damaged)?;
+        Ok(store)
+    }
+
+    /// Reads one note without changing the file. `None` also where it is missing or in use.
+    pub(crate) fn peek(path: &Path, key: &str) -> Result<Option<Note>, Error> {
+        let read = || {
+            let db =
+                Connection::open_with_flags(path, rusqlite::OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+            db.busy_timeout(std::time::Duration::ZERO)?;
+            read_note(&db, key)
+        };
+        use rusqlite::ErrorCode::{CannotOpen, DatabaseBusy, ReadOnly};
+        match read() {
+            Err(error)
+                if matches!(
+                    error.sqlite_error_code(),
+                    Some(CannotOpen | DatabaseBusy | ReadOnly)
+                ) =>
+            {
+                Ok(None)
+            }
+            note => note.map_err(|error| FolderError::damaged(path, error).into()),
+        }
+    }
+
+    fn load_pending(&mut self) -> rusqlite::Result<()> {
+        let mut select = self.db.prepare("SELECT id, name FROM hosts WHERE pending")?;
+        let mut rows = select.query([])?;
+        while let Some(row) = rows.next()? {
+            if self.pending.insert(row.get(0)?) {
+                self.ready.push_back(row.get(1)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn run(&self, sql: &str, values: impl rusqlite::Params) -> rusqlite::Result<usize> {
+        self.db.prepare_cached(sql)?.execute(values)
+    }
+
+    /// A failure ends the ledger, and closing the connection then rolls back.
+    fn in_transaction<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.run("BEGIN", [])?;
+        let value = work(self)?;
+        self.run("COMMIT", [])?;
+        Ok(value)
+    }
+
+    fn wake(&mut self, id: i64, name: &str) -> rusqlite::Result<()> {
+        if self.pending.insert(id) {
+            self.run("INSERT INTO hosts (id, name, pending) VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET pending = 1", params![id, name])?;
+            self.ready.push_back(name.to_owned());
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, task: &Task) -> rusqlite::Result<()> {
+        let host = fingerprint(task.host());
+        let route = (task.route != Route::default()).then(|| to_json(&task.route));
+        let changed = self.run(
+            "INSERT INTO urls (host, key, rank, way, depth, no_image_ai, lastmod, url, route) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+             ON CONFLICT (host, key) DO UPDATE SET
+                 fate = iif((fate = 2 AND excluded.depth < depth) OR (fate = 3 AND excluded.no_image_ai > no_image_ai), 0, fate),
+                 rank = iif(fate = 0 AND excluded.depth < depth, min(rank, excluded.rank), rank),
+                 way = min(way, excluded.way),
+                 depth = min(depth, excluded.depth),
+                 no_image_ai = max(no_image_ai, excluded.no_image_ai),
+                 lastmod = coalesce(excluded.lastmod, lastmod)
+             WHERE excluded.depth < depth OR excluded.way < way OR excluded.no_image_ai > no_image_ai
+                 OR (fate = 0 AND excluded.lastmod IS NOT NULL)",
+            params![host, task.key, task.rank(), task.way as i64, task.depth, task.no_image_ai, task.lastmod.map(Timestamp::as_second), task.url.as_str(), route],
+        )?;
+        if changed > 0 { self.wake(host, task.host()) } else { Ok(()) }
+    }
+
+    fn settle(&self, settled: &Settled, logged_at: i64) -> rusqlite::Result<usize> {
+        let task = &settled.task;
+        let (fate, due) = match settled.fate {
+            Fate::Done => (1, None),
+            Fate::SetAside(until) => (2, Some(until.as_microsecond())),
+            Fate::KeptImage => (3, None),
+        };
+        self.run(
+            "UPDATE urls SET fate = iif(?3 = 3 AND no_image_ai > ?4, 0, ?3), due = ?5, rank = coalesce(?6, rank),
+                 logged_at = ?7, previous = ?8, lastmod = NULL
+             WHERE host = ?1 AND key = ?2",
+            params![fingerprint(task.host()), task.key, fate, task.no_image_ai, due, settled.next_rank(), logged_at, task.previous.as_ref().map(to_json)],
+        )
+    }
+
+    fn apply(&mut self, change: &Change, logged_at: i64) -> rusqlite::Result<()> {
+        for host in &change.hosts {
+            let (troubled_in, state) = {
+                let state = host.state.lock();
+                (state.troubled_in(), to_json(&*state))
+            };
+            self.run(
+                "INSERT INTO hosts (id, name, troubled_in, state) VALUES (?1, ?2, ?3, ?4)
+                 ON CONFLICT DO UPDATE SET troubled_in = ?3, state = ?4",
+                params![fingerprint(&host.name), host.name, troubled_in, state],
+            )?;
+        }
+        for settled in &change.settled {
+            self.settle(settled, logged_at)?;
+        }
+        change.found.iter().try_for_each(|task| self.add(task))?;
+        for chunk in &change.seeds {
+            let host = fingerprint(&chunk.host);
+            self.run("INSERT INTO seeds (host, urls) VALUES (?, ?)", params![host, chunk.urls])?;
+            self.wake(host, &chunk.host)?;
+        }
+        if !change.roots.is_empty() {
+            self.run(
+                "INSERT INTO roots (roots) VALUES (?)",
+                [change.roots.iter().flat_map(|root| root.to_le_bytes()).collect::<Vec<u8>>()],
+            )?;
+            // This process made them, so it has them already.
+            self.last_roots = self.db.last_insert_rowid();
+        }
+        for (key, note) in &change.notes {
+            self.run(
+                "INSERT INTO notes VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET logged_at = ?2, json = ?3, bytes = ?4",
+                params![key, logged_at, note.json, note.bytes],
+            )?;
+        }
+        Ok(())
+    }
+
+    /// The first of a host's queue, and the rank of the last of them.
+    fn queued(&self, host: i64, most: usize) -> Result<(Vec<Task>, i64), Error> {
+        let mut select = self.db.prepare_cached(
+            "SELECT rank, url, key, way, depth, no_image_ai, lastmod, route, previous FROM urls
+             WHERE host = ? AND fate = 0 ORDER BY rank, id LIMIT ?",
+        )?;
+        let mut rows = select.query([host, most as i64])?;
+        let (mut tasks, mut rank) = (Vec::new(), 0);
+        while let Some(row) = rows.next()? {
+            rank = row.get(0)?;
+            tasks.push(read_task(row)?);
+        }
+        Ok((tasks, rank))
+    }
+
+    /// Moves about `most` of a host's seeds into its queue, and returns whether there were any.
+    fn plant_seeds(&mut self, host: i64, most: usize) -> Result<bool, Error> {
+        let (mut tasks, mut last) = (Vec::new(), None);
+        {
+            let mut select =
+                self.db.prepare_cached("SELECT id, urls FROM seeds WHERE host = ? ORDER BY id")?;
+            let mut rows = select.query([host])?;
+            while tasks.len() < most
+                && let Some(row) = rows.next()?
+            {
+                last = Some(row.get::<_, i64>(0)?);
+                tasks.extend(SeedChunk::tasks(&row.get::<_, String>(1)?));
+            }
+        }
+        let Some(last) = last else { return Ok(false) };
+        self.in_transaction(|store| {
+            store.run("DELETE FROM seeds WHERE host = ? AND id <= ?", [host, last])?;
+            tasks.iter().try_for_each(|task| store.add(task))?;
+            Ok(true)
+        })
+    }
+}
+
+fn read_note(db: &Connection, key: &str) -> rusqlite::Result<Option<Note>> {
+    let mut select = db.prepare_cached("SELECT json, bytes FROM notes WHERE key = ?")?;
+    select.query_row([key], |row| Ok(Note { json: row.get(0)?, bytes: row.get(1)? })).optional()
+}
+
+fn read_task(row: &Row<'_>) -> Result<Task, Error> {
+    Ok(Task {
+        url: row.get_ref(1)?.as_str().map_err(Error::state)?.parse().map_err(Error::state)?,
+        key: row.get(2)?,
+        way: Way::from_number(row.get(3)?),
+        depth: row.get(4)?,
+        no_image_ai: row.get(5)?,
+        lastmod: row
+            .get::<_, Option<i64>>(6)?
+            .and_then(|second| Timestamp::from_second(second).ok()),
+        route: row
+            .get::<_, Option<String>>(7)?
+            .as_deref()
+            .map(from_json)
+            .transpose()?
+            .unwrap_or_default(),
+        previous: row.get::<_, Option<String>>(8)?.as_deref().map(from_json).transpose()?,
+    })
+}
+
+impl Store for Sqlite {
+    fn commit(&mut self, changes: &[Change], logged_at: u64) -> Result<(), Error> {
+        self.in_transaction(|store| {
+            Ok(changes.iter().try_for_each(|change| store.apply(change, logged_at as i64))?)
+        })
+    }
+
+    fn note(&mut self, key: &str) -> Result<Option<Note>, Error> {
+        Ok(read_note(&self.db, key)?)
+    }
+
+    fn host(&mut self, name: &str) -> Result<Option<HostState>, Error> {
+        let mut select = self.db.prepare_cached("SELECT state FROM hosts WHERE id = ?")?;
+        let state: Option<String> =
+            select.query_row([fingerprint(name)], |row| row.get(0)).optional()?.flatten();
+        state.as_deref().map(from_json).transpose()
+    }
+
+    fn has_ready_hosts(&self) -> bool {
+        !self.ready.is_empty()
+    }
+
+    fn lease(&mut self, most: usize) -> Result<Vec<String>, Error> {
+        Ok(self.ready.drain(..most.min(self.ready.len())).collect())
+    }
+
+    fn next_tasks(&mut self, host: &str, most: usize) -> Result<Vec<Task>, Error> {
+        let host = fingerprint(host);
+        loop {
+            let (tasks, last_rank) = self.queued(host, most)?;
+            if (tasks.len() < most || last_rank > Task::SEED_RANK)
+                && self.plant_seeds(host, most)?
+            {
+                continue;
+            }
+            if tasks.is_empty() {
+                self.run("UPDATE hosts SET pending = 0 WHERE id = ?", [host])?;
+                self.pending.remove(&host);
+            }
+            return Ok(tasks);
+        }
+    }
+
+    fn has_work(&mut self) -> Result<bool, Error> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM seeds) OR EXISTS (SELECT 1 FROM urls INDEXED BY queue WHERE fate = 0)";
+        Ok(self.db.query_row(sql, [], |row| row.get(0))?)
+    }
+
+    fn url_of(&mut self, host: &str, key: i64) -> Result<Option<String>, Error> {
+        let mut select =
+            self.db.prepare_cached("SELECT url FROM urls WHERE host = ? AND key = ?")?;
+        Ok(select.query_row([fingerprint(host), key], |row| row.get(0)).optional()?)
+    }
+
+    fn new_roots(&mut self) -> Result<Vec<i64>, Error> {
+        let mut select =
+            self.db.prepare_cached("SELECT id, roots FROM roots WHERE id > ? ORDER BY id")?;
+        let mut rows = select.query([self.last_roots])?;
+        let mut roots = Vec::new();
+        while let Some(row) = rows.next()? {
+            self.last_roots = row.get(0)?;
+            roots.extend(
+                row.get::<_, Vec<u8>>(1)?.as_chunks().0.iter().copied().map(i64::from_le_bytes),
+            );
+        }
+        Ok(roots)
+    }
+
+    fn requeue(&mut self, which: Requeue) -> Result<(), Error> {
+        let (chosen, also, value) = match which {
+            Requeue::Due(now) => ("fate = 2 AND due <= ?1", "", now.as_microsecond()),
+            Requeue::Everything => ("fate > ?1", "", 0),
+            Requeue::LoggedFrom(byte) => ("logged_at >= ?1", ", previous = NULL", byte as i64),
+        };
+        let changed = self.in_transaction(|store| {
+            if let Requeue::LoggedFrom(_) = which {
+                store.run("DELETE FROM notes WHERE logged_at >= ? AND key GLOB '* *'", [value])?;
+            }
+            store.run(&format!("UPDATE hosts SET pending = 1 WHERE id IN (SELECT host FROM urls WHERE {chosen})"), [value])?;
+            Ok(store.run(&format!("UPDATE urls SET fate = 0 {also} WHERE {chosen}"), [value])?)
+        })?;
+        if changed > 0 {
+            self.load_pending()?;
+        }
+        Ok(())
+    }
+
+    fn troubles(&mut self, run: u32) -> Result<Vec<Trouble>, Error> {
+        let mut select =
+            self.db.prepare("SELECT name, state FROM hosts WHERE troubled_in = ? ORDER BY name")?;
+        let mut rows = select.query([run])?;
+        let mut troubles = Vec::new();
+        while let Some(row) = rows.next()? {
+            troubles.extend(
+                from_json::<HostState>(&row.get::<_, String>(1)?)?.into_trouble(row.get(0)?),
+            );
+        }
+        Ok(troubles)
+    }
+}

@@ -1,0 +1,112 @@
+//! A URL in the frontier.
+
+use adab_folder::Place;
+use adab_policy::{Signal, Validators, duplicate_key, fingerprint, host_of};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+/// How a URL was found. Where it was found in several ways, the least counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Way {
+    Seed,
+    SitemapEntry,
+    Link,
+    /// It is itself a sitemap.
+    Sitemap,
+}
+
+impl Way {
+    pub(super) fn from_number(number: i64) -> Self {
+        [Self::Seed, Self::SitemapEntry, Self::Link, Self::Sitemap]
+            .into_iter()
+            .find(|&way| way as i64 == number)
+            .unwrap_or(Self::Link)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Task {
+    pub(crate) url: Url,
+    /// Equal for URLs of one host that name the same page.
+    pub(crate) key: i64,
+    pub(crate) way: Way,
+    pub(crate) depth: u32,
+    /// Whether a page that refuses AI use of its images links here.
+    pub(crate) no_image_ai: bool,
+    pub(crate) lastmod: Option<Timestamp>,
+    pub(crate) route: Route,
+    pub(crate) previous: Option<Box<Previous>>,
+}
+
+/// The rarer facts about the way to a URL.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Route {
+    /// The URLs that redirected here, first to last.
+    pub(crate) redirects: Vec<Url>,
+    /// How many sitemap indexes lie above it.
+    pub(crate) nesting: u32,
+    /// The key of the known URL that it differs from only by a session id.
+    pub(crate) variant_of: Option<i64>,
+}
+
+/// What an earlier run found at a URL (P9).
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Previous {
+    pub(crate) validators: Validators,
+    pub(crate) fetched_at: Timestamp,
+    pub(crate) sha256: Option<String>,
+    pub(crate) payload_digest: Option<String>,
+    pub(crate) title: Option<String>,
+    pub(crate) content_type: Option<String>,
+    /// The response's own signals, which hold for as long as it is unchanged (U11).
+    pub(crate) signals: Vec<Signal>,
+    pub(crate) warc: Option<Place>,
+    pub(crate) rendered: Option<Place>,
+    /// The options that its links were followed under.
+    pub(crate) reach: i64,
+    pub(crate) revisits: u32,
+    pub(crate) changes: u32,
+}
+
+impl Previous {
+    /// Its place in the next run's queue: the more often it has changed, the sooner.
+    pub(crate) fn rank(&self) -> i64 {
+        1_000_000 - 1000 * (i64::from(self.changes) + 1) / (i64::from(self.revisits) + 2)
+    }
+}
+
+impl Task {
+    /// The rank of seeds. Only redirect targets, and the sitemaps of an earlier run, come before them.
+    pub(super) const SEED_RANK: i64 = 1;
+
+    pub(crate) fn new(url: Url, way: Way, depth: u32) -> Self {
+        // A sitemap has a key of its own, or one that redirects to the home page would use that page up.
+        let key = fingerprint(&duplicate_key(&url)) ^ if way == Way::Sitemap { 2 } else { 0 };
+        Self {
+            url,
+            key,
+            way,
+            depth,
+            no_image_ai: false,
+            lastmod: None,
+            route: Route::default(),
+            previous: None,
+        }
+    }
+
+    pub(crate) fn host(&self) -> &str {
+        host_of(&self.url)
+    }
+
+    /// A host's tasks are taken by rank, and then in the order found: breadth first.
+    pub(super) fn rank(&self) -> i64 {
+        match self.way {
+            _ if !self.route.redirects.is_empty() => 0,
+            Way::Seed => Self::SEED_RANK,
+            Way::Sitemap => 2,
+            Way::SitemapEntry | Way::Link => 2 + i64::from(self.depth),
+        }
+    }
+}
