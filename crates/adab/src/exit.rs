@@ -44,6 +44,11 @@ impl<T, E: Into<anyhow::Error>> BadInput<T> for Result<T, E> {
     }
 }
 
+/// Tells the user's mistakes from the machine's in an error of the crawler.
+pub fn crawl_failure(error: adab_crawl::Error) -> Failure {
+    if error.is_bad_input() { Failure::Input(error.into()) } else { Failure::Work(error.into()) }
+}
+
 /// Prints clap's help, version or complaint.
 pub fn usage(error: &clap::Error) -> u8 {
     // There is nowhere left to report a failure to print.

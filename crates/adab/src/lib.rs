@@ -1,13 +1,19 @@
 //! The `adab` command line. The work itself is done by the library crates, such as `adab-crawl`.
 
+mod config;
+mod crawling;
+mod dataset;
 mod exit;
 mod output;
 mod owner;
+mod proof;
+mod searching;
+mod sites;
 mod visitors;
 
 use std::ffi::OsString;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// A web crawler that keeps its promises to site owners, and can prove it.
 #[derive(Parser)]
@@ -20,18 +26,37 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     #[command(flatten)]
+    Crawling(crawling::Command),
+    #[command(flatten)]
+    Dataset(dataset::Command),
+    #[command(flatten)]
+    Proof(proof::Command),
+    #[command(flatten)]
+    Searching(searching::Command),
+    #[command(flatten)]
     Owner(owner::Command),
+    #[command(flatten)]
+    Sites(sites::Command),
     #[command(flatten)]
     Visitors(visitors::Command),
 }
 
 /// Runs the command with these arguments, the first being the program's name, and returns its exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let arguments = match config::with_settings(Cli::command(), arguments.into_iter().collect()) {
+        Ok(arguments) => arguments,
+        Err(error) => return exit::status(Err(exit::Failure::Input(error))),
+    };
     let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(error) => return exit::usage(&error),
     };
     exit::status(match cli.command {
+        Command::Crawling(command) => command.run(),
+        Command::Dataset(command) => command.run(),
+        Command::Proof(command) => command.run(),
+        Command::Searching(command) => command.run(),
+        Command::Sites(command) => command.run(),
         Command::Owner(command) => command.run(),
         Command::Visitors(command) => command.run(),
     })

@@ -101,7 +101,6 @@ fn logs_are_verified_by_dns_when_that_is_asked_for() {
 }
 
 #[test]
-
 #[ignore = "needs six seconds for DNS to time out"]
 fn a_silent_server_leaves_the_answer_unknown() {
     let silent = UdpSocket::bind("127.0.0.1:0").unwrap();

@@ -1,0 +1,1 @@
+//! Audits a live site, and surveys many.

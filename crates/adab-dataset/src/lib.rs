@@ -1,0 +1,1 @@
+//! Turns a crawl into a publishable dataset, and takes records down.

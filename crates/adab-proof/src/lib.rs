@@ -1,0 +1,1 @@
+//! Replays a crawl's evidence, and explains and reports its decisions.

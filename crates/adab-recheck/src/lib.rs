@@ -1,0 +1,1 @@
+//! Applies today's opt-outs to yesterday's data.

@@ -1,0 +1,1 @@
+//! A ranked search index of a crawl that obeys its opt-outs.

@@ -1,0 +1,84 @@
+//! `adab demo`: the real crawler on five small sites, with no network.
+
+mod sites;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use adab_crawl::{Crawl, Kind, Line, Options, Resolve};
+use adab_folder::Folder;
+use adab_report::{Table, printable};
+use adab_testweb::Web;
+use anyhow::anyhow;
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use super::{run_watched, summary};
+use crate::exit::{Done, Ending, Failure, crawl_failure};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A new folder for the demo's output; one among the temporary files by default
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self) -> Ending {
+        let folder = match self.out {
+            Some(folder) if Folder::at(&folder).exists() => {
+                return Err(Failure::Input(anyhow!(
+                    "{} already holds a crawl; the demo needs a new folder",
+                    folder.display()
+                )));
+            }
+            Some(folder) => folder,
+            None => tempfile::Builder::new().prefix("adab-demo-").tempdir()?.keep(),
+        };
+        let sites = sites::start(&Web::new());
+        let mut options = Options::new("https://operator.example/crawler");
+        for site in &sites {
+            let address = site.address().ip();
+            options.bulk_host.push(site.host().to_owned());
+            options.network.resolve.push(Resolve { host: site.host().to_owned(), address });
+            options.network.allow_network = vec![address.into()];
+        }
+        let crawl = sites
+            .iter()
+            .try_fold(Crawl::new(options, &folder), |crawl, site| crawl.seed(site.url("/")))
+            .map_err(crawl_failure)?;
+
+        let mut out = io::stdout().lock();
+        writeln!(
+            out,
+            "Crawling five small sites on this machine for a training dataset, one request a second to each.\n"
+        )?;
+        let started = Instant::now();
+        let summary = run_watched(&crawl.monitor(), false, crawl.run())?;
+        writeln!(out, "{}", decisions(&folder)?)?;
+        summary::write(&mut out, &summary, &folder, started.elapsed())?;
+        Ok(Done::Clean)
+    }
+}
+
+fn decisions(folder: &Path) -> Result<Table, Failure> {
+    let mut lines: Vec<Line> = Folder::at(folder).log()?.collect::<Result<_, _>>()?;
+    lines.retain(|line| line.kind == Kind::Page);
+    lines.sort_by(|a, b| a.host.cmp(&b.host));
+    let mut table = Table::new(["Decision", "Rule", "Page"]);
+    for line in lines {
+        let url = Url::parse(&line.url)?;
+        let page = format!(
+            "{}{}",
+            url::quirks::domain_to_unicode(&line.host),
+            percent_decode_str(url.path()).decode_utf8_lossy()
+        );
+        table.row([
+            line.decision.to_string(),
+            line.rule.to_string(),
+            printable(&page).into_owned(),
+        ]);
+    }
+    Ok(table)
+}

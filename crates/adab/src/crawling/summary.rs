@@ -1,0 +1,122 @@
+//! What a crawl came to, for a person.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use adab_crawl::{Decision, Outcome, Summary, Tally, Trouble};
+use adab_report::{Cell, Table, byte_size, printable, thousands};
+
+/// The rest are in `--format json` and `adab status`.
+const MOST_TROUBLES: usize = 50;
+
+pub(super) fn write(
+    out: &mut impl Write,
+    summary: &Summary,
+    folder: &Path,
+    took: Duration,
+) -> io::Result<()> {
+    let tally = &summary.tally;
+    let mut table = Table::new(["Decision", "Rule", "URLs", "Meaning"]);
+    for (decision, rules) in &tally.decisions {
+        for (rule, &count) in rules {
+            table.row([
+                Cell::from(decision.to_string()),
+                rule.to_string().into(),
+                count.into(),
+                rule.meaning().into(),
+            ]);
+        }
+    }
+    if !table.is_empty() {
+        writeln!(out, "{table}")?;
+    }
+    let others = [
+        (Outcome::NotModified, "unchanged"),
+        (Outcome::Redirect, "redirected"),
+        (Outcome::HttpError, "answered with an error"),
+        (Outcome::Failed, "gave no whole answer"),
+    ];
+    let others =
+        others.into_iter().map(|(outcome, words)| (tally.count(outcome), words.to_owned()));
+    let limits =
+        tally.limits.iter().map(|(limit, &count)| (count, format!("past the {limit} limit")));
+    let others: Vec<String> = others
+        .chain(limits)
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, words)| format!("{} {words}", thousands(count)))
+        .collect();
+    if !others.is_empty() {
+        writeln!(out, "URLs: {}.", others.join(", "))?;
+    }
+    writeln!(
+        out,
+        "Kept {} in {}, from {} and {} in {:.1} s.",
+        counted(summary.stored(), "page"),
+        printable(&folder.to_string_lossy()),
+        counted(tally.requests, "request"),
+        byte_size(tally.bytes),
+        took.as_secs_f64(),
+    )?;
+    if summary.stored() + tally.count(Outcome::NotModified) == 0 {
+        writeln!(out, "{}", printable(&why_nothing(summary)))?;
+    }
+    write_troubles(out, &summary.troubles)?;
+    write_unfinished(out, summary)
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", thousands(count), if count == 1 { "" } else { "s" })
+}
+
+fn why_nothing(summary: &Summary) -> String {
+    let Tally { decisions, first_error, .. } = &summary.tally;
+    let refusals = decisions
+        .iter()
+        .filter(|(decision, _)| **decision != Decision::Fetch)
+        .flat_map(|(_, rules)| rules);
+    match (refusals.max_by_key(|(_, count)| **count), first_error) {
+        (Some((rule, _)), _) => {
+            format!("Nothing was kept. The main reason is {rule}: {}.", rule.meaning())
+        }
+        (None, Some((url, error))) => format!("Nothing was kept: {url} ended in {error}."),
+        (None, None) if !summary.finished => "Nothing was kept before the crawl ended.".to_owned(),
+        (None, None) if summary.resumed => {
+            "Nothing was left to do in this folder. --refresh begins a new run.".to_owned()
+        }
+        (None, None) => "Nothing was kept, since no seed led to a page.".to_owned(),
+    }
+}
+
+pub(crate) fn write_troubles(out: &mut impl Write, troubles: &[Trouble]) -> io::Result<()> {
+    for trouble in troubles.iter().take(MOST_TROUBLES) {
+        let state = trouble.rule.map_or_else(
+            || "unreachable".to_owned(),
+            |rule| format!("{} ({rule})", rule.meaning()),
+        );
+        writeln!(
+            out,
+            "\n{}: {state}\n  {}: {}\n  {}",
+            trouble.host,
+            trouble.url,
+            printable(&trouble.evidence),
+            trouble.advice()
+        )?;
+    }
+    if troubles.len() > MOST_TROUBLES {
+        writeln!(
+            out,
+            "\n{} more hosts are stopped or unavailable; --format json lists them all.",
+            thousands((troubles.len() - MOST_TROUBLES) as u64)
+        )?;
+    }
+    Ok(())
+}
+
+pub(super) fn write_unfinished(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
+    if summary.finished {
+        Ok(())
+    } else {
+        writeln!(out, "\nThere is more to fetch. The same command goes on from here.")
+    }
+}
