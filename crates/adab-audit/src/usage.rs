@@ -44,29 +44,49 @@ pub(crate) fn word(field: Field, allowed: bool) -> &'static str {
     }
 }
 
-/// The usage line that refuses a purpose for a URL: the longest match that names it decides, and no wins a tie.
+/// The usage line that refuses a purpose for a URL.
 pub(crate) fn refusal(rules: &Rules, purpose: Purpose, url: &str) -> Option<Citation> {
-    let lines = [
-        (Field::ContentSignal, rules.content_signals()),
-        (Field::ContentUsage, rules.content_usages()),
-    ];
-    lines.into_iter().find_map(|(field, entries)| {
-        let wanted = key(field, purpose)?;
-        let stated = entries.iter().filter_map(|entry| {
-            let (path, statement) = split_path(&entry.value);
-            let (_, value) =
-                items(statement).filter(|(key, _)| key.eq_ignore_ascii_case(wanted)).last()?;
-            let allowed = [false, true]
-                .into_iter()
-                .find(|&it| value.eq_ignore_ascii_case(word(field, it)))?;
-            let pattern = Pattern::new(path.unwrap_or_default());
-            pattern.matches(url).then(|| (pattern.specificity(), !allowed, entry))
-        });
-        let (_, refused, entry) =
-            stated.max_by_key(|&(specificity, refused, _)| (specificity, refused))?;
-        refused.then(|| Citation {
-            line: entry.line,
-            rule: format!("{}: {}", field.name(), clipped(entry.value.as_bytes(), 200)),
-        })
+    let by_purpose = |field: Field| {
+        let refuses =
+            |value: &str| [false, true].into_iter().find(|&refused| value == word(field, !refused));
+        refusal_by(rules, field, key(field, purpose)?, url, refuses)
+    };
+    // `use` is a ceiling on what may be kept.
+    let ceiling = |value: &str| match value {
+        "immediate" => Some(true),
+        "reference" => Some(purpose == Purpose::Training),
+        "full" => Some(false),
+        _ => None,
+    };
+    (by_purpose(Field::ContentSignal).or_else(|| by_purpose(Field::ContentUsage)))
+        .or_else(|| refusal_by(rules, Field::ContentSignal, "use", url, ceiling))
+}
+
+/// The longest matching line that gives the key a known value decides, and a refusal wins a tie.
+fn refusal_by(
+    rules: &Rules,
+    field: Field,
+    key: &str,
+    url: &str,
+    refuses: impl Fn(&str) -> Option<bool>,
+) -> Option<Citation> {
+    let entries = if field == Field::ContentSignal {
+        rules.content_signals()
+    } else {
+        rules.content_usages()
+    };
+    let stated = entries.iter().filter_map(|entry| {
+        let (path, statement) = split_path(&entry.value);
+        let (_, value) =
+            items(statement).filter(|(stated, _)| stated.eq_ignore_ascii_case(key)).last()?;
+        let (refused, pattern) =
+            (refuses(&value.to_ascii_lowercase())?, Pattern::new(path.unwrap_or_default()));
+        pattern.matches(url).then(|| (pattern.specificity(), refused, entry))
+    });
+    let (_, refused, entry) =
+        stated.max_by_key(|&(specificity, refused, _)| (specificity, refused))?;
+    refused.then(|| Citation {
+        line: entry.line,
+        rule: format!("{}: {}", field.name(), clipped(entry.value.as_bytes(), 200)),
     })
 }

@@ -80,3 +80,11 @@ fn each_crawler_reads_the_file_in_its_own_way() {
         Yes
     );
 }
+
+#[test]
+fn a_ceiling_on_use_asks_not_to_train() {
+    assert_eq!(
+        answers("User-agent: *\nContent-Signal: use=reference", "Bingbot", "/"),
+        [Yes, Yes, Yes, Asked]
+    );
+}
