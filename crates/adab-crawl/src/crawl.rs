@@ -13,12 +13,16 @@ use tokio::time::MissedTickBehavior;
 use crate::engine::Engine;
 use crate::error::Halt;
 use crate::frontier::{Frontier, Seeds};
+use crate::render::Renderer;
 use crate::store::Requeue;
 use crate::visit::visit;
 use crate::{Error, Fetched, Monitor, Options, Summary};
 
 /// The most hosts that are visited at once. At the default delay, they allow over 3,000 pages a second.
 const MOST_VISITS: usize = 10_000;
+
+/// Each may hold a page that waits for the browser.
+const MOST_RENDERED_VISITS: usize = 256;
 
 /// A crawl into an output folder. Running it again on the same folder resumes it.
 pub struct Crawl {
@@ -33,6 +37,7 @@ pub struct Crawl {
 pub(crate) struct Shared {
     pub(crate) engine: Engine,
     pub(crate) frontier: Frontier,
+    pub(crate) renderer: Option<Renderer>,
     pub(crate) pages: Option<mpsc::Sender<Fetched>>,
 }
 
@@ -89,8 +94,9 @@ impl Crawl {
             ));
         }
         let frontier = Frontier::new(&options)?;
+        let renderer = Renderer::launch(&options, &policy).await?;
         let engine = Engine::start(options, policy, Some(&out), monitor)?;
-        let crawl = Arc::new(Shared { engine, frontier, pages });
+        let crawl = Arc::new(Shared { engine, frontier, renderer, pages });
         let engine = &crawl.engine;
 
         let mut scheduler = Scheduler {
@@ -135,9 +141,10 @@ impl Scheduler {
         crawl.frontier.roots.write().restore(roots);
         let mut planting = Some(self.plant(seeds));
 
+        let most_visits = if crawl.renderer.is_some() { MOST_RENDERED_VISITS } else { MOST_VISITS };
         // A small allowance of pages should not cost thousands of hosts a request for robots.txt.
         let most_visits =
-            engine.options.max_pages.map_or(MOST_VISITS, |pages| pages.clamp(16, MOST_VISITS));
+            engine.options.max_pages.map_or(most_visits, |pages| pages.clamp(16, most_visits));
         let mut ticks = tokio::time::interval(Duration::from_millis(500));
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let mut next_requeue = engine.clock().now();

@@ -18,6 +18,9 @@ pub enum Error {
     /// The output folder cannot be read or written.
     #[error(transparent)]
     Folder(Arc<FolderError>),
+    /// Chromium is missing, or does not start.
+    #[error("{0}")]
+    Browser(String),
     /// The frontier's database failed.
     #[error("the crawl's state cannot be read or written: {0}")]
     State(String),
@@ -31,7 +34,7 @@ impl Error {
             Self::Folder(error) => {
                 matches!(**error, FolderError::NotACrawl(_) | FolderError::Newer { .. })
             }
-            Self::Busy(_) | Self::State(_) => false,
+            Self::Busy(_) | Self::Browser(_) | Self::State(_) => false,
         }
     }
 

@@ -81,6 +81,28 @@ pub struct Options {
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Scope"))]
     pub refresh: bool,
 
+    /// Render pages in Chromium, for text and links that scripts add
+    #[cfg_attr(feature = "clap", arg(long, help_heading = "Rendering"))]
+    pub render: bool,
+    /// The Chromium to use; found on PATH by default
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "PATH", requires = "render", help_heading = "Rendering")
+    )]
+    pub browser: Option<PathBuf>,
+    /// The screen that pages are laid out for
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_enum, default_value_t, help_heading = "Rendering")
+    )]
+    pub viewport: Viewport,
+    /// Also load images, media and fonts, each of which costs a paced request
+    #[cfg_attr(feature = "clap", arg(long, requires = "render", help_heading = "Rendering"))]
+    pub render_media: bool,
+    /// The time that a page's scripts may take, waits for the pace apart
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SECONDS", default_value_t = Options::RENDER_TIMEOUT, help_heading = "Rendering"))]
+    pub render_timeout: f64,
+
     /// How servers are reached.
     #[cfg_attr(feature = "clap", command(flatten))]
     pub network: NetworkOptions,
@@ -100,6 +122,17 @@ pub struct Options {
     pub clock: Clock,
 }
 
+/// The screen that rendered pages are laid out for. The User-Agent is the same for both.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum Viewport {
+    /// A laptop's
+    #[default]
+    Desktop,
+    /// A phone's
+    Mobile,
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self::new("")
@@ -110,6 +143,7 @@ impl Options {
     /// The default depth. It is a trap limit, so what lies just beyond it is logged as `skip.limit`.
     pub const DEPTH: u32 = 100;
     const PER_ADDRESS: usize = 4;
+    const RENDER_TIMEOUT: f64 = adab_browser::PAGE_TIME_LIMIT.as_secs_f64();
     const WARC_SIZE: u64 = 1_000_000_000;
 
     /// The defaults, with this contact.
@@ -135,6 +169,11 @@ impl Options {
             images: false,
             max_pages: None,
             refresh: false,
+            render: false,
+            browser: None,
+            viewport: Viewport::default(),
+            render_media: false,
+            render_timeout: Self::RENDER_TIMEOUT,
             network: NetworkOptions::default(),
             warc_size: Self::WARC_SIZE,
             worker: None,
@@ -207,9 +246,14 @@ impl Options {
                 "--delay must be a number of seconds, from 0 to a year",
             ),
             (
-                [limits.connect_timeout, limits.idle_timeout, limits.page_timeout]
-                    .into_iter()
-                    .all(is_time),
+                [
+                    limits.connect_timeout,
+                    limits.idle_timeout,
+                    limits.page_timeout,
+                    self.render_timeout,
+                ]
+                .into_iter()
+                .all(is_time),
                 "a time-out must be a number of seconds, above 0 and up to a year",
             ),
             (self.concurrency != Some(0), "--concurrency must be at least 1"),
@@ -235,7 +279,14 @@ impl Options {
 
     /// A key that changes with the options that decide which of a page's links are followed.
     pub(crate) fn reach_key(&self) -> i64 {
-        key_of(&(self.depth, self.scope, &self.include, &self.exclude, self.images))
+        key_of(&(
+            self.depth,
+            self.scope,
+            &self.include,
+            &self.exclude,
+            self.images,
+            self.render.then_some(self.viewport),
+        ))
     }
 }
 

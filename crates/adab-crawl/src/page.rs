@@ -1,7 +1,7 @@
 //! One task, from its request to the change that settles it.
 
 use adab_folder::{Kind, Line, Outcome};
-use adab_page::SitemapError;
+use adab_page::{Page, SitemapError};
 use adab_policy::signals::content_type;
 use adab_policy::signals::{self, Directives, name};
 use adab_policy::{
@@ -17,6 +17,7 @@ use crate::fetch::Received;
 use crate::frontier::Frontier;
 use crate::gate::Host;
 use crate::records;
+use crate::render::{RENDERED_TYPE, Renderer};
 use crate::store::{Change, Fate, Previous, Settled, Task, Way};
 
 /// A task that has been dealt with, and is not yet committed.
@@ -32,6 +33,7 @@ pub(crate) struct Handled {
 pub(crate) struct Handler<'a> {
     pub(crate) engine: &'a Engine,
     pub(crate) frontier: &'a Frontier,
+    pub(crate) renderer: Option<&'a Renderer>,
     pub(crate) wants_bodies: bool,
 }
 
@@ -150,19 +152,22 @@ impl Handler<'_> {
         change: &mut Change,
     ) -> Result<(), Halt> {
         let engine = self.engine;
-        if received
-            .content
-            .page
-            .as_ref()
-            .is_some_and(|page| !Frontier::can_resolve(page, &task.url))
-        {
+        engine.collect_signals(received, &task.url);
+        let rendering = match self.renderer.filter(|_| received.content.page.is_some()) {
+            Some(renderer) => Box::pin(renderer.render(engine, &task.url, received)).await?,
+            None => None,
+        };
+        let served = received.content.page.take();
+        let pages: Vec<&Page> =
+            rendering.iter().map(|rendering| &rendering.page).chain(&served).collect();
+        if !pages.iter().all(|page| Frontier::can_resolve(page, &task.url)) {
             received.line.skip_at(Limit::Content(adab_page::Limit::Links));
+        }
+        if !received.succeeded() {
             return Ok(());
         }
-        engine.collect_signals(received, &task.url);
         let sha256 = sha256_hex(&received.content.body);
-        self.add_links(task, received, change);
-        let page = received.content.page.take();
+        self.add_links(task, received, &pages, change);
         if !self.wants_bodies {
             received.content.body = Bytes::new();
         }
@@ -173,15 +178,23 @@ impl Handler<'_> {
             (line.id, line.sha256, line.outcome) =
                 (Some(record_id(&line.url)), Some(sha256), Outcome::Indexed);
             line.content_type = content_type(&received.headers).map(str::to_owned);
-            line.guessed_encoding = page
+            line.guessed_encoding = served
                 .as_ref()
                 .filter(|page| page.encoding_guessed)
                 .map(|page| page.encoding.name().to_owned());
-            line.title = page.and_then(|page| page.title);
+            line.title = pages.iter().find_map(|page| page.title.clone());
         }
         let earlier = task.previous.take();
         let payload_digest = (line.decision == Decision::Fetch)
             .then(|| archive(received, task, earlier.as_deref(), &mut change.records));
+        if let Some(rendering) = rendering.as_ref().filter(|_| payload_digest.is_some()) {
+            records::conversion(
+                &mut received.line,
+                RENDERED_TYPE,
+                rendering.html.as_bytes(),
+                &mut change.records,
+            );
+        }
         let line = &received.line;
         let (revisits, changes) = earlier.map_or((0, 0), |earlier| {
             (earlier.revisits + 1, earlier.changes + u32::from(earlier.sha256 != line.sha256))
@@ -208,16 +221,21 @@ impl Handler<'_> {
         Ok(())
     }
 
-    fn add_links(&self, task: &Task, received: &Received, change: &mut Change) {
+    fn add_links(&self, task: &Task, received: &Received, pages: &[&Page], change: &mut Change) {
         let engine = self.engine;
         let directives = Directives::read(
             &received.line.signals,
             engine.policy().identity.token(),
             received.line.time,
         );
-        if let Some(page) = &received.content.page {
+        for page in pages {
             self.frontier.add_links(engine, task, page, &directives, &mut change.found);
-        } else if task.way == Way::Seed && engine.options.depth > 0 && !directives.nofollow {
+        }
+        if pages.is_empty()
+            && task.way == Way::Seed
+            && engine.options.depth > 0
+            && !directives.nofollow
+        {
             // Whoever gives a sitemap or a feed as a seed wants its entries.
             if let Ok(sitemap) = adab_page::read_sitemap(&received.content.body) {
                 self.frontier.add_entries(engine, task, sitemap, &mut change.found);

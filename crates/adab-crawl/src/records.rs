@@ -81,6 +81,13 @@ pub(crate) fn excerpt(line: &mut Line, kept: &[u8], out: &mut Vec<u8>) {
         Some(placed(out, |out| draft.write("text/plain", b"", kept, Packing::Deflate, out)));
 }
 
+/// Archives a page as it was rendered.
+pub(crate) fn conversion(line: &mut Line, content_type: &str, html: &[u8], out: &mut Vec<u8>) {
+    let draft = Draft::new("conversion", line.time).field("WARC-Target-URI", &line.url);
+    line.rendered =
+        Some(placed(out, |out| draft.write(content_type, b"", html, Packing::Deflate, out)));
+}
+
 fn exchange(
     draft: Draft,
     received: &Received,

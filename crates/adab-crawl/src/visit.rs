@@ -69,7 +69,7 @@ impl Visit<'_> {
     }
 
     async fn settle(&mut self, task: Task) -> Result<(), Halt> {
-        let Shared { engine, frontier, pages } = self.crawl;
+        let Shared { engine, frontier, renderer, pages } = self.crawl;
         if self.needs_no_line(&task).await? {
             engine.ledger.post(Change {
                 settled: vec![Settled { task, fate: Fate::Done }],
@@ -77,7 +77,12 @@ impl Visit<'_> {
             });
             return Ok(());
         }
-        let handler = Handler { engine, frontier, wants_bodies: pages.is_some() };
+        let handler = Handler {
+            engine,
+            frontier,
+            renderer: renderer.as_ref(),
+            wants_bodies: pages.is_some(),
+        };
         let Handled { mut change, headers, body } = handler.handle(task, self.host).await?;
         self.add_sitemaps(&mut change);
 

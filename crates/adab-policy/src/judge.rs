@@ -22,7 +22,7 @@ pub fn judge(signals: &[Signal], url: &Url, policy: &Policy, now: Timestamp) -> 
             (Source::Embedded, _) if refuses_mining(signal) => {
                 verdicts.apply(Rule::EmbeddedReserved)
             }
-            (Source::Referrer, name::REFUSAL) => {
+            (Source::Referrer | Source::Resource, name::REFUSAL) => {
                 for (purpose, rule) in
                     signal.value.split(' ').filter_map(|pair| pair.split_once('='))
                 {

@@ -55,7 +55,7 @@ pub mod name {
     pub const DATA_MINING: &str = "data-mining";
     /// The content is an image, which `noimageai` is about.
     pub const IMAGE: &str = "image";
-    /// The refusals of a listed file's URL, which hold for the target of its redirect too.
+    /// Refusals that carry over: from a listed file to its redirect's target, or from data to its page.
     pub const REFUSAL: &str = "refusal";
 }
 
@@ -84,6 +84,8 @@ pub enum Source {
     Embedded,
     /// The page or redirect that led here.
     Referrer,
+    /// Data that a rendered page loaded, and may show.
+    Resource,
 }
 
 /// One thing that a site said.
@@ -98,7 +100,7 @@ pub struct Signal {
     /// Its line in robots.txt or in the page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
-    /// The document that it was read from, for [`Source::Policy`].
+    /// The document that it was read from, for [`Source::Policy`] and [`Source::Resource`].
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
 }
@@ -126,7 +128,10 @@ impl Signal {
 
     /// Whether it came with the response, and so still holds while the page is unchanged.
     pub fn is_from_response(&self) -> bool {
-        matches!(self.source, Source::Header | Source::Meta | Source::Markup | Source::Embedded)
+        matches!(
+            self.source,
+            Source::Header | Source::Meta | Source::Markup | Source::Embedded | Source::Resource
+        )
     }
 
     /// A signal whose value is a document's URL: resolved, and without user information (I2).

@@ -1,0 +1,242 @@
+//! Renders pages in Chromium, and answers their requests through the gate (part V).
+
+use adab_browser::{Browser, BrowserOptions, Document, Resource, ResourceKind, ResourceRequest};
+use adab_folder::{Kind, Missing, Outcome};
+use adab_page::{Link, LinkKind, Page};
+use adab_policy::{
+    DOCUMENT_LIFE, Decision, Policy, Signal, Source, leads_to_login, normalise, signals,
+};
+use jiff::Timestamp;
+use quick_cache::sync::Cache;
+use tokio::sync::{Semaphore, mpsc};
+use url::Url;
+
+use crate::admission::{Objection, Request};
+use crate::engine::Engine;
+use crate::error::Halt;
+use crate::fetch::Received;
+use crate::store::Change;
+use crate::{Error, Options, Viewport};
+
+pub(crate) const RENDERED_TYPE: &str = "text/html; charset=utf-8";
+const CACHE_BYTES: u64 = 256 << 20;
+/// A page mostly waits for its paced resources, so several share a core.
+const PAGES_A_CORE: usize = 4;
+
+pub(crate) struct Renderer {
+    browser: Browser,
+    pages: Semaphore,
+    /// Scripts, styles and refusals, by URL and by whether usage signals applied. They never reach the disk.
+    cache: Cache<(String, bool), Loaded, BySize>,
+}
+
+/// A page after its scripts have run.
+pub(crate) struct Rendering {
+    pub(crate) html: String,
+    pub(crate) page: Page,
+}
+
+/// What came of asking for a resource.
+#[derive(Clone)]
+struct Loaded {
+    /// The answer, or why the page does without it.
+    answer: Result<Resource, String>,
+    /// The refusals that come with its content.
+    refusal: Option<Signal>,
+    at: Timestamp,
+}
+
+#[derive(Clone)]
+struct BySize;
+
+impl quick_cache::Weighter<(String, bool), Loaded> for BySize {
+    fn weight(&self, (url, _): &(String, bool), loaded: &Loaded) -> u64 {
+        (1024 + url.len() + loaded.answer.as_ref().map_or(0, |resource| resource.body.len())) as u64
+    }
+}
+
+impl Renderer {
+    /// Starts the browser, if the options ask for one.
+    pub(crate) async fn launch(options: &Options, policy: &Policy) -> Result<Option<Self>, Error> {
+        if !options.render {
+            return Ok(None);
+        }
+        let browser = Browser::launch(BrowserOptions {
+            executable: options.browser.clone(),
+            user_agent: policy.identity.user_agent().to_owned(),
+            viewport: match options.viewport {
+                Viewport::Desktop => adab_browser::Viewport::Desktop,
+                Viewport::Mobile => adab_browser::Viewport::Mobile,
+            },
+            load_media: options.render_media,
+        });
+        let browser = browser.await.map_err(|error| Error::Browser(error.to_string()))?;
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        Ok(Some(Self {
+            browser: browser
+                .with_time_limit(std::time::Duration::from_secs_f64(options.render_timeout)),
+            pages: Semaphore::new(cores * PAGES_A_CORE),
+            cache: Cache::with_weighter(4096, CACHE_BYTES, BySize),
+        }))
+    }
+
+    /// Renders a page that has arrived and is no wall, and adds to its line what the rendering showed (V2).
+    /// Where the browser fails, the line says why and the page stands as it was served.
+    pub(crate) async fn render(
+        &self,
+        engine: &Engine,
+        url: &Url,
+        received: &mut Received,
+    ) -> Result<Option<Rendering>, Halt> {
+        let _place = self.pages.acquire().await;
+        let Received { line, headers, content, .. } = received;
+        let document = Document {
+            url: url.to_string(),
+            status: line.status.unwrap_or(200),
+            headers: headers.clone(),
+            body: content.body.clone(),
+        };
+        let (requests, mut asked) = mpsc::channel::<ResourceRequest>(16);
+        // One at a time and each to its end, so that every request that is sent is logged, whatever the page does.
+        let answering = async {
+            while let Some(request) = asked.recv().await {
+                if request.reply.is_closed() {
+                    continue;
+                }
+                let loaded = self.load(engine, &request).await?;
+                line.signals.extend(loaded.refusal.filter(|refusal| {
+                    line.signals.iter().all(|known| known.value != refusal.value)
+                }));
+                if let Err(reason) = &loaded.answer {
+                    line.missing.push(missing(&request.url, reason));
+                }
+                _ = request.reply.send(loaded.answer.ok());
+            }
+            Ok(())
+        };
+        let (rendered, ()) = tokio::try_join!(
+            async { Ok(self.browser.render(document, requests).await) },
+            answering
+        )?;
+
+        let rendered = match rendered {
+            Ok(rendered) => rendered,
+            Err(error) => {
+                line.detail = Some(format!("not rendered: {error}"));
+                return Ok(None);
+            }
+        };
+        line.missing.extend(rendered.refused.iter().map(|(url, reason)| missing(url, reason)));
+        let mut page = match adab_page::scan(
+            rendered.html.as_bytes(),
+            Some(RENDERED_TYPE),
+            engine.policy().limits.max_links,
+        ) {
+            Ok(page) => page,
+            Err(limit) => {
+                // Its signals cannot be read, and might refuse anything.
+                line.skip_at(adab_policy::Limit::Content(limit));
+                return Ok(None);
+            }
+        };
+        for signal in signals::in_body(
+            rendered.html.as_bytes(),
+            Some(&page),
+            Some(RENDERED_TYPE),
+            url,
+            engine.policy(),
+        ) {
+            if !line.signals.iter().any(|known| {
+                (known.source, &known.name, &known.value)
+                    == (signal.source, &signal.name, &signal.value)
+            }) {
+                line.signals.push(signal);
+            }
+        }
+        // Queries in links are still encoded as the served page was.
+        page.encoding = content.page.as_ref().map_or(page.encoding, |served| served.encoding);
+        if let Some(target) = &rendered.navigated_to {
+            page.links.push(Link { href: target, kind: LinkKind::Page, nofollow: false });
+        }
+        Ok(Some(Rendering { html: rendered.html, page }))
+    }
+
+    async fn load(&self, engine: &Engine, asked: &ResourceRequest) -> Result<Loaded, Halt> {
+        let now = engine.clock().now();
+        let without =
+            |reason: &str| Loaded { answer: Err(reason.to_owned()), refusal: None, at: now };
+        let Some(url) = Url::parse(&asked.url).ok().and_then(normalise) else {
+            return Ok(without("not an http or https URL"));
+        };
+        if adab_policy::Document::at(&url).is_some() {
+            return Ok(without("the crawler's own document"));
+        }
+        // Data and frames bring text to the page, so their own opt-outs apply. Code does not.
+        let judged = matches!(asked.kind, ResourceKind::Data | ResourceKind::Frame);
+        let key = (url.to_string(), judged);
+        if let Some(loaded) = self.cache.get(&key).filter(|loaded| now < loaded.at + DOCUMENT_LIFE)
+        {
+            return Ok(loaded);
+        }
+        let denial = format!("denied {} {url}", engine.settings.run);
+        if let Some((status, _)) = engine.ledger.note::<u16>(&denial).await? {
+            return Ok(without(&format!("status {status}")));
+        }
+
+        let objection = (judged && leads_to_login(&url)).then_some(Objection::Login);
+        let request = Request {
+            judged,
+            objection,
+            head_only: asked.head_only,
+            follow_up: true,
+            ..Request::new(&url, Kind::Resource)
+        };
+        let mut received = engine.fetch(&request).await?;
+        let mut refusal = None;
+        if judged && received.succeeded() {
+            engine.collect_signals(&mut received, &url);
+            let verdicts = engine.decide(&mut received.line, &url).await?;
+            let carried = Signal::carrying(&verdicts).filter(|_| {
+                asked.kind == ResourceKind::Data && received.line.decision <= Decision::IndexOnly
+            });
+            refusal = carried.map(|signal| Signal {
+                source: Source::Resource,
+                url: Some(url.to_string()),
+                ..signal
+            });
+        }
+        let Received { line, headers, content, .. } = &received;
+        let answer = match (line.status, line.outcome) {
+            _ if line.decision > Decision::IndexOnly => Err(line.rule.to_string()),
+            (Some(status @ (401 | 403)), _) => Err(format!("status {status}")),
+            (Some(status), Outcome::Discarded | Outcome::Redirect | Outcome::HttpError) => {
+                Ok(Resource { status, headers: headers.clone(), body: content.body.clone() })
+            }
+            _ => Err(line.detail.clone().unwrap_or_default()),
+        };
+        let loaded = Loaded { answer, refusal, at: now };
+        if !asked.head_only
+            && line.outcome != Outcome::Failed
+            && (!judged || loaded.answer.is_err())
+        {
+            self.cache.insert(key, loaded.clone());
+        }
+        // It is not asked for again in this run, resumes included (V3).
+        let notes = line
+            .status
+            .filter(|status| matches!(status, 401 | 403))
+            .map(|status| Change::noting(denial, &status).notes)
+            .unwrap_or_default();
+        engine.ledger.commit(Change { notes, ..received.into_change() }).await?;
+        Ok(loaded)
+    }
+}
+
+/// A script can put a page's text into a URL's query, and the page may be refused, so the query is left out.
+fn missing(url: &str, reason: &str) -> Missing {
+    let url = Url::parse(url)
+        .ok()
+        .and_then(normalise)
+        .map(|url| url[..url::Position::AfterPath].to_owned());
+    Missing { url: url.unwrap_or_default(), reason: reason.to_owned() }
+}
