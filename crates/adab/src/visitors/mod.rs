@@ -4,6 +4,7 @@ mod dns;
 mod list;
 mod logs;
 mod ranges;
+mod update;
 mod verify;
 
 use std::path::Path;
@@ -27,6 +28,8 @@ pub enum Bots {
     ///
     /// Exits 0 where the claim is verified, 1 where it is spoofed, and 3 where that is unknown.
     Verify(verify::Args),
+    /// Fetch the lists of addresses that operators publish for their crawlers
+    Update(update::Args),
 }
 
 impl Command {
@@ -34,6 +37,7 @@ impl Command {
         match self {
             Self::Bots(Bots::List(args)) => list::run(args),
             Self::Bots(Bots::Verify(args)) => verify::run(args),
+            Self::Bots(Bots::Update(args)) => update::run(args),
             Self::Logs(args) => logs::run(args),
         }
     }

@@ -3,6 +3,7 @@
 mod bots;
 mod dns;
 mod logs;
+mod update;
 
 use std::fs;
 use std::process::Command;
