@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use adab_audit::{Citation, File, Followed, Row, Via, matrix};
 use adab_bots::{Obedience, registry};
+use adab_crawl::NetworkOptions;
 use adab_report::printable;
 use adab_robots::Dialect;
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -22,7 +23,7 @@ pub struct Arguments {
     /// A robots.txt, `-` for standard input, or any URL of a site
     #[arg(value_name = "FILE_OR_URL")]
     source: PathBuf,
-    /// What to check [default: each line of standard input, or /]
+    /// What to check [default: each line of standard input, or else the URL given, or /]
     #[arg(value_name = "URL_OR_PATH")]
     urls: Vec<String>,
     /// One crawler's token [default: a table of the major crawlers]
@@ -37,6 +38,8 @@ pub struct Arguments {
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten)]
+    network: NetworkOptions,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -59,7 +62,7 @@ struct Checked<'a> {
 
 impl Arguments {
     pub fn run(self) -> Ending {
-        let source = source::load(&self.source)?;
+        let source = source::load(&self.source, &self.network)?;
         let file = File::read(&source.bytes);
         let dialect = match self.dialect {
             DialectName::Rfc => Dialect::Rfc,
@@ -76,7 +79,7 @@ impl Arguments {
 
         let mut out = BufWriter::new(io::stdout().lock());
         let mut disallowed = false;
-        self.each_url(|url, last_for_now| {
+        self.each_url(source.page.as_deref().unwrap_or("/"), |url, last_for_now| {
             let verdict = followed.policy.rules.check(url);
             disallowed |= !verdict.allowed;
             let crawlers = self.agent.is_none().then(|| matrix(&file, url));
@@ -111,7 +114,11 @@ impl Arguments {
     }
 
     /// Tells `visit` too whether the next URL has yet to arrive, so that a waiting caller gets its answer.
-    fn each_url(&self, mut visit: impl FnMut(&str, bool) -> io::Result<()>) -> Result<(), Failure> {
+    fn each_url(
+        &self,
+        default: &str,
+        mut visit: impl FnMut(&str, bool) -> io::Result<()>,
+    ) -> Result<(), Failure> {
         if !self.urls.is_empty() {
             return Ok(self.urls.iter().try_for_each(|url| visit(url, false))?);
         }
@@ -136,7 +143,7 @@ impl Arguments {
                 line.clear();
             }
         }
-        Ok(if any { Ok(()) } else { visit("/", true) }?)
+        Ok(if any { Ok(()) } else { visit(default, true) }?)
     }
 }
 

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use adab_audit::{Citation, Difference, Effect, File, diff, listed};
+use adab_crawl::NetworkOptions;
 
 use super::source;
 use crate::exit::{Done, Ending};
@@ -19,11 +20,14 @@ pub struct Arguments {
     /// How to print the result; JSON lists every crawler
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten)]
+    network: NetworkOptions,
 }
 
 impl Arguments {
     pub fn run(self) -> Ending {
-        let (old, new) = (source::load(&self.old)?, source::load(&self.new)?);
+        let (old, new) =
+            (source::load(&self.old, &self.network)?, source::load(&self.new, &self.network)?);
         let difference = diff(&File::read(&old.bytes), &File::read(&new.bytes));
         let mut out = io::stdout().lock();
         match self.format {
@@ -56,8 +60,12 @@ pub fn as_text(difference: &Difference, most: usize) -> String {
     }
     lines.extend(difference.sitemaps_added.iter().map(|url| format!("Sitemap added: {url}")));
     lines.extend(difference.sitemaps_removed.iter().map(|url| format!("Sitemap removed: {url}")));
-    lines.extend(difference.incomplete.then(|| "Too many rules differ to try them all, so more may change.".into()));
- lines.join("\n") + "\n"
+    lines.extend(
+        difference
+            .incomplete
+            .then(|| "Too many rules differ to try them all, so more may change.".into()),
+    );
+    lines.join("\n") + "\n"
 }
 
 fn effect_as_text(effect: &Effect) -> String {

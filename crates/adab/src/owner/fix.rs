@@ -8,6 +8,7 @@ use adab_audit::{
     Answer, Column, Difference, File, FixOptions, Intent, Purpose, diff, fix, listed, matrix,
     unified_diff,
 };
+use adab_crawl::NetworkOptions;
 use adab_report::{printable, printable_lines};
 use anyhow::{Context, anyhow};
 use serde::Serialize;
@@ -39,6 +40,8 @@ pub struct Arguments {
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten)]
+    network: NetworkOptions,
 }
 
 #[derive(Serialize)]
@@ -57,7 +60,7 @@ impl Arguments {
             return Err(anyhow!("--signal needs --allow or --block, to know what to state"))
                 .bad_input();
         }
-        let source = source::load(&self.source)?;
+        let source = source::load(&self.source, &self.network)?;
         let target = match (self.write, &source.path) {
             (true, None) => {
                 return Err(anyhow!("--write needs a file; without it, the diff is printed"))

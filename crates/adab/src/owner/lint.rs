@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 
 use adab_audit::{Check, File, Finding, Severity, findings_as_sarif, findings_as_text, lint};
+use adab_crawl::NetworkOptions;
 use serde::Serialize;
 
 use super::intent::IntentArguments;
@@ -30,6 +31,8 @@ pub struct Arguments {
     /// How to print the findings
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+    #[command(flatten)]
+    network: NetworkOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -61,7 +64,7 @@ impl Arguments {
         let mut out = BufWriter::new(io::stdout().lock());
         let (mut for_sarif, mut counts) = (Vec::new(), [0; 3]);
         for source in &self.sources {
-            let source = source::load(source)?;
+            let source = source::load(source, &self.network)?;
             let mut findings = lint(&File::read(&source.bytes), &intent);
             findings.retain(|finding| !self.ignore.contains(&finding.check));
             findings.iter().for_each(|finding| counts[finding.severity as usize] += 1);

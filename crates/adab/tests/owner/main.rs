@@ -1,5 +1,6 @@
 //! The commands for site owners, through the binary.
 
+mod live;
 mod robots;
 mod tester;
 
