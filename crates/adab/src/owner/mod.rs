@@ -3,10 +3,10 @@
 mod check;
 mod diff;
 mod fix;
-mod intent;
+pub mod intent;
 mod lint;
-mod matrix;
-mod source;
+pub mod matrix;
+pub mod source;
 mod tester;
 
 use crate::exit::Ending;
@@ -45,6 +45,6 @@ impl Command {
 }
 
 /// `1 error`, `2 errors`.
-fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
