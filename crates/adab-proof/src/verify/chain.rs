@@ -1,0 +1,93 @@
+//! The first pass over a log: follows its chain, and notes where the documents and takedowns are.
+
+use adab_folder::{Chain, FolderError, Line, Output};
+use adab_policy::Rule;
+use memchr::memmem::Finder;
+
+use super::documents::DocumentIndex;
+use super::report::{Findings, LogEnd, Promise, Spot};
+use super::takedowns::TakedownLines;
+
+/// What the first pass learns of one log.
+pub(super) struct Followed {
+    pub(super) end: LogEnd,
+    /// Whether a crawl is writing to the folder.
+    pub(super) is_live: bool,
+}
+
+/// What the first pass gathers from all logs.
+#[derive(Default)]
+pub(super) struct Gathered {
+    pub(super) documents: DocumentIndex,
+    pub(super) takedowns: TakedownLines,
+    /// The published links that no log has had so far.
+    pub(super) unseen_links: Vec<Chain>,
+}
+
+pub(super) fn follow_log(
+    output: &Output,
+    folder: usize,
+    gathered: &mut Gathered,
+    findings: &Findings,
+) -> Result<Followed, FolderError> {
+    let paths = &output.folders()[folder];
+    let file = paths.log_path();
+    let spot = findings.at(&file);
+    let committed = adab_crawl::committed_log_end(paths.path());
+    let mark = committed.clone().ok().flatten();
+    let (page, takedown) = (Finder::new(br#""kind":"page""#), Rule::Takedown.to_string());
+    let takedown = Finder::new(&takedown);
+
+    let mut log = output.log(folder)?;
+    let (mut chain, mut length, mut lines) = (Chain::default(), 0, 0);
+    let mut reached_mark = mark.is_some_and(|(length, _)| length == 0);
+    while let Some(raw) = log.next_raw()? {
+        if !chain.follow(raw.bytes) {
+            spot.line(raw.number).broken(
+                Promise::Log,
+                "the chain breaks here: this line was edited, or lines before it were removed, added or moved",
+            );
+        }
+        // Most lines are pages, which are parsed once, in the second pass. That one reports what cannot be parsed.
+        if (page.find(raw.bytes).is_none() || takedown.find(raw.bytes).is_some())
+            && let Ok(line) = raw.parse::<Line>()
+        {
+            gathered.documents.add(&line, folder, length);
+            gathered.takedowns.add(&line, folder, raw.number);
+        }
+        (length, lines) = (length + raw.bytes.len() as u64 + 1, raw.number);
+        reached_mark |= mark == Some((length, chain));
+        gathered.unseen_links.retain(|&link| link != chain);
+    }
+
+    let mut beyond = paths.log()?;
+    beyond.skip_to(length)?;
+    let is_live = beyond.next_raw()?.is_some()
+        || (matches!(committed, Ok(None)) && paths.state_path().exists());
+    match committed {
+        Err(error) => spot.broken(Promise::Log, format!("its end cannot be checked: {error}")),
+        Ok(_) if is_live => spot.note(
+            "the crawl is running or its state is read-only, so the ends of the log and the archive were not checked",
+        ),
+        Ok(None) => spot.note(
+            "the folder has no state, so only a published link can show that the last lines were removed",
+        ),
+        Ok(Some((committed, _))) => check_end(spot, length, committed, reached_mark),
+    }
+    Ok(Followed { end: LogEnd { file, lines, last_link: chain }, is_live })
+}
+
+fn check_end(spot: Spot<'_>, length: u64, committed: u64, reached_mark: bool) {
+    if length < committed && !reached_mark {
+        spot.broken(
+            Promise::Log,
+            format!(
+                "it holds {length} bytes, but the crawl committed {committed}: lines were removed or edited, or lost in a power cut"
+            ),
+        );
+    } else if !reached_mark {
+        spot.broken(Promise::Log, "it is not the log that the crawl committed: it was rewritten");
+    } else if length > committed {
+        spot.note("its last lines were never committed, as after a kill; a resume cuts them off");
+    }
+}

@@ -1,0 +1,105 @@
+//! `adab verify`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use adab_folder::Chain;
+use adab_proof::{Finding, Verification, verify_with_links};
+use adab_report::{Cell, Table, printable, thousands};
+
+use super::{folder_failure, open};
+use crate::exit::{Done, Ending};
+use crate::output::{Format, json_line};
+
+/// The rest of a promise's findings are in `--format json`.
+const MOST_SHOWN: usize = 10;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The crawl's folder, or the folders of a fleet's workers
+    #[arg(value_name = "DIR", required = true)]
+    crawl: Vec<PathBuf>,
+    /// A last link that was published earlier, which the log must still lead through; repeatable
+    #[arg(long, value_name = "LINK", value_parser = parse_link)]
+    link: Vec<Chain>,
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+fn parse_link(text: &str) -> Result<Chain, &'static str> {
+    serde_json::from_value(text.trim().into()).or(Err("a link is 32 hexadecimal digits"))
+}
+
+impl Args {
+    pub fn run(self) -> Ending {
+        let verification =
+            verify_with_links(&open(&self.crawl)?, &self.link).map_err(folder_failure)?;
+        let mut out = io::stdout().lock();
+        let written = match self.format {
+            Format::Text => write_verification(&mut out, &verification),
+            Format::Json => json_line(&mut out, &verification),
+        };
+        // A closed pipe must not turn a broken promise into status 0.
+        if verification.ok {
+            written?;
+        }
+        Ok(Done::found_if(!verification.ok))
+    }
+}
+
+/// Writes the report for a person.
+pub fn write_verification(out: &mut impl Write, verification: &Verification) -> io::Result<()> {
+    let mut table = Table::new(["Promise", "Result", "Meaning"]);
+    for check in &verification.checks {
+        let result = match check.broken {
+            0 => "kept".to_owned(),
+            times => format!("BROKEN ({})", thousands(times)),
+        };
+        table.row([Cell::from(check.promise.to_string()), result.into(), check.statement.into()]);
+    }
+    write!(out, "{table}")?;
+    for check in verification.checks.iter().filter(|check| check.broken > 0) {
+        writeln!(out, "\n{}:", check.promise)?;
+        let found = verification.findings.iter().filter(|it| it.promise == check.promise);
+        found.take(MOST_SHOWN).try_for_each(|finding| write_finding(out, finding))?;
+        if let Some(more @ 1..) = check.broken.checked_sub(MOST_SHOWN as u64) {
+            writeln!(out, "  and {} more", thousands(more))?;
+        }
+    }
+    write_list(out, "Notes", &verification.notes)?;
+    write_list(out, "What this cannot prove", verification.cannot_prove)?;
+    writeln!(out)?;
+    for log in &verification.logs {
+        writeln!(
+            out,
+            "Last link of {}: {}",
+            printable(&log.file.to_string_lossy()),
+            log.last_link
+        )?;
+    }
+    let lines = verification.logs.iter().map(|log| log.lines).sum();
+    let verdict = if verification.ok { "Every promise was kept" } else { "Promises were broken" };
+    writeln!(
+        out,
+        "{verdict}. Log lines: {}, requests: {}, records: {}, files: {}.",
+        thousands(lines),
+        thousands(verification.requests),
+        thousands(verification.records),
+        thousands(verification.files),
+    )
+}
+
+fn write_finding(out: &mut impl Write, finding: &Finding) -> io::Result<()> {
+    let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
+    let url = finding.url.as_ref().map(|url| format!("{url}: ")).unwrap_or_default();
+    let text = format!("{}{line}: {url}{}", finding.file.display(), finding.message);
+    writeln!(out, "  {}", printable(&text))
+}
+
+fn write_list(out: &mut impl Write, heading: &str, items: &[impl AsRef<str>]) -> io::Result<()> {
+    if !items.is_empty() {
+        writeln!(out, "\n{heading}:")?;
+    }
+    items.iter().try_for_each(|item| writeln!(out, "  - {}", printable(item.as_ref())))
+}
