@@ -1,0 +1,112 @@
+//! A census of many hosts: who blocks which crawlers, and who sets which signals.
+
+mod ask;
+mod census;
+mod html;
+mod row;
+mod table;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use adab_crawl::{Client, Error, Monitor, Options, UrlList};
+use adab_policy::origin_of;
+use serde::Serialize;
+use tokio::task::{JoinError, JoinSet};
+
+use self::ask::Asker;
+pub use self::census::{Census, CrawlerCounts};
+pub use self::row::{Access, HostRow, Mark, Preference, RobotsState};
+use self::table::Table;
+
+/// A host spends nearly all of its time waiting for its turn, so many are in hand at once.
+const HOSTS_AT_ONCE: usize = 2048;
+
+/// A survey, with its folder open.
+pub struct Survey {
+    asker: Arc<Asker>,
+    table: Table,
+    hosts_at_once: usize,
+    most_hosts: Option<usize>,
+}
+
+/// How a survey ended.
+#[derive(Debug, Serialize)]
+pub struct Surveyed {
+    /// Whether every host of the lists has its row.
+    pub finished: bool,
+    /// The lines of the lists that hold no host or URL.
+    pub bad_lines: u64,
+    /// The tables and the report.
+    pub files: Vec<PathBuf>,
+    /// The counts of all rows, those of earlier starts included.
+    #[serde(flatten)]
+    pub census: Census,
+}
+
+impl Survey {
+    /// Opens a folder, and resumes what it holds unless the options say `refresh`. `max_pages` counts hosts.
+    pub fn open(options: Options, out: &Path) -> Result<Self, Error> {
+        let (refresh, most_hosts) = (options.refresh, options.max_pages);
+        let hosts_at_once = options.concurrency.unwrap_or(HOSTS_AT_ONCE);
+        let asker = Asker::new(options, |options| Client::logging_to(options, out))?;
+        // The client holds the folder's lock by now.
+        let table = Table::open(out, refresh)?;
+        Ok(Self { asker: Arc::new(asker), table, hosts_at_once, most_hosts })
+    }
+
+    /// A handle for watching it, and for ending it resumably.
+    pub fn monitor(&self) -> Monitor {
+        self.asker.client.monitor()
+    }
+
+    /// Asks each origin of the lists once, and writes the tables and the report. `complain` gets each bad line.
+    pub async fn run(
+        mut self,
+        lists: Vec<UrlList>,
+        mut complain: impl FnMut(&str),
+    ) -> Result<Surveyed, Error> {
+        let (mut asking, mut bad_lines, mut begun) = (JoinSet::new(), 0, 0);
+        let mut finished = true;
+        for item in lists.into_iter().flatten() {
+            let url = match item? {
+                Ok(url) => url,
+                Err(message) => {
+                    bad_lines += 1;
+                    complain(&message);
+                    continue;
+                }
+            };
+            if !self.table.claim(origin_of(&url)) {
+                continue;
+            }
+            while let Some(done) = match asking.len() < self.hosts_at_once {
+                true => asking.try_join_next(),
+                false => asking.join_next().await,
+            } {
+                finished &= self.record(done)?;
+            }
+            finished &= self.most_hosts != Some(begun);
+            if !finished {
+                break;
+            }
+            begun += 1;
+            let asker = self.asker.clone();
+            asking.spawn(async move { asker.ask(&url).await });
+        }
+        while let Some(done) = asking.join_next().await {
+            finished &= self.record(done)?;
+        }
+        let (census, files) = self.table.finish()?;
+        self.asker.client.clone().close().await?;
+        Ok(Surveyed { finished, bad_lines, files, census })
+    }
+
+    /// Returns whether there was a row. The client gives none once it is interrupted, or has failed, which closing tells.
+    fn record(&mut self, done: Result<Result<HostRow, Error>, JoinError>) -> Result<bool, Error> {
+        match done.map_err(|error| Error::State(error.to_string()))? {
+            Ok(row) => self.table.add(&row).map(|()| true),
+            Err(_) => Ok(false),
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The survey's files. `survey.jsonl` grows by a row as each host ends, and the other two are made from it.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use adab_bots::registry;
+use adab_crawl::Error;
+use adab_folder::FolderError;
+use adab_policy::fingerprint;
+use adab_report::spreadsheet_safe;
+use foldhash::HashSet;
+use strum::VariantArray;
+
+use super::census::Census;
+use super::html::{self, Showcase};
+use super::row::{HostRow, Mark, RobotsState, VERSION};
+use crate::Use;
+
+pub(super) struct Table {
+    path: PathBuf,
+    file: File,
+    /// The origins that have a row, or are being asked. It is all that grows with the list.
+    claimed: HashSet<i64>,
+}
+
+impl Table {
+    /// Keeps the rows of hosts that answered. The others go to the client again, which knows when they may be asked.
+    pub(super) fn open(folder: &Path, refresh: bool) -> Result<Self, Error> {
+        let (path, rewritten) = (folder.join("survey.jsonl"), folder.join("survey.jsonl.new"));
+        let file = File::create(&rewritten).map_err(FolderError::io(&rewritten))?;
+        let mut table = Self { path, file, claimed: HashSet::default() };
+        if !refresh && table.path.exists() {
+            each_row(&table.path.clone(), |row| {
+                if row.robots != RobotsState::Unknown && table.claim(&row.origin) {
+                    table.add(&row)?;
+                }
+                Ok(())
+            })?;
+        }
+        let replaced = table.file.sync_all().and_then(|()| fs::rename(&rewritten, &table.path));
+        replaced.map_err(FolderError::io(&table.path))?;
+        Ok(table)
+    }
+
+    /// Whether the origin is new.
+    pub(super) fn claim(&mut self, origin: &str) -> bool {
+        self.claimed.insert(fingerprint(origin))
+    }
+
+    /// One write a row, so that a kill costs only the hosts in hand.
+    pub(super) fn add(&mut self, row: &HostRow) -> Result<(), Error> {
+        let line = serde_json::to_string(row).map_err(io::Error::from);
+        let written = line.and_then(|line| self.file.write_all((line + "\n").as_bytes()));
+        Ok(written.map_err(FolderError::io(&self.path))?)
+    }
+
+    /// Writes the CSV table and the report, and returns the counts and all three paths.
+    pub(super) fn finish(&self) -> Result<(Census, Vec<PathBuf>), Error> {
+        self.file.sync_all().map_err(FolderError::io(&self.path))?;
+        let [sheet, report] = ["csv", "html"].map(|it| self.path.with_extension(it));
+        let failed = |error: csv::Error| Error::from(FolderError::io(&sheet)(error.into()));
+        let file = File::create(&sheet).map_err(FolderError::io(&sheet))?;
+        let mut csv = csv::Writer::from_writer(BufWriter::new(file));
+        csv.write_record(headings()).map_err(failed)?;
+        let (mut census, mut showcase) = (Census::new(), Showcase::default());
+        each_row(&self.path, |row| {
+            let cells = cells(&row).into_iter().map(|cell| spreadsheet_safe(&cell).into_owned());
+            csv.write_record(cells).map_err(failed)?;
+            census.add(&row);
+            showcase.offer(row);
+            Ok(())
+        })?;
+        csv.flush().map_err(FolderError::io(&sheet))?;
+        census.rank();
+        fs::write(&report, html::report(&census, showcase)).map_err(FolderError::io(&report))?;
+        Ok((census, vec![report, sheet, self.path.clone()]))
+    }
+}
+
+/// A line that a kill tore is passed over, and its host is asked again.
+fn each_row(path: &Path, mut visit: impl FnMut(HostRow) -> Result<(), Error>) -> Result<(), Error> {
+    #[derive(serde::Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    for line in BufReader::new(File::open(path).map_err(FolderError::io(path))?).split(b'\n') {
+        let line = line.map_err(FolderError::io(path))?;
+        match serde_json::from_slice::<HostRow>(&line) {
+            Ok(row) if row.version == VERSION => visit(row)?,
+            _ if serde_json::from_slice(&line).is_ok_and(|it: Versioned| it.version > VERSION) => {
+                let path = path.display();
+                return Err(Error::Input(format!("{path} was written by a newer adab")));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn headings() -> Vec<String> {
+    let fixed = ["host", "origin", "time", "robots", "robots_status", "home_read", "reason"];
+    (fixed.into_iter().chain(["search", "ai_answers", "training"]).map(str::to_owned))
+        .chain(registry().major().map(|crawler| crawler.token.clone()))
+        .chain(Mark::VARIANTS.iter().map(Mark::to_string))
+        .chain(["signals".to_owned()])
+        .collect()
+}
+
+fn cells(row: &HostRow) -> Vec<String> {
+    fn or_empty(value: Option<impl ToString>) -> String {
+        value.as_ref().map(ToString::to_string).unwrap_or_default()
+    }
+    let fixed = [
+        row.host.clone(),
+        row.origin.clone(),
+        format!("{:.0}", row.time),
+        row.robots.to_string(),
+        or_empty(row.robots_status),
+        row.home_read.to_string(),
+        or_empty(row.reason.as_ref()),
+    ];
+    let is_known = row.robots != RobotsState::Unknown;
+    let signals: Vec<String> =
+        row.signals.iter().map(|it| format!("{} {}: {}", it.source, it.name, it.value)).collect();
+    (fixed.into_iter().chain(Use::ALL.map(|about| or_empty(row.uses.get(&about)))))
+        .chain(registry().major().map(|crawler| or_empty(row.crawlers.get(&crawler.token))))
+        .chain(Mark::VARIANTS.iter().map(|it| or_empty(is_known.then(|| row.marks.contains(it)))))
+        .chain([adab_report::printable(&signals.join(" | ")).into_owned()])
+        .collect()
+}

@@ -1,0 +1,132 @@
+//! I7, judged by the server's log.
+
+use std::time::Duration;
+
+use adab_testweb::{Reply, Seen};
+
+use crate::{Scene, faults, only};
+
+const OPEN: &str = "User-agent: *\nDisallow: /cart/\n";
+
+fn agent(seen: &Seen) -> &str {
+    seen.header("user-agent").unwrap()
+}
+
+/// The requests that carry more than adab's own User-Agent.
+fn probes(scene: &Scene) -> Vec<Seen> {
+    let requests = scene.web.requests();
+    let own = agent(&requests[0]);
+    assert!(own.starts_with("adab/") && requests.iter().all(|seen| agent(seen).starts_with(own)));
+    requests.iter().filter(|seen| agent(seen) != own).cloned().collect()
+}
+
+fn refusing(scene: &Scene, path: &str, token: &'static str, refusal: Reply, usual: Reply) {
+    scene.site.handle(path, move |seen| {
+        if agent(seen).contains(token) { refusal.clone() } else { usual.clone() }
+    });
+}
+
+#[tokio::test]
+async fn i7_an_audit_needs_no_contact_and_its_requests_are_a_second_apart() {
+    let mut scene = Scene::new(OPEN, "<a href=/about>about</a>");
+    scene.audit.options.contact.clear();
+    let report = scene.run().await;
+    let gaps = scene.web.gaps("127.0.0.1");
+    assert_eq!(gaps.len() + 1, report.requests.len());
+    assert!(gaps.len() > 10 && gaps.iter().all(|gap| *gap >= Duration::from_secs(1)), "{gaps:?}");
+    assert!(*gaps.iter().min().unwrap() < Duration::from_secs(2));
+}
+
+#[tokio::test]
+async fn i7_at_most_ten_requests_add_a_token_even_where_connections_are_dropped() {
+    for dropped in ["nobody", "Bot", "Google-Extended"] {
+        let scene = Scene::new(OPEN, "");
+        refusing(&scene, "/", dropped, Reply::raw(""), Reply::html("home"));
+        scene.run().await;
+        assert!((4..=10).contains(&probes(&scene).len()), "{dropped}: {}", probes(&scene).len());
+    }
+}
+
+#[tokio::test]
+async fn i7_a_refusal_is_a_finding_and_not_a_stop() {
+    let challenge = Reply::status(403).header("cf-mitigated", "challenge");
+    for refusal in [Reply::status(403), challenge, Reply::raw("")] {
+        let scene = Scene::new(OPEN, "");
+        refusing(&scene, "/", "GPTBot", refusal, Reply::html("home"));
+        let report = scene.run().await;
+        assert!(only(&report, "server-contradicts-file").message.contains("allows GPTBot,"));
+        assert!(probes(&scene).iter().any(|seen| agent(seen).ends_with("ClaudeBot")));
+    }
+}
+
+#[tokio::test]
+async fn i7_an_audit_obeys_robots_txt_and_says_what_it_could_not_see() {
+    let scene = Scene::new("User-agent: adab\nDisallow: /\n", "home");
+    let report = scene.run().await;
+    assert_eq!(scene.site.paths(), ["/robots.txt"]);
+    assert!(report.unchecked[0].contains("add a group for `adab`"));
+}
+
+#[tokio::test]
+async fn i7_a_large_site_gets_a_few_dozen_requests_and_other_sites_get_none() {
+    let mut scene =
+        Scene::on("example.org", "User-agent: *\nDisallow: /cart/\nSitemap: ORIGIN/s", "");
+    let stranger = scene.web.site("example.net");
+    let shops: Vec<_> = (0..20).map(|it| scene.web.site(&format!("s{it}.example.org"))).collect();
+    let names: Vec<&str> = shops.iter().map(|shop| shop.host()).collect();
+    scene.resolve(&[&names[..], &["example.org", "www.example.org", "example.net"]].concat());
+    let links = (shops.iter().chain([&stranger]).map(|site| site.url("/")))
+        .chain((0..200).map(|it| format!("/part{it}/page")));
+    scene.site.page("/", links.map(|url| format!("<a href={url}>a</a>")).collect::<String>());
+    let children = [stranger.url("/s")]
+        .into_iter()
+        .chain((0..99).map(|it| scene.site.url(&format!("/s{it}"))));
+    let children: String =
+        children.map(|url| format!("<sitemap><loc>{url}</loc></sitemap>")).collect();
+    scene.site.on("/s", Reply::text(format!("<sitemapindex>{children}</sitemapindex>")));
+    scene.run().await;
+    assert!((25..=50).contains(&scene.web.requests().len()), "{}", scene.web.requests().len());
+    assert!(stranger.requests().is_empty());
+}
+
+#[tokio::test]
+async fn a_long_pause_or_crawl_delay_shortens_the_audit_and_is_never_broken() {
+    let scene = Scene::new(OPEN, "");
+    refusing(&scene, "/", "GPTBot", Reply::status(429), Reply::html("home"));
+    let report = scene.run().await;
+    only(&report, "server-contradicts-file");
+    assert!(agent(scene.web.requests().last().unwrap()).ends_with("GPTBot"));
+    assert!(report.unchecked[0].contains("a pause of 60 s"));
+
+    let scene = Scene::new("User-agent: *\nDisallow:\nCrawl-delay: 30\n", "home");
+    let report = scene.run().await;
+    let gaps = scene.web.gaps("127.0.0.1");
+    assert!(gaps.len() <= 6 && gaps.iter().all(|gap| gap.as_secs() >= 30), "{gaps:?}");
+    assert!(report.unchecked[0].contains("Crawl-delay of 30 s"));
+}
+
+#[tokio::test]
+async fn refusals_prove_nothing_once_the_server_refuses_everyone() {
+    let scene = Scene::new(OPEN, "");
+    scene.site.in_turn("/", [Reply::html("home"), Reply::html("home"), Reply::status(403)]);
+    let report = scene.run().await;
+    assert!(faults(&report).is_empty(), "{:#?}", report.findings);
+    assert!(report.findings[0].message.contains("every request"));
+}
+
+#[tokio::test]
+async fn a_banned_crawler_may_be_refused_pages_but_not_the_file() {
+    let robots = "User-agent: GPTBot\nDisallow: /\n";
+    let scene = Scene::new(robots, "");
+    refusing(&scene, "/", "GPTBot", Reply::status(403), Reply::html("home"));
+    assert!(faults(&scene.run().await).is_empty());
+    refusing(&scene, "/robots.txt", "GPTBot", Reply::status(403), Reply::text(robots));
+    only(&scene.run().await, "access-denied");
+}
+
+#[tokio::test]
+async fn a_firewall_rule_for_a_control_token_is_reported() {
+    let scene = Scene::new(OPEN, "");
+    refusing(&scene, "/", "Google-Extended", Reply::status(403), Reply::html("home"));
+    only(&scene.run().await, "control-token-misread");
+}
