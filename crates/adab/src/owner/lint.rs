@@ -1,6 +1,6 @@
 //! `adab robots lint`
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use adab_audit::{Check, File, Finding, Severity, findings_as_sarif, findings_as_text, lint};
@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::intent::IntentArguments;
 use super::{counted, source};
 use crate::exit::{Done, Ending};
-use crate::output::json_line;
+use crate::output::{in_colour, json_line};
 
 #[derive(clap::Args)]
 #[command(
@@ -59,8 +59,7 @@ fn check_with_id(id: &str) -> Result<Check, &'static str> {
 impl Arguments {
     pub fn run(self) -> Ending {
         let intent = self.intent.intent()?;
-        let colour = io::stdout().is_terminal()
-            && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+        let colour = in_colour();
         let mut out = BufWriter::new(io::stdout().lock());
         let (mut for_sarif, mut counts) = (Vec::new(), [0; 3]);
         for source in &self.sources {
@@ -77,17 +76,9 @@ impl Arguments {
                 Format::Sarif => for_sarif.push(linted),
             }
         }
-        let [errors, warnings, notes] =
-            [Severity::Error, Severity::Warning, Severity::Note].map(|it| counts[it as usize]);
+        let [_, warnings, errors] = counts;
         match self.format {
-            Format::Text if counts == [0; 3] => writeln!(out, "No findings.")?,
-            Format::Text => writeln!(
-                out,
-                "{}, {}, {}.",
-                counted(errors, "error"),
-                counted(warnings, "warning"),
-                counted(notes, "note")
-            )?,
+            Format::Text => writeln!(out, "{}", summary(|it| counts[it as usize]))?,
             Format::Json => {}
             Format::Sarif => json_line(
                 &mut out,
@@ -97,4 +88,13 @@ impl Arguments {
         out.flush()?;
         Ok(Done::found_if(errors > 0 || (self.strict && warnings > 0)))
     }
+}
+
+/// The line under the findings, from the count of each severity.
+pub fn summary(count: impl Fn(Severity) -> usize) -> String {
+    let severities = [Severity::Error, Severity::Warning, Severity::Note];
+    if severities.into_iter().all(|it| count(it) == 0) {
+        return "No findings.".into();
+    }
+    severities.map(|it| counted(count(it), &it.to_string())).join(", ") + "."
 }

@@ -48,11 +48,17 @@ pub fn as_table(rows: &[Row]) -> Table {
 
 /// The table, the lines that it cites, and what its words mean.
 pub fn as_text(rows: &[Row]) -> String {
+    let legend: String = legend(rows).into_iter().map(|line| line + "\n").collect();
+    format!("{}\n{legend}", as_table(rows))
+}
+
+/// The lines that the table cites, and what its words mean.
+pub fn legend(rows: &[Row]) -> Vec<String> {
     let cells = || rows.iter().flat_map(|row| Column::ALL.map(|column| row.cell(column)));
     let cited: BTreeMap<u32, &str> =
         cells().filter_map(|cell| cell.by.as_ref()).map(|by| (by.line, by.rule.as_str())).collect();
-    let lines = cited.iter().map(|(line, rule)| format!("({line}) is line {line}, {rule}\n"));
+    let lines = cited.iter().map(|(line, rule)| format!("({line}) is line {line}, {rule}"));
     let used = MEANINGS.iter().filter(|(answer, _)| cells().any(|cell| cell.answer == *answer));
-    let meanings = used.map(|&(answer, meaning)| format!("\"{}\": {meaning}\n", word(answer).0));
-    format!("{}\n{}", as_table(rows), lines.chain(meanings).collect::<String>())
+    let meanings = used.map(|&(answer, meaning)| format!("\"{}\": {meaning}", word(answer).0));
+    lines.chain(meanings).collect()
 }

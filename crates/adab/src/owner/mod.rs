@@ -4,7 +4,7 @@ mod check;
 mod diff;
 mod fix;
 pub mod intent;
-mod lint;
+pub mod lint;
 pub mod matrix;
 pub mod source;
 mod tester;

@@ -1,0 +1,106 @@
+//! `adab audit`
+
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use adab_audit::{FixOptions, Severity};
+use adab_census::{Audit, Request};
+use adab_crawl::{NetworkOptions, Options};
+use adab_policy::parse_url;
+use anyhow::Context;
+use indicatif::ProgressBar;
+
+use super::{audit_html, audit_text};
+use crate::exit::{BadInput, Done, Ending, crawl_failure};
+use crate::output::json_line;
+use crate::owner::intent::IntentArguments;
+use crate::owner::source;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "It sends a few dozen requests, 1 s apart. Some add another crawler's token to adab's User-Agent, so run it on your own site only. Exits 1 if there is an error."
+)]
+pub struct Arguments {
+    /// Your site, or one of its pages; a bare domain means https
+    url: String,
+    #[command(flatten)]
+    intent: IntentArguments,
+    /// Your own copy of robots.txt, to compare with the live one; the diff then applies to it
+    #[arg(long, value_name = "FILE")]
+    source: Option<PathBuf>,
+    /// Write the diff to this file too, for `patch`
+    #[arg(long, value_name = "FILE")]
+    diff: Option<PathBuf>,
+    /// In the diff, also state --allow and --block in a Content-Signal line
+    #[arg(long, alias = "content-signal")]
+    signal: bool,
+    /// In the diff, also correct mistakes where that changes what crawlers do
+    #[arg(long)]
+    unsafe_fixes: bool,
+    /// Exit 1 on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// The gap between requests, 1 by default; less applies only to non-public addresses
+    #[arg(long, value_name = "SECONDS")]
+    delay: Option<f64>,
+    /// Leave out the requests that the site's pace would put later than this
+    #[arg(long, value_name = "SECONDS", default_value_t = Audit::MAX_TIME.as_secs())]
+    max_time: u64,
+    #[command(flatten)]
+    network: NetworkOptions,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Html,
+}
+
+impl Arguments {
+    pub fn run(mut self) -> Ending {
+        let url = parse_url(&self.url).context("the site to audit").bad_input()?;
+        self.network.allow_typed(&url);
+        let source = self.source.map(|path| source::load(&path, &self.network)).transpose()?;
+        let audit = Audit {
+            url,
+            options: Options { network: self.network, delay: self.delay, ..Options::default() },
+            intent: self.intent.intent()?,
+            source: source.map(|it| it.bytes),
+            fix: FixOptions { signal: self.signal, unsafe_fixes: self.unsafe_fixes },
+            max_time: Duration::from_secs(self.max_time),
+        };
+
+        let progress = ProgressBar::new_spinner();
+        progress.enable_steady_tick(Duration::from_millis(200));
+        let watch = {
+            let progress = progress.clone();
+            move |request: &Request| {
+                progress.set_message(format!("{}: {}", request.url, request.answer))
+            }
+        };
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let report = runtime.block_on(audit.run(watch));
+        progress.finish_and_clear();
+        let report = report.map_err(crawl_failure)?;
+
+        if let Some(path) = &self.diff {
+            fs::write(path, &report.patch)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        let mut out = BufWriter::new(io::stdout().lock());
+        match self.format {
+            Format::Text => audit_text::write(&mut out, &report)?,
+            Format::Json => json_line(&mut out, &report)?,
+            Format::Html => out.write_all(audit_html::page(&report).to_html().as_bytes())?,
+        }
+        out.flush()?;
+        let bar = if self.strict { Severity::Warning } else { Severity::Error };
+        Ok(Done::found_if(report.findings.iter().any(|finding| finding.severity >= bar)))
+    }
+}

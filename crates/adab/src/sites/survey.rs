@@ -1,0 +1,97 @@
+//! `adab survey`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use adab_census::{Survey, Surveyed};
+use adab_crawl::{Options, UrlList};
+use adab_report::{printable, thousands};
+use anyhow::anyhow;
+
+use crate::config::ConfigFile;
+use crate::crawling::run_watched;
+use crate::exit::{BadInput, Done, Ending, crawl_failure};
+use crate::output::{Format, json_line};
+
+/// A list in the wrong format would otherwise fill the screen.
+const MOST_COMPLAINTS: usize = 10;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example: adab survey --input hosts.txt --out census --contact you@example.org"
+)]
+pub struct Arguments {
+    /// Hosts or URLs, one a line, or a CSV, JSON Lines or Parquet file with such a column; - is standard input
+    #[arg(long, value_name = "FILE", required = true)]
+    input: Vec<PathBuf>,
+    /// The input's column of hosts, where its name doesn't say so
+    #[arg(long, value_name = "NAME")]
+    url_column: Option<String>,
+    /// The folder for the tables, the report and the log; the same folder again resumes the survey
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    config: ConfigFile,
+    /// The form of the summary
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Show no progress
+    #[arg(long, short)]
+    quiet: bool,
+    #[command(flatten)]
+    options: Options,
+}
+
+/// A survey follows no link. These are still accepted, so that one --config file serves every command.
+pub fn hide_what_a_survey_lacks(option: clap::Arg) -> clap::Arg {
+    let lacked = ["depth", "scope", "no_sitemaps", "images"].contains(&option.get_id().as_str());
+    if lacked { option.hide(true) } else { option }
+}
+
+impl Arguments {
+    pub fn run(self) -> Ending {
+        let lists = self.input.iter().map(|path| UrlList::open(path, self.url_column.as_deref()));
+        let lists = lists.collect::<Result<_, _>>().map_err(crawl_failure)?;
+        let survey = Survey::open(self.options, &self.out).map_err(crawl_failure)?;
+        let mut complaints = 0;
+        let complain = |message: &str| {
+            complaints += 1;
+            if complaints <= MOST_COMPLAINTS {
+                _ = writeln!(io::stderr(), "adab: {}", printable(message));
+            }
+        };
+        let surveyed = run_watched(&survey.monitor(), self.quiet, survey.run(lists, complain))?;
+        if surveyed.finished && surveyed.census.hosts == 0 {
+            return Err(anyhow!("the input names no host")).bad_input();
+        }
+        let mut out = io::stdout().lock();
+        match self.format {
+            Format::Text => write(&mut out, &surveyed)?,
+            Format::Json => json_line(&mut out, &surveyed)?,
+        }
+        Ok(Done::Clean)
+    }
+}
+
+fn write(out: &mut impl Write, surveyed: &Surveyed) -> io::Result<()> {
+    let census = &surveyed.census;
+    let [answered, hosts] = [census.answered, census.hosts].map(thousands);
+    writeln!(out, "{answered} of {hosts} hosts answered. Shares are of those.\n")?;
+    let tables = [census.crawler_table(), census.signal_table(), census.not_asked_table()];
+    for table in tables.iter().skip(usize::from(census.answered == 0)).filter(|it| !it.is_empty()) {
+        writeln!(out, "{table}")?;
+    }
+    if surveyed.bad_lines > 0 {
+        writeln!(out, "Lines without a host: {}.", thousands(surveyed.bad_lines))?;
+    }
+    for path in &surveyed.files {
+        writeln!(out, "Wrote {}", printable(&path.to_string_lossy()))?;
+    }
+    if !surveyed.finished {
+        writeln!(
+            out,
+            "Some hosts are left. The same command, without --refresh, goes on from here."
+        )?;
+    }
+    Ok(())
+}
