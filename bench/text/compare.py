@@ -1,37 +1,42 @@
-"""Scores and times main-text extraction, and prints a Markdown table.
+"""Scores and times `adab release` beside two extractors, and prints a Markdown table.
 
-    cargo build --release -p adab-text --example extract
+    cargo build --release -p adab
     python bench/text/compare.py ARTICLES
 
 ARTICLES holds NAME.html files and ground-truth.json, as in Zyte's
-article-extraction-benchmark. The score is F1 over word 4-grams, with precision and
-recall averaged over the pages. Time is CPU time, the least of several rounds. The
-peers are timed on extraction alone, and adab on its whole process.
+article-extraction-benchmark. They are served on loopback and crawled, in a network
+namespace without a way out, since real pages name outside hosts. So it needs Linux.
 
-To measure a release of a crawl of the same files:
-
-    python bench/text/compare.py ARTICLES \\
-        --adab 'adab release CRAWL --out {out} --as jsonl'
+The score is F1 over word 4-grams, with precision and recall averaged over the pages.
+Pages whose own tags refuse training have no text in a release, so no tool gets them.
+Time is CPU time, the least of several rounds. The peers are timed on extraction alone,
+from strings in memory. adab is timed on its whole process, from the archive to Parquet.
 """
 
 import argparse
 import json
+import os
 import re
 import resource
-import shlex
+import socketserver
 import subprocess
+import sys
 import tempfile
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
+from http.server import SimpleHTTPRequestHandler
 from importlib.metadata import version
 from pathlib import Path
 from statistics import fmean
 
+import duckdb
 import trafilatura
 from resiliparse.extract.html2text import extract_plain_text
 
-EXAMPLE = Path(__file__).resolve().parents[2] / "target/release/examples/extract"
+ADAB = Path(__file__).resolve().parents[2] / "target/release/adab"
 
 Texts = dict[str, str]
 # One round over all pages: the text of each by its name, and the CPU seconds taken.
@@ -67,38 +72,56 @@ def children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def run_command(command: list[str]) -> Round:
-    """Takes rows with `url` and `text` from `{out}/data/*.jsonl`, else from stdout."""
-    with tempfile.TemporaryDirectory() as scratch:
-        out = Path(scratch) / "out"
-        arguments = [argument.replace("{out}", str(out)) for argument in command]
+class Articles(SimpleHTTPRequestHandler):
+    def guess_type(self, path: str | os.PathLike[str]) -> str:
+        # The files were saved in UTF-8, whatever their tags say.
+        return "text/html; charset=utf-8"
+
+    def log_message(self, format: str, *arguments: object) -> None:
+        pass
+
+
+def enter_namespace() -> None:
+    """Starts again where loopback is the only network."""
+    if "ADAB_BENCH_ISOLATED" not in os.environ:
+        start = 'ip link set lo up && ADAB_BENCH_ISOLATED=1 exec "$@"'
+        command = ["unshare", "-rn", "sh", "-c", start, "sh", sys.executable]
+        os.execvp("unshare", command + sys.argv)
+
+
+def crawl(adab: Path, articles: Path, names: list[str], out: Path) -> None:
+    handler = partial(Articles, directory=str(articles))
+    with socketserver.TCPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        port = server.server_address[1]
+        urls = [f"http://127.0.0.1:{port}/{name}.html" for name in names]
+        options = ["--out", str(out), "--contact", "bench@example.org", "--delay", "0"]
+        subprocess.run([adab, "fetch", *urls, *options], check=True, stdout=sys.stderr)
+        server.shutdown()
+
+
+def run_release(adab: Path, crawled: Path) -> Round:
+    with tempfile.TemporaryDirectory() as out:
+        command = [str(adab), "release", str(crawled), "--out", out]
         start = children_seconds()
-        printed = subprocess.run(arguments, check=True, stdout=subprocess.PIPE).stdout
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         seconds = children_seconds() - start
-        shards = [shard.read_bytes() for shard in out.glob("data/*.jsonl")]
-    lines = (line for shard in shards or [printed] for line in shard.splitlines())
-    rows = map(json.loads, lines)
-    return {Path(row["url"]).stem: row["text"] or "" for row in rows}, seconds
+        rows = duckdb.read_parquet(f"{out}/data/*.parquet").filter("decision = 'fetch'")
+        texts = rows.select("url, text").fetchall()
+    return {Path(url).stem: text for url, text in texts}, seconds
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("articles", type=Path)
-    parser.add_argument("--adab", help="the command for adab's row")
-    parser.add_argument("--rounds", type=int, default=3)
-    options = parser.parse_args()
-
-    marked = json.loads((options.articles / "ground-truth.json").read_bytes())
-    truth = {name: article["articleBody"] for name, article in marked.items()}
-    files = [options.articles / f"{name}.html" for name in truth]
-    pages = {file.stem: file.read_text(encoding="utf-8") for file in files}
-    command = shlex.split(options.adab or "") or [str(EXAMPLE), *map(str, files)]
+def compare(adab: Path, articles: Path, crawled: Path, round_count: int) -> None:
+    marked = json.loads((articles / "ground-truth.json").read_bytes())
+    crawl(adab, articles, list(marked), crawled)
+    released, _ = run_release(adab, crawled)
+    truth = {name: marked[name]["articleBody"] for name in released}
+    pages = {name: (articles / f"{name}.html").read_text("utf-8") for name in truth}
+    print(f"{len(pages)} of {len(marked)} articles allow training.\n")
 
     baseline = f"trafilatura {version('trafilatura')}"
     tools: dict[str, Callable[[], Round]] = {
-        "adab": lambda: run_command(command),
+        "adab release": lambda: run_release(adab, crawled),
         baseline: lambda: run_library(
             lambda html: trafilatura.extract(html, include_comments=False), pages
         ),
@@ -107,9 +130,7 @@ def main() -> None:
         ),
     }
     # The tools take turns, so that a busy moment does not fall on one alone.
-    rounds = [
-        {name: run() for name, run in tools.items()} for _ in range(options.rounds)
-    ]
+    rounds = [{name: run() for name, run in tools.items()} for _ in range(round_count)]
     seconds = {name: min(results[name][1] for results in rounds) for name in tools}
 
     print("| Tool | Precision | Recall | F1 | Pages per CPU-second | To trafilatura |")
@@ -118,6 +139,19 @@ def main() -> None:
         scores = " | ".join(f"{figure:.3f}" for figure in score(texts, truth))
         rate, ratio = len(pages) / seconds[name], seconds[baseline] / seconds[name]
         print(f"| {name} | {scores} | {rate:.0f} | {ratio:.1f}x |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("articles", type=Path)
+    parser.add_argument("--adab", type=Path, default=ADAB, help="the binary")
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    enter_namespace()
+    with tempfile.TemporaryDirectory() as scratch:
+        compare(options.adab, options.articles, Path(scratch), options.rounds)
 
 
 if __name__ == "__main__":

@@ -1,1 +1,28 @@
-//! Turns a crawl into a publishable dataset, and takes records down.
+//! Turns a crawl into a publishable dataset, takes records down, and indexes the archive for replay.
+//! `docs/datasets.md` describes what is written.
+//!
+//! ```no_run
+//! use adab_dataset::{Release, Takedown};
+//! use adab_folder::Output;
+//!
+//! let takedown = Takedown::begin("crawl".as_ref(), vec!["example.org".parse()?])?;
+//! println!("erased {} records", takedown.finish()?.records);
+//!
+//! let release = Release { languages: vec!["ar".into()], ..Release::default() };
+//! let manifest = release.write(&Output::open(["crawl"])?, "dataset".as_ref())?;
+//! println!("version {} has {} rows", manifest.version, manifest.totals.rows);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod cdxj;
+mod error;
+mod location;
+mod release;
+mod takedown;
+
+pub use cdxj::{ReplayIndex, write_cdxj};
+pub use error::Error;
+pub use release::{
+    Changes, DataFormat, Domain, LeftOut, Manifest, RELEASE_FORMAT, Release, Saved, Totals,
+};
+pub use takedown::{Erased, NotFound, Request, RequestError, Takedown};

@@ -1,12 +1,41 @@
-//! Commands.
+//! The commands that publish a crawl and honour removals: `release`, `takedown` and `cdxj`.
 
-use crate::exit::Ending;
+mod cdxj;
+pub mod release;
+mod takedown;
+
+use std::path::PathBuf;
+
+use adab_folder::Output;
+
+use crate::exit::{Ending, Failure};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Write a crawl as a dataset that may be published and trained on
+    Release(release::Args),
+    /// Erase pages from a crawl, and keep them out of it and of its releases
+    Takedown(takedown::Args),
+    /// Index a crawl's archive, so that pywb replays it
+    Cdxj(cdxj::Args),
+}
 
 impl Command {
     pub fn run(self) -> Ending {
-        match self {}
+        match self {
+            Self::Release(args) => args.run(),
+            Self::Takedown(args) => args.run(),
+            Self::Cdxj(args) => args.run(),
+        }
     }
+}
+
+/// Opens the crawl at these locations.
+fn open(crawls: &[PathBuf]) -> Result<Output, Failure> {
+    Output::open(crawls).map_err(|error| failure(error.into()))
+}
+
+/// Tells the user's mistakes from the machine's.
+pub fn failure(error: adab_dataset::Error) -> Failure {
+    if error.is_bad_input() { Failure::Input(error.into()) } else { Failure::Work(error.into()) }
 }

@@ -1,4 +1,4 @@
-//! `adab demo`: the real crawler on five small sites, with no network.
+//! `adab demo`: the real crawler on five small sites, with no network, and then a release and its proof.
 
 mod sites;
 
@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use adab_crawl::{Crawl, Kind, Line, Options, Resolve};
-use adab_folder::Folder;
+use adab_dataset::Release;
+use adab_folder::{Folder, Output};
 use adab_report::{Table, printable};
 use adab_testweb::Web;
 use anyhow::anyhow;
@@ -15,6 +16,7 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::{run_watched, summary};
+use crate::dataset;
 use crate::exit::{Done, Ending, Failure, crawl_failure};
 
 #[derive(clap::Args)]
@@ -58,6 +60,11 @@ impl Args {
         let summary = run_watched(&crawl.monitor(), false, crawl.run())?;
         writeln!(out, "{}", decisions(&folder)?)?;
         summary::write(&mut out, &summary, &folder, started.elapsed())?;
+
+        writeln!(out, "\nReleasing the crawl as a dataset.\n")?;
+        let (output, release) = (Output::open([&folder])?, folder.join("release"));
+        let manifest = Release::default().write(&output, &release).map_err(dataset::failure)?;
+        dataset::release::write_summary(&mut out, &manifest, &release)?;
         Ok(Done::Clean)
     }
 }

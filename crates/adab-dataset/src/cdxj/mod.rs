@@ -1,0 +1,133 @@
+//! A CDXJ index of the archive, which pywb and other replay tools read.
+
+mod key;
+mod sort;
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use adab_folder::{Archive, Folder, Line, Outcome, Output, Place, Takedowns};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use self::sort::Sorter;
+use crate::Error;
+use crate::error::{At, if_present};
+
+const RUN_SIZE: usize = 128 << 20;
+
+/// The index of one worker's folder.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct ReplayIndex {
+    /// The index.
+    pub path: PathBuf,
+    /// The folder of the WARC files that it points into.
+    pub archive: PathBuf,
+    /// How many captures it lists.
+    pub captures: u64,
+}
+
+/// The JSON block of a line. Its numbers are strings, as pywb writes them.
+#[derive(Serialize)]
+struct Capture<'a> {
+    url: &'a str,
+    mime: &'a str,
+    status: String,
+    digest: Option<&'a str>,
+    length: String,
+    offset: String,
+    filename: &'a str,
+}
+
+fn path_in(folder: &Folder) -> PathBuf {
+    folder.path().join("indexes").join("index.cdxj")
+}
+
+/// Writes `indexes/index.cdxj` in each of the crawl's folders: every version of every page that is not taken down.
+pub fn write_cdxj(output: &Output) -> Result<Vec<ReplayIndex>, Error> {
+    let mut archive = output.archive();
+    let mut indexes = Vec::new();
+    for (number, folder) in output.folders().iter().enumerate() {
+        let (path, mut captures) = (path_in(folder), 0);
+        let mut sorter = Sorter::new(folder.path(), RUN_SIZE);
+        for line in output.log(number)? {
+            let line = line?;
+            if let (Outcome::Stored, Some(place)) = (line.outcome, &line.warc)
+                && let Some(entry) = entry(&line, place, output, &mut archive)?
+            {
+                sorter.add(entry).at(&path)?;
+                captures += 1;
+            }
+        }
+        replace(&path, |out| sorter.write(out))?;
+        indexes.push(ReplayIndex { path, archive: folder.warc_path(), captures });
+    }
+    Ok(indexes)
+}
+
+fn entry(
+    line: &Line,
+    place: &Place,
+    output: &Output,
+    archive: &mut Archive,
+) -> Result<Option<String>, Error> {
+    let Some(url) = Url::parse(&line.url).ok().filter(|url| !output.takedowns().covers(url)) else {
+        return Ok(None);
+    };
+    let record = archive.record(place)?;
+    let capture = Capture {
+        url: &line.url,
+        mime: line
+            .content_type
+            .as_deref()
+            .and_then(|it| it.split(';').next())
+            .unwrap_or("unk")
+            .trim(),
+        status: line.status.unwrap_or(200).to_string(),
+        digest: record.field("WARC-Payload-Digest"),
+        length: place.length.to_string(),
+        offset: place.offset.to_string(),
+        filename: &place.file,
+    };
+    let json = serde_json::to_string(&capture).expect("a capture has only string keys");
+    let time = line.sent_at.unwrap_or(line.time).strftime("%Y%m%d%H%M%S");
+    Ok((record.kind() == "response").then(|| format!("{} {time} {json}", key::of(&url))))
+}
+
+/// Removes what is taken down from a folder's index, if it has one, and returns how many lines that was.
+pub(crate) fn erase(folder: &Folder, takedowns: &Takedowns) -> Result<u64, Error> {
+    #[derive(Deserialize)]
+    struct Subject {
+        url: Url,
+    }
+    let path = path_in(folder);
+    let Some(file) = if_present(File::open(&path)).at(&path)? else { return Ok(0) };
+    let mut erased = 0;
+    replace(&path, |out| {
+        for line in BufReader::new(file).lines() {
+            let line = line?;
+            let subject: Subject = serde_json::from_str(line.splitn(3, ' ').nth(2).unwrap_or(""))?;
+            if takedowns.covers(&subject.url) {
+                erased += 1;
+            } else {
+                writeln!(out, "{line}")?;
+            }
+        }
+        Ok(())
+    })?;
+    Ok(erased)
+}
+
+/// Writes a file aside and moves it into place.
+fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
+    let aside = path.with_extension("new");
+    let replace = || {
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        let mut out = BufWriter::new(File::create(&aside)?);
+        write(&mut out)?;
+        out.into_inner()?.sync_data()?;
+        fs::rename(&aside, path)
+    };
+    replace().inspect_err(|_| _ = fs::remove_file(&aside)).at(path)
+}

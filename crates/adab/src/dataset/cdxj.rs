@@ -1,0 +1,39 @@
+//! `adab cdxj`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use adab_report::{printable, thousands};
+
+use super::{failure, open};
+use crate::exit::{Done, Ending};
+use crate::output::{Format, json_line};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A crawl's folder, or the folders of its workers; each gets indexes/index.cdxj
+    #[arg(value_name = "DIR", required = true)]
+    crawls: Vec<PathBuf>,
+    /// How to report
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+impl Args {
+    pub fn run(self) -> Ending {
+        let indexes = adab_dataset::write_cdxj(&open(&self.crawls)?).map_err(failure)?;
+        let mut out = io::stdout().lock();
+        for index in indexes {
+            match self.format {
+                Format::Json => json_line(&mut out, &index)?,
+                Format::Text => writeln!(
+                    out,
+                    "Wrote {}. Captures: {}.",
+                    printable(&index.path.to_string_lossy()),
+                    thousands(index.captures),
+                )?,
+            }
+        }
+        Ok(Done::Clean)
+    }
+}

@@ -1,0 +1,105 @@
+//! `adab takedown`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use adab_dataset::{Erased, Request, Takedown};
+use adab_report::{printable, thousands};
+use anyhow::{Context, anyhow, ensure};
+
+use super::failure;
+use crate::exit::{BadInput, Done, Ending};
+use crate::output::{Format, json_line};
+
+/// The rest are in `--format json`.
+const MOST_LISTED: usize = 50;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A crawl's folder, or a folder of its workers' folders
+    #[arg(value_name = "DIR")]
+    crawl: PathBuf,
+    /// A URL, a record id, or a domain with its subdomains; with none, earlier takedowns are finished
+    #[arg(value_name = "URL_OR_ID")]
+    requests: Vec<String>,
+    /// A list of them, or a table with a URL or id column; - is standard input
+    #[arg(long, value_name = "FILE")]
+    input: Option<PathBuf>,
+    /// How to report
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+impl Args {
+    pub fn run(self) -> Ending {
+        let requests = self.requests().context("nothing was taken down").bad_input()?;
+        let takedown = Takedown::begin(&self.crawl, requests).map_err(failure)?;
+        let erased = takedown.finish().map_err(failure)?;
+        let mut out = io::stdout().lock();
+        let written = match self.format {
+            Format::Json => json_line(&mut out, &erased),
+            Format::Text => write_report(&mut out, &erased),
+        };
+        if !erased.failures.is_empty() {
+            let failures = erased.failures.join("\n  ");
+            let advice = "put that right, and run the takedown again";
+            return Err(anyhow!("some content could not be erased; {advice}:\n  {failures}").into());
+        }
+        written?;
+        Ok(Done::Clean)
+    }
+
+    /// All of them or an error, since a removal that was passed over would look done.
+    fn requests(&self) -> anyhow::Result<Vec<Request>> {
+        let mut requests = Vec::new();
+        for (index, text) in self.requests.iter().enumerate() {
+            ensure!(!Path::new(text).is_file(), "{text} is a file; give a list with --input");
+            requests.push(text.parse().with_context(|| format!("request {}", index + 1))?);
+        }
+        if let Some(path) = &self.input {
+            for cell in adab_table::read_lines(path)? {
+                let cell = cell?;
+                let place = || format!("{}, line {}", path.display(), cell.line);
+                requests.push(cell.text.parse().with_context(place)?);
+            }
+        }
+        Ok(requests)
+    }
+}
+
+fn write_report(out: &mut impl Write, erased: &Erased) -> io::Result<()> {
+    write_list(out, "Taken down:", &erased.urls)?;
+    let not_found = erased.not_found.iter().map(|missing| match &missing.redirects_to {
+        Some(target) => {
+            format!("{} redirects to {target}, which is not taken down", missing.request)
+        }
+        None => missing.request.clone(),
+    });
+    let title = "Not found in the crawl, and blocked from now on:";
+    write_list(out, title, &not_found.collect::<Vec<_>>())?;
+    let title = "The same bytes stay in the archive at these URLs, which releases leave out:";
+    write_list(out, title, &erased.copies)?;
+    writeln!(
+        out,
+        "Archive records erased: {}. Downloads deleted: {}.",
+        thousands(erased.records),
+        thousands(erased.files),
+    )?;
+    if !erased.urls.is_empty() {
+        writeln!(out, "Earlier releases still hold them: make a new release, and replace those.")?;
+    }
+    Ok(())
+}
+
+fn write_list(out: &mut impl Write, title: &str, items: &[String]) -> io::Result<()> {
+    if items.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "{title}")?;
+    items.iter().take(MOST_LISTED).try_for_each(|item| writeln!(out, "  {}", printable(item)))?;
+    if items.len() > MOST_LISTED {
+        let more = thousands((items.len() - MOST_LISTED) as u64);
+        writeln!(out, "  and {more} more; --format json lists them all")?;
+    }
+    writeln!(out)
+}

@@ -1,0 +1,178 @@
+//! Takedowns.
+
+use std::fs;
+
+use adab_folder::{FORMAT, Folder, Takedown, Target};
+use adab_policy::{Rule, record_id};
+use adab_testweb::{Reply, Web};
+use serde_json::json;
+
+use crate::{CRAWLER, Desk, article, files, paths};
+
+#[test]
+fn u12_every_version_of_a_url_is_erased_and_it_is_never_fetched_or_released_again() {
+    let desk = Desk::with_pages("/a /gone /z");
+    desk.release("");
+    desk.site.page("/gone", article("", "MARKER/GONE, again"));
+    desk.fetch("/a", "--out crawl --refresh");
+    let url = desk.site.url("/gone");
+
+    let report = desk.json(&format!("takedown crawl {url}#part"));
+    assert!(report["urls"] == json!([url]) && report["records"] == 2, "{report}");
+    let crawl = desk.everything_in("crawl");
+    assert!(!crawl.contains("MARKER/GONE") && crawl.contains("MARKER/Z"));
+    let last = desk.log("crawl").pop().unwrap();
+    assert_eq!((&last.url, last.rule), (&url, Rule::Takedown));
+
+    assert_eq!(paths(&desk.release("")), "/a /z");
+    assert!(!desk.everything_in("out").contains("/gone"));
+    assert_eq!(desk.manifest()["changes"]["removed"], 1);
+    desk.fetch("/gone", "--out crawl --refresh");
+    assert_eq!(desk.site.count("/gone"), 2);
+}
+
+#[test]
+fn u12_a_list_may_mix_urls_ids_and_domains_and_the_report_says_what_was_not_found() {
+    let desk = Desk::with_pages("/by-id /مقال /no-scheme /stays");
+    let sites = ["news.gone.example", "notgone.example"].map(|host| Web::new().site(host));
+    for site in &sites {
+        site.page("/", article("", &format!("MARKER-{}", site.host())));
+        let resolve = format!("--resolve {}=127.0.0.1", site.host());
+        desk.run(&format!("fetch {} --out crawl {resolve} {CRAWLER}", site.url("/")));
+    }
+    desk.site.on("/moved", Reply::redirect("/stays"));
+    desk.fetch("/moved", "--out crawl");
+    let list = [
+        record_id(&desk.site.url("/by-id")).to_uppercase(),
+        desk.site.url("/مقال"),
+        desk.site.url("/no-scheme").replace("http://", ""),
+        "Gone.Example".to_owned(),
+        desk.site.url("/moved"),
+        "https://user:secret@else.example/x".to_owned(),
+    ];
+    desk.write("list.txt", format!("\u{feff}# Removals\r\n{}\r\n", list.join("\r\n")));
+
+    let report = desk.json("takedown crawl --input list.txt");
+    assert_eq!(report["records"], 4);
+    let not_found = json!([
+        {"request": desk.site.url("/moved"), "redirects_to": desk.site.url("/stays")},
+        {"request": "https://else.example/x", "redirects_to": null},
+    ]);
+    assert_eq!(report["not_found"], not_found);
+    assert_eq!(paths(&desk.release("")), format!("/stays {}", sites[1].url("/")));
+    let crawl = desk.everything_in("crawl");
+    assert!(
+        !["MARKER/BY-ID", "MARKER/مقال", "MARKER/NO", "MARKER-news", "secret"]
+            .iter()
+            .any(|it| crawl.contains(it))
+    );
+}
+
+#[test]
+fn u12_downloads_whole_and_partial_are_deleted() {
+    let desk = Desk::new();
+    let large =
+        |marker: &str| Reply::of("application/x-tar", marker.repeat(5000)).header("ETag", "\"1\"");
+    desk.site.on("/whole", large("WHOLE")).on("/other", large("OTHER").cut_after(9000));
+    desk.site.on("/listed", Reply::redirect("/cut")).on("/cut", large("CUT..").cut_after(9000));
+    desk.download("/whole /listed /other", "--out crawl");
+    assert_eq!(files(&desk.path("crawl/partial")).len(), 2);
+
+    assert_eq!(desk.json(&format!("takedown crawl {}", desk.urls("/whole /cut")))["files"], 2);
+    let crawl = desk.everything_in("crawl");
+    assert!(!crawl.contains("WHOLE") && !crawl.contains("CUT..") && crawl.contains("OTHER"));
+    desk.download("/whole", "--out crawl");
+    assert_eq!(desk.site.count("/whole"), 1);
+}
+
+#[test]
+fn u12_a_takedown_that_a_crash_tore_binds_at_once_and_is_finished_by_any_other() {
+    let desk = Desk::with_pages("/torn /untouched /stays");
+    let (folder, time) = (Folder::at(desk.path("crawl")), jiff::Timestamp::now());
+    let intents = ["/torn", "/untouched"].map(|path| Takedown {
+        format: FORMAT,
+        time,
+        target: Target::Url(desk.site.url(path).parse().unwrap()),
+    });
+    folder.add_takedowns(&intents).unwrap();
+    let torn = desk
+        .log("crawl")
+        .into_iter()
+        .find(|line| line.url.ends_with("/torn"))
+        .unwrap()
+        .warc
+        .unwrap();
+    let warc = folder.warc_path().join(&torn.file);
+    let (mut bytes, filler) =
+        (fs::read(&warc).unwrap(), adab_warc::erased(torn.length as usize, time).unwrap());
+    bytes[torn.offset as usize..][..60].copy_from_slice(&filler[..60]);
+    fs::write(&warc, bytes).unwrap();
+    assert_eq!(paths(&desk.release("")), "/stays");
+
+    assert_eq!(desk.json("takedown crawl else.example")["records"], 2);
+    assert_eq!(
+        desk.everything_in("crawl").matches("MARKER/").count(),
+        2,
+        "the text and description that stay"
+    );
+    let log = desk.log("crawl");
+    assert_eq!(log.iter().filter(|line| line.rule == Rule::Takedown).count(), 2);
+    assert_eq!(desk.json("takedown crawl")["records"], 0);
+    assert_eq!(desk.log("crawl"), log);
+}
+
+#[test]
+fn u12_a_duplicate_does_not_take_the_place_of_what_was_taken_down() {
+    let desk = Desk::new();
+    desk.site.page("/a", article("", "GONE")).page("/a?print", article("", "GONE"));
+    desk.fetch("/a /a?print", "--out crawl");
+    let report = desk.json(&format!("takedown crawl {}", desk.urls("/a")));
+    assert_eq!(report["copies"], json!([desk.site.url("/a?print")]));
+    assert_eq!(paths(&desk.release("")), "");
+}
+
+#[test]
+fn u12_a_takedown_reaches_every_worker() {
+    let desk = Desk::new();
+    desk.site.page("/gone", article("", "GONE")).page("/stays", article("", "STAYS"));
+    desk.fetch("/gone", "--out crawl/one");
+    desk.fetch("/gone /stays", "--out crawl/two");
+    assert_eq!(desk.json(&format!("takedown crawl {}", desk.urls("/gone")))["records"], 2);
+    assert!(!desk.everything_in("crawl").contains("GONE"));
+    assert_eq!(paths(&desk.release("")), "/stays");
+    assert_eq!(desk.read("crawl/one/takedowns.jsonl"), desk.read("crawl/two/takedowns.jsonl"));
+}
+
+#[test]
+fn u12_an_archive_that_was_moved_away_is_reported_and_erased_once_it_is_back() {
+    let desk = Desk::with_pages("/gone");
+    let warc = Folder::at(desk.path("crawl")).warc_files().unwrap().remove(0);
+    fs::rename(&warc, desk.path("away")).unwrap();
+    let (status, printed) = desk.attempt("takedown crawl 127.0.0.1");
+    assert!(status == 3 && printed.contains(".warc.gz"), "{printed}");
+    fs::rename(desk.path("away"), &warc).unwrap();
+    assert_eq!(desk.json("takedown crawl")["records"], 1);
+}
+
+#[test]
+fn a_request_that_could_mean_too_much_or_a_busy_folder_changes_nothing() {
+    let desk = Desk::with_pages("/a");
+    desk.write("list.txt", format!("{}\nhttp://\n", desk.urls("/a")));
+    let before = files(&desk.path("crawl"));
+    for (request, cause) in [
+        ("co.uk", "public suffix"),
+        ("com", "public suffix"),
+        ("1234", "not a URL, a domain or a record id"),
+        ("owner@example.org", "not a URL, a domain or a record id"),
+        ("127.0.0.1:8080", "no port or path"),
+        ("https://example.org/news/*", "no port or path"),
+        ("list.txt", "--input"),
+        ("--input list.txt", "list.txt, line 2"),
+    ] {
+        desk.refuses(&format!("takedown crawl 127.0.0.1 {request}"), cause);
+    }
+    let _crawling = Folder::at(desk.path("crawl")).lock().unwrap();
+    let (status, printed) = desk.attempt("takedown crawl 127.0.0.1");
+    assert!(status == 3 && printed.contains("another adab process"), "{printed}");
+    assert!(files(&desk.path("crawl")) == before);
+}
