@@ -1,1 +1,33 @@
-//! Applies today's opt-outs to yesterday's data.
+//! Applies today's opt-outs to yesterday's data. `docs/recheck.md` is the manual.
+//!
+//! A [`Recheck`] copies a dataset without the rows that may no longer be used. A [`Checker`] gives the same
+//! decisions for URLs that the caller holds. Both ask each origin for its rules, and fetch no page.
+//!
+//! ```no_run
+//! let options = adab_crawl::Options::new("team@example.org");
+//! let report = adab_recheck::Recheck::new(options, "pages.parquet", "rechecked").run()?;
+//! println!("{} of {} rows may still be used", report.counts.kept, report.counts.rows);
+//! # Ok::<(), adab_recheck::Error>(())
+//! ```
+
+mod checker;
+mod crawl;
+mod decide;
+mod error;
+mod input;
+mod logged;
+mod output;
+mod progress;
+mod recheck;
+mod report;
+mod row;
+mod spill;
+mod verdict;
+mod warc;
+
+pub use checker::Checker;
+pub use error::Error;
+pub use progress::{Progress, Stage};
+pub use recheck::Recheck;
+pub use report::{Counts, DomainLoss, Report, RuleLoss};
+pub use verdict::decide_offline;

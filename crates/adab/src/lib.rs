@@ -7,6 +7,7 @@ mod exit;
 mod output;
 mod owner;
 mod proof;
+mod recheck;
 mod searching;
 mod sites;
 mod visitors;
@@ -29,6 +30,8 @@ enum Command {
     Crawling(crawling::Command),
     #[command(flatten)]
     Dataset(dataset::Command),
+    /// Apply today's opt-outs to an existing dataset, without fetching its pages
+    Recheck(recheck::Args),
     #[command(flatten)]
     Proof(proof::Command),
     #[command(flatten)]
@@ -54,6 +57,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     exit::status(match cli.command {
         Command::Crawling(command) => command.run(),
         Command::Dataset(command) => command.run(),
+        Command::Recheck(args) => args.run(),
         Command::Proof(command) => command.run(),
         Command::Searching(command) => command.run(),
         Command::Sites(command) => command.run(),

@@ -1,0 +1,182 @@
+//! Today's decision for a URL, from its origin's files.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use adab_crawl::{Client, Clock, Options, Site, Summary};
+use adab_folder::{Line, Takedowns};
+use adab_policy::{Answer, Blocklist, Document, Rule, origin_of};
+use foldhash::HashMap;
+use percent_encoding::percent_decode_str;
+use regex::RegexSet;
+use tokio::task::JoinSet;
+use url::Url;
+
+use crate::row::{Past, host_key};
+use crate::{Error, verdict};
+
+/// The most hosts that are in hand at once. Each takes a few seconds, mostly the delay between its requests.
+pub(crate) const MOST_HOSTS: usize = 8192;
+/// The most documents that are held for one host. The client's folder has them all.
+const MOST_HELD: usize = 64;
+
+/// Decides whether URLs may still be used, without fetching them. Clones share one client.
+#[derive(Clone)]
+pub struct Checker {
+    pub(crate) client: Client,
+    pub(crate) clock: Clock,
+    ruled_out: Arc<RuledOut>,
+}
+
+/// What the operator has ruled out, whatever the sites say.
+pub(crate) struct RuledOut {
+    blocklist: Blocklist,
+    exclude: RegexSet,
+    pub(crate) takedowns: Takedowns,
+}
+
+/// The documents that one host's rows have needed so far.
+#[derive(Default)]
+pub(crate) struct Held {
+    sites: HashMap<String, Site>,
+    policies: HashMap<Url, Answer>,
+}
+
+/// What must be asked for before a URL can be decided.
+pub(crate) enum Need {
+    Site(Url),
+    Policy(Url),
+}
+
+impl RuledOut {
+    pub(crate) fn by(options: &Options) -> Result<Self, Error> {
+        let mut blocklist = Blocklist::default();
+        for path in &options.blocklist {
+            for cell in adab_table::read_lines(path).map_err(Error::input)? {
+                let cell = cell.map_err(Error::input)?;
+                let added = blocklist.add(&cell.text);
+                added.map_err(|cause| {
+                    Error::in_file(path, format!("line {}: {cause}", cell.line))
+                })?;
+            }
+        }
+        let exclude = RegexSet::new(&options.exclude)
+            .map_err(|cause| Error::Input(format!("--exclude: {cause}")))?;
+        Ok(Self { blocklist, exclude, takedowns: Takedowns::default() })
+    }
+
+    fn rule(&self, url: &Url) -> Option<Rule> {
+        let is_excluded = !self.exclude.is_empty()
+            && (self.exclude.is_match(url.as_str())
+                || self.exclude.is_match(&percent_decode_str(url.as_str()).decode_utf8_lossy()));
+        if self.takedowns.covers(url) {
+            Some(Rule::Takedown)
+        } else {
+            (is_excluded || self.blocklist.blocks(url)).then_some(Rule::Excluded)
+        }
+    }
+}
+
+impl Checker {
+    /// With a folder, it keeps its log and its copies of the rules there, as a [`Recheck`](crate::Recheck) does.
+    pub fn new(options: Options, out: Option<&Path>) -> Result<Self, Error> {
+        Self::with(RuledOut::by(&options)?, options, out)
+    }
+
+    pub(crate) fn with(
+        ruled_out: RuledOut,
+        options: Options,
+        out: Option<&Path>,
+    ) -> Result<Self, Error> {
+        let clock = options.clock.clone();
+        let client = match out {
+            Some(out) => Client::logging_to(options, out),
+            None => Client::new(options),
+        };
+        Ok(Self { client: client?, clock, ruled_out: ruled_out.into() })
+    }
+
+    /// Decides and logs URLs that [`adab_policy::parse_url`] gave, many hosts at once. The lines are in their order.
+    pub async fn check(&self, urls: Vec<Url>) -> Result<Vec<Line>, Error> {
+        let mut hosts = HashMap::<u64, Vec<(usize, Url)>>::default();
+        for (index, url) in urls.into_iter().enumerate() {
+            hosts.entry(host_key(url.as_str())).or_default().push((index, url));
+        }
+        let mut lines = Vec::new();
+        let tasks = hosts.into_values().map(|urls| self.clone().check_host(urls));
+        many_at_once(tasks, |decided| lines.extend(decided)).await?;
+        lines.sort_unstable_by_key(|(index, _)| *index);
+        let lines: Vec<Line> = lines.into_iter().map(|(_, line)| line).collect();
+        self.client.log(lines.clone()).await?;
+        Ok(lines)
+    }
+
+    async fn check_host(self, urls: Vec<(usize, Url)>) -> Result<Vec<(usize, Line)>, Error> {
+        let (mut held, mut lines) = (Held::default(), Vec::with_capacity(urls.len()));
+        while let Some((index, url)) = urls.get(lines.len()) {
+            match self.decide(&held, url, None) {
+                Ok(line) => lines.push((*index, line)),
+                Err(need) => self.ask(&mut held, need).await?,
+            }
+        }
+        Ok(lines)
+    }
+
+    /// Makes the folder durable and frees it. Every clone stops working.
+    pub async fn close(self) -> Result<Summary, Error> {
+        Ok(self.client.close().await?)
+    }
+
+    pub(crate) async fn ask(&self, held: &mut Held, need: Need) -> Result<(), Error> {
+        if held.sites.len() + held.policies.len() >= MOST_HELD {
+            *held = Held::default();
+        }
+        match need {
+            Need::Site(url) => {
+                held.sites.insert(origin_of(&url).to_owned(), self.client.site(&url).await?);
+            }
+            Need::Policy(url) => {
+                let answer = self.client.document(Document::Policy, &url).await?;
+                held.policies.insert(url, answer);
+            }
+        }
+        Ok(())
+    }
+
+    /// The URL's line, if the documents in hand are enough.
+    pub(crate) fn decide(&self, held: &Held, url: &Url, past: Option<&Past>) -> Result<Line, Need> {
+        let mut line = self.client.line(url);
+        match self.ruled_out.rule(url) {
+            Some(rule) => line.refuse(rule),
+            None => {
+                let site = held.sites.get(origin_of(url)).ok_or_else(|| Need::Site(url.clone()))?;
+                let body_of = |url: &Url| match held.policies.get(url) {
+                    Some(answer) => Ok(answer.body()),
+                    None => Err(Need::Policy(url.clone())),
+                };
+                verdict::apply(&mut line, url, site, past, self.client.policy(), body_of)?;
+            }
+        }
+        if let Some(past) = past {
+            past.describe(&mut line);
+        }
+        Ok(line)
+    }
+}
+
+/// Runs a task for each host, [`MOST_HOSTS`] at a time, until one fails.
+pub(crate) async fn many_at_once<T: Send + 'static>(
+    mut tasks: impl Iterator<Item = impl Future<Output = Result<T, Error>> + Send + 'static>,
+    mut done: impl FnMut(T),
+) -> Result<(), Error> {
+    let mut running = JoinSet::new();
+    loop {
+        for task in tasks.by_ref().take(MOST_HOSTS - running.len()) {
+            running.spawn(task);
+        }
+        match running.join_next().await {
+            Some(ended) => done(ended.map_err(Error::work)??),
+            None => return Ok(()),
+        }
+    }
+}

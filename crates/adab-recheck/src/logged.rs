@@ -1,0 +1,84 @@
+//! What the log already says, so that a second run adds only what is missing or has changed.
+//!
+//! The log itself is the record of progress: nothing else could be in step with it after a kill.
+
+use std::borrow::Cow;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use adab_folder::{Folder, Kind, Line};
+use adab_policy::{DOCUMENT_LIFE, Rule, Uses};
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use crate::Error;
+use crate::row::key_of;
+
+/// The standing decisions of the last 24 hours, in 16 bytes a line.
+pub(crate) struct Logged(Vec<Standing>);
+
+struct Standing {
+    subject: u64,
+    verdict: u32,
+    /// How many lines in a row gave it, less those that have been claimed. While the log is read, the line's number.
+    lines: AtomicU32,
+}
+
+#[derive(Deserialize)]
+struct Fields<'a> {
+    time: Timestamp,
+    #[serde(borrow)]
+    url: Cow<'a, str>,
+    kind: Kind,
+    rule: Rule,
+    uses: Uses,
+    fetched_at: Option<Timestamp>,
+}
+
+/// An archive may hold several captures of a URL, each with its own decision.
+fn subject(url: &str, fetched_at: Option<Timestamp>) -> u64 {
+    key_of((url, fetched_at.map(Timestamp::as_microsecond)))
+}
+
+fn verdict(rule: Rule, uses: Uses) -> u32 {
+    u32::from_le_bytes([rule as u8, uses.train as u8, uses.search as u8, uses.ai_input as u8])
+}
+
+impl Logged {
+    pub(crate) fn read(folder: &Folder, now: Timestamp) -> Result<Self, Error> {
+        let since = now.checked_sub(DOCUMENT_LIFE).unwrap_or(Timestamp::MIN);
+        let (mut log, mut all) = (folder.log()?, Vec::new());
+        while let Some(raw) = log.next_raw()? {
+            let line: Fields<'_> = raw.parse()?;
+            if line.kind.is_content() && line.time > since {
+                all.push(Standing {
+                    subject: subject(&line.url, line.fetched_at),
+                    verdict: verdict(line.rule, line.uses),
+                    lines: (all.len() as u32).into(),
+                });
+            }
+        }
+        all.sort_unstable_by_key(|line| (line.subject, line.lines.load(Ordering::Relaxed)));
+        all.iter_mut().for_each(|line| line.lines = 1.into());
+        all.dedup_by(|later, standing| {
+            let is_same = later.subject == standing.subject;
+            if is_same && later.verdict == standing.verdict {
+                *standing.lines.get_mut() += 1;
+            } else if is_same {
+                std::mem::swap(later, standing);
+            }
+            is_same
+        });
+        Ok(Self(all))
+    }
+
+    /// Whether the log holds this decision already. Each of its lines answers for one row.
+    pub(crate) fn claim(&self, line: &Line) -> bool {
+        let subject = subject(&line.url, line.fetched_at);
+        self.0.binary_search_by_key(&subject, |standing| standing.subject).is_ok_and(|index| {
+            let Standing { verdict: logged, lines, .. } = &self.0[index];
+            let take_one = |lines: u32| lines.checked_sub(1);
+            *logged == verdict(line.rule, line.uses)
+                && lines.try_update(Ordering::Relaxed, Ordering::Relaxed, take_one).is_ok()
+        })
+    }
+}

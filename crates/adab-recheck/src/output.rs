@@ -1,0 +1,106 @@
+//! The output folder: whose it is, and how the kept rows replace earlier ones.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use adab_folder::{Folder, FolderError};
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::report::FORMAT;
+
+/// The latest report. It also marks the folder as a recheck's.
+pub(crate) const REPORT: &str = "recheck.json";
+/// Where tables and WARC files go, as in a release.
+pub(crate) const DATA: &str = "data";
+const DRAFTS: &str = ".drafts";
+
+#[derive(Serialize, Deserialize)]
+struct Versioned {
+    format: u32,
+}
+
+/// Makes the folder, or fails where writing there could harm files that a recheck did not write.
+pub(crate) fn claim(out: &Path) -> Result<(), Error> {
+    let path = out.join(REPORT);
+    if let Ok(report) = fs::read(&path) {
+        let Versioned { format } =
+            serde_json::from_slice(&report).map_err(|cause| Error::in_file(&path, cause))?;
+        return match format {
+            ..=FORMAT => Ok(()),
+            found => Err(FolderError::Newer { path, found }.into()),
+        };
+    }
+    let has_files =
+        |name| fs::read_dir(out.join(name)).is_ok_and(|mut entries| entries.next().is_some());
+    if Folder::at(out).exists() || [DATA, "warc", "files", DRAFTS].into_iter().any(has_files) {
+        return Err(Error::in_file(out, "it holds a crawl or a dataset; give --out a new folder"));
+    }
+    fs::create_dir_all(out).map_err(Error::writing(out))?;
+    write_report(out, &Versioned { format: FORMAT })
+}
+
+pub(crate) fn write_report(out: &Path, report: &impl Serialize) -> Result<(), Error> {
+    let path = out.join(REPORT);
+    let write = || {
+        let draft = path.with_extension("new");
+        let mut file = File::create(&draft)?;
+        file.write_all(&serde_json::to_vec_pretty(report)?)?;
+        file.sync_all()?;
+        fs::rename(draft, &path)
+    };
+    write().map_err(Error::writing(&path))
+}
+
+/// Files that are written aside, and take their places only when all are whole.
+pub(crate) struct Drafts<'a> {
+    out: &'a Path,
+    names: Vec<PathBuf>,
+}
+
+impl<'a> Drafts<'a> {
+    /// Hold the folder's lock: this removes what a killed run left.
+    pub(crate) fn begin(out: &'a Path) -> Self {
+        _ = fs::remove_dir_all(out.join(DRAFTS));
+        Self { out, names: Vec::new() }
+    }
+
+    /// Where to write the file that will have this path in the folder.
+    pub(crate) fn path(&mut self, name: PathBuf) -> Result<PathBuf, Error> {
+        let path = self.out.join(DRAFTS).join(&name);
+        self.names.push(name);
+        make_parent(&path).map_err(Error::writing(&path))?;
+        Ok(path)
+    }
+
+    /// Returns the files' paths in the folder.
+    pub(crate) fn publish(mut self) -> Result<Vec<PathBuf>, Error> {
+        for name in &self.names {
+            let path = self.out.join(name);
+            make_parent(&path)
+                .and_then(|()| fs::rename(self.out.join(DRAFTS).join(name), &path))
+                .map_err(Error::writing(&path))?;
+        }
+        Ok(std::mem::take(&mut self.names))
+    }
+}
+
+impl Drop for Drafts<'_> {
+    fn drop(&mut self) {
+        _ = fs::remove_dir_all(self.out.join(DRAFTS));
+    }
+}
+
+fn make_parent(path: &Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)
+}
+
+/// The files in one of the output's folders that this run did not write.
+pub(crate) fn earlier_files(out: &Path, folder: &str, written: &[PathBuf]) -> Vec<PathBuf> {
+    let written: foldhash::HashSet<PathBuf> = written.iter().map(|name| out.join(name)).collect();
+    let entries = walkdir::WalkDir::new(out.join(folder)).into_iter().flatten();
+    (entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path))
+        .filter(|path| !written.contains(path))
+        .collect()
+}

@@ -1,0 +1,192 @@
+//! A whole recheck: gather the rows by host, decide them, and copy those that are kept.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use adab_crawl::Options;
+use adab_folder::Folder;
+use adab_policy::Policy;
+
+use crate::checker::RuledOut;
+use crate::decide::Decider;
+use crate::input::{Input, Shard};
+use crate::logged::Logged;
+use crate::output::{self, DATA, Drafts};
+use crate::report::Tally;
+use crate::row::{KeptRows, Past};
+use crate::spill::Spill;
+use crate::{Checker, Error, Progress, Report, Stage, crawl, warc};
+
+/// A recheck of one dataset into an output folder. Running it again on the same folder resumes it.
+pub struct Recheck {
+    options: Options,
+    input: PathBuf,
+    out: PathBuf,
+    url_column: Option<String>,
+    progress: Progress,
+}
+
+/// The first pass's result so far.
+pub(crate) struct Gathered<'a> {
+    recheck: &'a Recheck,
+    spill: Spill,
+    rows: u64,
+    tally: Tally,
+}
+
+impl Gathered<'_> {
+    pub(crate) fn add(&mut self, url: &str, past: Option<&Past>) -> Result<(), Error> {
+        self.spill.push(self.rows, url, past).map_err(Error::writing(&self.recheck.out))?;
+        self.rows += 1;
+        self.recheck.progress.add(1);
+        Ok(())
+    }
+
+    /// Counts a row that the last pass will ask about, and that is never kept.
+    pub(crate) fn add_unreadable(&mut self, fault: impl FnOnce() -> String) {
+        self.tally.add_unreadable(fault);
+        self.rows += 1;
+    }
+}
+
+impl Recheck {
+    /// `input` is a Parquet, JSON Lines, CSV or WARC file, a folder of them, or an adab crawl.
+    pub fn new(options: Options, input: impl AsRef<Path>, out: impl AsRef<Path>) -> Self {
+        let (input, out) = (input.as_ref().to_owned(), out.as_ref().to_owned());
+        Self { options, input, out, url_column: None, progress: Progress::default() }
+    }
+
+    /// Names the tables' URL column, where its name doesn't say so.
+    #[must_use]
+    pub fn url_column(self, url_column: Option<String>) -> Self {
+        Self { url_column, ..self }
+    }
+
+    /// A handle for watching it.
+    pub fn progress(&self) -> Progress {
+        self.progress.clone()
+    }
+
+    /// Does the work. It blocks, so it must not be called on a runtime. It may be killed at any moment.
+    pub fn run(self) -> Result<Report, Error> {
+        let policy = self.options.policy()?;
+        let mut ruled_out = RuledOut::by(&self.options)?;
+        let mut notices = Vec::new();
+        let input = Input::open(&self.input, &self.out, &mut notices)?;
+        output::claim(&self.out)?;
+        let folder = Folder::at(&self.out);
+        let mut takedowns = folder.takedowns()?;
+        if let Input::Crawl(crawl) = &input {
+            for folder in crawl.folders() {
+                takedowns.extend(folder.takedowns()?);
+            }
+            let token = crawl.settings().last().map(|settings| settings.policy.identity.token());
+            notices.extend(token.filter(|token| !token.eq_ignore_ascii_case(&self.options.token)).map(|token| {
+                format!("the crawl was made with --token {token}; what sites say to that name was not applied")
+            }));
+        }
+        ruled_out.takedowns = takedowns.iter().map(|takedown| &takedown.target).collect();
+
+        // All input is read before any host is asked, so a bad file costs no request.
+        let Gathered { spill, rows, mut tally, .. } = self.gather(&input, &policy)?;
+        let (spilled, hosts) = spill.finish().map_err(Error::writing(&self.out))?;
+
+        let runtime = tokio::runtime::Runtime::new().map_err(Error::work)?;
+        let checker = Checker::with(ruled_out, self.options.clone(), Some(&self.out))?;
+        let decide_and_write = || {
+            self.progress.begin(Stage::Deciding, rows);
+            let kept = Arc::new(KeptRows::none_of(rows));
+            let decider = Decider {
+                checker: checker.clone(),
+                spilled,
+                logged: Logged::read(&folder, checker.clock.now())?,
+                kept: kept.clone(),
+                progress: self.progress(),
+            };
+            tally.merge(runtime.block_on(decider.run(hosts))?);
+            if let Some(fault) = tally.only_faults() {
+                return Err(Error::in_file(
+                    &self.input,
+                    format!("no row has a URL that can be checked ({fault})"),
+                ));
+            }
+            self.write(&input, &mut kept.in_order(rows, &self.progress), &mut notices)
+        };
+        let files = { decide_and_write }();
+        let summary = runtime.block_on(checker.close());
+        let (files, summary) = (files?, summary?);
+        let report = tally.report(policy.purpose, summary, files, notices);
+        output::write_report(&self.out, &report)?;
+        Ok(report)
+    }
+
+    fn gather(&self, input: &Input, policy: &Policy) -> Result<Gathered<'_>, Error> {
+        let spill = Spill::new_in(&self.out).map_err(Error::writing(&self.out))?;
+        let mut gathered = Gathered { recheck: self, spill, rows: 0, tally: Tally::default() };
+        match input {
+            Input::Crawl(output) => crawl::read(output, &mut gathered)?,
+            Input::Shards(shards) => shards.iter().try_for_each(|shard| match shard.is_warc {
+                true => warc::read(&shard.path, policy, &mut gathered),
+                false => self.read_table(shard, &mut gathered),
+            })?,
+        }
+        Ok(gathered)
+    }
+
+    fn read_table(&self, shard: &Shard, gathered: &mut Gathered<'_>) -> Result<(), Error> {
+        for cell in
+            adab_table::read_urls(&shard.path, self.url_column.as_deref()).map_err(Error::input)?
+        {
+            match cell {
+                Ok(cell) => gathered.add(&cell.text, None)?,
+                // The copy passes over such a line without asking, so it takes no number.
+                Err(fault) if fault.is_bad_line() => {
+                    gathered.tally.add_unreadable(|| fault.to_string())
+                }
+                Err(fault) => return Err(Error::input(fault)),
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the files that were written.
+    fn write(
+        &self,
+        input: &Input,
+        keeps: &mut dyn FnMut() -> bool,
+        notices: &mut Vec<String>,
+    ) -> Result<Vec<PathBuf>, Error> {
+        let mut drafts = Drafts::begin(&self.out);
+        let shards = match input {
+            Input::Shards(shards) => shards,
+            Input::Crawl(output) => {
+                crawl::copy(output, &mut drafts, keeps)?;
+                let files = drafts.publish()?;
+                return crawl::remove_stale(&self.out, &files).map(|()| files);
+            }
+        };
+        for shard in shards {
+            shard.check_unchanged()?;
+            let draft = drafts.path(shard.name.clone())?;
+            if shard.is_warc {
+                warc::copy(&shard.path, &draft, keeps)?;
+            } else {
+                adab_table::filter_rows(&shard.path, &draft, self.url_column.as_deref(), |_| {
+                    keeps()
+                })
+                .map_err(Error::work)?;
+            }
+            shard.check_unchanged()?;
+        }
+        let files = drafts.publish()?;
+        let earlier = output::earlier_files(&self.out, DATA, &files);
+        notices.extend(earlier.first().map(|first| {
+            format!(
+                "files of earlier runs were left as they are: {}, such as {}",
+                earlier.len(),
+                first.display()
+            )
+        }));
+        Ok(files)
+    }
+}

@@ -1,0 +1,49 @@
+use std::fs;
+
+use adab_folder::Output;
+use adab_testweb::Reply;
+use adab_warc::Reader;
+
+use crate::{Desk, counts, site};
+
+#[test]
+fn a_crawl_becomes_a_crawl_of_the_pages_that_may_still_be_used() {
+    let (desk, site) = (Desk::new(), site());
+    site.page("/", "<a href=/withdrawn>.</a><a href=/noai>.</a><a href=/last>.</a>");
+    site.page("/withdrawn", "marker").page("/noai", "<meta name=robots content=noai>marker");
+    site.page("/last", "<title>Last</title>");
+    desk.run(&format!("crawl {} --out crawl --purpose search", site.url("/")));
+    site.robots("User-agent: *\nDisallow: /withdrawn\n");
+
+    assert_eq!(counts(&desk.recheck("crawl")), [2, 2, 0, 0]);
+    desk.recheck("crawl");
+    assert_eq!((desk.logged().len(), site.count("/last")), (4, 1));
+    let output = Output::open([desk.path("out")]).unwrap();
+    let mut records =
+        output.standing().unwrap().map(|entry| entry.unwrap().line).filter(|line| line.is_record());
+    let last = records.find(|line| line.url == site.url("/last")).unwrap();
+    let content = output.archive().content(&last.warc.unwrap()).unwrap().unwrap();
+    assert_eq!((content.body, last.title), ("<title>Last</title>".into(), Some("Last".into())));
+    for path in output.folders()[0].warc_files().unwrap() {
+        for record in Reader::new(&fs::read(path).unwrap()[..]).unwrap() {
+            assert!(!String::from_utf8_lossy(&record.unwrap().block).contains("marker"));
+        }
+    }
+    assert!(desk.refusal("out --out crawl").contains("holds a crawl"));
+}
+
+#[test]
+fn a_listed_file_keeps_its_exception_and_goes_once_it_is_ruled_out() {
+    let (desk, site) = (Desk::new(), site());
+    site.on("/private/dump.txt", Reply::text("rows"));
+    desk.run(&format!(
+        "download {} --offered-by {} --out crawl",
+        site.url("/private/dump.txt"),
+        site.url("/")
+    ));
+    let report = desk.recheck("crawl");
+    let copy = format!("out/{}", report["files"][0].as_str().unwrap());
+    assert_eq!((&*desk.read(&copy), &*desk.logged()[0].1), ("rows", "listed_file"));
+    desk.recheck("crawl --exclude dump");
+    assert!(!desk.path(&copy).exists());
+}

@@ -1,0 +1,68 @@
+use std::time::Duration;
+
+use adab_crawl::{Clock, Options};
+use adab_recheck::Recheck;
+use adab_testweb::{Reply, Web};
+
+use crate::{Desk, counts, site};
+
+#[test]
+fn a_second_run_asks_nothing_and_logs_only_new_rows_and_changed_decisions() {
+    let (desk, site) = (Desk::new(), site());
+    let mut rows = ["/a", "/a", "/private/b"].map(|path| site.url(path) + "\n").concat();
+    desk.write("rows.txt", &rows);
+    let first = desk.recheck("rows.txt");
+    assert_eq!(counts(&desk.recheck("rows.txt")), counts(&first));
+    assert_eq!(desk.logged().len(), 3);
+
+    rows.insert_str(0, &site.url("/new\n"));
+    desk.write("rows.txt", &rows);
+    desk.recheck("rows.txt --exclude /a$");
+    assert_eq!((desk.logged().len(), &*desk.rule_of(&site.url("/a"))), (6, "skip.excluded"));
+    desk.recheck("rows.txt");
+    assert_eq!((desk.logged().len(), &*desk.rule_of(&site.url("/a"))), (8, "allowed"));
+    assert_eq!(site.requests().len(), 2);
+}
+
+#[test]
+fn after_a_kill_each_row_still_has_one_line() {
+    let (desk, quick, slow) = (Desk::new(), site(), Web::new().site("slow.test"));
+    slow.in_turn(
+        "/robots.txt",
+        [Reply::status(404).after(Duration::from_secs(60)), Reply::status(404)],
+    );
+    let rows = (0..3000).map(|n| [&quick, &slow][n % 2].url(&format!("/{n}\n")));
+    desk.write("rows.txt", rows.collect::<String>());
+    let arguments = "rows.txt --resolve slow.test=127.0.0.1";
+    let mut child = desk.command(&format!("recheck {arguments} --out out")).spawn().unwrap();
+    let has_begun = (0..3000).any(|_| {
+        std::thread::sleep(Duration::from_millis(10));
+        !desk.logged().is_empty()
+    });
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(has_begun && !desk.path("out/data").exists());
+
+    assert_eq!(counts(&desk.recheck(arguments)), [3000, 0, 0, 0]);
+    assert_eq!(desk.read("out/data/rows.txt"), desk.read("rows.txt"));
+    assert_eq!((desk.logged().len(), quick.requests().len()), (3000, 2));
+}
+
+#[test]
+fn a_day_later_the_rules_are_asked_for_again_and_every_row_is_logged_anew() {
+    let (desk, site) = (Desk::new(), site());
+    desk.write("rows.txt", site.url("/a\n") + &site.url("/b\n"));
+    let mut options = Options::new("team@example.org");
+    options.network.allow_network.push("127.0.0.1/32".parse().unwrap());
+    options.clock = Clock::simulated(jiff::Timestamp::now());
+    let kept = || {
+        Recheck::new(options.clone(), desk.path("rows.txt"), desk.path("out"))
+            .run()
+            .unwrap()
+            .counts
+            .kept
+    };
+    assert_eq!(kept(), 2);
+    site.robots("User-agent: *\nDisallow: /b\n");
+    options.clock.advance(Duration::from_secs(25 * 3600));
+    assert_eq!((kept(), desk.logged().len(), site.count("/robots.txt")), (1, 4, 2));
+}
