@@ -8,6 +8,7 @@ mod table;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use adab_crawl::{Client, Error, Monitor, Options, UrlList};
 use adab_policy::origin_of;
@@ -24,6 +25,8 @@ const HOSTS_AT_ONCE: usize = 2048;
 
 /// A survey, with its folder open.
 pub struct Survey {
+    /// A host with a longer `Crawl-delay` is asked for robots.txt only.
+    pub max_crawl_delay: Duration,
     asker: Arc<Asker>,
     table: Table,
     hosts_at_once: usize,
@@ -45,6 +48,9 @@ pub struct Surveyed {
 }
 
 impl Survey {
+    /// The default of [`Survey::max_crawl_delay`]. Without a limit, a few hosts would hold a survey up for half an hour.
+    pub const MAX_CRAWL_DELAY: Duration = Duration::from_secs(30);
+
     /// Opens a folder, and resumes what it holds unless the options say `refresh`. `max_pages` counts hosts.
     pub fn open(options: Options, out: &Path) -> Result<Self, Error> {
         let (refresh, most_hosts) = (options.refresh, options.max_pages);
@@ -52,7 +58,13 @@ impl Survey {
         let asker = Asker::new(options, |options| Client::logging_to(options, out))?;
         // The client holds the folder's lock by now.
         let table = Table::open(out, refresh)?;
-        Ok(Self { asker: Arc::new(asker), table, hosts_at_once, most_hosts })
+        Ok(Self {
+            max_crawl_delay: Self::MAX_CRAWL_DELAY,
+            asker: Arc::new(asker),
+            table,
+            hosts_at_once,
+            most_hosts,
+        })
     }
 
     /// A handle for watching it, and for ending it resumably.
@@ -91,8 +103,8 @@ impl Survey {
                 break;
             }
             begun += 1;
-            let asker = self.asker.clone();
-            asking.spawn(async move { asker.ask(&url).await });
+            let (asker, max_crawl_delay) = (self.asker.clone(), self.max_crawl_delay);
+            asking.spawn(async move { asker.ask(&url, max_crawl_delay).await });
         }
         while let Some(done) = asking.join_next().await {
             finished &= self.record(done)?;

@@ -16,6 +16,8 @@ use crate::statement::{Use, general_signals, shortened, statements};
 
 /// The format of [`HostRow`].
 pub(super) const VERSION: u32 = 1;
+/// The reason of a host that was asked for robots.txt only.
+pub(super) const LONG_DELAY: &str = "long Crawl-delay";
 /// A row stays small, whatever a site sends.
 const MOST_SIGNALS: usize = 32;
 /// Stands for any page that no rule singles out.
@@ -216,6 +218,11 @@ impl HostRow {
         signals.truncate(MOST_SIGNALS);
         signals.iter_mut().for_each(|signal| signal.value = shortened(&signal.value));
         self.signals = signals;
+    }
+
+    /// Whether a later start has nothing to add to it.
+    pub(super) fn is_final(&self) -> bool {
+        self.robots != RobotsState::Unknown && self.reason.as_deref() != Some(LONG_DELAY)
     }
 
     /// The crawlers that it blocks by name.

@@ -25,14 +25,14 @@ pub(super) struct Table {
 }
 
 impl Table {
-    /// Keeps the rows of hosts that answered. The others go to the client again, which knows when they may be asked.
+    /// Keeps the final rows. The other hosts go to the client again, which knows when they may be asked.
     pub(super) fn open(folder: &Path, refresh: bool) -> Result<Self, Error> {
         let (path, rewritten) = (folder.join("survey.jsonl"), folder.join("survey.jsonl.new"));
         let file = File::create(&rewritten).map_err(FolderError::io(&rewritten))?;
         let mut table = Self { path, file, claimed: HashSet::default() };
         if !refresh && table.path.exists() {
             each_row(&table.path.clone(), |row| {
-                if row.robots != RobotsState::Unknown && table.claim(&row.origin) {
+                if row.is_final() && table.claim(&row.origin) {
                     table.add(&row)?;
                 }
                 Ok(())

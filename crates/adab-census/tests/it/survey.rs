@@ -29,11 +29,17 @@ impl Field {
 
     /// The list names each site twice, and has one bad line.
     async fn run(&self) -> Surveyed {
+        self.run_waiting(Survey::MAX_CRAWL_DELAY).await
+    }
+
+    async fn run_waiting(&self, max_crawl_delay: Duration) -> Surveyed {
         let list = self.folder.path().join("hosts.txt");
         let lines =
             self.sites.iter().map(|it| format!("{}\n{}\n", it.url(""), it.url("/deep/page")));
         fs::write(&list, lines.collect::<String>() + "ftp://example.org/\n").unwrap();
-        let survey = Survey::open(self.options.clone(), &self.folder.path().join("out")).unwrap();
+        let mut survey =
+            Survey::open(self.options.clone(), &self.folder.path().join("out")).unwrap();
+        survey.max_crawl_delay = max_crawl_delay;
         survey.run(vec![UrlList::open(&list, None).unwrap()], |_| {}).await.unwrap()
     }
 
@@ -157,4 +163,14 @@ async fn a_sites_text_is_no_formula_and_no_markup() {
     let cells = Vec::from_iter(records[0].as_ref().unwrap());
     assert_eq!(cells.last(), Some(&"robots.txt content-signal: =cmd(),\"<script>"));
     assert!(!field.read("survey.html").contains("<script"));
+}
+
+#[tokio::test]
+async fn a_host_with_a_long_crawl_delay_is_completed_only_on_request_and_at_its_pace() {
+    let field = Field::of([Reply::text("User-agent: *\nDisallow: /a/\nCrawl-delay: 600\n")]);
+    let census = field.run().await.census;
+    assert_eq!((census.answered, census.homes_read, field.web.requests().len()), (1, 0, 1));
+    assert_eq!(field.run_waiting(Duration::from_secs(900)).await.census.homes_read, 1);
+    let gaps = field.web.gaps("127.0.0.1");
+    assert!(gaps.len() == 2 && gaps.iter().all(|gap| gap.as_secs() >= 600), "{gaps:?}");
 }

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use adab_census::{Survey, Surveyed};
 use adab_crawl::{Options, UrlList};
@@ -30,6 +31,9 @@ pub struct Arguments {
     /// The folder for the tables, the report and the log; the same folder again resumes the survey
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Ask a host with a longer Crawl-delay than this for robots.txt only
+    #[arg(long, value_name = "SECONDS", default_value_t = Survey::MAX_CRAWL_DELAY.as_secs())]
+    max_crawl_delay: u64,
     #[command(flatten)]
     config: ConfigFile,
     /// The form of the summary
@@ -52,7 +56,8 @@ impl Arguments {
     pub fn run(self) -> Ending {
         let lists = self.input.iter().map(|path| UrlList::open(path, self.url_column.as_deref()));
         let lists = lists.collect::<Result<_, _>>().map_err(crawl_failure)?;
-        let survey = Survey::open(self.options, &self.out).map_err(crawl_failure)?;
+        let mut survey = Survey::open(self.options, &self.out).map_err(crawl_failure)?;
+        survey.max_crawl_delay = Duration::from_secs(self.max_crawl_delay);
         let mut complaints = 0;
         let complain = |message: &str| {
             complaints += 1;
