@@ -1,9 +1,9 @@
 //! What a site answered. Everything after this is a pure function of it.
 
 use adab_crawl::{Fetched, Kind, Line, Outcome, Rule};
-use adab_page::{LinkKind, Page, Sitemap, SitemapError};
-use adab_policy::signals::content_type;
-use adab_policy::{Answer, Policy, normalise};
+use adab_page::{Link, LinkKind, Page, Sitemap, SitemapError};
+use adab_policy::signals::{Directives, content_type};
+use adab_policy::{Answer, Identity, Policy, normalise};
 use jiff::Timestamp;
 use serde::Serialize;
 use url::Url;
@@ -66,7 +66,8 @@ pub(super) fn told(line: &Line) -> String {
     match (line.rule, line.status, &line.location) {
         (Rule::Challenge, ..) => format!("a bot challenge ({detail})"),
         (Rule::LoginWall, ..) => format!("a login wall ({detail})"),
-        _ if line.outcome == Outcome::Failed => format!("no whole answer ({detail})"),
+        (_, None, _) if line.outcome == Outcome::Failed => format!("no answer ({detail})"),
+        _ if line.outcome == Outcome::Failed => format!("a broken answer ({detail})"),
         (Rule::Limit, ..) => {
             format!("past the {} limit", line.limit.as_deref().unwrap_or("size"))
         }
@@ -176,13 +177,22 @@ impl Visit {
     }
 
     /// Its links of some kinds, resolved.
-    pub(super) fn links<'a>(&'a self, kinds: &'a [LinkKind]) -> impl Iterator<Item = Url> + 'a {
-        self.page.iter().flat_map(move |page| {
-            let base = page.base.as_deref().and_then(|base| self.url.join(base).ok());
-            let base = base.unwrap_or_else(|| self.url.clone());
-            (page.links.iter().filter(move |link| kinds.contains(&link.kind))).filter_map(
-                move |link| normalise(adab_page::resolve(&base, link.href, page.encoding)?),
-            )
+    pub(super) fn links(&self, kinds: &[LinkKind]) -> impl Iterator<Item = Url> {
+        self.resolved(|link| kinds.contains(&link.kind))
+    }
+
+    /// Those of them that adab may follow (U9).
+    pub(super) fn links_to_follow(&self, kinds: &[LinkKind]) -> impl Iterator<Item = Url> {
+        let tags = Directives::read(&self.line.signals, Identity::DEFAULT_TOKEN, self.line.time);
+        self.resolved(move |link| kinds.contains(&link.kind) && !link.nofollow && !tags.nofollow)
+    }
+
+    fn resolved(&self, is_wanted: impl Fn(&Link<'_>) -> bool) -> impl Iterator<Item = Url> {
+        let base = self.page.as_ref().and_then(|page| self.url.join(page.base.as_ref()?).ok());
+        let links =
+            self.page.iter().flat_map(|page| page.links.iter().map(|it| (it, page.encoding)));
+        links.filter(move |(link, _)| is_wanted(link)).filter_map(move |(link, encoding)| {
+            normalise(adab_page::resolve(base.as_ref().unwrap_or(&self.url), link.href, encoding)?)
         })
     }
 }

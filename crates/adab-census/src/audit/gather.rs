@@ -4,7 +4,8 @@ use adab_audit::File;
 use adab_bots::{Purpose, registry};
 use adab_crawl::{Error, Rule};
 use adab_page::{EntryKind, LinkKind, read_sitemap};
-use adab_policy::{Document, leads_to_login, normalise, origin_of};
+use adab_policy::signals::name;
+use adab_policy::{Document, Signal, Source, leads_to_login, normalise, origin_of};
 use foldhash::HashSet;
 use url::Url;
 
@@ -45,6 +46,12 @@ pub(super) async fn gather(mut session: Session, typed: &Url) -> Result<Evidence
     let mut gatherer = Gatherer { session, site: &site, robots: &robots, file: &file };
 
     let tdmrep = gatherer.session.tdmrep(&entry.url).await?;
+    if let Some(unread) = entry.line.signals.iter().find(|it| is_unread_tdmrep(it)) {
+        gatherer.session.leave_unchecked(format!(
+            "tdmrep.json was not read ({}). Until it answers, if only with 404, adab takes mining rights as reserved.",
+            unread.value
+        ));
+    }
     let misplaced = match folder.join("robots.txt") {
         Ok(url) if folder.path() != "/" && (names_robots || robots.state == Served::Missing) => {
             gatherer.session.try_visit(&url).await?
@@ -171,10 +178,11 @@ impl Gatherer<'_> {
     ) -> Result<Vec<Visit>, Error> {
         let listed = sitemaps.iter().flat_map(|sitemap| sitemap.entries(EntryKind::Page).take(500));
         let token = self.session.policy().identity.token();
-        let mut candidates: Vec<Url> = (entry.links(&[LinkKind::Page]).take(500).chain(listed))
-            .filter(|url| self.is_home(url) && *url != entry.url && is_plain_page(url))
-            .filter(|url| self.allows(token, url))
-            .collect();
+        let mut candidates: Vec<Url> =
+            (entry.links_to_follow(&[LinkKind::Page]).take(500).chain(listed))
+                .filter(|url| self.is_home(url) && *url != entry.url && is_plain_page(url))
+                .filter(|url| self.allows(token, url))
+                .collect();
         let is_open = |url: &Url| self.allows("Googlebot", url) && self.allows("Bingbot", url);
         // Articles carry tags that the pages above them lack.
         candidates.sort_by_cached_key(|url| (is_open(url), url.path().matches('/').count() < 2));
@@ -192,7 +200,7 @@ impl Gatherer<'_> {
     /// The origin that was typed, the `www` twin, and the site's other origins that its pages link to.
     async fn neighbours(&mut self, typed: &Url, pages: &[&Visit]) -> Result<Vec<Neighbour>, Error> {
         let fronts = [typed.clone()].into_iter().chain(self.site.twin(&pages[0].url));
-        let linked = |kinds| pages.iter().flat_map(move |page| page.links(kinds));
+        let linked = |kinds| pages.iter().flat_map(move |page| page.links_to_follow(kinds));
         let content = fronts.chain(linked(&[LinkKind::Page, LinkKind::Image]));
         let code = linked(&[LinkKind::Script, LinkKind::Style]);
         let mut origins = HashSet::default();
@@ -263,6 +271,10 @@ impl Gatherer<'_> {
         }
         Ok(probes)
     }
+}
+
+fn is_unread_tdmrep(signal: &Signal) -> bool {
+    signal.source == Source::Tdmrep && signal.name == name::UNAVAILABLE
 }
 
 /// Whether it looks like a page to read, and not a file or an action.

@@ -58,7 +58,9 @@ impl Report {
             robots_meanings: meanings(&evidence.robots),
             findings,
             unchecked: evidence.unchecked,
-            uses: Use::ALL.map(|about| verdict(about, &matrix, &said)).into(),
+            uses: Use::ALL
+                .map(|about| verdict(about, &matrix, &said, evidence.robots.is_known()))
+                .into(),
             matrix,
             diff: String::from_utf8_lossy(&patch).into_owned(),
             patch,

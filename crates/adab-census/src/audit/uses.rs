@@ -1,6 +1,6 @@
 //! The matrix with every signal counted, and one verdict for each use.
 
-use adab_audit::{Answer, Cell, Column, File, Row, listed, matrix};
+use adab_audit::{Answer, Cell, File, Row, listed, matrix};
 use adab_bots::{Obedience, registry};
 use adab_policy::Source;
 use serde::Serialize;
@@ -17,9 +17,9 @@ pub enum Standing {
     Open,
     /// Some major crawlers are refused, and others are not.
     PartlyRefused,
-    /// All are refused, but none in a way that its operator has promised to obey.
+    /// All are refused, but some only by a signal that they have not promised to obey, where a rule would bind them.
     Asked,
-    /// All are refused.
+    /// All are refused, and each that obeys robots.txt is bound.
     Refused,
     /// One signal allows what another refuses.
     Conflicting,
@@ -123,18 +123,26 @@ pub(super) fn site_matrix(file: &File<'_>, evidence: &Evidence, said: &[Statemen
     rows
 }
 
-pub(super) fn verdict(about: Use, rows: &[Row], said: &[Statement]) -> UseVerdict {
-    let column: Column = about.column();
+pub(super) fn verdict(
+    about: Use,
+    rows: &[Row],
+    said: &[Statement],
+    rules_known: bool,
+) -> UseVerdict {
+    let column = about.column();
     let having = |answer| rows.iter().filter(move |row| row.cell(column).answer == answer);
     let some = |answer| having(answer).next().is_some();
     let is_refused = some(Answer::No) || some(Answer::Asked) || some(Answer::Ignored);
+    let obeys = |row: &Row| {
+        registry().get(&row.token).is_some_and(|it| it.obeys_robots_txt == Some(Obedience::Yes))
+    };
     let verdict = match (some(Answer::Yes), is_refused) {
         _ if disagreement(said, about).is_some_and(|(_, no)| no.is_direct) => Standing::Conflicting,
+        _ if !rules_known => Standing::Unknown,
         (true, true) => Standing::PartlyRefused,
-        (_, false) if some(Answer::Unknown) => Standing::Unknown,
         (_, false) => Standing::Open,
-        (false, true) if some(Answer::No) => Standing::Refused,
-        (false, true) => Standing::Asked,
+        (false, true) if having(Answer::Asked).any(obeys) => Standing::Asked,
+        (false, true) => Standing::Refused,
     };
     UseVerdict {
         about,

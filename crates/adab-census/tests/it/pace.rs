@@ -130,3 +130,15 @@ async fn a_firewall_rule_for_a_control_token_is_reported() {
     refusing(&scene, "/", "Google-Extended", Reply::status(403), Reply::html("home"));
     only(&scene.run().await, "control-token-misread");
 }
+
+#[tokio::test]
+async fn i7_an_audit_follows_no_nofollow_or_login_link() {
+    for home in [
+        "<a rel=nofollow href=/delete>a</a><a href=/login>b</a>",
+        "<meta name=robots content=nofollow><a href=/delete>a</a>",
+    ] {
+        let scene = Scene::new(OPEN, home);
+        scene.run().await;
+        assert_eq!((scene.site.count("/delete"), scene.site.count("/login")), (0, 0));
+    }
+}

@@ -52,6 +52,7 @@ async fn each_status_means_something_else_to_each_crawler() {
         let crawl =
             ["Googlebot", "Amazonbot", "GPTBot"].map(|it| answer(&report, it, Column::Crawl));
         assert_eq!(crawl, answers, "{reply:?}");
+        assert_eq!(report.uses[0].verdict == Standing::Unknown, id.is_some(), "{reply:?}");
     }
 }
 

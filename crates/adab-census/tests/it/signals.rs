@@ -65,7 +65,12 @@ async fn a_signal_against_the_stated_intent_is_a_conflict() {
 async fn a_tag_binds_the_crawlers_whose_operators_say_so_and_asks_the_rest() {
     let report = Scene::new("", "<meta name=robots content=noarchive>").run().await;
     let training = ["Bingbot", "GPTBot"].map(|it| answer(&report, it, Column::Training));
-    assert_eq!((training, verdicts(&report)[0]), ([Answer::No, Answer::Asked], Open));
+    assert_eq!(
+        (training, verdicts(&report)),
+        ([Answer::No, Answer::Asked], vec![Open, Asked, Asked])
+    );
+    let report = Scene::new("User-agent: *\nDisallow: /\n", "").run().await;
+    assert_eq!(verdicts(&report), [Refused; 3]);
 
     let report = Scene::new("", "<meta name=googlebot content=noindex>").run().await;
     let search = ["Googlebot", "Bingbot"].map(|it| answer(&report, it, Column::Search));
@@ -110,4 +115,12 @@ async fn unreadable_headers_tags_and_tdmrep_files_are_errors() {
         let expected = Vec::from_iter(is_wrong.then_some("usage-signal-malformed"));
         assert_eq!(faults(&scene.run().await), expected, "{body}");
     }
+}
+
+#[tokio::test]
+async fn a_tdmrep_file_that_fails_is_reported_as_unchecked() {
+    let scene = Scene::new(BANS, "home");
+    scene.site.on(TDMREP, Reply::status(403));
+    let report = scene.run().await;
+    assert!(faults(&report).is_empty() && report.unchecked[0].starts_with("tdmrep.json"));
 }

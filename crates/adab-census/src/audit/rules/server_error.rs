@@ -11,7 +11,7 @@ pub(super) fn check(review: &mut Review<'_>) {
         return;
     }
     let message = format!(
-        "the request for robots.txt ends in {}: Google stops crawling, and Amazon's crawlers may go on without rules",
+        "the request for robots.txt gets {}, so Google stops crawling, and Amazon's crawlers may go on without rules",
         told(robots.last())
     );
     let finding = review.report(Check::ServerError, &robots.url, None, message);
