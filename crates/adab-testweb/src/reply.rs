@@ -106,7 +106,8 @@ impl Reply {
         head
     }
 
-    pub(crate) fn sent_body(&self) -> &[u8] {
+    /// As much of the body as is sent.
+    pub fn sent_body(&self) -> &[u8] {
         &self.body[..self.cut_after.unwrap_or(usize::MAX).min(self.body.len())]
     }
 }
