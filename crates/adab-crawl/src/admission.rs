@@ -123,7 +123,13 @@ impl Engine {
     }
 
     async fn check_host(&self, request: &Request<'_>, host: &Host, line: &mut Line) {
-        let stopped_by = host.state().stop.as_ref().map(|stop| stop.rule);
+        let stopped_by = {
+            let mut state = host.state();
+            if state.stop.is_none() {
+                state.stop = state.pace.stop(request.url, line.time);
+            }
+            state.stop.as_ref().map(|stop| stop.rule)
+        };
         if let Some(rule) = stopped_by {
             line.refuse(rule);
         } else if request.kind.document().is_none() && self.takedowns.read().covers(request.url) {

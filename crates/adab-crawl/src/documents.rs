@@ -226,6 +226,8 @@ impl Engine {
 
     /// One URL's stored answer, or a new one if that has expired.
     async fn answer(&self, document: Document, url: &Url, follow_up: bool) -> Result<Answer, Halt> {
+        // A redirect or a signal that names robots.txt must not cause a second request for it (R4).
+        let document = Document::at(url).filter(|&at| at == Document::Robots).unwrap_or(document);
         let host = self.gate.host(host_of(url)).await?;
         let _once = host.documents.loading[document as usize].lock().await;
         let key = format!("{document} {url}");

@@ -104,7 +104,8 @@ impl Engine {
             let Some(mut exchange) = self.gate.send(request, &clearance).await? else { continue };
             let content = self.read(&mut exchange, request.kind).await;
             let mut received = Received::new(exchange.finish(content.wall.as_ref()), content);
-            if !attempts.again(&mut received.line) {
+            // An audit's ten probes are ten requests, answered or not (I7).
+            if request.probe_agent.is_some() || !attempts.again(&mut received.line) {
                 return Ok(received);
             }
             self.ledger.commit(received.into_change()).await?;
@@ -163,7 +164,10 @@ impl Engine {
         if let Some(Err(limit)) = scan.as_ref().filter(|_| kind.document().is_none()) {
             failure.get_or_insert(Failure::Limit(Limit::Content(*limit)));
         }
-        let page = scan.and_then(Result::ok);
+        let mut page = scan.and_then(Result::ok);
+        if let Some(page) = &mut page {
+            page.links.add_refresh_header(headers);
+        }
         let wall = adab_page::recognise_wall(status, headers, &body, page.as_ref());
         if let Some(failure) = failure {
             exchange.fail(failure);

@@ -1,5 +1,7 @@
 //! One task, from its request to the change that settles it.
 
+use std::time::Duration;
+
 use adab_folder::{Kind, Line, Outcome};
 use adab_page::{Page, SitemapError};
 use adab_policy::signals::content_type;
@@ -19,6 +21,8 @@ use crate::gate::Host;
 use crate::records;
 use crate::render::{RENDERED_TYPE, Renderer};
 use crate::store::{Change, Fate, Previous, Settled, Task, Way};
+
+const RETRY_FAILED_AFTER: Duration = Duration::from_secs(24 * 3600);
 
 /// A task that has been dealt with, and is not yet committed.
 pub(crate) struct Handled {
@@ -68,6 +72,13 @@ impl Handler<'_> {
         };
         if received.line.sent_at.is_some() && matches!(task.way, Way::Link | Way::Sitemap) {
             host.state().linked_pages += 1;
+        }
+
+        // A stale `lastmod` must not bring back a page that has moved or gone.
+        if matches!(received.line.outcome, Outcome::Redirect | Outcome::HttpError)
+            && received.line.status < Some(500)
+        {
+            task.previous = None;
         }
 
         let mut change = Change::default();
@@ -138,7 +149,13 @@ impl Handler<'_> {
 
     fn read_sitemap(&self, task: &Task, received: &mut Received, change: &mut Change) {
         match adab_page::read_sitemap(&received.content.body) {
-            Ok(sitemap) => self.frontier.add_entries(self.engine, task, sitemap, &mut change.found),
+            Ok(sitemap) => {
+                if let Err(limit) =
+                    self.frontier.add_entries(self.engine, task, sitemap, &mut change.found)
+                {
+                    received.line.skip_at(limit);
+                }
+            }
             Err(SitemapError::Limit(limit)) => received.line.skip_at(Limit::Content(limit)),
             Err(error) => received.line.detail = Some(error.to_string()),
         }
@@ -223,11 +240,11 @@ impl Handler<'_> {
 
     fn add_links(&self, task: &Task, received: &Received, pages: &[&Page], change: &mut Change) {
         let engine = self.engine;
-        let directives = Directives::read(
-            &received.line.signals,
-            engine.policy().identity.token(),
-            received.line.time,
-        );
+        // A page does not pass on the `noimageai` of the page that linked to it.
+        let mut own = received.line.signals.clone();
+        own.retain(|signal| signal.source != Source::Referrer);
+        let directives =
+            Directives::read(&own, engine.policy().identity.token(), received.line.time);
         for page in pages {
             self.frontier.add_links(engine, task, page, &directives, &mut change.found);
         }
@@ -238,7 +255,7 @@ impl Handler<'_> {
         {
             // Whoever gives a sitemap or a feed as a seed wants its entries.
             if let Ok(sitemap) = adab_page::read_sitemap(&received.content.body) {
-                self.frontier.add_entries(engine, task, sitemap, &mut change.found);
+                _ = self.frontier.add_entries(engine, task, sitemap, &mut change.found);
             }
         }
     }
@@ -325,6 +342,8 @@ fn fate(line: &Line, retry_at: Option<Timestamp>) -> Fate {
         | Rule::Excluded
         | Rule::LoginLink
         | Rule::Limit => Fate::SetAside(retry_at.unwrap_or(Timestamp::MAX)),
+        // An outage must not cost the pages that were asked for during it.
+        _ if line.outcome == Outcome::Failed => Fate::SetAside(line.time + RETRY_FAILED_AFTER),
         _ if line.warc.is_some() && is_image() => Fate::KeptImage,
         _ => Fate::Done,
     }

@@ -71,6 +71,11 @@ pub(crate) fn revisit(
         .field("WARC-Refers-To-Target-URI", url)
         .field("WARC-Refers-To-Date", format_args!("{fetched_at:.6}"))
         .field("WARC-Payload-Digest", payload_digest);
+    // A 304 is whole without a body. Any other answer has had its body left out.
+    let draft = match received.line.status {
+        Some(304) => draft,
+        _ => draft.field("WARC-Truncated", "length"),
+    };
     exchange(draft, received, url, b"", Packing::Deflate, out);
 }
 

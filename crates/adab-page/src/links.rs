@@ -70,6 +70,14 @@ impl Links {
         self.entries.is_empty()
     }
 
+    /// Adds the target of a `Refresh` header, which means what its meta tag does.
+    pub fn add_refresh_header(&mut self, headers: &http::HeaderMap) {
+        let value = headers.get("refresh").map(|value| String::from_utf8_lossy(value.as_bytes()));
+        if let Some(href) = value.as_deref().and_then(refresh_url) {
+            self.push(Link { href, kind: LinkKind::Page, nofollow: false });
+        }
+    }
+
     /// Adds a link, unless it is empty or a `data:` URL.
     pub fn push(&mut self, Link { href, kind, nofollow }: Link<'_>) {
         let href = href.trim_ascii();

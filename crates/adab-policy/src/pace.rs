@@ -5,6 +5,9 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::{LONGEST_WAIT, Rule, Stop};
 
 /// The gap between requests to a host (P1).
 pub const DEFAULT_DELAY: Duration = Duration::from_secs(3);
@@ -141,6 +144,13 @@ impl Pace {
     /// Adapts to a connection that was refused, dropped or timed out (P7).
     pub fn dropped(&mut self) {
         self.drops = (self.drops + 1).min(MOST_DROPS);
+    }
+
+    /// The stop for a URL while more than 900 s are left of a wait that an earlier run was asked for (S5).
+    pub fn stop(&self, url: &Url, now: Timestamp) -> Option<Stop> {
+        let until = self.busy_until.filter(|&until| until > later(now, LONGEST_WAIT))?;
+        let evidence = format!("a Retry-After that lasts until {until:.0}");
+        Some(Stop { rule: Rule::WaitTooLong, url: url.to_string(), evidence })
     }
 
     /// Starts a new run. Gaps and waits still hold, but the count towards S4 begins again.

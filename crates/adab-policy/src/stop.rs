@@ -16,6 +16,8 @@ pub const BACK_OFF: [Duration; 3] =
     [Duration::from_secs(60), Duration::from_secs(300), Duration::from_secs(900)];
 /// A host that asks for a longer wait is stopped (S5).
 pub const LONGEST_WAIT: Duration = Duration::from_secs(900);
+/// Later runs honour such a wait too, for this long at most, since a slip in a header must not be for ever.
+const LONGEST_REMEMBERED: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// Why a host is stopped.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,6 +71,7 @@ pub fn react(reply: &Reply<'_>, pace: &mut Pace) -> Reaction {
         let asked = retry_after(reply.headers, reply.done_at);
         return match (BACK_OFF.get(pace.waits), asked) {
             (_, Some(asked)) if asked > LONGEST_WAIT => {
+                pace.wait(reply.done_at, asked.min(LONGEST_REMEMBERED));
                 stop(Rule::WaitTooLong, format!("Retry-After of {} s", asked.as_secs()))
             }
             (None, _) => stop(Rule::RateLimited, format!("{} after three waits", status())),

@@ -46,18 +46,19 @@ pub(crate) fn serve(listener: TcpListener, script: Arc<Script>) {
 fn accept(stream: TcpStream, script: &Script) -> io::Result<()> {
     stream.set_nodelay(true)?;
     stream.set_read_timeout(Some(IDLE_TIMEOUT))?;
+    let socket = stream.try_clone()?;
     match &script.security {
-        Security::None => converse(stream, script),
+        Security::None => converse(stream, &socket, script),
         #[cfg(feature = "tls")]
         Security::Tls(config, _) => {
             let connection =
                 rustls::ServerConnection::new(config.clone()).map_err(io::Error::other)?;
-            converse(rustls::StreamOwned::new(connection, stream), script)
+            converse(rustls::StreamOwned::new(connection, stream), &socket, script)
         }
     }
 }
 
-fn converse(stream: impl Read + Write, script: &Script) -> io::Result<()> {
+fn converse(stream: impl Read + Write, socket: &TcpStream, script: &Script) -> io::Result<()> {
     static CONNECTIONS: AtomicUsize = AtomicUsize::new(0);
     let connection = CONNECTIONS.fetch_add(1, Ordering::Relaxed);
     let (web, mut stream) = (&script.web.0, BufReader::new(stream));
@@ -72,7 +73,10 @@ fn converse(stream: impl Read + Write, script: &Script) -> io::Result<()> {
         let (head, body) =
             (reply.head(), if request.method == "HEAD" { &[] } else { reply.sent_body() });
         let mut send = |piece: &[u8]| {
-            web.log.lock()[index].answered = (web.clock)();
+            // The time is taken first, so that an answer that the client gave up on never ends after it left.
+            let now = (web.clock)();
+            check_waiting(socket)?;
+            web.log.lock()[index].answered = now;
             stream.get_mut().write_all(piece).and_then(|()| stream.get_mut().flush())
         };
         match reply.drip {
@@ -90,6 +94,18 @@ fn converse(stream: impl Read + Write, script: &Script) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// Fails where the client has hung up.
+fn check_waiting(socket: &TcpStream) -> io::Result<()> {
+    socket.set_nonblocking(true)?;
+    let peeked = socket.peek(&mut [0]);
+    socket.set_nonblocking(false)?;
+    match peeked {
+        Ok(0) => Err(io::ErrorKind::ConnectionAborted.into()),
+        Err(error) if error.kind() != io::ErrorKind::WouldBlock => Err(error),
+        _ => Ok(()),
+    }
 }
 
 fn read_request(

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::io::{self, BufRead, BufReader, Read};
 
 use bytes::Bytes;
-use flate2::bufread::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
+use flate2::bufread::{DeflateDecoder, GzDecoder, ZlibDecoder};
 use http::{HeaderMap, header};
 use libdeflater::Decompressor;
 
@@ -33,8 +33,10 @@ enum Coding {
 
 /// The codings in the order that they were applied. Labels such as `none` and `utf-8` name no coding.
 fn codings(headers: &HeaderMap) -> Vec<Coding> {
-    let lines =
-        headers.get_all(header::CONTENT_ENCODING).iter().filter_map(|line| line.to_str().ok());
+    let labels = |name| {
+        let lines = headers.get_all(name).into_iter().filter_map(|line| line.to_str().ok());
+        lines.flat_map(|line| line.split(','))
+    };
     let coding = |label: &str| match &*label.trim().to_ascii_lowercase() {
         "gzip" | "x-gzip" => Some(Coding::Gzip),
         "deflate" => Some(Coding::Deflate),
@@ -43,7 +45,10 @@ fn codings(headers: &HeaderMap) -> Vec<Coding> {
         "compress" | "x-compress" | "dcb" | "dcz" | "aes128gcm" => Some(Coding::Unsupported),
         _ => None,
     };
-    lines.flat_map(|line| line.split(',')).filter_map(coding).collect()
+    // No transfer coding but chunks is asked for, and the archive could not record one.
+    let in_transfer =
+        labels(header::TRANSFER_ENCODING).filter_map(coding).map(|_| Coding::Unsupported);
+    labels(header::CONTENT_ENCODING).filter_map(coding).chain(in_transfer).collect()
 }
 
 /// Whether the headers name a content coding.
@@ -89,10 +94,8 @@ pub fn decoder<'a>(
         let decoded: Box<dyn Read> = match coding {
             // Servers label plain bodies as compressed.
             _ if start.is_empty() => continue,
-            Coding::Gzip if !start.iter().zip(GZIP_MAGIC).all(|(found, magic)| found == magic) => {
-                continue;
-            }
-            Coding::Gzip => Box::new(MultiGzDecoder::new(input)),
+            Coding::Gzip if !may_be_gzip(start) => continue,
+            Coding::Gzip => Box::new(Members(Some(GzDecoder::new(input)))),
             Coding::Deflate if is_zlib => Box::new(ZlibDecoder::new(input)),
             Coding::Deflate => Box::new(DeflateDecoder::new(input)),
             Coding::Brotli => Box::new(brotli_decompressor::Decompressor::new(input, 1 << 14)),
@@ -104,6 +107,28 @@ pub fn decoder<'a>(
         input = Box::new(BufReader::new(decoded));
     }
     Ok(input)
+}
+
+fn may_be_gzip(start: &[u8]) -> bool {
+    !start.is_empty() && start.iter().zip(GZIP_MAGIC).all(|(found, magic)| found == magic)
+}
+
+/// Gzip members, up to whatever else follows them: scripts append stray text, which browsers pass over.
+struct Members<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> Read for Members<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let read = member.read(buffer)?;
+            if read > 0 || buffer.is_empty() {
+                return Ok(read);
+            }
+            let goes_on = may_be_gzip(member.get_mut().fill_buf()?);
+            self.0 =
+                self.0.take().filter(|_| goes_on).map(|ended| GzDecoder::new(ended.into_inner()));
+        }
+        Ok(0)
+    }
 }
 
 /// The usual case, one whole gzip member, whose trailer gives its size. This is much faster than streaming.

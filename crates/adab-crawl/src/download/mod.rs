@@ -1,7 +1,10 @@
 //! Listed files and registered feeds (part B): one at a time, of any size, resumably.
 
+mod keep;
 mod naming;
 mod partial;
+mod range;
+mod receive;
 mod transfer;
 
 use std::path::{Path, PathBuf};
@@ -14,10 +17,11 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use self::transfer::Transfer;
-use crate::admission::Request;
+use crate::admission::{Objection, Request};
 use crate::engine::Engine;
 use crate::error::Halt;
 use crate::fetch::Received;
+use crate::frontier::Patterns;
 use crate::store::Change;
 use crate::{Error, Monitor, Options, Summary};
 
@@ -113,6 +117,7 @@ impl Download {
     pub async fn run(self) -> Result<(Summary, Vec<ListedFile>), Error> {
         let mut policy = self.options.policy()?;
         policy.pace.all_bulk = true;
+        let patterns = Patterns::new(&self.options)?;
         let listing = match self.listing {
             Listing::OfferedBy(page) => Listing::OfferedBy(
                 normalise(page)
@@ -128,6 +133,7 @@ impl Download {
             engine: &engine,
             folder: Folder::at(self.out),
             listing: &listing,
+            patterns,
             files: Vec::new(),
             seen: foldhash::HashSet::default(),
         };
@@ -139,7 +145,7 @@ impl Download {
         };
         let ended = tokio::select! {
             ended = job.run(&self.wanted) => ended,
-            () = engine.monitor.ending().cancelled() => Err(Ending::Halted),
+            () = engine.monitor.out_of_grace() => Err(Ending::Halted),
             () = upkeep => Err(Ending::Halted),
         };
         if ended.is_ok() {
@@ -157,6 +163,7 @@ struct Job<'a> {
     engine: &'a Engine,
     folder: Folder,
     listing: &'a Listing,
+    patterns: Patterns,
     files: Vec<ListedFile>,
     seen: foldhash::HashSet<Url>,
 }
@@ -203,6 +210,7 @@ impl Job<'_> {
         if (line.decision, line.outcome) != (Decision::Fetch, Outcome::Discarded) {
             self.files.push(ListedFile::of(feed, &line, false));
         }
+        entries.retain(|url| self.patterns.admit(url));
         Ok(entries)
     }
 
@@ -249,6 +257,7 @@ impl Job<'_> {
         while let Some(url) = trail.last() {
             let line = fetch(&Request {
                 listing: Some(self.listing),
+                objection: self.patterns.excludes(url).then_some(Objection::Excluded),
                 inherited,
                 ..Request::new(url, kind)
             })

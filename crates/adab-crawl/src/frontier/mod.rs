@@ -1,5 +1,6 @@
 //! Which URLs join the queue: seeds, links, sitemap entries and redirect targets.
 
+mod patterns;
 mod recent;
 mod seeds;
 
@@ -12,10 +13,9 @@ use adab_policy::{
     normalise, origin_of,
 };
 use parking_lot::RwLock;
-use percent_encoding::percent_decode_str;
-use regex::RegexSet;
 use url::{Position, Url};
 
+pub(crate) use self::patterns::Patterns;
 use self::recent::Recent;
 pub(crate) use self::seeds::Seeds;
 use crate::admission::Objection;
@@ -28,39 +28,23 @@ const MOST_LINK_BYTES: usize = 256 << 20;
 
 pub(crate) struct Frontier {
     pub(crate) roots: RwLock<Roots>,
-    include: RegexSet,
-    exclude: RegexSet,
+    patterns: Patterns,
     recent: Recent,
     pub(crate) reach: i64,
 }
 
 impl Frontier {
     pub(crate) fn new(options: &Options) -> Result<Self, Error> {
-        let patterns = |option, patterns: &[String]| {
-            RegexSet::new(patterns).map_err(|error| Error::Input(format!("{option}: {error}")))
-        };
         Ok(Self {
             roots: Roots::new(options.scope).into(),
-            include: patterns("--include", &options.include)?,
-            exclude: patterns("--exclude", &options.exclude)?,
+            patterns: Patterns::new(options)?,
             recent: Recent::new(),
             reach: options.reach_key(),
         })
     }
 
-    fn is_included(&self, url: &Url) -> bool {
-        self.include.is_empty() || matches(&self.include, url)
-    }
-
-    fn is_excluded(&self, url: &Url) -> bool {
-        !self.exclude.is_empty() && matches(&self.exclude, url)
-    }
-
     fn is_in_scope(&self, url: &Url, engine: &Engine) -> bool {
-        self.roots.read().contains(url)
-            && self.is_included(url)
-            && !self.is_excluded(url)
-            && !engine.blocklist.blocks(url)
+        self.roots.read().contains(url) && self.patterns.admit(url) && !engine.blocklist.blocks(url)
     }
 
     /// Whether what lies one step beyond a task is queued. Past the default depth it is, to be logged as a limit.
@@ -79,8 +63,8 @@ impl Frontier {
         let is_discovered = matches!(task.way, Way::Link | Way::SitemapEntry);
         // With no links to narrow, --include picks among the seeds.
         let is_left_out =
-            options.depth == 0 && task.route.redirects.is_empty() && !self.is_included(url);
-        if task.way != Way::Sitemap && (self.is_excluded(url) || is_left_out) {
+            options.depth == 0 && task.route.redirects.is_empty() && !self.patterns.admit(url);
+        if task.way != Way::Sitemap && (self.patterns.excludes(url) || is_left_out) {
             return Some(Objection::Excluded);
         }
         if is_discovered && leads_to_login(url) {
@@ -230,7 +214,10 @@ impl Frontier {
         from: &Task,
         sitemap: Sitemap,
         found: &mut Vec<Task>,
-    ) {
+    ) -> Result<(), Limit> {
+        if from.url.as_str().len().saturating_mul(sitemap.entries.len()) > MOST_LINK_BYTES {
+            return Err(Limit::Content(adab_page::Limit::SitemapEntries));
+        }
         for entry in sitemap.entries {
             let Some(url) = from.url.join(&entry.loc).ok().and_then(normalise) else { continue };
             match entry.kind {
@@ -247,6 +234,7 @@ impl Frontier {
                 EntryKind::Page | EntryKind::Enclosure => {}
             }
         }
+        Ok(())
     }
 
     /// Adds a redirect's target, in or out of scope. Returns `false` for a loop or a sixth redirect (R8).
@@ -274,11 +262,4 @@ impl Frontier {
         change.found.push(Task { route, no_image_ai: from.no_image_ai, ..task });
         true
     }
-}
-
-/// Patterns are tried on the decoded URL too, so that they can be written in Arabic.
-fn matches(patterns: &RegexSet, url: &Url) -> bool {
-    patterns.is_match(url.as_str())
-        || (url.as_str().contains('%')
-            && patterns.is_match(&percent_decode_str(url.as_str()).decode_utf8_lossy()))
 }

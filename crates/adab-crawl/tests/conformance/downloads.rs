@@ -63,7 +63,12 @@ fn c39_a_range_is_written_where_the_server_says_that_it_starts() {
 
 #[test]
 fn c39_an_answer_that_cannot_continue_the_file_is_asked_for_again_without_a_range() {
-    let answers = [range(1, CUT, SIZE).with_status(200), range(2, CUT, SIZE), range(1, 70_000, SIZE), Reply::status(416)];
+    let answers = [
+        range(1, CUT, SIZE).with_status(200),
+        range(2, CUT, SIZE),
+        range(1, 70_000, SIZE),
+        Reply::status(416),
+    ];
     for answer in answers {
         let (saved, asked) = after_a_cut(&[answer, whole(3)]);
         assert!(saved == bytes(3));
@@ -90,7 +95,9 @@ fn c39_a_later_process_takes_a_partial_file_up_and_leaves_a_saved_one_alone() {
 fn c39_a_file_without_a_validator_is_never_joined_from_two_answers() {
     let mut world = World::new();
     let site = world.site("a.example");
-    let unversioned = |version| Reply::of("application/octet-stream", bytes(version)).header("ETag", "W/\"weak\"");
+    let unversioned = |version| {
+        Reply::of("application/octet-stream", bytes(version)).header("ETag", "W/\"weak\"")
+    };
     site.in_turn("/f.bin", [unversioned(1).cut_after(CUT), unversioned(2)]);
 
     let run = world.download(&site, &["/f.bin"]);
@@ -120,8 +127,10 @@ fn a_content_coding_is_undone_unless_the_file_is_itself_an_archive() {
         let mut world = World::new();
         world.options.limits.max_page_size = page_limit;
         let site = world.site("a.example");
-        let noise: Vec<u8> = (0..SIZE as u32).flat_map(|n| n.wrapping_mul(2_654_435_761).to_be_bytes()).collect();
-        let coded = Reply::of("application/octet-stream", gzip(&noise)).header("Content-Encoding", "gzip");
+        let noise: Vec<u8> =
+            (0..SIZE as u32).flat_map(|n| n.wrapping_mul(2_654_435_761).to_be_bytes()).collect();
+        let coded =
+            Reply::of("application/octet-stream", gzip(&noise)).header("Content-Encoding", "gzip");
         site.on("/f.bin", coded.clone()).on("/f.tar.gz", coded);
 
         let run = world.download(&site, &["/f.bin", "/f.tar.gz"]);
@@ -141,6 +150,20 @@ fn a_coded_file_that_unpacks_past_the_page_limit_is_still_saved() {
     let run = world.download(&site, &["/f.csv"]);
 
     assert!(world.saved(&run.files[0]) == rows.as_bytes());
+}
+
+#[test]
+fn c34_a_large_file_whose_coding_is_broken_costs_only_itself() {
+    let mut world = World::new();
+    world.options.limits.max_page_size = 100;
+    let site = world.site("a.example");
+    let broken = whole(1).body(&gzip(bytes(1))[..300]).header("Content-Encoding", "gzip");
+    site.on("/broken.bin", broken).on("/f.bin", whole(1));
+
+    let run = world.download(&site, &["/broken.bin", "/f.bin"]);
+
+    assert!(run.files[0].reason.as_ref().unwrap().contains("cannot be decoded"));
+    assert!(world.saved(&run.files[1]) == bytes(1));
 }
 
 #[test]
@@ -164,7 +187,8 @@ fn b3_a_file_past_the_page_limit_is_judged_by_the_metadata_at_either_end() {
 
 /// A book that states nothing, with this much in it before its empty directory.
 fn epub(size: usize) -> Vec<u8> {
-    let start = [&b"PK\x03\x04"[..], &[0; 26], b"mimetypeapplication/epub+zip", &vec![b' '; size]].concat();
+    let start =
+        [&b"PK\x03\x04"[..], &[0; 26], b"mimetypeapplication/epub+zip", &vec![b' '; size]].concat();
     let directory = (start.len() as u32).to_le_bytes();
     [&start[..], b"PK\x05\x06", &[0; 12], &directory, &[0; 2]].concat()
 }
@@ -194,7 +218,10 @@ fn files_that_share_a_name_do_not_overwrite_each_other() {
 
     let run = world.download(&site, &paths);
 
-    assert_eq!(run.files.iter().map(|file| world.saved(file)).collect::<Vec<_>>(), paths.map(str::as_bytes));
+    assert_eq!(
+        run.files.iter().map(|file| world.saved(file)).collect::<Vec<_>>(),
+        paths.map(str::as_bytes)
+    );
 }
 
 #[test]
@@ -232,7 +259,9 @@ fn u1_a_request_that_an_interruption_cuts_short_is_logged_and_taken_up_later() {
     let slow = whole(1).dripping(10_000, Duration::from_millis(500));
     site.in_turn("/f.bin", [slow, whole(1)]);
 
-    let first = world.download_until(&site, "/f.bin", |progress| progress.transfer.is_some_and(|it| it.done > 0));
+    let first = world.download_until(&site, "/f.bin", |progress| {
+        progress.transfer.is_some_and(|it| it.done > 0)
+    });
     let second = world.download(&site, &["/f.bin"]);
 
     assert!(!first.summary.finished);

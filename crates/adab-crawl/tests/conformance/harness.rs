@@ -9,7 +9,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use adab_crawl::{
-    Clock, Crawl, Download, Error, ListedFile, Listing, Monitor, Options, Progress, Resolve, Summary,
+    Clock, Crawl, Download, Error, ListedFile, Listing, Monitor, Options, Progress, Resolve,
+    Summary,
 };
 use adab_folder::{Chain, Content, Folder};
 use adab_testweb::{Reply, Site, Web};

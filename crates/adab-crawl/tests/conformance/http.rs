@@ -39,7 +39,8 @@ fn brotli() -> Vec<u8> {
 /// One frame with one raw block (RFC 8878 3.1.1).
 fn zstd() -> Vec<u8> {
     let block = (PAGE.len() as u32) << 3 | 1;
-    [&b"\x28\xb5\x2f\xfd\x20"[..], &[PAGE.len() as u8], &block.to_le_bytes()[..3], PAGE.as_bytes()].concat()
+    [&b"\x28\xb5\x2f\xfd\x20"[..], &[PAGE.len() as u8], &block.to_le_bytes()[..3], PAGE.as_bytes()]
+        .concat()
 }
 
 fn chunked(chunks: &str) -> Reply {
@@ -95,7 +96,13 @@ fn c34_every_content_coding_is_undone_and_wrong_labels_are_tolerated() {
 
 #[test]
 fn c34_a_stream_that_is_cut_short_is_never_a_whole_page() {
-    let codings = [("gzip", gzip(PAGE)), ("deflate", zlib()), ("deflate", raw_deflate()), ("br", brotli()), ("zstd", zstd())];
+    let codings = [
+        ("gzip", gzip(PAGE)),
+        ("deflate", zlib()),
+        ("deflate", raw_deflate()),
+        ("br", brotli()),
+        ("zstd", zstd()),
+    ];
     assert_never_kept(&codings.map(|(coding, bytes)| coded(coding, &bytes[..bytes.len() - 10])));
 }
 
@@ -132,8 +139,12 @@ fn c35_chunks_are_removed_with_their_header_and_the_payload_digest_is_the_bodys(
     world.crawl(&urls(&site, &["/one", "/two"]));
 
     for url in urls(&site, &["/one", "/two"]) {
-        let (response, request) = (&world.records_of("response", &url)[0], &world.records_of("request", &url)[0]);
-        assert_eq!(response.field("WARC-Payload-Digest").unwrap(), format!("sha256:{}", sha256_hex(b"hello")));
+        let (response, request) =
+            (&world.records_of("response", &url)[0], &world.records_of("request", &url)[0]);
+        assert_eq!(
+            response.field("WARC-Payload-Digest").unwrap(),
+            format!("sha256:{}", sha256_hex(b"hello"))
+        );
         let block = String::from_utf8_lossy(&response.block).to_lowercase();
         assert!(block.ends_with("\r\n\r\nhello") && !block.contains("transfer-encoding"));
         assert_eq!(request.field("WARC-Concurrent-To"), response.field("WARC-Record-ID"));
@@ -152,9 +163,17 @@ fn the_archive_rotates_and_every_line_points_at_its_own_record() {
 
     let files = world.folder().warc_files().unwrap().len();
     assert!(files >= 3);
-    assert_eq!(world.records().iter().filter(|record| record.offset == 0 && record.kind() == "warcinfo").count(), files);
+    assert_eq!(
+        world
+            .records()
+            .iter()
+            .filter(|record| record.offset == 0 && record.kind() == "warcinfo")
+            .count(),
+        files
+    );
     let mut archive = adab_folder::Output::open([world.folder().path()]).unwrap().archive();
-    let lines: Vec<_> = world.folder().log().unwrap().map(Result::unwrap).filter(|line| line.is_record()).collect();
+    let lines: Vec<_> =
+        world.folder().log().unwrap().map(Result::unwrap).filter(|line| line.is_record()).collect();
     assert_eq!(lines.len(), 10);
     for line in lines {
         assert_eq!(archive.record(&line.warc.unwrap()).unwrap().target(), Some(&*line.url));
@@ -176,7 +195,10 @@ fn tls_needs_a_trusted_certificate_for_the_very_name() {
 
     assert_eq!(trusted.verdict(&misnamed), "skip robots.unavailable");
     assert_eq!(site.paths(), [ROBOTS, TDMREP, "/", "/next"]);
-    assert_eq!(site.requests().iter().map(|seen| seen.connection).collect::<BTreeSet<_>>().len(), 1);
+    assert_eq!(
+        site.requests().iter().map(|seen| seen.connection).collect::<BTreeSet<_>>().len(),
+        1
+    );
 }
 
 #[test]

@@ -79,7 +79,8 @@ fn i2_user_information_is_neither_sent_nor_logged_wherever_the_url_came_from() {
 fn i3_cookies_are_neither_sent_back_nor_archived() {
     let mut world = World::new();
     let site = world.site("a.example");
-    let baking = |reply: Reply| reply.header("Set-Cookie", "a=crumb").header("SET-COOKIE2", "b=crumb");
+    let baking =
+        |reply: Reply| reply.header("Set-Cookie", "a=crumb").header("SET-COOKIE2", "b=crumb");
     site.on(ROBOTS, baking(Reply::text("User-agent: *\nAllow: /\n")));
     site.on("/", baking(linking(&["/next"]))).on("/next", baking(marked("")));
 
@@ -158,7 +159,8 @@ fn i6_the_address_is_checked_at_every_hop_and_for_every_kind_of_request() {
     let mut world = World::new();
     world.options.scope = adab_crawl::Scope::Any;
     let inner = world.site("127.0.0.2");
-    let [site, robots_moved, tdm_moved] = ["a", "b", "c"].map(|it| world.site(&format!("{it}.example")));
+    let [site, robots_moved, tdm_moved] =
+        ["a", "b", "c"].map(|it| world.site(&format!("{it}.example")));
     site.robots(format!("Sitemap: {}", inner.url("/map.xml")));
     let home = linking(&["/go", &inner.url("/link")]).header("tdm-reservation", "1");
     site.on("/", home.header("tdm-policy", inner.url("/policy.json")));

@@ -9,9 +9,11 @@ use crate::harness::*;
 /// Gives each reply at `/big`, and checks that it alone is skipped, at this limit.
 #[track_caller]
 fn assert_skipped(mut world: World, limit: &str, replies: &[Reply]) {
-    let sites = world.sites(replies, |site, reply| _ = site.on("/big", reply.clone()).on("/after", plain()));
+    let sites = world
+        .sites(replies, |site, reply| _ = site.on("/big", reply.clone()).on("/after", plain()));
 
-    let run = world.crawl(&sites.iter().flat_map(|site| urls(site, &["/big", "/after"])).collect::<Vec<_>>());
+    let run = world
+        .crawl(&sites.iter().flat_map(|site| urls(site, &["/big", "/after"])).collect::<Vec<_>>());
 
     for site in &sites {
         assert_eq!(run.limit(&site.url("/big")), limit);
@@ -39,7 +41,9 @@ fn c36_a_page_past_the_size_limit_is_skipped_however_its_length_shows() {
     let chunks = format!("1000\r\n{}\r\n1\r\n \r\n0\r\n\r\n", &body[..4096]);
     let replies = [
         Reply::html(&*body),
-        Reply::html(chunks).header("Transfer-Encoding", "chunked").dripping(4096 + 8, Duration::from_millis(20)),
+        Reply::html(chunks)
+            .header("Transfer-Encoding", "chunked")
+            .dripping(4096 + 8, Duration::from_millis(20)),
         Reply::raw(format!("HTTP/1.1 200 OK\r\n\r\n{body}")),
         Reply::html(gzip(&body)).header("Content-Encoding", "gzip"),
     ];
@@ -51,7 +55,8 @@ fn a_page_of_exactly_the_size_limit_is_kept() {
     let mut world = World::new();
     world.options.limits.max_page_size = 4096;
     let body = format!("{MARKER:4096}");
-    let replies = [Reply::html(&*body), Reply::html(gzip(&body)).header("Content-Encoding", "gzip")];
+    let replies =
+        [Reply::html(&*body), Reply::html(gzip(&body)).header("Content-Encoding", "gzip")];
     let sites = world.sites(&replies, |site, reply| _ = site.on("/", reply.clone()));
 
     assert_eq!(world.crawl_homes(&sites).summary.stored(), 2);
@@ -63,21 +68,30 @@ fn a_compression_bomb_is_not_unpacked_past_the_limit() {
     world.options.limits.max_page_size = 1 << 20;
     // Four gibibytes in all.
     let bomb = gzip(gzip(vec![0; 1 << 20]).repeat(64)).repeat(64);
-    assert_skipped(world, "page_size", &[Reply::html(bomb).header("Content-Encoding", "gzip, gzip")]);
+    assert_skipped(
+        world,
+        "page_size",
+        &[Reply::html(bomb).header("Content-Encoding", "gzip, gzip")],
+    );
 }
 
 #[test]
 fn c36_an_endless_stream_ends_at_the_page_time_out() {
     let mut world = World::new();
     world.options.limits.page_timeout = 1.5;
-    let stream = Reply::of("audio/mpeg", MARKER.repeat(10_000)).dripping(30, Duration::from_millis(50));
+    let stream =
+        Reply::of("audio/mpeg", MARKER.repeat(10_000)).dripping(30, Duration::from_millis(50));
     assert_skipped(world, "page_time", &[stream]);
 }
 
 #[test]
 fn headers_past_their_limit_are_skipped() {
     let many = (0..2000).fold(marked(""), |reply, _| reply.header("X", "y"));
-    assert_skipped(World::new(), "header_size", &[marked("").header("X-Big", "x".repeat(300_000)), many]);
+    assert_skipped(
+        World::new(),
+        "header_size",
+        &[marked("").header("X-Big", "x".repeat(300_000)), many],
+    );
 }
 
 #[test]
@@ -96,8 +110,13 @@ fn links_that_a_long_base_would_blow_up_are_not_resolved() {
 
 #[test]
 fn json_that_is_nested_too_deep_to_show_its_paywall_is_skipped() {
-    let nested = format!(r#"{}{{"isAccessibleForFree":false}}{}"#, "[".repeat(5000), "]".repeat(5000));
-    assert_skipped(World::new(), "json_depth", &[marked(&format!("<script type=application/ld+json>{nested}</script>"))]);
+    let nested =
+        format!(r#"{}{{"isAccessibleForFree":false}}{}"#, "[".repeat(5000), "]".repeat(5000));
+    assert_skipped(
+        World::new(),
+        "json_depth",
+        &[marked(&format!("<script type=application/ld+json>{nested}</script>"))],
+    );
 }
 
 #[test]
@@ -110,7 +129,10 @@ fn a_tag_with_too_many_attributes_is_skipped() {
 fn a_sitemap_past_its_limits_is_skipped() {
     let declared = Reply::text("").header("Content-Length", "52428801").closing();
     assert_eq!(sitemap_limit(declared), "sitemap_size");
-    assert_eq!(sitemap_limit(Reply::text(format!("<urlset>{}", "<url>".repeat(5000)))), "xml_depth");
+    assert_eq!(
+        sitemap_limit(Reply::text(format!("<urlset>{}", "<url>".repeat(5000)))),
+        "xml_depth"
+    );
 }
 
 #[test]
@@ -148,17 +170,22 @@ fn c40_a_path_that_grows_for_ever_ends_at_its_fourth_repeat() {
     let run = world.crawl(&[site.url("/doc/")]);
 
     assert_eq!(pages_asked(&site).len(), 4);
-    assert_eq!(run.limit(&site.url(&format!("/doc/{}", "www.example.org/terms/".repeat(4)))), "segment_repeats");
+    assert_eq!(
+        run.limit(&site.url(&format!("/doc/{}", "www.example.org/terms/".repeat(4)))),
+        "segment_repeats"
+    );
 }
 
 #[test]
 fn c40_a_calendar_ends_at_the_default_depth_and_real_pages_are_crawled_in_full() {
     let mut world = World::new();
     let site = world.site("a.example");
-    site.handle("*", |seen| match seen.path.split_once('=').map(|(path, at)| (path, at.parse::<u32>().unwrap())) {
-        Some(("/cal?y", year)) => linking(&[format!("?y={}", year + 1)]),
-        Some((_, start)) if start < 300 => linking(&[format!("?start={}", start + 10)]),
-        _ => plain(),
+    site.handle("*", |seen| {
+        match seen.path.split_once('=').map(|(path, at)| (path, at.parse::<u32>().unwrap())) {
+            Some(("/cal?y", year)) => linking(&[format!("?y={}", year + 1)]),
+            Some((_, start)) if start < 300 => linking(&[format!("?start={}", start + 10)]),
+            _ => plain(),
+        }
     });
 
     let run = world.crawl(&urls(&site, &["/cal?y=2027", "/news?start=10"]));
@@ -184,10 +211,17 @@ fn c40_links_end_at_the_limit_of_pages_a_host_and_a_higher_one_lets_a_resume_go_
 #[test]
 fn c41_a_page_is_fetched_once_whatever_session_id_its_links_carry() {
     let hashes = ["0", "1"].map(|digit| format!("/file?id={}", digit.repeat(32)));
-    let links = ["/p;jsessionid=9F3A61C07B2E.node2?id=4", "/p?id=4&PHPSESSID=5d1c09be", "/p?id=4", &hashes[0], &hashes[1]];
+    let links = [
+        "/p;jsessionid=9F3A61C07B2E.node2?id=4",
+        "/p?id=4&PHPSESSID=5d1c09be",
+        "/p?id=4",
+        &hashes[0],
+        &hashes[1],
+    ];
     let mut world = World::new();
     let site = world.site("a.example");
-    site.on("/", linking(&links)).on("/p;jsessionid=9F3A61C07B2E.node2?id=4", linking(&["/p;jsessionid=77?id=4"]));
+    site.on("/", linking(&links))
+        .on("/p;jsessionid=9F3A61C07B2E.node2?id=4", linking(&["/p;jsessionid=77?id=4"]));
 
     let run = world.crawl(&[site.url("/")]);
 

@@ -23,7 +23,8 @@ fn c24_links_resolve_against_the_first_real_base() {
 
 #[test]
 fn c28_a_link_is_requested_as_it_was_written_and_once() {
-    let links = ["/i.php?/topic/5/&flag", "/s?z=a+b&a=%26", "/sale-50%25", "/100%", "/a|b?q={x}^`", "/e?"];
+    let links =
+        ["/i.php?/topic/5/&flag", "/s?z=a+b&a=%26", "/sale-50%25", "/100%", "/a|b?q={x}^`", "/e?"];
     assert_eq!(reached_from(linking(&links)), links);
     assert_eq!(reached_from(linking(&["/faq#one", "/faq#two", "#top", "", "/%66aq"])), ["/faq"]);
 }
@@ -35,7 +36,8 @@ fn c28_links_are_read_by_the_url_and_html_standards() {
                 <meta http-equiv=refresh content='0; URL=/refresh'>\
                 <a href=mailto:a@a.example>5</a><a href='javascript:go(\"/js\")'>6</a><a href=ftp://a.example/>7</a>\
                 <a href='http://['>8</a><script>'<a href=/script>'</script><textarea><a href=/text></textarea><img src=/i.png>";
-    let expected = ["/c%20d.html", "/e/f", "/a/b.html?q=1&r=2&copy=3", "/h", "/area", "/frame", "/refresh"];
+    let expected =
+        ["/c%20d.html", "/e/f", "/a/b.html?q=1&r=2&copy=3", "/h", "/area", "/frame", "/refresh"];
     assert_eq!(reached_from(Reply::html(html)), expected);
 }
 
@@ -50,13 +52,25 @@ fn c28_one_relative_link_leads_somewhere_else_from_each_page() {
 
     world.crawl(&[site.url("/")]);
 
-    assert_eq!(pages_asked(&site)[4..], ["/a/next", "/a/1?page=2", "/a/2?page=2", "/b/next", "/b/1?page=2"]);
+    assert_eq!(
+        pages_asked(&site)[4..],
+        ["/a/next", "/a/1?page=2", "/a/2?page=2", "/b/next", "/b/1?page=2"]
+    );
 }
 
 #[test]
 fn c29_a_legacy_page_gives_its_title_and_its_links_in_its_own_encoding() {
     let word = b"\xE3\xD1\xCD\xC8\xC7";
-    let html = [&b"<meta charset=utf-8><title>"[..], word, b"</title><a href='/", word, b"?q=", word, b"'>"].concat();
+    let html = [
+        &b"<meta charset=utf-8><title>"[..],
+        word,
+        b"</title><a href='/",
+        word,
+        b"?q=",
+        word,
+        b"'>",
+    ]
+    .concat();
     let mut world = World::new();
     let site = world.site("a.example");
     site.on("/", Reply::of("text/html; charset=\"Windows-1256\"", html));
@@ -72,7 +86,13 @@ fn c30_a_guessed_encoding_is_logged_as_a_guess() {
     let sentence = b"\xE3\xD1\xCD\xC8\xC7 \xC8\xDF\xE3 \xDD\xED \xC7\xE1\xE3\xDF\xCA\xC8\xC9 \xC7\xE1\xDA\xD1\xC8\xED\xC9. ";
     let mut world = World::new();
     let site = world.site("a.example");
-    site.on("/", Reply::of("text/html", [&b"<title>\xE3\xD1\xCD\xC8\xC7</title>"[..], &sentence.repeat(20)].concat()));
+    site.on(
+        "/",
+        Reply::of(
+            "text/html",
+            [&b"<title>\xE3\xD1\xCD\xC8\xC7</title>"[..], &sentence.repeat(20)].concat(),
+        ),
+    );
 
     let run = world.crawl(&[site.url("/")]);
 
@@ -102,7 +122,10 @@ fn r8_only_a_redirect_status_makes_a_location_a_redirect() {
     for reply in [plain().with_status(201), Reply::status(304), Reply::status(404)] {
         assert_eq!(reached_from(reply.header("Location", "/next")), [""; 0]);
     }
-    assert_eq!(reached_from(linking(&["/in-body"]).with_status(301).header("Location", "/next")), ["/next"]);
+    assert_eq!(
+        reached_from(linking(&["/in-body"]).with_status(301).header("Location", "/next")),
+        ["/next"]
+    );
 }
 
 #[test]
@@ -118,8 +141,14 @@ fn each_scope_holds_what_it_says() {
     for (scope, reach) in expected {
         let mut world = World::new();
         world.options.scope = scope;
-        let [site, sibling, other] = ["www.a.example", "blog.a.example", "b.example"].map(|it| world.site(it));
-        let links = [site.url("/docs/sub/p"), site.url("/docs-old/p"), sibling.url("/docs/p"), other.url("/docs/p")];
+        let [site, sibling, other] =
+            ["www.a.example", "blog.a.example", "b.example"].map(|it| world.site(it));
+        let links = [
+            site.url("/docs/sub/p"),
+            site.url("/docs-old/p"),
+            sibling.url("/docs/p"),
+            other.url("/docs/p"),
+        ];
         site.on("/docs/index.html", linking(&links));
 
         let run = world.crawl(&[site.url("/docs/index.html")]);
@@ -135,7 +164,8 @@ fn redirects_are_followed_out_of_scope_and_only_a_seeds_brings_its_host_in() {
     let mut world = World::new();
     let [old, new, other] = ["a.example", "www.a.example", "b.example"].map(|it| world.site(it));
     old.on("/", Reply::redirect(new.url("/ar/home")));
-    new.on("/ar/home", linking(&["/about", "/out"])).on("/out", Reply::redirect(other.url("/landing")));
+    new.on("/ar/home", linking(&["/about", "/out"]))
+        .on("/out", Reply::redirect(other.url("/landing")));
     other.robots("Sitemap: /map.xml").on("/landing", linking(&["/more"]));
 
     world.crawl(&[old.url("/")]);
@@ -165,8 +195,10 @@ fn include_exclude_and_the_blocklist_narrow_the_scope() {
     let mut world = World::new();
     let site = world.site("a.example");
     world.options.no_sitemaps = true;
-    (world.options.include, world.options.exclude) = (vec!["/كتب/".into(), "/news/".into()], vec!["print$".into()]);
-    world.options.blocklist = vec![world.file("blocked.txt", format!("# old\n{}\n", site.url("/news/old/")))];
+    (world.options.include, world.options.exclude) =
+        (vec!["/كتب/".into(), "/news/".into()], vec!["print$".into()]);
+    world.options.blocklist =
+        vec![world.file("blocked.txt", format!("# old\n{}\n", site.url("/news/old/")))];
     site.robots("Sitemap: /map.xml");
     site.on("/", linking(&["/كتب/1", "/news/1", "/news/print", "/news/old/1", "/other"]));
 
@@ -183,12 +215,22 @@ fn c32_every_form_of_sitemap_gives_its_pages_in_scope() {
     let xml = |body: String| Reply::of("application/xml", body);
     let packed = |path| gzip(sitemap(&[url(path)]).sent_body());
     let maps = [
-        xml(format!("\u{feff}\n\n<?xml version='1.0'?><s:urlset><s:url><s:loc>\n <![CDATA[{}]]>\n</s:loc></s:url></s:urlset>", url("/xml?a&b"))),
+        xml(format!(
+            "\u{feff}\n\n<?xml version='1.0'?><s:urlset><s:url><s:loc>\n <![CDATA[{}]]>\n</s:loc></s:url></s:urlset>",
+            url("/xml?a&b")
+        )),
         Reply::of("application/gzip", packed("/gzip")),
         Reply::of("application/gzip", gzip(packed("/twice"))).header("Content-Encoding", "gzip"),
-        Reply::text(format!("{}\r\nhttp://elsewhere.example/\r\n{}\r\n", url("/text"), url("/private"))),
+        Reply::text(format!(
+            "{}\r\nhttp://elsewhere.example/\r\n{}\r\n",
+            url("/text"),
+            url("/private")
+        )),
         xml(format!("<rss><channel><item><link>{}</link></item></channel></rss>", url("/rss"))),
-        xml(format!("<feed xmlns='http://www.w3.org/2005/Atom'><entry><link href='{}'/></entry></feed>", url("/atom"))),
+        xml(format!(
+            "<feed xmlns='http://www.w3.org/2005/Atom'><entry><link href='{}'/></entry></feed>",
+            url("/atom")
+        )),
     ];
     let mut robots = "User-agent: *\nDisallow: /private\nSitemap: /private.xml\n".to_owned();
     for (number, map) in maps.into_iter().enumerate() {
@@ -209,7 +251,8 @@ fn c33_each_sitemap_is_fetched_once_and_has_a_size_limit_of_its_own() {
     let site = world.site("a.example");
     site.robots(format!("Sitemap: {}\nSitemap: /index.xml\nSitemap: /moved.xml", site.url(ROBOTS)));
     site.on("/index.xml", sitemap_index(&urls(&site, &["/index.xml", "/posts.xml"])));
-    site.on("/moved.xml", Reply::redirect("/posts.xml")).on("/posts.xml", sitemap(&vec![site.url("/post"); 100]));
+    site.on("/moved.xml", Reply::redirect("/posts.xml"))
+        .on("/posts.xml", sitemap(&vec![site.url("/post"); 100]));
 
     world.crawl(&[site.url("/")]);
 

@@ -12,7 +12,9 @@ fn data(body: &str) -> Reply {
 }
 
 fn feed(enclosures: &[String]) -> Reply {
-    let item = |url| format!("<item><link>/episode</link><enclosure url='{url}' type='audio/mpeg'/></item>");
+    let item = |url| {
+        format!("<item><link>/episode</link><enclosure url='{url}' type='audio/mpeg'/></item>")
+    };
     let items: String = enclosures.iter().map(item).collect();
     Reply::of("application/rss+xml", format!("<rss><channel><link>/</link>{items}</channel></rss>"))
 }
@@ -25,7 +27,9 @@ fn download_feed(world: &World, site: &Site) -> Run {
 fn b1_an_offered_file_is_fetched_although_the_star_group_disallows_it() {
     let mut world = World::new();
     let site = world.site("a.example");
-    site.robots("User-agent: *\nDisallow: /dumps/").on("/dumps/a.bin", data("one")).on("/b.bin", data("two"));
+    site.robots("User-agent: *\nDisallow: /dumps/")
+        .on("/dumps/a.bin", data("one"))
+        .on("/b.bin", data("two"));
 
     let run = world.download(&site, &["/dumps/a.bin", "/b.bin"]);
 
@@ -39,6 +43,7 @@ fn b1_an_offered_file_is_fetched_although_the_star_group_disallows_it() {
 #[test]
 fn b1_a_crawl_gets_no_such_exception() {
     let mut world = World::new();
+    world.options.bulk_host = vec!["a.example".into()];
     let site = world.site("a.example");
     site.robots(CLOSED).on("/a.bin", data("one"));
     world.download(&site, &["/a.bin"]);
@@ -75,7 +80,9 @@ fn b3_the_exception_lifts_only_the_rules_of_the_star_group() {
         (Reply::status(403), "stopped stop.forbidden"),
     ];
     let mut world = World::new();
-    for (site, (_, verdict)) in world.sites(&cases, |site, case| _ = site.on(ROBOTS, case.0.clone())).iter().zip(&cases) {
+    for (site, (_, verdict)) in
+        world.sites(&cases, |site, case| _ = site.on(ROBOTS, case.0.clone())).iter().zip(&cases)
+    {
         let run = world.download(site, &["/a.bin"]);
 
         assert_eq!(site.paths(), [ROBOTS]);
@@ -90,16 +97,26 @@ fn b3_usage_signals_apply_to_a_listed_file_wherever_its_bytes_are_stored() {
     let (site, mirror) = (world.site("a.example"), world.site("mirror.example"));
     site.robots(format!("{CLOSED}Content-Signal: /signal ai-train=no"));
     let large = format!("{MARKER} ").repeat(10_000);
-    site.on("/signal.bin", data(&large)).on("/header.bin", data(&large).header("X-Robots-Tag", "noindex"));
+    site.on("/signal.bin", data(&large))
+        .on("/header.bin", data(&large).header("X-Robots-Tag", "noindex"));
     site.on("/meta.html", marked("<meta name=robots content=noai>"));
     site.on("/signal-moved.bin", Reply::redirect(mirror.url("/a.bin")));
-    site.on("/header-moved.bin", Reply::redirect(mirror.url("/b.bin")).header("tdm-reservation", "1"));
+    site.on(
+        "/header-moved.bin",
+        Reply::redirect(mirror.url("/b.bin")).header("tdm-reservation", "1"),
+    );
     mirror.on("/a.bin", data(&large)).on("/b.bin", data(&large));
 
-    let run = world.download(&site, &["/signal.bin", "/header.bin", "/meta.html", "/signal-moved.bin", "/header-moved.bin"]);
+    let run = world.download(
+        &site,
+        &["/signal.bin", "/header.bin", "/meta.html", "/signal-moved.bin", "/header-moved.bin"],
+    );
 
     assert_eq!(run.verdict(&site.url("/signal.bin")), "index_only content_signal.ai_train");
-    assert_eq!(run.line(&site.url("/signal.bin"))["sha256"], adab_policy::sha256_hex(large.as_bytes()));
+    assert_eq!(
+        run.line(&site.url("/signal.bin"))["sha256"],
+        adab_policy::sha256_hex(large.as_bytes())
+    );
     assert_eq!(run.verdict(&site.url("/header.bin")), "skip robots_tag.noindex");
     assert_eq!(run.verdict(&site.url("/meta.html")), "index_only robots_tag.noai");
     assert_eq!(run.verdict(&mirror.url("/a.bin")), "index_only content_signal.ai_train");
@@ -148,7 +165,8 @@ fn b4_a_registration_covers_the_feed_and_its_enclosures_and_only_new_ones_are_fe
 fn b4_a_group_that_names_the_token_still_refuses_a_registered_feed() {
     let mut world = World::new();
     let site = world.site("a.example");
-    site.robots("User-agent: adab\nDisallow: /feed.xml").on("/feed.xml", feed(&[site.url("/1.mp3")]));
+    site.robots("User-agent: adab\nDisallow: /feed.xml")
+        .on("/feed.xml", feed(&[site.url("/1.mp3")]));
 
     let run = download_feed(&world, &site);
 
@@ -159,9 +177,11 @@ fn b4_a_group_that_names_the_token_still_refuses_a_registered_feed() {
 #[test]
 fn b4_include_and_exclude_pick_among_the_enclosures() {
     let mut world = World::new();
-    (world.options.include, world.options.exclude) = (vec![r"\.mp3$".into()], vec!["trailer".into()]);
+    (world.options.include, world.options.exclude) =
+        (vec![r"\.mp3$".into()], vec!["trailer".into()]);
     let site = world.site("a.example");
-    site.on("/feed.xml", feed(&urls(&site, &["/1.mp3", "/1.mp4", "/trailer.mp3"]))).on("/1.mp3", data("sound"));
+    site.on("/feed.xml", feed(&urls(&site, &["/1.mp3", "/1.mp4", "/trailer.mp3"])))
+        .on("/1.mp3", data("sound"));
 
     let run = download_feed(&world, &site);
 

@@ -274,7 +274,8 @@ fn p7_a_host_that_drops_connections_is_asked_less_often_until_it_recovers() {
 
 /// The most requests that twelve names on one address have in flight at once.
 fn most_in_flight(mut world: World, cap: usize) -> usize {
-    let (in_flight, most) = (Arc::new((Mutex::new(0), Condvar::new())), Arc::new(AtomicUsize::new(0)));
+    let (in_flight, most) =
+        (Arc::new((Mutex::new(0), Condvar::new())), Arc::new(AtomicUsize::new(0)));
     let sites = world.sites(&[(); 12], |site, ()| {
         let (in_flight, most) = (in_flight.clone(), most.clone());
         site.handle(ROBOTS, move |_| {

@@ -21,7 +21,9 @@ fn kept(world: &World) -> Vec<String> {
     let lines = output.standing().unwrap().map(|entry| entry.unwrap().line);
     let mut kept: Vec<_> = lines
         .filter(|line| line.is_record() && line.warc.is_some())
-        .inspect(|line| assert!(output.archive().content(line.warc.as_ref().unwrap()).unwrap().is_some()))
+        .inspect(|line| {
+            assert!(output.archive().content(line.warc.as_ref().unwrap()).unwrap().is_some())
+        })
         .map(|line| url::Url::parse(&line.url).unwrap().path().to_owned())
         .collect();
     kept.sort();
@@ -40,12 +42,17 @@ fn p9_a_page_is_asked_for_conditionally_and_a_304_is_archived_as_a_revisit() {
     let run = world.refresh(HOUR, &[home]);
 
     let again = site.requests().pop().unwrap();
-    assert_eq!([again.header("if-none-match"), again.header("if-modified-since")], [Some("W/\"2\""), Some(DATE)]);
+    assert_eq!(
+        [again.header("if-none-match"), again.header("if-modified-since")],
+        [Some("W/\"2\""), Some(DATE)]
+    );
     assert_eq!((run.outcome(&next), site.count(ROBOTS)), ("not_modified", 1));
     for field in ["id", "sha256", "title", "warc"] {
         assert_eq!(run.line(&next)[field], first.line(&next)[field], "{field}");
     }
-    let ([response], [revisit]) = (&world.records_of("response", &next)[..], &world.records_of("revisit", &next)[..]) else {
+    let ([response], [revisit]) =
+        (&world.records_of("response", &next)[..], &world.records_of("revisit", &next)[..])
+    else {
         panic!("one response and one revisit")
     };
     assert!(revisit.field("WARC-Profile").unwrap().ends_with("/1.1/revisit/server-not-modified"));
@@ -57,14 +64,19 @@ fn p9_a_page_is_asked_for_conditionally_and_a_304_is_archived_as_a_revisit() {
 fn p9_the_same_bytes_are_archived_once_and_changed_ones_again() {
     let mut world = World::new();
     let site = world.site("a.example");
-    site.on("/same", plain()).in_turn("/changed", [plain(), linking(&["/new"])]).on("/new", plain());
+    site.on("/same", plain())
+        .in_turn("/changed", [plain(), linking(&["/new"])])
+        .on("/new", plain());
     let seeds = urls(&site, &["/same", "/changed"]);
     world.crawl(&seeds);
 
     let run = world.refresh(HOUR, &seeds);
 
     assert_eq!([run.outcome(&seeds[0]), run.outcome(&seeds[1])], ["not_modified", "stored"]);
-    assert_eq!(seeds.iter().map(|url| world.records_of("response", url).len()).collect::<Vec<_>>(), [1, 2]);
+    assert_eq!(
+        seeds.iter().map(|url| world.records_of("response", url).len()).collect::<Vec<_>>(),
+        [1, 2]
+    );
     let revisit = &world.records_of("revisit", &seeds[0])[0];
     assert!(revisit.field("WARC-Profile").unwrap().ends_with("/identical-payload-digest"));
     assert_eq!(revisit.field("WARC-Truncated"), Some("length"));
@@ -95,9 +107,12 @@ fn p9_a_page_is_not_asked_for_while_its_cache_control_says_that_it_is_fresh() {
 }
 
 fn dated_sitemap(site: &Site, entries: &[(&str, &str)]) {
-    let entry = |(path, date): &(&str, &str)| format!("<url><loc>{}</loc><lastmod>{date}</lastmod></url>", site.url(path));
+    let entry = |(path, date): &(&str, &str)| {
+        format!("<url><loc>{}</loc><lastmod>{date}</lastmod></url>", site.url(path))
+    };
     let entries: String = entries.iter().map(entry).collect();
-    site.robots("Sitemap: /map.xml").on("/map.xml", Reply::of("text/xml", format!("<urlset>{entries}</urlset>")));
+    site.robots("Sitemap: /map.xml")
+        .on("/map.xml", Reply::of("text/xml", format!("<urlset>{entries}</urlset>")));
 }
 
 #[test]
@@ -120,7 +135,8 @@ fn p9_a_sitemaps_lastmod_spares_unchanged_pages_for_a_month() {
 fn p9_a_page_that_is_gone_moved_or_opted_out_is_no_longer_kept() {
     let mut world = World::new();
     let site = world.site("a.example");
-    let paths = ["/stays", "/gone", "/moved", "/noindex", "/noai", "/disallowed", "/signal", "/reserved"];
+    let paths =
+        ["/stays", "/gone", "/moved", "/noindex", "/noai", "/disallowed", "/signal", "/reserved"];
     site.on("*", plain().header("ETag", "\"1\""));
     site.on("/signal", plain().header("Cache-Control", "max-age=31536000"));
     world.crawl(&urls(&site, &paths));
@@ -128,7 +144,9 @@ fn p9_a_page_that_is_gone_moved_or_opted_out_is_no_longer_kept() {
 
     site.robots("User-agent: *\nDisallow: /disallowed\nContent-Signal: /signal ai-train=no");
     site.on(TDMREP, json(r#"[{"location": "/reserved", "tdm-reservation": 1}]"#));
-    site.on("*", Reply::status(304)).on("/gone", Reply::status(410)).on("/moved", Reply::redirect("/stays"));
+    site.on("*", Reply::status(304))
+        .on("/gone", Reply::status(410))
+        .on("/moved", Reply::redirect("/stays"));
     site.on("/noindex", marked("<meta name=robots content=noindex>"));
     site.on("/noai", Reply::status(304).header("X-Robots-Tag", "noai"));
     let run = world.refresh(HOUR * 25, &[]);

@@ -31,7 +31,10 @@ fn c37_a_crawl_in_instalments_asks_for_each_page_once() {
 
     let runs = [(); 4].map(|()| world.crawl(&[site.url("/")]).summary);
 
-    assert_eq!(runs.map(|run| (run.stored(), run.finished)), [(2, false), (2, false), (1, true), (0, true)]);
+    assert_eq!(
+        runs.map(|run| (run.stored(), run.finished)),
+        [(2, false), (2, false), (1, true), (0, true)]
+    );
     assert_each_page_once(&world, &site);
 }
 

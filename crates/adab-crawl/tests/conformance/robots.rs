@@ -76,7 +76,8 @@ fn c12_each_spelling_of_an_international_host_is_one_origin() {
     let site = world.site("xn--mgbh0fb.example");
     site.on("*", plain());
     let spelt = |host, path| site.url(path).replace(site.host(), host);
-    let seeds = [("مثال.example", "/a"), ("XN--MGBH0FB.example", "/b"), ("xn--mgbh0fb.example.", "/c")];
+    let seeds =
+        [("مثال.example", "/a"), ("XN--MGBH0FB.example", "/b"), ("xn--mgbh0fb.example.", "/c")];
 
     let run = world.crawl(&seeds.map(|(host, path)| spelt(host, path)));
 
@@ -92,7 +93,8 @@ fn c03_each_scheme_host_and_port_has_its_own_rules() {
     let secure = world.tls_site("a.example");
     world.trust(&secure);
     let sites: Vec<&Site> = sites.iter().chain([&secure]).collect();
-    let links: Vec<_> = sites.iter().flat_map(|site| urls(site, &["/0", "/1", "/2", "/3"])).collect();
+    let links: Vec<_> =
+        sites.iter().flat_map(|site| urls(site, &["/0", "/1", "/2", "/3"])).collect();
     for (number, site) in sites.iter().enumerate() {
         site.robots(format!("User-agent: *\nDisallow: /\nAllow: /{number}\nAllow: /p"));
         site.on("*", linking(&links));
@@ -202,7 +204,8 @@ fn r6_other_4xx_answers_and_an_empty_file_restrict_nothing() {
     let refusal = |status| Reply::text("User-agent: *\nDisallow: /").with_status(status);
     let replies = [&[400, 404, 405, 410, 418, 451].map(refusal)[..], &[Reply::text("")]].concat();
     let mut world = World::new();
-    let sites = world.sites(&replies, |site, reply| _ = site.on(ROBOTS, reply.clone()).on("/", plain()));
+    let sites =
+        world.sites(&replies, |site, reply| _ = site.on(ROBOTS, reply.clone()).on("/", plain()));
 
     let run = world.crawl_homes(&sites);
 
@@ -364,7 +367,8 @@ fn r9_what_the_owner_evidently_meant_is_obeyed() {
     ];
     let mut world = World::new();
     world.options.token = "bot2.ar".into();
-    let sites = world.sites(&files, |site, file| _ = site.robots(&**file).on("/", linking(&["/x"])));
+    let sites =
+        world.sites(&files, |site, file| _ = site.robots(&**file).on("/", linking(&["/x"])));
 
     world.crawl_homes(&sites);
 

@@ -125,7 +125,9 @@ fn s3_a_challenge_stops_the_host_at_any_status_and_names_the_rule_where_several_
             Reply::html(gzip(script)).header("Content-Encoding", "gzip"),
             Reply::html(widget),
             Reply::html(format!("{FORM}{widget}")),
-            Reply::html("<meta name=robots content=noindex><script id=anubis_challenge>{}</script>"),
+            Reply::html(
+                "<meta name=robots content=noindex><script id=anubis_challenge>{}</script>",
+            ),
         ],
     );
 }
@@ -164,14 +166,18 @@ fn s4_a_fourth_429_or_503_in_a_row_stops_the_host_whichever_kind_the_waits_were(
 #[test]
 fn s5_a_retry_after_above_900_seconds_stops_the_host() {
     let values = ["901", "99999999999999999999999", "Thu, 04 Mar 2027 10:00:00 GMT"];
-    assert_stops("stop.wait_too_long", &values.map(|it| Reply::status(429).header("Retry-After", it)));
+    assert_stops(
+        "stop.wait_too_long",
+        &values.map(|it| Reply::status(429).header("Retry-After", it)),
+    );
 }
 
 #[test]
 fn s5_a_crawl_delay_above_900_seconds_stops_the_host_and_others_carry_on() {
     let mut world = World::new();
     let sites = world.sites(&["901", "86400", "1"], |site, delay| {
-        site.robots(format!("User-agent: *\nCrawl-delay: {delay}\nSitemap: /map.xml")).on("/", plain());
+        site.robots(format!("User-agent: *\nCrawl-delay: {delay}\nSitemap: /map.xml"))
+            .on("/", plain());
     });
 
     let run = world.crawl_homes(&sites);
@@ -204,7 +210,12 @@ fn s6_a_stop_covers_every_origin_of_the_host_and_lasts_until_the_run_ends() {
     let [site, other_port, late] = ["a.example", "a.example", "b.example"].map(|it| world.site(it));
     let wall = marked("<a href=/honeypot>x</a>").header("cf-mitigated", "challenge");
     site.in_turn("/", [wall, plain()]);
-    late.on("/", linking(&[site.url("/linked")]).header("tdm-reservation", "1").header("tdm-policy", site.url("/p")));
+    late.on(
+        "/",
+        linking(&[site.url("/linked")])
+            .header("tdm-reservation", "1")
+            .header("tdm-policy", site.url("/p")),
+    );
 
     world.crawl(&[site.url("/"), other_port.url("/")]);
     world.clock.advance(HOUR * 48);

@@ -7,7 +7,8 @@ use serde_json::json;
 use crate::harness::*;
 
 const RSL_LINK: &str = r#"</licence.xml>; rel="license"; type="application/rsl+xml""#;
-const XMP: &str = "xmlns:p='http://ns.useplus.org/ldf/xmp/1.0/' xmlns:t='http://www.w3.org/ns/tdmrep/'";
+const XMP: &str =
+    "xmlns:p='http://ns.useplus.org/ldf/xmp/1.0/' xmlns:t='http://www.w3.org/ns/tdmrep/'";
 
 /// How a site gives a signal.
 enum Route {
@@ -25,7 +26,9 @@ fn meta(name: &str, content: &str) -> Route {
 }
 
 pub fn licence(terms: &str) -> String {
-    format!("<rsl xmlns='https://rslstandard.org/rsl'><content url='/'><license>{terms}</license></content></rsl>")
+    format!(
+        "<rsl xmlns='https://rslstandard.org/rsl'><content url='/'><license>{terms}</license></content></rsl>"
+    )
 }
 
 fn rsl(terms: &str) -> Route {
@@ -46,7 +49,8 @@ pub fn gif(metadata: &str) -> Reply {
 }
 
 fn pdf(metadata: &str) -> Reply {
-    let object = format!("<</Type/Metadata/Length {}>>\nstream\n{metadata}\nendstream", metadata.len());
+    let object =
+        format!("<</Type/Metadata/Length {}>>\nstream\n{metadata}\nendstream", metadata.len());
     Reply::of("application/pdf", format!("%PDF-1.7\n1 0 obj\n{object}\nendobj\n%{MARKER}\n%%EOF"))
 }
 
@@ -143,12 +147,24 @@ fn check(purpose: Purpose, column: usize) {
         let line = run.line(&url);
         let rule = if decision == "fetch" { "allowed" } else { rule };
         assert_eq!(run.verdict(&url), format!("{decision} {rule}"), "{line}");
-        assert_eq!(line["uses"], json!({"train": cell(0), "search": cell(1), "ai-input": cell(2)}), "{line}");
+        assert_eq!(
+            line["uses"],
+            json!({"train": cell(0), "search": cell(1), "ai-input": cell(2)}),
+            "{line}"
+        );
         assert_eq!(disk.contains(&marker(site)), decision == "fetch", "{line}");
         assert_eq!(line["sha256"].is_string(), decision != "skip", "{line}");
-        assert_eq!(line["title"].is_string(), decision != "skip" && !matches!(route, Body(_)), "{line}");
+        assert_eq!(
+            line["title"].is_string(),
+            decision != "skip" && !matches!(route, Body(_)),
+            "{line}"
+        );
         // A reason that robots.txt gives is known before the request, so there is none.
-        assert_eq!(site.count("/") == 0, decision == "skip" && matches!(route, Robots(_)), "{line}");
+        assert_eq!(
+            site.count("/") == 0,
+            decision == "skip" && matches!(route, Robots(_)),
+            "{line}"
+        );
     }
 }
 

@@ -19,7 +19,8 @@ const GRANTING: &str = r#"{"@type": "Offer", "permission": [{"action": "tdm:mine
 /// Crawls `/p` of one site for each case, given as its robots.txt, the page and the verdict.
 #[track_caller]
 fn assert_verdicts(mut world: World, cases: &[(&str, Reply, &str)]) {
-    let sites = world.sites(cases, |site, (robots, page, _)| _ = site.robots(*robots).on("/p", page.clone()));
+    let sites = world
+        .sites(cases, |site, (robots, page, _)| _ = site.robots(*robots).on("/p", page.clone()));
     let run = world.crawl(&sites.iter().map(|site| site.url("/p")).collect::<Vec<_>>());
     for (site, (.., verdict)) in sites.iter().zip(cases) {
         assert_eq!(run.verdict(&site.url("/p")), *verdict, "{}", run.line(&site.url("/p")));
@@ -102,7 +103,8 @@ fn u1_the_first_reason_to_skip_that_fits_names_the_rule() {
         (format!("/login/{long}"), "skip skip.login"),
         (format!("/{long}"), "skip skip.limit"),
     ];
-    site.robots("User-agent: *\nDisallow: /no/").on("/", linking(&cases.clone().map(|case| case.0)));
+    site.robots("User-agent: *\nDisallow: /no/")
+        .on("/", linking(&cases.clone().map(|case| case.0)));
     let target = Target::Url(site.url(&cases[0].0).parse().unwrap());
     std::fs::create_dir(world.folder().path()).unwrap();
     let takedown = Takedown { format: FORMAT, time: world.clock.now(), target };
@@ -119,7 +121,10 @@ fn u1_the_first_reason_to_skip_that_fits_names_the_rule() {
 #[test]
 fn u2_usage_lines_count_in_the_group_that_applies_and_before_the_first_group() {
     assert_robots(&[
-        ("User-agent: other\nContent-Signal: ai-train=no\nAllow: /\nUser-agent: *\nAllow: /", ALLOWED),
+        (
+            "User-agent: other\nContent-Signal: ai-train=no\nAllow: /\nUser-agent: *\nAllow: /",
+            ALLOWED,
+        ),
         ("User-agent: *\nContent-Usage: train-ai=n\nAllow: /\nUser-agent: adab\nAllow: /", ALLOWED),
         ("User-agent: *\nAllow: /\nUser-agent: adab\nContent-Signal: ai-train=no", NO_TRAINING),
         ("Content-Signal: ai-train=no\nUser-agent: adab\nAllow: /", NO_TRAINING),
@@ -139,7 +144,9 @@ fn c22_a_named_group_loses_the_stars_signal_and_a_plural_key_is_honoured() {
 
 #[test]
 fn u3_the_longest_line_that_names_a_key_decides_and_no_wins_a_tie() {
-    let lines = |lines: &[&str]| format!("User-agent: *\nContent-Signal: {}", lines.join("\nContent-Signal: "));
+    let lines = |lines: &[&str]| {
+        format!("User-agent: *\nContent-Signal: {}", lines.join("\nContent-Signal: "))
+    };
     assert_robots(&[
         (&lines(&["ai-train=no", "/p ai-train=yes"]), ALLOWED),
         (&lines(&["/p ai-train=no", "ai-train=yes"]), NO_TRAINING),
@@ -178,7 +185,10 @@ fn u5_the_first_matching_location_wins_and_a_1_beats_a_0_from_another_source() {
     let run = world.crawl(&seeds);
 
     assert_eq!(site.paths()[..3], [ROBOTS, TDMREP, "/open/a"]);
-    assert_eq!(seeds.iter().map(|url| run.verdict(url)).collect::<Vec<_>>(), [ALLOWED, RESERVED, RESERVED]);
+    assert_eq!(
+        seeds.iter().map(|url| run.verdict(url)).collect::<Vec<_>>(),
+        [ALLOWED, RESERVED, RESERVED]
+    );
     assert_eq!(world.records_of("response", &site.url(TDMREP)).len(), 1);
 }
 
@@ -224,8 +234,12 @@ fn c23_a_reservation_counts_on_every_route_and_media_type_and_is_not_retried() {
     let reserving = |reply: Reply| reply.header("tdm-reservation", "1");
     site.robots("Sitemap: /map.xml").on("/map.xml", sitemap(&[site.url("/entry")]));
     site.on("/", linking(&["/a.json", "/a.pdf", "/both"])).on("/entry", reserving(marked("")));
-    site.on("/a.json", reserving(json(MARKER))).on("/a.pdf", reserving(Reply::of("application/pdf", MARKER)));
-    site.on("/both", marked("<meta name=tdm-reservation content=1>").header("tdm-reservation", "0"));
+    site.on("/a.json", reserving(json(MARKER)))
+        .on("/a.pdf", reserving(Reply::of("application/pdf", MARKER)));
+    site.on(
+        "/both",
+        marked("<meta name=tdm-reservation content=1>").header("tdm-reservation", "0"),
+    );
 
     let run = world.crawl(&[site.url("/")]);
 
@@ -243,7 +257,10 @@ fn u6_a_policy_lifts_a_reservation_only_by_an_unconditional_grant_for_the_url() 
         (with(r#""target": "/news/""#), ALLOWED),
         (with(r#""target": "/other/""#), RESERVED),
         (with(r#""duty": [{"action": "compensate"}]"#), RESERVED),
-        (with(r#""constraint": [{"leftOperand": "purpose", "rightOperand": "tdm:research"}]"#), RESERVED),
+        (
+            with(r#""constraint": [{"leftOperand": "purpose", "rightOperand": "tdm:research"}]"#),
+            RESERVED,
+        ),
         (json(GRANTING.replace("tdm:mine", "read")), RESERVED),
         (json(GRANTING).with_status(404), RESERVED),
         (Reply::html("<p>You may mine."), RESERVED),
@@ -280,8 +297,10 @@ fn u6_a_policy_is_read_only_where_its_own_robots_txt_allows_it() {
 #[test]
 fn u7_a_ban_on_a_major_ai_crawler_refuses_training_unless_a_group_names_the_token() {
     let banning = |name: &str| format!("User-agent: {name}\nDisallow: /p\n");
-    let bans = ["GPTBot", "ccbot", "ClaudeBot", "Google-Extended", "Applebot-Extended"].map(banning);
-    let mut cases: Vec<_> = bans.iter().map(|ban| (&**ban, "index_only ai_crawlers_blocked")).collect();
+    let bans =
+        ["GPTBot", "ccbot", "ClaudeBot", "Google-Extended", "Applebot-Extended"].map(banning);
+    let mut cases: Vec<_> =
+        bans.iter().map(|ban| (&**ban, "index_only ai_crawlers_blocked")).collect();
     let named = format!("{}User-agent: adab\nAllow: /", bans[0]);
     cases.extend([
         (&*named, ALLOWED),
@@ -293,7 +312,10 @@ fn u7_a_ban_on_a_major_ai_crawler_refuses_training_unless_a_group_names_the_toke
     let mut world = World::new();
     world.options.ai_crawler = vec!["OtherBot".into()];
     let blocked = "index_only ai_crawlers_blocked";
-    assert_verdicts(world, &[(&bans[0], plain(), ALLOWED), (&banning("OtherBot"), plain(), blocked)]);
+    assert_verdicts(
+        world,
+        &[(&bans[0], plain(), ALLOWED), (&banning("OtherBot"), plain(), blocked)],
+    );
 }
 
 #[test]
@@ -361,14 +383,19 @@ fn u9_links_are_followed_from_refused_pages_but_never_against_nofollow() {
 #[test]
 fn u10_a_permission_from_one_source_lifts_no_refusal_from_another() {
     let says = |value| format!("User-agent: *\nContent-Signal: ai-train={value}");
-    let permitting = plain().header("Content-Signal", "ai-train=yes").header("Content-Usage", "train-ai=y");
+    let permitting =
+        plain().header("Content-Signal", "ai-train=yes").header("Content-Usage", "train-ai=y");
     assert_verdicts(
         World::new(),
         &[
             (&says("no"), permitting.clone().header("tdm-reservation", "0"), NO_TRAINING),
             (&says("yes"), plain().header("Content-Signal", "ai-train=no"), NO_TRAINING),
             (&says("yes"), permitting.header("tdm-reservation", "1"), RESERVED),
-            ("", marked("<meta name=robots content=all>").header("X-Robots-Tag", "noindex"), NOINDEX),
+            (
+                "",
+                marked("<meta name=robots content=all>").header("X-Robots-Tag", "noindex"),
+                NOINDEX,
+            ),
         ],
     );
 
@@ -386,24 +413,35 @@ fn u1_noimageai_covers_the_images_that_were_found_on_the_page() {
     let site = world.site("a.example");
     site.page("/", "<meta name=robots content=noimageai><img src=/a.gif><a href=/moved>x</a><a href=/text>y</a>");
     site.on("/moved", Reply::redirect("/b.gif")).on("/a.gif", gif("")).on("/b.gif", gif(""));
-    site.page("/text", "<img src=/free.gif><img src=/a.gif>").on("/free.gif", Reply::of("image/gif", "GIF89a"));
+    site.page("/text", "<img src=/free.gif><img src=/a.gif>")
+        .on("/free.gif", Reply::of("image/gif", "GIF89a"));
 
     let run = world.crawl(&[site.url("/")]);
 
     let refused = "index_only robots_tag.noai";
     let paths = ["/", "/a.gif", "/b.gif", "/text", "/free.gif"];
-    assert_eq!(paths.map(|path| run.verdict(&site.url(path))), [ALLOWED, refused, refused, ALLOWED, ALLOWED]);
+    assert_eq!(
+        paths.map(|path| run.verdict(&site.url(path))),
+        [ALLOWED, refused, refused, ALLOWED, ALLOWED]
+    );
     assert!(!world.holds(MARKER));
 }
 
 #[test]
 fn u13_of_a_page_in_place_of_a_document_only_the_status_hash_and_rule_lines_are_kept() {
     let page = marked("\nUser-agent: *\nDisallow: /x\n");
-    let replies = [page.clone(), page.clone().with_status(404), Reply::text(MARKER), Reply::redirect("/article.txt")];
+    let replies = [
+        page.clone(),
+        page.clone().with_status(404),
+        Reply::text(MARKER),
+        Reply::redirect("/article.txt"),
+    ];
     let mut world = World::new();
     let sites = world.sites(&replies, |site, reply| {
-        site.on("*", reply.clone()).on("/article.txt", Reply::text(format!("{MARKER}\nDisallow: /y")));
-        let home = linking(&["/x"]).header("tdm-reservation", "1").header("tdm-policy", "/policy.json");
+        site.on("*", reply.clone())
+            .on("/article.txt", Reply::text(format!("{MARKER}\nDisallow: /y")));
+        let home =
+            linking(&["/x"]).header("tdm-reservation", "1").header("tdm-policy", "/policy.json");
         site.on("/", home).on("/x", plain());
     });
 
@@ -414,7 +452,10 @@ fn u13_of_a_page_in_place_of_a_document_only_the_status_hash_and_rule_lines_are_
     for (site, status) in sites.iter().zip([200, 404]) {
         for url in urls(site, &[ROBOTS, TDMREP, "/policy.json"]) {
             let line = run.line(&url);
-            assert_eq!((&line["status"], &line["sha256"]), (&json!(status), &json!(sha256_hex(page.sent_body()))));
+            assert_eq!(
+                (&line["status"], &line["sha256"]),
+                (&json!(status), &json!(sha256_hex(page.sent_body())))
+            );
         }
     }
 }

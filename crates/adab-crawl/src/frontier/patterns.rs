@@ -1,0 +1,40 @@
+//! The operator's `--include` and `--exclude`.
+
+use percent_encoding::percent_decode_str;
+use regex::RegexSet;
+use url::Url;
+
+use crate::{Error, Options};
+
+pub(crate) struct Patterns {
+    include: RegexSet,
+    exclude: RegexSet,
+}
+
+impl Patterns {
+    pub(crate) fn new(options: &Options) -> Result<Self, Error> {
+        let compile = |option, patterns: &[String]| {
+            RegexSet::new(patterns).map_err(|error| Error::Input(format!("{option}: {error}")))
+        };
+        Ok(Self {
+            include: compile("--include", &options.include)?,
+            exclude: compile("--exclude", &options.exclude)?,
+        })
+    }
+
+    pub(crate) fn excludes(&self, url: &Url) -> bool {
+        !self.exclude.is_empty() && matches(&self.exclude, url)
+    }
+
+    /// Whether the URL is included, and not excluded.
+    pub(crate) fn admit(&self, url: &Url) -> bool {
+        (self.include.is_empty() || matches(&self.include, url)) && !self.excludes(url)
+    }
+}
+
+/// Patterns are tried on the decoded URL too, so that they can be written in Arabic.
+fn matches(patterns: &RegexSet, url: &Url) -> bool {
+    patterns.is_match(url.as_str())
+        || (url.as_str().contains('%')
+            && patterns.is_match(&percent_decode_str(url.as_str()).decode_utf8_lossy()))
+}
