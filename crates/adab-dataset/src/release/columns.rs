@@ -7,6 +7,8 @@ use super::row::Row;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Type {
     Text,
+    /// Text in RFC 3339, which every reader of both formats can take.
+    Time,
     Boolean,
     Integer,
     Float,
@@ -16,7 +18,7 @@ impl Type {
     /// Its name in Arrow and in `datasets`.
     pub(super) fn name(self) -> &'static str {
         match self {
-            Self::Text => "string",
+            Self::Text | Self::Time => "string",
             Self::Boolean => "bool",
             Self::Integer => "int64",
             Self::Float => "float64",
@@ -134,7 +136,10 @@ fn owned(value: impl ToString) -> Cell<'static> {
 pub(super) fn standard() -> Vec<Column> {
     STANDARD
         .iter()
-        .map(|&(name, _, _, meaning)| Column { name: name.to_owned(), kind: Type::Text, meaning })
+        .map(|&(name, _, _, meaning)| {
+            let kind = if name.ends_with("_at") { Type::Time } else { Type::Text };
+            Column { name: name.to_owned(), kind, meaning }
+        })
         .collect()
 }
 

@@ -105,16 +105,17 @@ fn distribution(manifest: &Manifest) -> Vec<Value> {
 fn field(column: &Column) -> Value {
     let id = format!("pages/{}", utf8_percent_encode(&column.name, UNSAFE_IN_ID));
     json!({
-        "@type": "cr:Field",
-        "@id": id,
-        "name": id,
-        "description": column.meaning,
-        "dataType": match column.kind {
-            Type::Text => "sc:Text",
-            Type::Boolean => "sc:Boolean",
-            Type::Integer => "sc:Integer",
-            Type::Float => "sc:Float",
-        },
-        "source": {"fileSet": {"@id": "shards"}, "extract": {"column": column.name}},
-    })
+            "@type": "cr:Field",
+            "@id": id,
+            "name": id,
+            "description": column.meaning,
+            "dataType": match column.kind {
+                Type::Text => "sc:Text",
+    Type::Time => "sc:DateTime",
+                Type::Boolean => "sc:Boolean",
+                Type::Integer => "sc:Integer",
+                Type::Float => "sc:Float",
+            },
+            "source": {"fileSet": {"@id": "shards"}, "extract": {"column": column.name}},
+        })
 }

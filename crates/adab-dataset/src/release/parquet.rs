@@ -63,10 +63,12 @@ impl ParquetShard {
                 Type::Boolean => write::<BoolType>(column, values, |value| value.as_bool()),
                 Type::Integer => write::<Int64Type>(column, values, |value| value.as_i64()),
                 Type::Float => write::<DoubleType>(column, values, |value| value.as_f64()),
-                Type::Text => write::<ByteArrayType>(column, values, |value| match value {
-                    Value::String(text) => Some(text.into_bytes().into()),
-                    _ => None,
-                }),
+                Type::Text | Type::Time => {
+                    write::<ByteArrayType>(column, values, |value| match value {
+                        Value::String(text) => Some(text.into_bytes().into()),
+                        _ => None,
+                    })
+                }
             }?;
         }
         self.size = 0;
@@ -76,13 +78,13 @@ impl ParquetShard {
 
 fn field(column: &Column) -> Result<Arc<Field>> {
     let physical = match column.kind {
-        Type::Text => Physical::BYTE_ARRAY,
+        Type::Text | Type::Time => Physical::BYTE_ARRAY,
         Type::Boolean => Physical::BOOLEAN,
         Type::Integer => Physical::INT64,
         Type::Float => Physical::DOUBLE,
     };
     Field::primitive_type_builder(&column.name, physical)
-        .with_logical_type((column.kind == Type::Text).then_some(LogicalType::String))
+        .with_logical_type((physical == Physical::BYTE_ARRAY).then_some(LogicalType::String))
         .with_repetition(Repetition::OPTIONAL)
         .build()
         .map(Arc::new)

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use adab_folder::{FolderError, Output};
 
+pub use self::verify::write_verification;
 use crate::exit::{Ending, Failure, crawl_failure};
 
 #[derive(clap::Subcommand)]

@@ -187,10 +187,11 @@ fn paths(rows: &BTreeMap<String, Value>) -> String {
 }
 
 #[test]
-fn the_demo_ends_with_a_release() {
+fn the_demo_ends_with_a_release_and_a_verification() {
     let desk = Desk::new();
     let printed = desk.run("demo --out demo");
     assert!(printed.contains("Released version 1.0.0"), "{printed}");
+    assert!(printed.lines().last().unwrap().starts_with("Every promise was kept"), "{printed}");
     let release = desk.everything_in("demo/release");
     assert!(release.contains("The Moon pulls") && !release.contains("not trained on"));
 }

@@ -217,5 +217,6 @@ fn u12_rendered_pages_give_their_own_text_and_are_erased_with_their_page() {
 
     assert_eq!(desk.json(&format!("takedown crawl {}", desk.urls("/a")))["records"], 2);
     assert!(!desk.everything_in("crawl").contains("RENDERED/a"));
+    desk.run("verify crawl");
     assert_eq!(paths(&desk.release("")), "/b");
 }

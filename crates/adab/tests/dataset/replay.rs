@@ -55,6 +55,7 @@ fn u12_a_takedown_removes_its_lines_from_the_index() {
     assert_eq!(desk.json(&format!("takedown crawl {}", desk.urls("/أدب")))["cdxj_lines"], 1);
     let index = desk.read("crawl/indexes/index.cdxj");
     assert!(index.lines().count() == KEYS.len() - 1 && !index.contains("%d8"));
+    desk.run("verify crawl");
     desk.run("cdxj crawl");
     assert_eq!(desk.read("crawl/indexes/index.cdxj"), index);
 }

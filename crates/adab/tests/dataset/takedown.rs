@@ -23,12 +23,14 @@ fn u12_every_version_of_a_url_is_erased_and_it_is_never_fetched_or_released_agai
     assert!(!crawl.contains("MARKER/GONE") && crawl.contains("MARKER/Z"));
     let last = desk.log("crawl").pop().unwrap();
     assert_eq!((&last.url, last.rule), (&url, Rule::Takedown));
+    desk.run("verify crawl");
 
     assert_eq!(paths(&desk.release("")), "/a /z");
     assert!(!desk.everything_in("out").contains("/gone"));
     assert_eq!(desk.manifest()["changes"]["removed"], 1);
     desk.fetch("/gone", "--out crawl --refresh");
     assert_eq!(desk.site.count("/gone"), 2);
+    desk.run("verify crawl");
 }
 
 #[test]
@@ -59,6 +61,7 @@ fn u12_a_list_may_mix_urls_ids_and_domains_and_the_report_says_what_was_not_foun
         {"request": "https://else.example/x", "redirects_to": null},
     ]);
     assert_eq!(report["not_found"], not_found);
+    desk.run("verify crawl");
     assert_eq!(paths(&desk.release("")), format!("/stays {}", sites[1].url("/")));
     let crawl = desk.everything_in("crawl");
     assert!(
@@ -83,6 +86,7 @@ fn u12_downloads_whole_and_partial_are_deleted() {
     assert!(!crawl.contains("WHOLE") && !crawl.contains("CUT..") && crawl.contains("OTHER"));
     desk.download("/whole", "--out crawl");
     assert_eq!(desk.site.count("/whole"), 1);
+    desk.run("verify crawl");
 }
 
 #[test]
@@ -119,6 +123,7 @@ fn u12_a_takedown_that_a_crash_tore_binds_at_once_and_is_finished_by_any_other()
     assert_eq!(log.iter().filter(|line| line.rule == Rule::Takedown).count(), 2);
     assert_eq!(desk.json("takedown crawl")["records"], 0);
     assert_eq!(desk.log("crawl"), log);
+    desk.run("verify crawl");
 }
 
 #[test]
@@ -141,6 +146,8 @@ fn u12_a_takedown_reaches_every_worker() {
     assert!(!desk.everything_in("crawl").contains("GONE"));
     assert_eq!(paths(&desk.release("")), "/stays");
     assert_eq!(desk.read("crawl/one/takedowns.jsonl"), desk.read("crawl/two/takedowns.jsonl"));
+    desk.run("verify crawl/one");
+    desk.run("verify crawl/two");
 }
 
 #[test]

@@ -16,8 +16,8 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::{run_watched, summary};
-use crate::dataset;
 use crate::exit::{Done, Ending, Failure, crawl_failure};
+use crate::{dataset, proof};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -65,7 +65,11 @@ impl Args {
         let (output, release) = (Output::open([&folder])?, folder.join("release"));
         let manifest = Release::default().write(&output, &release).map_err(dataset::failure)?;
         dataset::release::write_summary(&mut out, &manifest, &release)?;
-        Ok(Done::Clean)
+
+        writeln!(out, "\nVerifying the crawl from its own evidence.\n")?;
+        let verification = adab_proof::verify(&output)?;
+        proof::write_verification(&mut out, &verification)?;
+        Ok(Done::found_if(!verification.ok))
     }
 }
 
