@@ -62,6 +62,7 @@ impl Args {
                 let place = || format!("{}, line {}", path.display(), cell.line);
                 requests.push(cell.text.parse().with_context(place)?);
             }
+            ensure!(requests.len() > self.requests.len(), "{} lists nothing", path.display());
         }
         Ok(requests)
     }

@@ -12,10 +12,10 @@ from pathlib import Path
 CACHE = tempfile.TemporaryDirectory()
 os.environ.update(HF_HUB_OFFLINE="1", HF_HOME=CACHE.name, CROISSANT_CACHE=CACHE.name)
 
-import datasets  # noqa: E402
-import duckdb  # noqa: E402
-import mlcroissant  # noqa: E402
-from datatrove.pipeline.readers import JsonlReader, ParquetReader  # noqa: E402
+import datasets
+import duckdb
+import mlcroissant
+from datatrove.pipeline.readers import JsonlReader, ParquetReader
 
 
 def check(release: Path) -> None:

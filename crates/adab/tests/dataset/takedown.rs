@@ -165,6 +165,7 @@ fn u12_an_archive_that_was_moved_away_is_reported_and_erased_once_it_is_back() {
 fn a_request_that_could_mean_too_much_or_a_busy_folder_changes_nothing() {
     let desk = Desk::with_pages("/a");
     desk.write("list.txt", format!("{}\nhttp://\n", desk.urls("/a")));
+    desk.write("empty.txt", "");
     let before = files(&desk.path("crawl"));
     for (request, cause) in [
         ("co.uk", "public suffix"),
@@ -174,6 +175,7 @@ fn a_request_that_could_mean_too_much_or_a_busy_folder_changes_nothing() {
         ("127.0.0.1:8080", "no port or path"),
         ("https://example.org/news/*", "no port or path"),
         ("list.txt", "--input"),
+        ("--input empty.txt", "empty.txt lists nothing"),
         ("--input list.txt", "list.txt, line 2"),
     ] {
         desk.refuses(&format!("takedown crawl 127.0.0.1 {request}"), cause);
