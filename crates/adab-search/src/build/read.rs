@@ -1,0 +1,177 @@
+//! Reads pages from the archive into the index, on every core.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread;
+
+use adab_folder::{Archive, Content, Output};
+use adab_policy::{host_of, normalise};
+use adab_text::{Extract, Link};
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use percent_encoding::percent_decode_str;
+use tantivy::TantivyDocument;
+use url::{Position, Url};
+
+use super::standing::Page;
+use super::writer::{Writer, threads};
+use crate::Region;
+use crate::card::{Card, Outlink, Outlinks, Reading, target_of};
+use crate::error::Result;
+use crate::schema::FIELDS;
+use crate::words::{Stemmer, marked};
+
+/// The most of a page's text that is indexed.
+const LONGEST_TEXT_BYTES: usize = 4 << 20;
+const LONGEST_TITLE_CHARS: usize = 1000;
+/// The most text that waits in memory for tantivy, whose own queue counts only documents.
+const BATCH_BYTES: usize = 256 << 20;
+const TEXTS_FOR_A_TARGET: usize = 3;
+const UNKNOWN_DESIGN: f32 = 0.5;
+
+/// Indexes the pages' texts and returns their cards. A page whose record was erased has neither.
+pub(super) fn pages(
+    crawl: &Output,
+    pages: Vec<(u64, Page)>,
+    writer: &mut Writer<'_>,
+    unreadable: &mut Vec<String>,
+    progress: &(dyn Fn(usize, usize) + Sync),
+) -> Result<Vec<(u64, Card)>> {
+    let (total, done) = (pages.len(), AtomicUsize::new(0));
+    let waiting = Mutex::new(pages.into_iter());
+    let (cards, unreadable) = (Mutex::new(Vec::new()), Mutex::new(unreadable));
+    while done.load(Relaxed) < total {
+        let batch = AtomicUsize::new(0);
+        let work = || -> Result<()> {
+            let mut archive = crawl.archive();
+            while batch.load(Relaxed) < BATCH_BYTES {
+                let Some((key, page)) = waiting.lock().next() else { break };
+                let text = Text::read(&page, &mut archive).unwrap_or_else(|error| {
+                    unreadable.lock().push(format!("{}: {error}", page.url));
+                    Some(Text { version: None, ..Text::unread(&page) })
+                });
+                if let Some(text) = text {
+                    batch.fetch_add(text.extract.text.len(), Relaxed);
+                    let reading = text.reading(&page);
+                    writer.add(text.to_document(key, &page.url, Stemmer::of(reading.language)))?;
+                    cards.lock().push((key, page.into_card(reading)));
+                }
+                progress(done.fetch_add(1, Relaxed) + 1, total);
+            }
+            Ok(())
+        };
+        thread::scope(|scope| {
+            let workers: Vec<_> = (0..threads()).map(|_| scope.spawn(work)).collect();
+            workers.into_iter().try_for_each(|worker| {
+                worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
+        })?;
+        writer.end_segments()?;
+    }
+    Ok(cards.into_inner())
+}
+
+/// What may be used of a page.
+struct Text {
+    extract: Extract,
+    design: f32,
+    version: Option<i64>,
+}
+
+impl Text {
+    fn unread(page: &Page) -> Self {
+        let extract = Extract { title: page.title.clone(), ..Extract::default() };
+        Self { extract, design: UNKNOWN_DESIGN, version: Some(page.version) }
+    }
+
+    fn read(page: &Page, archive: &mut Archive) -> Result<Option<Self>> {
+        let Some(place) = &page.content else { return Ok(Some(Self::unread(page))) };
+        Ok(archive.content(place)?.map(|content| Self::of(page, &content)))
+    }
+
+    fn of(page: &Page, content: &Content) -> Self {
+        let (label, mut text) = (content.content_type(), Self::unread(page));
+        let decoded = || adab_page::decode(&content.body, label).text;
+        if adab_page::is_html(label, &content.body) {
+            text.extract = adab_text::extract(&decoded(), page.url.as_str());
+            text.design = design(&text.extract, content.body.len());
+        } else if label.is_some_and(is_prose) {
+            text.extract.text = decoded().into_owned();
+        }
+        let Extract { text: body, description, title, .. } = &mut text.extract;
+        body.truncate(body.floor_char_boundary(LONGEST_TEXT_BYTES));
+        if let Some(description) = description.take().filter(|it| !body.contains(it)) {
+            body.extend([if body.is_empty() { "" } else { "\n" }, &description]);
+        }
+        *title = title.take().map(|title| title.chars().take(LONGEST_TITLE_CHARS).collect());
+        text
+    }
+
+    fn reading(&self, page: &Page) -> Reading {
+        let Extract { text, title, declared_language, links, .. } = &self.extract;
+        let declared = declared_language.as_deref();
+        let sample = if text.is_empty() { title.as_deref().unwrap_or_default() } else { text };
+        Reading {
+            version: self.version,
+            has_text: !text.is_empty(),
+            design: self.design,
+            language: adab_text::language(sample, declared).and_then(|tag| tag.parse().ok()),
+            region: Region::of_page(host_of(&page.url), declared),
+            outlinks: if page.nofollow { Outlinks::default() } else { outlinks(links, &page.url) },
+        }
+    }
+
+    fn to_document(&self, key: u64, url: &Url, stemmer: Stemmer) -> TantivyDocument {
+        let (Extract { text, title, headings, .. }, fields) = (&self.extract, &*FIELDS);
+        let address = percent_decode_str(&url[Position::BeforeHost..]).decode_utf8_lossy();
+        let mut document = TantivyDocument::new();
+        document.add_u64(fields.key, key);
+        document.add_text(fields.shown_url, url);
+        document.add_text(fields.address, marked(Some(stemmer), &address));
+        if let Some(title) = title {
+            document.add_text(fields.shown_title, title);
+            document.add_text(fields.title, marked(Some(stemmer), title));
+            document.add_text(fields.spelling, marked(None, title));
+        }
+        document.add_text(fields.headings, marked(Some(stemmer), &headings.join("\n")));
+        document.add_text(fields.shown_body, text);
+        document.add_text(fields.body, marked(Some(stemmer), text));
+        document
+    }
+}
+
+fn is_prose(content_type: &str) -> bool {
+    let content_type = content_type.trim().to_ascii_lowercase();
+    ["text/plain", "text/markdown"].iter().any(|prose| content_type.starts_with(prose))
+}
+
+/// How pleasant a page is to arrive at, from 0 to 1. Its weight counts against it from 100 kB to 3.2 MB.
+fn design(page: &Extract, bytes: usize) -> f32 {
+    let lightness = 1.0 - ((bytes as f32 / 100_000.0).log2() / 5.0).clamp(0.0, 1.0);
+    0.4 * f32::from(page.mobile_viewport) + 0.3 * page.main_share + 0.3 * lightness
+}
+
+/// The links that may be followed (U9). Only a page's first link to a target has any weight.
+fn outlinks(links: &[Link], from: &Url) -> Outlinks {
+    let mut by_url: Vec<&Link> = links.iter().filter(|link| !link.nofollow).collect();
+    by_url.sort_by_key(|link| &link.url);
+    let (mut outlinks, mut seen) = (Outlinks::default(), HashMap::default());
+    for links in by_url.chunk_by(|a, b| a.url == b.url) {
+        let Some(url) = Url::parse(&links[0].url).ok().and_then(normalise) else { continue };
+        let in_main_text = links.iter().any(|link| link.in_main_text);
+        let weight =
+            if in_main_text { 2 } else { 1 } * if url.host() == from.host() { 1 } else { 3 };
+        let target = target_of(&url);
+        let texts: &mut Vec<&str> = seen.entry(target).or_default();
+        for Link { text, .. } in links {
+            if texts.len() < TEXTS_FOR_A_TARGET && !texts.contains(&&**text) {
+                outlinks.push(Outlink {
+                    target,
+                    weight: if texts.is_empty() { weight } else { 0 },
+                    text,
+                });
+                texts.push(text);
+            }
+        }
+    }
+    outlinks
+}

@@ -1,0 +1,92 @@
+//! Changes the segments in one commit, and leaves no removed byte in them.
+
+use std::num::NonZero;
+
+use tantivy::indexer::{IndexWriterOptions, NoMergePolicy};
+use tantivy::{IndexWriter, SegmentReader, TantivyDocument, Term};
+
+use super::graph::Graph;
+use crate::card::Cards;
+use crate::error::{Result, SearchError};
+use crate::schema::FIELDS;
+use crate::stamp::Stamp;
+use crate::store::{Store, every_card};
+
+const MEMORY_PER_THREAD: usize = 96 << 20;
+/// Segments stay modest, because removing a page means rewriting its segment. Only small ones are joined.
+const SMALL_SEGMENT_PAGES: u32 = 2000;
+const MOST_SMALL_SEGMENTS: usize = 8;
+
+pub(super) fn threads() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get).min(8)
+}
+
+pub(super) struct Writer<'a> {
+    store: &'a Store,
+    writer: IndexWriter,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(store: &'a Store) -> Result<Self> {
+        let options = IndexWriterOptions::builder()
+            .num_worker_threads(threads())
+            .num_merge_threads(threads())
+            .memory_budget_per_thread(MEMORY_PER_THREAD);
+        let writer = store.index.writer_with_options(options.build())?;
+        writer.set_merge_policy(Box::new(NoMergePolicy));
+        Ok(Self { store, writer })
+    }
+
+    pub fn add(&self, text: TantivyDocument) -> Result<()> {
+        Ok(self.writer.add_document(text).map(drop)?)
+    }
+
+    pub fn remove(&self, key: u64) {
+        self.writer.delete_term(Term::from_field_u64(FIELDS.key, key));
+    }
+
+    /// Writes out what has been added, without committing it.
+    pub fn end_segments(&mut self) -> Result<()> {
+        Ok(self.writer.prepare_commit().map(drop)?)
+    }
+
+    pub fn replace_cards(&mut self, cards: &Cards) -> Result<()> {
+        self.end_segments()?;
+        self.writer.delete_term(every_card());
+        let graph = Graph::of(cards);
+        cards.iter().enumerate().try_for_each(|(page, (&key, card))| {
+            self.add(card.to_document(key, graph.strength(page), &graph.anchor_text(page)))
+        })
+    }
+
+    /// The stamp comes last, so that a run which is cut short is taken up by the next search.
+    pub fn finish(mut self, stamp: Option<&Stamp>) -> Result<()> {
+        self.writer.commit()?;
+        self.rewrite_segments()?;
+        let collected = self.writer.garbage_collect_files().wait()?;
+        if let Some(file) = collected.failed_to_delete_files.first() {
+            return Err(SearchError::index(format_args!("cannot delete {}", file.display())));
+        }
+        let mut commit = self.writer.prepare_commit()?;
+        commit.set_payload(&serde_json::to_string(&stamp).expect("a stamp is plain data"));
+        commit.commit()?;
+        Ok(self.writer.wait_merging_threads()?)
+    }
+
+    /// tantivy only marks a removed document, until its segment is merged.
+    fn rewrite_segments(&mut self) -> Result<()> {
+        let (texts, cards) = self.store.segments()?;
+        let is_small = |segment: &SegmentReader| segment.num_docs() < SMALL_SEGMENT_PAGES;
+        let (small, mut others): (Vec<_>, Vec<_>) = texts.into_iter().partition(is_small);
+        let mut groups: Vec<Vec<_>> = Vec::new();
+        if small.len() > MOST_SMALL_SEGMENTS {
+            groups.push(small.iter().map(SegmentReader::segment_id).collect());
+        } else {
+            others.extend(small);
+        }
+        let marked = others.into_iter().chain(cards).filter(SegmentReader::has_deletes);
+        groups.extend(marked.map(|segment| vec![segment.segment_id()]));
+        let merges: Vec<_> = groups.iter().map(|group| self.writer.merge(group)).collect();
+        merges.into_iter().try_for_each(|merge| Ok(merge.wait().map(drop)?))
+    }
+}

@@ -1,0 +1,145 @@
+//! Where the query's words stand in a page, and how near together.
+
+use tantivy::postings::Postings;
+use tantivy::schema::{Field, IndexRecordOption};
+use tantivy::{DocSet, Term};
+
+use super::snapshot::Snapshot;
+use super::terms::Sought;
+use crate::error::{Result, SearchError};
+use crate::schema::FIELDS;
+
+/// What words earn, for each unit of rarity, by standing in the query's order and by sharing a stretch of text.
+const IN_ORDER: f32 = 1.0;
+const IN_ORDER_IN_TITLE: f32 = 0.5;
+const TOGETHER: f32 = 1.0;
+/// About a paragraph.
+const STRETCH_BYTES: u32 = 400;
+/// Room for an article, an ending or punctuation that the query lacks.
+const SLACK_BYTES: u32 = 4;
+/// A word with less than this share of the rarest word's rarity is everywhere, and marks no stretch.
+const NEGLIGIBLE: f32 = 0.15;
+
+/// For each word of the query, its offsets in one page.
+#[derive(Clone)]
+pub(super) struct Places {
+    title: Vec<Vec<u32>>,
+    body: Vec<Vec<u32>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stretch {
+    pub start: u32,
+    /// The rarities of the different words in it, beyond the rarest.
+    company: f32,
+}
+
+impl Places {
+    /// The places in each of these pages.
+    pub fn find(
+        index: &Snapshot,
+        words: &[Sought],
+        pages: impl Iterator<Item = u32>,
+    ) -> Result<Vec<Self>> {
+        let mut pages: Vec<_> = pages.map(|page| &index.pages[page as usize]).enumerate().collect();
+        pages.sort_unstable_by_key(|(_, page)| page.text);
+        let in_field = |field: Field| -> Result<Vec<Vec<Vec<u32>>>> {
+            let mut found = vec![vec![Vec::new(); words.len()]; pages.len()];
+            for pages in pages.chunk_by(|a, b| a.1.text.0 == b.1.text.0) {
+                let terms = index.texts[pages[0].1.text.0].reader.inverted_index(field)?;
+                for (number, word) in words.iter().enumerate() {
+                    for (stem, stemmers) in &word.stems {
+                        let pages = pages.iter().filter(|(_, it)| it.stemmer.bit() & stemmers != 0);
+                        if pages.clone().next().is_none() {
+                            continue;
+                        }
+                        let term = Term::from_field_text(field, stem);
+                        let postings =
+                            terms.read_postings(&term, IndexRecordOption::WithFreqsAndPositions);
+                        let Some(mut postings) = postings.map_err(SearchError::index)? else {
+                            continue;
+                        };
+                        for &(at, page) in pages {
+                            if postings.doc() <= page.text.1
+                                && postings.seek(page.text.1) == page.text.1
+                            {
+                                postings.positions(&mut found[at][number]);
+                            }
+                        }
+                    }
+                }
+            }
+            Ok(found)
+        };
+        let both = in_field(FIELDS.title)?.into_iter().zip(in_field(FIELDS.body)?);
+        Ok(both.map(|(title, body)| Self { title, body }).collect())
+    }
+
+    /// The page's score for having the words near together.
+    pub fn nearness(&self, words: &[Sought]) -> f32 {
+        let mut order: Vec<(u32, usize)> = (words.iter().enumerate())
+            .flat_map(|(number, word)| word.offsets.iter().map(move |&offset| (offset, number)))
+            .collect();
+        order.sort_unstable();
+        let pair = |pair: &[(u32, usize)]| {
+            let ((from, first), (to, second)) = (pair[0], pair[1]);
+            let follows = |places: &[Vec<u32>]| follows(&places[first], &places[second], to - from);
+            let (title, body) = (follows(&self.title), follows(&self.body));
+            let rarity = (words[first].rarity * words[second].rarity).sqrt();
+            rarity * (IN_ORDER * title.max(body) + IN_ORDER_IN_TITLE * title)
+        };
+        let together = (stretch(&self.body, words, STRETCH_BYTES).company)
+            .max(stretch(&self.title, words, STRETCH_BYTES).company);
+        order.windows(2).map(pair).sum::<f32>() + TOGETHER * together
+    }
+
+    /// The first stretch of the main text that has the most of the query.
+    pub fn best_stretch(&self, words: &[Sought], bytes: u32) -> Stretch {
+        stretch(&self.body, words, bytes)
+    }
+}
+
+/// 1 where the second word ever follows the first as closely as in the query, falling quickly with distance.
+fn follows(first: &[u32], second: &[u32], in_query: u32) -> f32 {
+    let (mut nearest, mut rest) = (u32::MAX, second);
+    for &at in first {
+        while rest.first().is_some_and(|&next| next <= at) {
+            rest = &rest[1..];
+        }
+        let Some(next) = rest.first() else { break };
+        nearest = nearest.min(next - at);
+        if nearest <= in_query {
+            break;
+        }
+    }
+    ((in_query + SLACK_BYTES) as f32 / nearest as f32).min(1.0).powi(2)
+}
+
+fn stretch(places: &[Vec<u32>], words: &[Sought], bytes: u32) -> Stretch {
+    let present = || places.iter().zip(words).enumerate().filter(|(_, (at, _))| !at.is_empty());
+    let rarest = present().map(|(_, (_, word))| word.rarity).fold(0.0, f32::max);
+    let mut all = Vec::new();
+    for (number, (offsets, _)) in present().filter(|(_, (_, it))| it.rarity >= rarest * NEGLIGIBLE)
+    {
+        all.extend(offsets.iter().map(|&offset| (offset, number as u32)));
+    }
+    // The stable sort merges runs that are already in order.
+    all.sort_by_key(|&(offset, _)| offset);
+    let (mut counts, mut first) = (vec![0u32; words.len()], 0);
+    let (mut held, mut most, mut start) = (0.0, 0.0, 0);
+    for &(offset, number) in &all {
+        while offset - all[first].0 > bytes {
+            let leaving = all[first].1 as usize;
+            counts[leaving] -= 1;
+            held -= if counts[leaving] == 0 { f64::from(words[leaving].rarity) } else { 0.0 };
+            first += 1;
+        }
+        let number = number as usize;
+        held += if counts[number] == 0 { f64::from(words[number].rarity) } else { 0.0 };
+        counts[number] += 1;
+        if held > most * (1.0 + 1e-6) {
+            (most, start) = (held, all[first].0);
+        }
+    }
+    Stretch { start, company: (most as f32 - rarest).max(0.0) }
+}

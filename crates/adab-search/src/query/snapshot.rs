@@ -1,0 +1,127 @@
+//! An index as it stood at one moment, ready to be searched.
+
+use foldhash::HashMap;
+use tantivy::schema::{Field, Value};
+use tantivy::store::StoreReader;
+use tantivy::{DocId, SegmentReader, TantivyDocument};
+
+use crate::Language;
+use crate::error::{Result, SearchError};
+use crate::schema::{FIELDS, column};
+use crate::stamp::Stamp;
+use crate::store::Store;
+use crate::words::Stemmer;
+
+/// The page number of a document that was removed.
+const NO_PAGE: u32 = u32::MAX;
+
+pub(crate) struct Snapshot {
+    pub stamp: Stamp,
+    /// In the order of their keys, so that ties fall the same way however the index was built.
+    pub(super) pages: Vec<Page>,
+    pub(super) texts: Vec<Segment>,
+    pub(super) cards: Vec<Segment>,
+    /// The set of stemmers that any page uses.
+    pub(super) stemmers: u32,
+}
+
+pub(super) struct Segment {
+    pub reader: SegmentReader,
+    /// The page number of each document. It is out of range for one that was removed.
+    pub pages: Vec<u32>,
+    stored: StoreReader,
+}
+
+pub(super) struct Page {
+    pub key: u64,
+    /// The segment and document of its text.
+    pub text: (usize, DocId),
+    pub stemmer: Stemmer,
+    pub links: f32,
+    pub design: f32,
+    pub language: u32,
+    pub region: u32,
+    pub snippet_limit: u32,
+    pub passage_limit: u32,
+}
+
+/// What is stored of a page, to be shown.
+pub(super) struct Shown(TantivyDocument);
+
+impl Snapshot {
+    pub fn of(store: &Store, stamp: Stamp) -> Result<Self> {
+        let (texts, cards) = store.segments()?;
+        let mut pages = Vec::new();
+        let mut stemmers = HashMap::default();
+        for reader in &cards {
+            let whole = |name| reader.fast_fields().column_first_or_default::<u64>(name);
+            let real = |name| reader.fast_fields().column_first_or_default::<f64>(name);
+            let (key, language, region) =
+                (whole(column::KEY)?, whole(column::LANGUAGE)?, whole(column::REGION)?);
+            let (snippet, passage) = (whole(column::SNIPPET_LIMIT)?, whole(column::PASSAGE_LIMIT)?);
+            let (links, design) = (real(column::LINKS)?, real(column::DESIGN)?);
+            pages.extend(reader.doc_ids_alive().map(|doc| {
+                let language = language.get_val(doc) as u32;
+                let stemmer = || Stemmer::of(Some(Language(language)));
+                Page {
+                    key: key.get_val(doc),
+                    text: (0, 0),
+                    stemmer: *stemmers.entry(language).or_insert_with(stemmer),
+                    links: links.get_val(doc) as f32,
+                    design: design.get_val(doc) as f32,
+                    language,
+                    region: region.get_val(doc) as u32,
+                    snippet_limit: snippet.get_val(doc) as u32,
+                    passage_limit: passage.get_val(doc) as u32,
+                }
+            }));
+        }
+        pages.sort_unstable_by_key(|page| page.key);
+        let numbers: HashMap<u64, u32> = pages.iter().map(|page| page.key).zip(0..).collect();
+        let numbered = |readers: Vec<SegmentReader>| -> Result<Vec<Segment>> {
+            readers.into_iter().map(|reader| Segment::of(reader, &numbers)).collect()
+        };
+        let (texts, cards) = (numbered(texts)?, numbered(cards)?);
+        for (at, segment) in texts.iter().enumerate() {
+            for (&page, doc) in segment.pages.iter().zip(0..).filter(|(page, _)| **page != NO_PAGE)
+            {
+                pages[page as usize].text = (at, doc);
+            }
+        }
+        let stemmers = stemmers.values().fold(0, |set, stemmer| set | stemmer.bit());
+        Ok(Self { stamp, pages, texts, cards, stemmers })
+    }
+
+    pub(super) fn shown(&self, page: &Page) -> Result<Shown> {
+        let (segment, doc) = page.text;
+        Ok(Shown(self.texts[segment].stored.get(doc)?))
+    }
+}
+
+impl Segment {
+    fn of(reader: SegmentReader, numbers: &HashMap<u64, u32>) -> Result<Self> {
+        let keys = reader.fast_fields().column_first_or_default::<u64>(column::KEY)?;
+        let number = |doc| numbers.get(&keys.get_val(doc)).filter(|_| !reader.is_deleted(doc));
+        let pages = (0..reader.max_doc()).map(|doc| *number(doc).unwrap_or(&NO_PAGE)).collect();
+        let stored = reader.get_store_reader(0).map_err(SearchError::index)?;
+        Ok(Self { reader, pages, stored })
+    }
+}
+
+impl Shown {
+    pub fn url(&self) -> &str {
+        self.text(FIELDS.shown_url).unwrap_or_default()
+    }
+
+    pub fn title(&self) -> Option<&str> {
+        self.text(FIELDS.shown_title)
+    }
+
+    pub fn body(&self) -> &str {
+        self.text(FIELDS.shown_body).unwrap_or_default()
+    }
+
+    fn text(&self, field: Field) -> Option<&str> {
+        self.0.get_first(field)?.as_str()
+    }
+}

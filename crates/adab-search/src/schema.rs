@@ -1,0 +1,82 @@
+//! The two kinds of document that stand for a page.
+//!
+//! Its *text* is written when the page changes. Its [card](crate::card) holds what other pages and later verdicts
+//! can change, and all cards are written anew by each update. The two never share a segment.
+
+use std::sync::LazyLock;
+
+use tantivy::schema::{
+    FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions,
+};
+
+pub(crate) const TOKENIZER: &str = "adab";
+
+/// The names of the fast fields. Both kinds have the key, and only cards have the others.
+pub(crate) mod column {
+    pub const KEY: &str = "key";
+    pub const LINKS: &str = "links";
+    pub const DESIGN: &str = "design";
+    pub const LANGUAGE: &str = "language";
+    pub const REGION: &str = "region";
+    pub const SNIPPET_LIMIT: &str = "snippet_limit";
+    pub const PASSAGE_LIMIT: &str = "passage_limit";
+}
+
+pub(crate) struct Fields {
+    pub schema: Schema,
+    pub key: Field,
+
+    pub title: Field,
+    /// The title's words, unstemmed.
+    pub spelling: Field,
+    pub headings: Field,
+    pub body: Field,
+    /// The URL's words.
+    pub address: Field,
+    pub shown_url: Field,
+    pub shown_title: Field,
+    pub shown_body: Field,
+
+    pub is_card: Field,
+    pub card: Field,
+    pub outlinks: Field,
+    pub anchors: Field,
+    pub links: Field,
+    pub design: Field,
+    pub language: Field,
+    pub region: Field,
+    pub snippet_limit: Field,
+    pub passage_limit: Field,
+}
+
+pub(crate) static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
+    let words = |record| {
+        let indexing = TextFieldIndexing::default().set_tokenizer(TOKENIZER);
+        TextOptions::default().set_indexing_options(indexing.set_index_option(record))
+    };
+    let counted = || words(IndexRecordOption::WithFreqs);
+    let placed = || words(IndexRecordOption::WithFreqsAndPositions);
+    let mut schema = Schema::builder();
+    Fields {
+        key: schema.add_u64_field(column::KEY, INDEXED | FAST),
+        title: schema.add_text_field("title", placed()),
+        spelling: schema.add_text_field("spelling", counted()),
+        headings: schema.add_text_field("headings", counted()),
+        body: schema.add_text_field("body", placed()),
+        address: schema.add_text_field("address", counted()),
+        shown_url: schema.add_text_field("shown_url", STORED),
+        shown_title: schema.add_text_field("shown_title", STORED),
+        shown_body: schema.add_text_field("shown_body", STORED),
+        is_card: schema.add_bool_field("is_card", INDEXED),
+        card: schema.add_text_field("card", STORED),
+        outlinks: schema.add_bytes_field("outlinks", STORED),
+        anchors: schema.add_text_field("anchors", counted()),
+        links: schema.add_f64_field(column::LINKS, FAST),
+        design: schema.add_f64_field(column::DESIGN, FAST),
+        language: schema.add_u64_field(column::LANGUAGE, FAST),
+        region: schema.add_u64_field(column::REGION, FAST),
+        snippet_limit: schema.add_u64_field(column::SNIPPET_LIMIT, FAST),
+        passage_limit: schema.add_u64_field(column::PASSAGE_LIMIT, FAST),
+        schema: schema.build(),
+    }
+});

@@ -1,0 +1,15 @@
+//! From text to the terms that it is indexed and searched by.
+
+mod arabic;
+mod fold;
+mod split;
+mod stem;
+mod tokenizer;
+
+pub(crate) use fold::fold;
+pub(crate) use split::{Word, index_words, query_words};
+pub(crate) use stem::Stemmer;
+pub(crate) use tokenizer::{Terms, marked};
+
+#[cfg(test)]
+mod tests;

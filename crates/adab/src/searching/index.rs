@@ -1,0 +1,48 @@
+//! `adab index`
+
+use std::io::{self, Write};
+
+use adab_report::{printable, thousands};
+use adab_search::Updated;
+use jiff::Timestamp;
+
+use super::location::{Location, failure};
+use crate::exit::{BadInput, Done, Ending};
+use crate::output::{Format, json_line};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    location: Location,
+    /// The form of the summary
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+impl Arguments {
+    pub fn run(self) -> Ending {
+        let index = self.location.index()?;
+        let crawl = self.location.crawl().bad_input()?;
+        let updated = index.update(&crawl, Timestamp::now()).map_err(failure)?;
+        for cause in &updated.unreadable {
+            eprintln!("adab: indexed without its text: {}", printable(cause));
+        }
+        let mut out = io::stdout().lock();
+        match self.format {
+            Format::Json => json_line(&mut out, &updated)?,
+            Format::Text => {
+                let Updated { pages, title_only, added, changed, removed, .. } = updated;
+                let [pages, title_only, added, changed, removed] =
+                    [pages, title_only, added, changed, removed].map(thousands);
+                let path = index.path().to_string_lossy();
+                writeln!(
+                    out,
+                    "Pages in {}: {pages} ({title_only} by title and URL only)",
+                    printable(&path)
+                )?;
+                writeln!(out, "{added} added, {changed} changed, {removed} removed")?;
+            }
+        }
+        Ok(Done::found_if(!updated.unreadable.is_empty()))
+    }
+}

@@ -1,0 +1,80 @@
+//! `adab search`
+
+use std::io::{self, Write};
+
+use adab_report::{printable, printable_lines};
+use adab_search::{Hit, Language, Query, Region, Use};
+use jiff::Timestamp;
+
+use super::location::{ClicksFile, Location, failure};
+use crate::exit::{BadInput, Done, Ending};
+use crate::output::{Format, json_line};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    location: Location,
+    /// The words to look for; no character has a special meaning
+    query: String,
+    /// What the results are for: search, or ai-input for passages from pages that allow it
+    #[arg(long = "for", value_name = "USE", default_value = "search")]
+    purpose: Use,
+    /// The most results to show
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    limit: usize,
+    /// How many of the best results to pass over
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    offset: usize,
+    /// The searcher's language, such as ar, which lifts pages in it
+    #[arg(long, value_name = "CODE")]
+    language: Option<Language>,
+    /// The searcher's country, such as EG, which lifts pages from it
+    #[arg(long, value_name = "CODE")]
+    region: Option<Region>,
+    #[command(flatten)]
+    clicks: ClicksFile,
+    /// Show each factor's share of the score
+    #[arg(long)]
+    explain: bool,
+    /// The form of the results; json is one line a hit
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+impl Arguments {
+    pub fn run(self) -> Ending {
+        let Self { purpose, limit, offset, language, region, explain, .. } = self;
+        let (index, clicks) = (self.location.index()?, self.clicks.read()?);
+        let (text, clicks) = (&self.query, clicks.as_ref());
+        let query = Query { text, purpose, limit, offset, language, region, clicks, explain };
+        let crawl = self.location.crawl().bad_input()?;
+        let results = index.search(&crawl, &query, Timestamp::now()).map_err(failure)?;
+        let mut out = io::stdout().lock();
+        for (hit, place) in results.hits.iter().zip(1..) {
+            match self.format {
+                Format::Json => json_line(&mut out, hit)?,
+                Format::Text => write_hit(&mut out, offset + place, hit)?,
+            }
+        }
+        if results.total == 0 && self.format == Format::Text {
+            eprintln!("No page that may be used for this has any of these words.");
+        }
+        Ok(Done::Clean)
+    }
+}
+
+fn write_hit(out: &mut impl Write, place: usize, hit: &Hit) -> io::Result<()> {
+    writeln!(out, "{place}. {}", printable(hit.title.as_deref().unwrap_or("(no title)")))?;
+    writeln!(out, "   {}", printable(&hit.url))?;
+    if let Some(snippet) = &hit.snippet {
+        let snippet = snippet.replace(['\t', '\r'], " ");
+        printable_lines(&snippet).lines().try_for_each(|line| writeln!(out, "   {line}"))?;
+    }
+    if let Some(shares) = &hit.explain {
+        let shares = shares.iter().filter(|(_, share)| **share > 0.0);
+        let shares: Vec<_> =
+            shares.map(|(factor, share)| format!("{factor} {:.1}%", share * 100.0)).collect();
+        writeln!(out, "   score {:.3}: {}", hit.score, shares.join(", "))?;
+    }
+    writeln!(out)
+}
