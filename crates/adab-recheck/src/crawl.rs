@@ -5,15 +5,16 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
-use adab_folder::{Entry, Output, Place};
-use adab_policy::{Decision, Source};
+use adab_crawl::Client;
+use adab_folder::{Entry, Line, Output, Place};
+use adab_policy::{Decision, Rule, Source, parse_url};
 use adab_warc::{Reader, WarcError};
 use jiff::Timestamp;
 
 use crate::Error;
 use crate::output::{Drafts, earlier_files};
 use crate::recheck::Gathered;
-use crate::row::Past;
+use crate::row::{Past, key_of};
 
 /// Tells the copies from the output folder's own archive, which holds today's rules.
 const PREFIX: &str = "kept-";
@@ -50,6 +51,33 @@ pub(crate) fn read(crawl: &Output, gathered: &mut Gathered<'_>) -> Result<(), Er
             &url,
             Some(&Past { fetched_at, signals, limit: None, record: Some(line.into()) }),
         )?;
+    }
+    Ok(())
+}
+
+/// Logs the end of each record that an earlier run kept and that the crawl has since lost, as by a takedown.
+pub(crate) async fn withdraw_missing(
+    crawl: &Output,
+    out: &Path,
+    client: &Client,
+) -> Result<(), Error> {
+    let keys = rows(crawl)?.map(|entry| Ok(key_of(entry?.line.url)));
+    let mut present = keys.collect::<Result<Vec<u64>, Error>>()?;
+    present.sort_unstable();
+    for entry in rows(&Output::open([out])?)? {
+        let earlier = entry?.line;
+        if present.binary_search(&key_of(&earlier.url)).is_err() {
+            let url = parse_url(&earlier.url).map_err(Error::work)?;
+            let mut line =
+                Line { kind: earlier.kind, fetched_at: earlier.fetched_at, ..client.line(&url) };
+            line.refuse(if crawl.takedowns().covers(&url) {
+                Rule::Takedown
+            } else {
+                Rule::Excluded
+            });
+            line.detail = Some("the crawl no longer holds it".to_owned());
+            client.log(vec![line]).await?;
+        }
     }
     Ok(())
 }

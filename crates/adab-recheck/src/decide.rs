@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use adab_folder::Line;
-use adab_policy::{Decision, parse_url};
+use adab_policy::{Decision, UrlError, parse_url};
 use tokio::sync::Semaphore;
 use tokio::task::JoinHandle;
 
@@ -109,9 +109,7 @@ impl Decider {
                     need = Some(needed);
                     break;
                 }
-                Err(cause) => {
-                    host.tally.add_unreadable(|| format!("row {}: {cause}", row.number + 1))
-                }
+                Err(cause) => host.tally.add_unreadable(|| describe(row.url, &cause)),
             }
             (rows, *done) = (rows + 1, bytes.len() - rest.len());
         }
@@ -122,4 +120,10 @@ impl Decider {
 
 async fn finish(logging: JoinHandle<Result<(), adab_crawl::Error>>) -> Result<(), Error> {
     Ok(logging.await.map_err(Error::work)??)
+}
+
+/// Quotes a broken URL, unless it may hold a password (I2).
+fn describe(text: &str, cause: &UrlError) -> String {
+    let shown = if text.contains('@') { "a URL with an @" } else { text };
+    format!("{shown:.100}: {cause}")
 }

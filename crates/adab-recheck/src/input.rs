@@ -5,12 +5,12 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use adab_folder::{FolderError, Output};
+use adab_folder::{Folder, FolderError, Output};
 use flate2::read::MultiGzDecoder;
 use walkdir::WalkDir;
 
 use crate::Error;
-use crate::output::DATA;
+use crate::output::{DATA, REPORT};
 
 /// The endings of a folder's shards, before any `.gz`. The second set counts only where the first finds nothing,
 /// since such files usually describe a dataset.
@@ -52,31 +52,39 @@ impl Input {
             return Ok(Self::Shards(vec![Shard::open(path, name)?]));
         } else if !whole.is_dir() {
             return Err(not_a_file());
-        } else if path.join(DATA).is_dir() {
-            let mut beside = Vec::new();
-            if !path.join(crate::output::REPORT).exists() {
-                beside = files_in(path, out.as_deref())?;
-                beside.retain(|file| {
-                    !file.starts_with(path.join(DATA)) && has_ending(file, ENDINGS[0])
-                });
-            }
+        }
+        let data = path.join(DATA);
+        if data.is_dir() && !path.join(REPORT).exists() {
+            let mut beside = files_in(path)?;
+            beside.retain(|file| !file.starts_with(&data) && has_ending(file, ENDINGS[0]));
             notices.extend(passed_over(&beside, "outside data/"));
-            return shards_in(&path.join(DATA), out.as_deref(), notices).map(Self::Shards);
         }
-        match Output::open([path]) {
-            Err(FolderError::NotACrawl(_)) => {
-                shards_in(path, out.as_deref(), notices).map(Self::Shards)
-            }
-            crawl => crawl.map(Self::Crawl).map_err(Error::input),
-        }
+        let shards = match Folder::at(path).exists() {
+            _ if data.is_dir() => shards_in(&data, notices)?,
+            true => Vec::new(),
+            false => shards_in(path, notices)?,
+        };
+        if shards.is_empty() { Self::crawl(path) } else { Ok(Self::Shards(shards)) }
+    }
+
+    /// A crawl's folder, or a folder of workers' folders.
+    fn crawl(path: &Path) -> Result<Self, Error> {
+        Output::open([path]).map(Self::Crawl).map_err(|error| match error {
+            FolderError::NotACrawl(_) => Error::in_file(
+                path,
+                "it holds no crawl, and no Parquet, JSON Lines, CSV or WARC file",
+            ),
+            error => Error::input(error),
+        })
     }
 }
 
-fn files_in(folder: &Path, out: Option<&Path>) -> Result<Vec<PathBuf>, Error> {
+/// All but hidden files, and those of the crawls and rechecks that lie in the folder.
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let is_wanted = |entry: &walkdir::DirEntry| {
-        let is_out =
-            entry.file_type().is_dir() && entry.path().canonicalize().ok().as_deref() == out;
-        entry.depth() == 0 || !(is_out || entry.file_name().as_encoded_bytes().starts_with(b"."))
+        let is_output = entry.file_type().is_dir()
+            && (Folder::at(entry.path()).exists() || entry.path().join(REPORT).exists());
+        entry.depth() == 0 || !(is_output || entry.file_name().as_encoded_bytes().starts_with(b"."))
     };
     let mut files = Vec::new();
     for entry in WalkDir::new(folder)
@@ -103,17 +111,11 @@ fn passed_over(files: &[PathBuf], why: &str) -> Option<String> {
     Some(format!("files {why} were not read or copied: {count}, such as {first}"))
 }
 
-fn shards_in(
-    folder: &Path,
-    out: Option<&Path>,
-    notices: &mut Vec<String>,
-) -> Result<Vec<Shard>, Error> {
-    let files = files_in(folder, out)?;
+fn shards_in(folder: &Path, notices: &mut Vec<String>) -> Result<Vec<Shard>, Error> {
+    let files = files_in(folder)?;
     let endings =
         ENDINGS.into_iter().find(|endings| files.iter().any(|file| has_ending(file, endings)));
-    let endings = endings.ok_or_else(|| {
-        Error::in_file(folder, "it holds no crawl, and no Parquet, JSON Lines, CSV or WARC file")
-    })?;
+    let Some(endings) = endings else { return Ok(Vec::new()) };
     let (shards, others): (Vec<_>, Vec<_>) =
         files.into_iter().partition(|file| has_ending(file, endings));
     notices.extend(passed_over(&others, "of other kinds"));

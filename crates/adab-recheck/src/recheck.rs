@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use adab_crawl::Options;
 use adab_folder::Folder;
-use adab_policy::Policy;
+use adab_policy::{Policy, parse_url};
 
 use crate::checker::RuledOut;
 use crate::decide::Decider;
@@ -110,6 +110,9 @@ impl Recheck {
                     format!("no row has a URL that can be checked ({fault})"),
                 ));
             }
+            if let Input::Crawl(crawl) = &input {
+                runtime.block_on(crawl::withdraw_missing(crawl, &self.out, &checker.client))?;
+            }
             self.write(&input, &mut kept.in_order(rows, &self.progress), &mut notices)
         };
         let files = { decide_and_write }();
@@ -138,7 +141,14 @@ impl Recheck {
             adab_table::read_urls(&shard.path, self.url_column.as_deref()).map_err(Error::input)?
         {
             match cell {
-                Ok(cell) => gathered.add(&cell.text, None)?,
+                // Parsing is left to the second pass, but only here can a fault be told with its line.
+                Ok(cell) if cell.text.starts_with("http") => gathered.add(&cell.text, None)?,
+                Ok(cell) => match parse_url(&cell.text) {
+                    Ok(url) => gathered.add(url.as_str(), None)?,
+                    Err(cause) => gathered.add_unreadable(|| {
+                        format!("{}, line {}: {cause}", shard.path.display(), cell.line)
+                    }),
+                },
                 // The copy passes over such a line without asking, so it takes no number.
                 Err(fault) if fault.is_bad_line() => {
                     gathered.tally.add_unreadable(|| fault.to_string())

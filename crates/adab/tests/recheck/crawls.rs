@@ -47,3 +47,19 @@ fn a_listed_file_keeps_its_exception_and_goes_once_it_is_ruled_out() {
     desk.recheck("crawl --exclude dump");
     assert!(!desk.path(&copy).exists());
 }
+
+#[test]
+fn a_later_takedown_in_the_crawl_reaches_the_release_of_its_recheck() {
+    let (desk, site) = (Desk::new(), site());
+    site.page("/", "<p>The first page.</p><a href=/b>b</a>").page("/b", "<p>The second.</p>");
+    desk.run(&format!("crawl {} --out crawl", site.url("/")));
+    desk.recheck("crawl");
+    desk.run_offline(&format!("takedown crawl {}", site.url("/b")));
+    desk.recheck("crawl");
+    assert_eq!(desk.rule_of(&site.url("/b")), "skip.takedown");
+
+    desk.run_offline("release out --out release --as jsonl");
+    let shard = fs::read_dir(desk.path("release/data")).unwrap().next().unwrap().unwrap();
+    let rows = fs::read_to_string(shard.path()).unwrap();
+    assert!(rows.lines().count() == 1 && rows.contains("The first page."), "{rows}");
+}

@@ -13,6 +13,7 @@ use adab_testweb::{Site, Web};
 use serde_json::Value;
 use tempfile::TempDir;
 
+const ADAB: &str = env!("CARGO_BIN_EXE_adab");
 const OPTIONS: &str = "--contact team@example.org --delay 0 --allow-network 127.0.0.0/8 -q";
 
 /// A folder in which commands run.
@@ -38,15 +39,17 @@ impl Desk {
 
     /// `adab` with these arguments, which are split at spaces, and the options for loopback.
     fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_adab"));
+        let mut command = Command::new(ADAB);
         command.args(arguments.split(' ').chain(OPTIONS.split(' '))).current_dir(&self.0);
         command
     }
 
     fn run(&self, arguments: &str) -> String {
-        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
-        assert!(status.success(), "{}", String::from_utf8_lossy(&stderr));
-        String::from_utf8(stdout).unwrap()
+        output_of(&mut self.command(arguments))
+    }
+
+    fn run_offline(&self, arguments: &str) -> String {
+        output_of(Command::new(ADAB).args(arguments.split(' ')).current_dir(&self.0))
     }
 
     /// Rechecks into `out`, and returns the report.
@@ -73,6 +76,12 @@ impl Desk {
     fn rule_of(&self, url: &str) -> String {
         self.logged().into_iter().rfind(|(logged, _)| logged == url).unwrap().1
     }
+}
+
+fn output_of(command: &mut Command) -> String {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    assert!(status.success(), "{}", String::from_utf8_lossy(&stderr));
+    String::from_utf8(stdout).unwrap()
 }
 
 /// A site that disallows `/private/`.

@@ -97,6 +97,31 @@ fn a_folder_of_shards_keeps_its_layout() {
 }
 
 #[test]
+fn an_output_folder_inside_the_input_is_not_taken_for_data() {
+    let (desk, site) = (Desk::new(), site());
+    desk.write("rows.csv", format!("url\n{}\nnot a URL\n", site.url("/a")));
+    for _ in 0..2 {
+        let report = desk.recheck(".");
+        assert_eq!(counts(&report), [1, 0, 0, 1]);
+        assert!(report["faults"][0].as_str().unwrap().contains("rows.csv, line 3"));
+    }
+}
+
+#[test]
+fn a_release_stays_parquet() {
+    let (desk, site) = (Desk::new(), site());
+    site.page("/", "<p>The first page.</p><a href=/b>b</a>").page("/b", "<p>The second.</p>");
+    desk.run(&format!("crawl {} --out crawl", site.url("/")));
+    desk.run_offline("release crawl --out release");
+    site.robots("User-agent: *\nDisallow: /b\n");
+    let report = desk.recheck("release");
+    let shard = desk.path("out").join(report["files"][0].as_str().unwrap());
+    assert!(std::fs::read(&shard).unwrap().starts_with(b"PAR1"));
+    let kept = adab_table::read_urls(&shard, None).unwrap().map(|cell| cell.unwrap().text);
+    assert_eq!(kept.collect::<Vec<_>>(), [site.url("/")]);
+}
+
+#[test]
 fn the_operators_blocklist_and_patterns_apply_to_each_row() {
     let (desk, site) = (Desk::new(), site());
     desk.write("rows.txt", ["/a", "/b", "/قديم/c"].map(|path| site.url(path) + "\n").concat());
