@@ -1,5 +1,27 @@
-//! Replays a crawl's evidence, and explains and reports its decisions.
+//! Accounts for a crawl: replays its evidence, explains and reports its decisions, and states its policy.
+//!
+//! - [`verify()`] checks, offline, that every promise was kept.
+//! - [`explain()`] says why one URL got its decision.
+//! - [`status()`] sums a crawl up, also while it runs.
+//! - [`Statement`] is `crawler.json` and the public policy page.
+//!
+//! ```no_run
+//! let output = adab_folder::Output::open(["crawl"])?;
+//! let verification = adab_proof::verify(&output)?;
+//! for finding in &verification.findings {
+//!     println!("{}: {}", finding.promise, finding.message);
+//! }
+//! # Ok::<(), adab_folder::FolderError>(())
+//! ```
 
+mod explain;
+mod line;
+mod sorter;
+mod statement;
+mod status;
 mod verify;
 
+pub use explain::{Explanation, Quote, Subject, explain};
+pub use statement::{Operator, Published, Statement, StatementError, publish};
+pub use status::{Activity, HostStatus, Status, status};
 pub use verify::{Check, Finding, LogEnd, Promise, Verification, verify, verify_with_links};

@@ -6,13 +6,15 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::Arc;
 
-use adab_folder::{Kind, Line, Outcome, Output, Settings};
+use adab_folder::{Line, Outcome, Output, Settings};
 use adab_policy::{Answer, Document, RobotsFile, TdmFile, Trail, follow, origin_of};
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use url::Url;
+
+use crate::line::is_crawl_delay_stop;
 
 /// About how much memory the parsed documents of one kind may take.
 const CACHE_BYTES: usize = 48 << 20;
@@ -37,8 +39,7 @@ fn key_of(document: Document, url: &str) -> u64 {
 impl DocumentIndex {
     pub(super) fn add(&mut self, line: &Line, folder: usize, offset: u64) {
         // Neither a retry nor the stop that a Crawl-delay causes is an answer.
-        let is_answer = line.outcome != Outcome::Retry
-            && !(line.kind == Kind::Robots && line.robots_sha256.is_some());
+        let is_answer = line.outcome != Outcome::Retry && !is_crawl_delay_stop(line);
         if let Some(document) = line.kind.document().filter(|_| is_answer) {
             self.0.push(Logged {
                 key: key_of(document, &line.url),

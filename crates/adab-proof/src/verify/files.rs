@@ -1,13 +1,13 @@
 //! Checks what downloads left in `files/` and `partial/`, and that `warc/` holds only archives.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use adab_folder::{Folder, FolderError, Line, Outcome, Output};
 use adab_policy::signals::{from_embedded, in_response};
-use adab_policy::{Decision, MAX_REDIRECTS, Policy, Rule, Signal, record_id};
+use adab_policy::{Decision, MAX_REDIRECTS, Policy, Signal, record_id};
 use foldhash::HashMap;
 use http::{HeaderMap, HeaderValue, header};
 use sha2::{Digest, Sha256};
@@ -26,8 +26,6 @@ pub(super) struct Downloads<'a> {
     saved: BTreeMap<PathBuf, (u64, &'a Line)>,
     /// The last line of each URL, by record id.
     last: HashMap<String, &'a Line>,
-    /// The URLs that were redirected to each URL.
-    sources: HashMap<&'a str, Vec<&'a str>>,
 }
 
 impl<'a> Downloads<'a> {
@@ -38,14 +36,11 @@ impl<'a> Downloads<'a> {
         lines: impl Iterator<Item = (u64, &'a Line)>,
         findings: &'a Findings,
     ) -> Self {
-        let (saved, last, sources) = Default::default();
-        let mut downloads = Self { output, folder, findings, saved, last, sources };
+        let (saved, last) = Default::default();
+        let mut downloads = Self { output, folder, findings, saved, last };
         for (number, line) in lines {
             if let Some(file) = line.file.as_ref().filter(|_| line.decision == Decision::Fetch) {
                 downloads.saved.insert(folder.path().join(file), (number, line));
-            }
-            if let Some(target) = &line.location {
-                downloads.sources.entry(target.as_str()).or_default().push(&line.url);
             }
             downloads.last.insert(record_id(&line.url), line);
         }
@@ -64,7 +59,7 @@ impl<'a> Downloads<'a> {
                 continue;
             };
             let spot = self.findings.at(&log).line(number).about(&line.url);
-            if self.is_taken_down(&line.url, 0) {
+            if self.is_taken_down(line) {
                 let message =
                     format!("{} is still there, although it was taken down", path.display());
                 spot.broken(Promise::Takedowns, message);
@@ -75,7 +70,7 @@ impl<'a> Downloads<'a> {
             }
         }
         for (path, &(number, line)) in &self.saved {
-            if !self.is_taken_down(&line.url, 0) {
+            if !self.is_taken_down(line) {
                 let spot = self.findings.at(&log).line(number).about(&line.url);
                 spot.broken(Promise::Digests, format!("{} is missing", path.display()));
             }
@@ -90,12 +85,8 @@ impl<'a> Downloads<'a> {
         Ok(files.len() as u64)
     }
 
-    /// Whether a takedown covers the URL, or a listed URL that led to it.
-    fn is_taken_down(&self, url: &str, hops: usize) -> bool {
-        let mut sources = self.sources.get(url).into_iter().flatten();
-        !self.output.takedowns().is_empty()
-            && (Url::parse(url).is_ok_and(|url| self.output.takedowns().covers(&url))
-                || (hops < MAX_REDIRECTS && sources.any(|url| self.is_taken_down(url, hops + 1))))
+    fn is_taken_down(&self, line: &Line) -> bool {
+        Url::parse(&line.url).is_ok_and(|url| self.output.takedowns().covers(&url))
     }
 
     fn examine(&self, path: &Path, line: &Line) -> io::Result<Option<(Promise, String)>> {
@@ -122,13 +113,14 @@ impl<'a> Downloads<'a> {
             let trail = std::iter::successors(self.last.get(&*id), |line| {
                 self.last.get(&record_id(line.location.as_ref()?.as_str()))
             });
-            let end = trail.take(MAX_REDIRECTS + 1).last();
+            let trail = trail.take(MAX_REDIRECTS + 1);
+            let end = trail.clone().find(|line| self.is_taken_down(line)).or(trail.last());
             let is_refused = |line: &Line| {
                 line.rule.is_usage_signal()
                     && downloads.last().is_some_and(|start| start.id == line.settings)
             };
             match end {
-                Some(line) if line.rule == Rule::Takedown || self.is_taken_down(&line.url, 0) => {
+                Some(line) if self.is_taken_down(line) => {
                     let message = "part of a file that was taken down is still there";
                     spot.about(&line.url).broken(Promise::Takedowns, message);
                 }
@@ -177,7 +169,7 @@ fn sha256_of(file: &mut File) -> io::Result<String> {
 
 /// The signals in a saved file. As in the download, one too large for memory is searched on disk.
 fn signals_in(file: &mut File, line: &Line, url: &Url, policy: &Policy) -> io::Result<Vec<Signal>> {
-    let is_small = fs::File::metadata(file)?.len() <= policy.limits.max_page_size as u64;
+    let is_small = file.metadata()?.len() <= policy.limits.max_page_size as u64;
     let mut body = Vec::new();
     file.rewind()?;
     file.take(4096).read_to_end(&mut body)?;

@@ -12,11 +12,10 @@ use super::documents::Documents;
 use super::records::{Records, Warcs};
 use super::replay::Replay;
 use super::report::{Findings, Promise};
-use super::sorter::Sorter;
-use super::spill_failure;
 use super::sweep::Claim;
 use super::takedowns::TakedownLines;
 use super::timeline::{Event, check_reaction};
+use crate::sorter::{Sorter, spill_failure};
 
 const BATCH: usize = 128;
 

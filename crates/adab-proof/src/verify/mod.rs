@@ -11,13 +11,11 @@ mod lines;
 mod records;
 mod replay;
 mod report;
-mod sorter;
 mod sweep;
 mod tail;
 mod takedowns;
 mod timeline;
 
-use std::io;
 use std::thread::ScopedJoinHandle;
 
 use adab_folder::{Chain, FolderError, Output};
@@ -31,6 +29,7 @@ use self::report::Findings;
 pub use self::report::{Check, Finding, LogEnd, Promise, Verification};
 use self::sweep::Sweep;
 use self::tail::Tail;
+use crate::sorter::spill_failure;
 
 /// Checks that a crawl kept every promise that its folders can show. Nothing in them is changed.
 ///
@@ -118,10 +117,6 @@ fn list_warcs(output: &Output) -> Result<Warcs, FolderError> {
     }
     warcs.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(Warcs(warcs))
-}
-
-fn spill_failure(cause: io::Error) -> FolderError {
-    FolderError::Io { path: std::env::temp_dir(), cause }
 }
 
 fn joined<T>(thread: ScopedJoinHandle<'_, T>) -> T {

@@ -103,7 +103,7 @@ impl<'a> Records<'a> {
             warc: warc as u32,
             offset: place.offset,
             length: place.length,
-            key: capture_key(&line.url, line.sent_at.unwrap_or(line.time)),
+            key: capture_key(&line.url, line.fetched_at.or(line.sent_at).unwrap_or(line.time)),
         });
         let record = match self.only_record(warc, place) {
             Ok(record) => record,

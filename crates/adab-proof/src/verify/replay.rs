@@ -13,6 +13,7 @@ use url::Url;
 
 use super::documents::{Documents, Lack};
 use super::report::{Promise, Spot};
+use crate::line::has_verdict;
 
 /// How long before its line a document may have been read: the line can wait for other requests and their hosts.
 const LONGEST_LAG: SignedDuration = SignedDuration::from_hours(2);
@@ -108,15 +109,11 @@ impl Replay<'_> {
         }
     }
 
-    /// Whether its decision is the verdict on its signals. A redirect, an error or a retry stays `fetch`.
+    /// Whether its decision is the verdict on its signals.
     fn is_judged(&self) -> bool {
         let line = self.line;
-        let has_no_content = matches!(
-            line.outcome,
-            Outcome::Redirect | Outcome::Retry | Outcome::HttpError | Outcome::Failed
-        );
         line.rule.is_usage_signal()
-            || (line.kind.is_content() && line.decision == Decision::Fetch && !has_no_content)
+            || (line.kind.is_content() && line.decision == Decision::Fetch && has_verdict(line))
     }
 
     /// Whether the URL got as far as robots.txt. Refusals that come before it need no evidence.

@@ -61,7 +61,7 @@ impl Sweep<'_> {
             while let Some(claim) =
                 claims.next_if(|claim| claim.as_ref().map_or(true, |it| it.warc as usize == index))
             {
-                let claim = claim.map_err(super::spill_failure)?;
+                let claim = claim.map_err(crate::sorter::spill_failure)?;
                 if claim.offset >= reached {
                     self.read_gap(warc, &file, reached..claim.offset, &mut keys).map_err(failed)?;
                     self.tails[warc.folder].was_not_the_tail();

@@ -17,6 +17,7 @@ use url::Url;
 
 use super::replay::{CrawlDelay, Replay};
 use super::report::{Findings, Promise, Spot};
+use crate::line::causes_stop;
 
 /// A request, or a stop that needed none. The first two fields are the order.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -50,9 +51,7 @@ impl Event {
     ) -> Option<Self> {
         let Replay { line, url, .. } = *replay;
         let is_robots = line.kind == Kind::Robots;
-        // Of the stopped lines without a request, only a Crawl-delay's own line is the cause of a stop.
-        let stops = line.decision == Decision::Stopped
-            && (line.sent_at.is_some() || line.robots_sha256.is_some() && is_robots);
+        let stops = causes_stop(line);
         let sent_at = line.sent_at.or(stops.then_some(line.time))?;
         // A new copy may ask for less, which the origin's next request shows.
         let renews = is_robots && Document::at(url) == Some(Document::Robots);

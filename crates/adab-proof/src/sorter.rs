@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Seek};
 
+use adab_folder::FolderError;
 use itertools::Itertools;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -10,7 +11,7 @@ use serde::de::DeserializeOwned;
 /// The rows that are sorted in memory at once.
 const RUN: usize = 500_000;
 
-pub(super) struct Sorter<T> {
+pub(crate) struct Sorter<T> {
     run_length: usize,
     rows: Vec<T>,
     runs: Vec<(File, usize)>,
@@ -23,7 +24,7 @@ impl<T> Default for Sorter<T> {
 }
 
 impl<T: Ord + Serialize + DeserializeOwned + 'static> Sorter<T> {
-    pub(super) fn add(&mut self, rows: impl IntoIterator<Item = T>) -> io::Result<()> {
+    pub(crate) fn add(&mut self, rows: impl IntoIterator<Item = T>) -> io::Result<()> {
         self.rows.extend(rows);
         if self.rows.len() < self.run_length {
             return Ok(());
@@ -40,7 +41,7 @@ impl<T: Ord + Serialize + DeserializeOwned + 'static> Sorter<T> {
     }
 
     /// The rows in order. An error comes as soon as it is met.
-    pub(super) fn sorted(mut self) -> impl Iterator<Item = io::Result<T>> {
+    pub(crate) fn sorted(mut self) -> impl Iterator<Item = io::Result<T>> {
         type Run<T> = Box<dyn Iterator<Item = io::Result<T>>>;
         self.rows.sort_unstable();
         let stored = self.runs.into_iter().map(|(file, length)| {
@@ -51,6 +52,11 @@ impl<T: Ord + Serialize + DeserializeOwned + 'static> Sorter<T> {
         let held: Run<T> = Box::new(self.rows.into_iter().map(Ok));
         stored.chain([held]).kmerge_by(|a, b| a.as_ref().ok() < b.as_ref().ok())
     }
+}
+
+/// Names the temporary folder in an error of a sorter.
+pub(crate) fn spill_failure(cause: io::Error) -> FolderError {
+    FolderError::Io { path: std::env::temp_dir(), cause }
 }
 
 #[cfg(test)]

@@ -1,0 +1,198 @@
+//! A crawler's public statement of its policy: `crawler.json`, its schema, and a page in English and in Arabic.
+
+mod arabic;
+mod changes;
+mod page;
+mod terms;
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use adab_crawl::Options;
+use encoding_rs_io::DecodeReaderBytes;
+use ipnet::IpNet;
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use self::changes::Version;
+use self::terms::Terms;
+
+/// The version of the form of `crawler.json`.
+const FORMAT: u32 = 1;
+const JSON: &str = "crawler.json";
+const SCHEMA: &str = "crawler.schema.json";
+const ENGLISH: &str = "index.html";
+const ARABIC: &str = "index.ar.html";
+
+/// What only the operator can say. None of it changes how the crawler behaves.
+#[derive(Clone, Debug, Default)]
+pub struct Operator {
+    /// Who runs the crawler.
+    pub name: Option<String>,
+    /// The addresses that its requests come from.
+    pub address_ranges: Vec<IpNet>,
+    /// The domain that their reverse DNS names end in.
+    pub reverse_dns: Option<String>,
+}
+
+/// Why a statement cannot be published. What was published before stays whole.
+#[derive(Debug, thiserror::Error)]
+pub enum StatementError {
+    /// No crawl would accept the options.
+    #[error(transparent)]
+    Options(#[from] adab_crawl::Error),
+    /// The statement that is there cannot be continued.
+    #[error("{} cannot be continued: {cause}; restore it, or remove it to begin again at version 1", path.display())]
+    Earlier {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The system refused.
+    #[error("{}: {cause}", path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+}
+
+/// A crawler's policy, as its settings enforce it.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(title = "crawler.json")]
+pub struct Statement {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    /// The version of this file's form.
+    format: u32,
+    /// The policy's version, which rises with each change.
+    version: u32,
+    #[serde(flatten)]
+    terms: Terms,
+    /// Every version, the latest first.
+    changelog: Vec<Version>,
+}
+
+/// What is needed of a statement that was published before.
+#[derive(Deserialize)]
+struct Earlier {
+    #[serde(rename = "$schema", default)]
+    _schema: serde::de::IgnoredAny,
+    format: u32,
+    version: u32,
+    changelog: Vec<Version>,
+    #[serde(flatten)]
+    terms: Value,
+}
+
+/// What [`publish`] did.
+#[derive(Clone, Debug, Serialize)]
+pub struct Published {
+    /// The policy's version.
+    pub version: u32,
+    /// Whether that version is new.
+    pub is_new: bool,
+    /// The settings that differ from the version before, where it is new.
+    pub changed: Vec<String>,
+    /// The files that were written.
+    pub files: Vec<PathBuf>,
+}
+
+impl Statement {
+    /// The first version of the statement for these options.
+    pub fn new(
+        options: &Options,
+        operator: &Operator,
+        today: Date,
+    ) -> Result<Self, adab_crawl::Error> {
+        Ok(Self {
+            schema: SCHEMA,
+            format: FORMAT,
+            version: 1,
+            terms: Terms::of(options, &options.policy()?, operator),
+            changelog: vec![Version { version: 1, date: today, changes: Vec::new() }],
+        })
+    }
+
+    /// Takes up an earlier statement's changelog, and returns whether the terms have changed since.
+    fn continue_from(&mut self, earlier: Earlier) -> bool {
+        let terms = serde_json::to_value(&self.terms).expect("terms have only string keys");
+        let changes = changes::between(&earlier.terms, &terms);
+        let is_new = !changes.is_empty();
+        self.version = earlier.version.saturating_add(u32::from(is_new));
+        let first = self.changelog.pop().filter(|_| is_new);
+        let latest = first.map(|first| Version { version: self.version, changes, ..first });
+        self.changelog = latest.into_iter().chain(earlier.changelog).collect();
+        is_new
+    }
+
+    /// The text of `crawler.json`.
+    pub fn to_json(&self) -> String {
+        pretty(self)
+    }
+
+    /// The JSON Schema of `crawler.json`.
+    pub fn schema() -> String {
+        pretty(&schemars::schema_for!(Self))
+    }
+}
+
+fn pretty(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("a statement has only string keys") + "\n"
+}
+
+/// Writes the statement for these options into a folder. It is a new version if it differs from the one there.
+pub fn publish(
+    options: &Options,
+    operator: &Operator,
+    today: Date,
+    out: &Path,
+) -> Result<Published, StatementError> {
+    let mut statement = Statement::new(options, operator, today)?;
+    let is_new =
+        read_earlier(&out.join(JSON))?.is_none_or(|earlier| statement.continue_from(earlier));
+    fs::create_dir_all(out).map_err(failure_at(out))?;
+    // crawler.json comes last: until it is there, the same command issues the same version again.
+    let texts = [
+        (ENGLISH, statement.to_english()),
+        (ARABIC, statement.to_arabic()),
+        (SCHEMA, Statement::schema()),
+        (JSON, statement.to_json()),
+    ];
+    let mut files = Vec::new();
+    for (name, text) in texts {
+        let (path, aside) = (out.join(name), out.join(format!(".{name}.new")));
+        fs::write(&aside, text)
+            .and_then(|()| fs::rename(&aside, &path))
+            .map_err(failure_at(&path))?;
+        files.push(path);
+    }
+    let changes = statement.changelog.iter().take(usize::from(is_new)).flat_map(|it| &it.changes);
+    let changed = changes.map(|change| change.setting.clone()).collect();
+    Ok(Published { version: statement.version, is_new, changed, files })
+}
+
+fn read_earlier(path: &Path) -> Result<Option<Earlier>, StatementError> {
+    let file = match File::open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        file => file.map_err(failure_at(path))?,
+    };
+    let unusable = |cause: String| StatementError::Earlier { path: path.to_owned(), cause };
+    let text = io::read_to_string(DecodeReaderBytes::new(file))
+        .map_err(|error| unusable(error.to_string()))?;
+    let earlier: Earlier =
+        serde_json::from_str(&text).map_err(|error| unusable(error.to_string()))?;
+    if earlier.format > FORMAT {
+        return Err(unusable(format!("it is in format {}, from a newer adab", earlier.format)));
+    }
+    Ok(Some(earlier))
+}
+
+fn failure_at(path: &Path) -> impl Fn(io::Error) -> StatementError {
+    move |cause| StatementError::Io { path: path.to_owned(), cause }
+}

@@ -1,0 +1,192 @@
+//! The policy page. Its templates hold words only: every figure and rule comes from the statement.
+
+use adab_policy::{Decision, Purpose, Rule, Verdicts};
+use adab_report::{byte_size, thousands};
+use askama::Template;
+use serde_json::Value;
+
+use super::terms::{Goal, Terms};
+use super::{ARABIC, ENGLISH, JSON, Statement, arabic};
+
+#[derive(Template)]
+#[template(path = "policy.en.html")]
+struct English<'a> {
+    statement: &'a Statement,
+    terms: &'a Terms,
+}
+
+#[derive(Template)]
+#[template(path = "policy.ar.html")]
+struct Arabic<'a> {
+    statement: &'a Statement,
+    terms: &'a Terms,
+}
+
+impl Statement {
+    /// The policy page in English.
+    pub fn to_english(&self) -> String {
+        English { statement: self, terms: &self.terms }.to_string()
+    }
+
+    /// The policy page in Arabic.
+    pub fn to_arabic(&self) -> String {
+        Arabic { statement: self, terms: &self.terms }.to_string()
+    }
+}
+
+impl English<'_> {
+    fn meaning(&self, rule: &Rule) -> String {
+        let mut meaning = rule.meaning().to_owned();
+        if !meaning.starts_with("robots.txt") && !meaning.starts_with("tdmrep.json") {
+            meaning[..1].make_ascii_uppercase();
+        }
+        meaning
+    }
+
+    fn purpose(&self, purpose: &Purpose) -> &'static str {
+        match purpose {
+            Purpose::Train => "AI training",
+            Purpose::Search => "Search",
+            Purpose::AiInput => "AI answers",
+        }
+    }
+
+    fn decision(&self, decision: &Decision) -> &'static str {
+        match decision {
+            Decision::Fetch => "no effect",
+            Decision::IndexOnly => "index only",
+            Decision::Skip => "left out",
+            Decision::Stopped => "stopped",
+        }
+    }
+
+    fn goal(&self, goal: &Goal) -> &'static str {
+        match goal {
+            Goal::NoCrawling => "Keep this crawler out",
+            Goal::NoTraining => "Refuse this crawler training",
+            Goal::NoAi => "Refuse training and AI answers (put it at the top of the file)",
+            Goal::NoSearch => "Refuse search (put it at the top of the file)",
+        }
+    }
+}
+
+impl Arabic<'_> {
+    fn meaning(&self, rule: &Rule) -> String {
+        arabic::meaning(*rule)
+    }
+
+    fn purpose(&self, purpose: &Purpose) -> &'static str {
+        arabic::purpose(*purpose)
+    }
+
+    fn decision(&self, decision: &Decision) -> &'static str {
+        arabic::decision(*decision)
+    }
+
+    fn goal(&self, goal: &Goal) -> &'static str {
+        arabic::goal(*goal)
+    }
+}
+
+impl Terms {
+    fn contact_link(&self) -> String {
+        let scheme = if self.contact.contains("://") { "" } else { "mailto:" };
+        format!("{scheme}{}", self.contact)
+    }
+
+    fn robots_hours(&self) -> f64 {
+        self.robots_txt.lifetime_seconds as f64 / 3600.0
+    }
+
+    fn page_size(&self) -> String {
+        byte_size(self.limits.max_page_bytes as u64)
+    }
+
+    fn host_pages(&self) -> String {
+        thousands(self.limits.max_host_pages)
+    }
+
+    fn stop_rules(&self) -> impl Iterator<Item = &Rule> {
+        let rules = self.rules.iter().map(|terms| &terms.rule);
+        rules.filter(|rule| rule.effect(self.purpose) == Some(Decision::Stopped))
+    }
+
+    fn usage_rules(&self) -> impl Iterator<Item = &Rule> {
+        self.rules.iter().map(|terms| &terms.rule).filter(|rule| rule.is_usage_signal())
+    }
+
+    /// One way in which a site gives the signal.
+    fn example(&self, rule: &Rule) -> String {
+        match rule {
+            Rule::Noindex => "X-Robots-Tag: noindex",
+            Rule::ContentSignalSearch => "Content-Signal: search=no",
+            Rule::ContentUsageSearch => "Content-Usage: search=n",
+            Rule::TdmReserved => "TDM-Reservation: 1",
+            Rule::ContentSignalAiTrain => "Content-Signal: ai-train=no",
+            Rule::ContentSignalAiInput => "Content-Signal: ai-input=no",
+            Rule::ContentSignalUse => "Content-Signal: use=immediate",
+            Rule::ContentUsageTrain => "Content-Usage: train-ai=n",
+            Rule::ContentUsageAiInput => "Content-Usage: ai-use=n",
+            Rule::UsageToken => return format!("User-agent: {}-Extended", self.token),
+            Rule::AiCrawlersBlocked => return self.robots_txt.ai_crawlers.join(", "),
+            Rule::RslRestricted => "License: /license.xml",
+            Rule::EmbeddedReserved => "DMI-PROHIBITED",
+            Rule::Noai => "X-Robots-Tag: noai",
+            Rule::Nosnippet => "X-Robots-Tag: nosnippet",
+            Rule::Noarchive => "X-Robots-Tag: noarchive",
+            Rule::Paywall => "\"isAccessibleForFree\": false",
+            _ => "",
+        }
+        .to_owned()
+    }
+}
+
+fn decisions(verdicts: &Verdicts) -> Vec<Decision> {
+    Purpose::ALL.iter().map(|&purpose| verdicts.get(purpose).decision).collect()
+}
+
+fn effects(rule: &Rule) -> Vec<Decision> {
+    decisions(&Verdicts::of(*rule))
+}
+
+/// A setting's value, for the changelog.
+fn shown(value: &Value) -> String {
+    match value {
+        Value::Null => "–".to_owned(),
+        Value::Array(items) if items.is_empty() => "–".to_owned(),
+        Value::String(text) => text.clone(),
+        Value::Number(number) => number.as_f64().unwrap_or_default().to_string(),
+        Value::Bool(flag) => flag.to_string(),
+        Value::Array(items) => items.iter().map(shown).collect::<Vec<_>>().join(", "),
+        Value::Object(fields) => fields.values().map(shown).collect::<Vec<_>>().join(", "),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use adab_policy::judge;
+    use adab_policy::signals::in_headers;
+
+    use super::*;
+
+    #[test]
+    fn each_example_that_is_a_header_gives_its_rule() {
+        let options = adab_crawl::Options::new("team@example.org");
+        let policy = options.policy().unwrap();
+        let terms = Terms::of(&options, &policy, &crate::Operator::default());
+        let (url, mut tried) = ("https://example.org/".parse().unwrap(), 0);
+        for rule in terms.usage_rules() {
+            let example = terms.example(rule);
+            let Some((name, value)) = example.split_once(": ") else { continue };
+            if ["X-", "Content-", "TDM-"].iter().any(|start| name.starts_with(start)) {
+                let headers =
+                    [(name.parse().unwrap(), value.parse().unwrap())].into_iter().collect();
+                let verdicts =
+                    judge(&in_headers(&headers, &url), &url, &policy, jiff::Timestamp::now());
+                assert_eq!(verdicts, Verdicts::of(*rule), "{example}");
+                tried += 1;
+            }
+        }
+        assert_eq!(tried, 12);
+    }
+}

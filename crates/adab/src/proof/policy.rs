@@ -1,0 +1,86 @@
+//! `adab policy`.
+
+use std::io::{self, Write};
+use std::net::IpAddr;
+use std::path::PathBuf;
+
+use adab_crawl::Options;
+use adab_policy::{UrlError, parse_host};
+use adab_proof::{Operator, Published, StatementError, publish};
+use adab_report::printable;
+use ipnet::IpNet;
+use jiff::Timestamp;
+use jiff::tz::Offset;
+
+use crate::config::ConfigFile;
+use crate::exit::{Done, Ending, Failure};
+use crate::output::{Format, json_line};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder to write to; a crawler.json that is there gives the version and the changelog
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Who runs the crawler
+    #[arg(long, value_name = "NAME")]
+    operator: Option<String>,
+    /// A network that the crawler's requests come from; repeatable
+    #[arg(long, value_name = "CIDR", value_parser = parse_range)]
+    address_range: Vec<IpNet>,
+    /// The domain that the reverse DNS names of its addresses end in
+    #[arg(long, value_name = "DOMAIN", value_parser = parse_suffix)]
+    reverse_dns: Option<String>,
+    #[command(flatten)]
+    config: ConfigFile,
+    /// The form of the summary
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    options: Options,
+}
+
+fn parse_range(text: &str) -> Result<IpNet, &'static str> {
+    let range = text.parse().ok().or(text.parse::<IpAddr>().ok().map(IpNet::from));
+    range.ok_or("expected a network such as 192.0.2.0/24, or one address")
+}
+
+fn parse_suffix(text: &str) -> Result<String, UrlError> {
+    parse_host(text.trim().trim_start_matches(['*', '.']))
+}
+
+impl Args {
+    pub fn run(self) -> Ending {
+        let operator = Operator {
+            name: self.operator,
+            address_ranges: self.address_range,
+            reverse_dns: self.reverse_dns,
+        };
+        let today = Offset::UTC.to_datetime(Timestamp::now()).date();
+        let published =
+            publish(&self.options, &operator, today, &self.out).map_err(|error| match error {
+                StatementError::Io { .. } => Failure::Work(error.into()),
+                StatementError::Options(_) | StatementError::Earlier { .. } => {
+                    Failure::Input(error.into())
+                }
+            })?;
+        let mut out = io::stdout().lock();
+        match self.format {
+            Format::Text => write_summary(&mut out, &published)?,
+            Format::Json => json_line(&mut out, &published)?,
+        }
+        Ok(Done::Clean)
+    }
+}
+
+fn write_summary(out: &mut impl Write, published: &Published) -> io::Result<()> {
+    let news = match (published.is_new, &*published.changed) {
+        (false, _) => "is unchanged".to_owned(),
+        (true, []) => "is the first".to_owned(),
+        (true, changed) => format!("changes {}", changed.join(", ")),
+    };
+    writeln!(out, "Policy version {} {}.", published.version, printable(&news))?;
+    published
+        .files
+        .iter()
+        .try_for_each(|file| writeln!(out, "  {}", printable(&file.to_string_lossy())))
+}
