@@ -202,12 +202,21 @@ impl Hit {
         pieces
     }
 
-    /// By most of its letters, since Arabic titles often begin with a Latin name.
+    /// By the weight of its letters, since Arabic text often begins with a Latin name or quotes a long one.
     fn direction(&self) -> &'static str {
         let text = self.title.iter().chain(&self.snippet).flat_map(|text| text.chars());
-        let is_rtl = |c| matches!(c, '\u{590}'..='\u{8FF}' | '\u{FB1D}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}');
-        let lean: i64 =
-            text.filter(|c| c.is_alphabetic()).map(|c| if is_rtl(c) { 2 } else { -1 }).sum();
+        let letters = text.filter(|c| c.is_alphabetic());
+        let lean: i64 = letters.map(|c| if is_right_to_left(c) { 2 } else { -1 }).sum();
         if lean > 0 { "rtl" } else { "ltr" }
     }
+
+    /// A title may be in another script than its snippet.
+    fn title_direction(&self) -> &'static str {
+        let is_mixed_in = self.title.as_ref().is_some_and(|title| title.contains(is_right_to_left));
+        if is_mixed_in && self.direction() == "rtl" { "rtl" } else { "auto" }
+    }
+}
+
+fn is_right_to_left(c: char) -> bool {
+    matches!(c, '\u{590}'..='\u{8FF}' | '\u{FB1D}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}')
 }

@@ -76,7 +76,7 @@ pub(super) fn pages(
         pages.iter().enumerate().map(|(at, (_, page))| (page.targets[0], at)).collect();
     for (&from, &to) in &redirects {
         let hops = std::iter::successors(Some(to), |hop| redirects.get(hop).copied());
-        if let Some(&at) = hops.take(MAX_REDIRECTS as usize).find_map(|hop| by_target.get(&hop)) {
+        if let Some(&at) = hops.take(MAX_REDIRECTS).find_map(|hop| by_target.get(&hop)) {
             pages[at].1.targets.push(from);
         }
     }
