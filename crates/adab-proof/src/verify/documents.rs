@@ -2,7 +2,9 @@
 //!
 //! Only where each answer's line lies is held in memory. Answers are read back from the log and the archive.
 
+use std::fs::File;
 use std::hash::BuildHasher;
+use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -68,7 +70,10 @@ pub(super) struct InForce<T> {
 pub(super) type Found<T> = Result<Arc<InForce<T>>, Lack>;
 
 /// Parsed documents, by origin or URL and by settings, each with the microseconds in which it was the latest.
-struct Cache<T>(Mutex<(HashMap<u64, (Range<i64>, Found<T>)>, usize)>);
+type Entries<T> = HashMap<u64, (Range<i64>, Found<T>)>;
+
+/// Entries, and about how many bytes they take.
+struct Cache<T>(Mutex<(Entries<T>, usize)>);
 
 pub(super) struct Documents<'a> {
     output: &'a Output,
@@ -97,7 +102,7 @@ impl<T> Cache<T> {
             return found.clone();
         }
         let (span, answer) = load();
-        let weight = 1024 + answer.as_ref().map_or(0, |answer| answer.kept.len() * 4);
+        let weight = 400 + answer.as_ref().map_or(0, |answer| answer.kept.len() * 4);
         let found = answer
             .map(|answer| Arc::new(InForce { expires: answer.expires(), value: parse(answer) }));
         let (entries, size) = &mut *self.0.lock();
@@ -158,6 +163,9 @@ impl<'a> Documents<'a> {
                 Trail::Ends(answer) => return (span, Ok(answer)),
                 Trail::Needs(url) => url,
             };
+            // Whatever leads to a robots.txt, it is asked for and logged as one (R4).
+            let document =
+                Document::at(&url).filter(|&it| it == Document::Robots).unwrap_or(document);
             let (key, at) = (key_of(document, url.as_str()), at.as_microsecond());
             let (earlier, later) = self
                 .logged
@@ -175,9 +183,12 @@ impl<'a> Documents<'a> {
     }
 
     fn read(&self, position: u64) -> Option<Answer> {
-        let mut log = self.output.log((position >> OFFSET_BITS) as usize).ok()?;
-        log.skip_to(position & ((1 << OFFSET_BITS) - 1)).ok()?;
-        let line = log.next()?.ok()?;
+        let path = self.output.folders()[(position >> OFFSET_BITS) as usize].log_path();
+        let (mut log, mut bytes) = (File::open(&path).ok()?, Vec::new());
+        log.seek(SeekFrom::Start(position & ((1 << OFFSET_BITS) - 1))).ok()?;
+        // A `Log` reads far ahead, which costs more than the rest of this together.
+        BufReader::with_capacity(1024, log).read_until(b'\n', &mut bytes).ok()?;
+        let line: Line = serde_json::from_slice(&bytes).ok()?;
         let kept = match &line.warc {
             Some(place) => self.output.archive().content(place).ok()??.body.into(),
             None => Vec::new(),

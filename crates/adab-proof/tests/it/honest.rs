@@ -97,6 +97,14 @@ fn an_unavailable_robots_txt_passes() {
 }
 
 #[test]
+fn a_tdmrep_file_that_redirects_to_robots_txt_passes() {
+    let scene = Scene::new();
+    scene.site.robots("User-agent: *\nAllow: /").page("/", "home");
+    scene.site.on("/.well-known/tdmrep.json", Reply::redirect("/robots.txt"));
+    scene.crawl().passes();
+}
+
+#[test]
 fn downloads_and_feeds_pass() {
     let scene = Scene::new();
     let feed = r#"<rss><channel><item><enclosure url="/one.mp3"/></item></channel></rss>"#;
