@@ -21,6 +21,7 @@ ta marbuta, and the article removed from or added to half of its words.
 
 The baseline is tantivy's own BM25 over the title and the text of <main> or the page,
 with its English stemmer, or its Arabic one for Arabic pages and queries.
+adab's weights were tuned on seed 1, over a part of these pages.
 """
 
 import argparse

@@ -27,7 +27,7 @@ const SNIPPET_CHARS: u32 = 240;
 const PASSAGE_CHARS: u32 = 1200;
 
 /// The most that each factor adds, as a share of the text's score.
-const LINKS: f32 = 0.15;
+const LINKS: f32 = 0.1;
 const DESIGN: f32 = 0.05;
 const CLICKS: f32 = 0.5;
 const LANGUAGE: f32 = 0.3;

@@ -10,11 +10,13 @@ use crate::error::{Result, SearchError};
 use crate::schema::FIELDS;
 
 /// What words earn, for each unit of rarity, by standing in the query's order and by sharing a stretch of text.
-const IN_ORDER: f32 = 1.0;
-const IN_ORDER_IN_TITLE: f32 = 0.5;
-const TOGETHER: f32 = 1.0;
-/// About a paragraph.
-const STRETCH_BYTES: u32 = 400;
+const IN_ORDER: f32 = 1.5;
+const IN_ORDER_IN_TITLE: f32 = 1.5;
+const TOGETHER: f32 = 3.0;
+/// What the query earns where the main text has it word for word.
+const WHOLE_PHRASE: f32 = 2.0;
+/// A sentence or two.
+const STRETCH_BYTES: u32 = 250;
 /// Room for an article, an ending or punctuation that the query lacks.
 const SLACK_BYTES: u32 = 4;
 /// A word with less than this share of the rarest word's rarity is everywhere, and marks no stretch.
@@ -90,7 +92,9 @@ impl Places {
         };
         let together = (stretch(&self.body, words, STRETCH_BYTES).company)
             .max(stretch(&self.title, words, STRETCH_BYTES).company);
-        order.windows(2).map(pair).sum::<f32>() + TOGETHER * together
+        let is_quoted = order.len() > 2 && has_phrase(&self.body, &order);
+        let quoted: f32 = words.iter().filter(|_| is_quoted).map(|word| word.rarity).sum();
+        order.windows(2).map(pair).sum::<f32>() + WHOLE_PHRASE * quoted + TOGETHER * together
     }
 
     /// The first stretch of the main text that has the most of the query.
@@ -113,6 +117,19 @@ fn follows(first: &[u32], second: &[u32], in_query: u32) -> f32 {
         }
     }
     ((in_query + SLACK_BYTES) as f32 / nearest as f32).min(1.0).powi(2)
+}
+
+/// Whether the words, given by their offsets in the query and their numbers, anywhere follow each other closely.
+fn has_phrase(places: &[Vec<u32>], order: &[(u32, usize)]) -> bool {
+    let mut ends = places[order[0].1].clone();
+    for pair in order.windows(2) {
+        let (reach, next) = (pair[1].0 - pair[0].0 + SLACK_BYTES, &places[pair[1].1]);
+        ends.retain_mut(|end| {
+            let after = next.get(next.partition_point(|at| at <= end));
+            after.filter(|&&at| at - *end <= reach).map(|&at| *end = at).is_some()
+        });
+    }
+    !ends.is_empty()
 }
 
 fn stretch(places: &[Vec<u32>], words: &[Sought], bytes: u32) -> Stretch {

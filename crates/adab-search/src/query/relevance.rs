@@ -15,7 +15,7 @@ pub(super) const FACTORS: [Factor; 5] =
     [Factor::Title, Factor::Headings, Factor::Body, Factor::Anchors, Factor::Url];
 
 /// BM25's k1: how soon repeats of a word stop counting.
-const SATURATION: f32 = 1.2;
+const SATURATION: f32 = 0.8;
 
 /// A field, as it is scored.
 struct Source<'a> {
@@ -39,12 +39,12 @@ struct Tally {
 fn sources(index: &Snapshot) -> Result<Vec<Source<'_>>> {
     // The last two numbers are the field's weight, and BM25's b: how much its length counts against it.
     let table = [
-        (FIELDS.title, Factor::Title, &index.texts, 0.8, 0.9),
-        (FIELDS.spelling, Factor::Title, &index.texts, 0.5, 0.9),
-        (FIELDS.headings, Factor::Headings, &index.texts, 0.2, 0.75),
-        (FIELDS.body, Factor::Body, &index.texts, 1.0, 0.6),
-        (FIELDS.anchors, Factor::Anchors, &index.cards, 0.2, 0.5),
-        (FIELDS.address, Factor::Url, &index.texts, 0.15, 0.75),
+        (FIELDS.title, Factor::Title, &index.texts, 0.4, 0.9),
+        (FIELDS.spelling, Factor::Title, &index.texts, 0.4, 0.9),
+        (FIELDS.headings, Factor::Headings, &index.texts, 0.1, 0.75),
+        (FIELDS.body, Factor::Body, &index.texts, 1.0, 0.85),
+        (FIELDS.anchors, Factor::Anchors, &index.cards, 0.15, 0.5),
+        (FIELDS.address, Factor::Url, &index.texts, 0.1, 0.75),
     ];
     let source = |(field, factor, segments, weight, b): (_, _, _, f32, f32)| {
         let segments: &[Segment] = Vec::as_slice(segments);
