@@ -18,6 +18,7 @@ use crate::admission::{Objection, Request};
 use crate::engine::Engine;
 use crate::error::Halt;
 use crate::fetch::{Content, Received};
+use crate::frontier::Patterns;
 use crate::store::Change;
 use crate::{Error, Monitor, NetworkOptions, Options, Summary};
 
@@ -32,6 +33,7 @@ pub struct Client(Arc<Inner>);
 
 struct Inner {
     engine: Engine,
+    patterns: Patterns,
     probes: AtomicUsize,
     calls: AtomicUsize,
 }
@@ -79,10 +81,12 @@ impl Client {
     }
 
     fn start(policy: Policy, options: Options, out: Option<&Path>) -> Result<Self, Error> {
+        let patterns = Patterns::new(&options)?;
         let engine =
             Engine::start(Options { max_pages: None, ..options }, policy, out, Monitor::default())?;
         Ok(Self(Arc::new(Inner {
             engine,
+            patterns,
             probes: AtomicUsize::new(0),
             calls: AtomicUsize::new(0),
         })))
@@ -162,7 +166,9 @@ impl Client {
     ) -> Result<Line, Error> {
         let engine = &self.0.engine;
         self.call(url, async |url| {
-            let mut line = match engine.admit(&Request::new(&url, Kind::Page)).await? {
+            let request =
+                Request { objection: self.exclusion(&url), ..Request::new(&url, Kind::Page) };
+            let mut line = match engine.admit(&request).await? {
                 Ok(clearance) => clearance.line().clone(),
                 Err(refusal) => return Ok(refusal.line),
             };
@@ -198,8 +204,16 @@ impl Client {
     /// Makes the folder durable and frees it. Every clone stops working.
     pub async fn close(self) -> Result<Summary, Error> {
         let engine = &self.0.engine;
+        // An interrupted refresh is resumed by the next one. A failure of the ledger shows when it closes.
+        if !engine.monitor.ending().is_cancelled() {
+            _ = engine.end_refresh().await;
+        }
         engine.monitor.stop();
         engine.close(engine.monitor.in_flight() == 0, true).await
+    }
+
+    fn exclusion(&self, url: &Url) -> Option<Objection> {
+        self.0.patterns.excludes(url).then_some(Objection::Excluded)
     }
 
     async fn call<T>(
@@ -220,8 +234,8 @@ impl Client {
         let engine = &self.0.engine;
         let (mut url, mut redirects) = (first.clone(), Vec::<Line>::new());
         loop {
-            let objection = (!redirects.is_empty() && adab_policy::leads_to_login(&url))
-                .then_some(Objection::Login);
+            let to_login = !redirects.is_empty() && adab_policy::leads_to_login(&url);
+            let objection = self.exclusion(&url).or(to_login.then_some(Objection::Login));
             let mut fetched = self
                 .fetch(&Request { probe_agent, objection, ..Request::new(&url, Kind::Page) })
                 .await?;

@@ -7,11 +7,18 @@ use url::Url;
 #[rustfmt::skip]
 const LOGIN: &[&str] = &[
     "login", "logon", "signin", "signon", "sso", "wplogin", "userlogin", "servicelogin", "special:userlogin",
-    "تسجيلالدخول", "تسجيلدخول", "الدخول", "دخول", "ورود", "لاگان", "התחברות",
-    "anmelden", "anmeldung", "einloggen", "connexion", "seconnecter", "iniciarsesion", "iniciarsesión",
-    "iniciarsessao", "iniciarsessão", "entrar", "accedi", "inloggen", "loggain", "logowanie", "zaloguj",
-    "prihlaseni", "giris", "giriş", "girisyap", "masuk", "dangnhap", "đăngnhập", "вход", "войти", "vhod",
-    "登录", "登入", "登陆", "ログイン", "로그인", "लॉगिन", "เข้าสู่ระบบ",
+    "تسجيلالدخول", "تسجيلدخول", "لاگان", "התחברות",
+    "anmelden", "einloggen", "seconnecter", "iniciarsesion", "iniciarsesión",
+    "iniciarsessao", "iniciarsessão", "accedi", "inloggen", "loggain", "logowanie", "zaloguj",
+    "prihlaseni", "girisyap", "dangnhap", "đăngnhập", "войти",
+    "登录", "登入", "ログイン", "로그인", "लॉगिन", "เข้าสู่ระบบ",
+];
+
+/// Names of a login page that are everyday words too (`ورود` is also "roses"), so they count only where an
+/// application puts them.
+#[rustfmt::skip]
+const EVERYDAY_LOGIN: &[&str] = &[
+    "الدخول", "دخول", "ورود", "connexion", "anmeldung", "entrar", "giris", "giriş", "masuk", "вход", "vhod", "登陆",
 ];
 
 /// Names that mean an account or admin page wherever they stand in a path.
@@ -42,25 +49,35 @@ const DISPATCHERS: &[&str] = &["action", "do", "mode", "route", "title"];
 
 /// Whether a whole path segment names a login page, so that a redirect there is a wall (S2).
 pub fn is_login_page(url: &Url) -> bool {
-    url.path().split('/').any(|segment| LOGIN.contains(&&*plain_name(segment)))
+    names(url).any(|(name, in_application)| {
+        LOGIN.contains(&&*name) || (in_application && EVERYDAY_LOGIN.contains(&&*name))
+    })
 }
 
 /// Whether a link plainly leads to a login, sign-up, account or admin page (S8).
 pub fn leads_to_login(url: &Url) -> bool {
     let is_account = |name: &str| LOGIN.contains(&name) || ACCOUNT.contains(&name);
-    let mut in_application = true;
-    for (index, segment) in url.path().split('/').skip(1).enumerate() {
-        let name = plain_name(segment);
-        if is_account(&name) || (in_application && AMBIGUOUS.contains(&&*name)) {
-            return true;
-        }
-        in_application =
-            APPLICATION_FOLDERS.contains(&&*name) || (index == 0 && is_locale(segment));
+    let is_placed = |name: &str| AMBIGUOUS.contains(&name) || EVERYDAY_LOGIN.contains(&name);
+    if names(url)
+        .any(|(name, in_application)| is_account(&name) || (in_application && is_placed(&name)))
+    {
+        return true;
     }
     url.query_pairs().filter(|(key, _)| DISPATCHERS.contains(&&**key)).any(|(key, value)| {
         // A wiki's `title=Login` is an article; its own pages have a namespace.
         (key != "title" || value.contains(':'))
             && value.split('/').map(plain_name).any(|name| is_account(&name) || name == "register")
+    })
+}
+
+/// The name of each path segment, and whether it stands where an application puts its own pages.
+fn names(url: &Url) -> impl Iterator<Item = (String, bool)> {
+    url.path().split('/').skip(1).enumerate().scan(true, |in_application, (index, segment)| {
+        let name = plain_name(segment);
+        let next = APPLICATION_FOLDERS.contains(&&*name)
+            || AMBIGUOUS.contains(&&*name)
+            || (index == 0 && is_locale(segment));
+        Some((name, std::mem::replace(in_application, next)))
     })
 }
 

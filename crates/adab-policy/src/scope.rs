@@ -110,10 +110,13 @@ impl Blocklist {
     /// Adds a domain (`example.org`, `*.example.org`) or a URL. A URL that ends in `/` covers what lies under it.
     pub fn add(&mut self, entry: &str) -> Result<(), UrlError> {
         // Block lists are often published as hosts files.
-        let entry = ["0.0.0.0 ", "127.0.0.1 ", "*.", "."]
-            .iter()
-            .find_map(|start| entry.strip_prefix(start))
-            .unwrap_or(entry);
+        let entry =
+            entry.split(" #").next().and_then(|entry| entry.split("\t#").next()).unwrap_or(entry);
+        let entry = match entry.split_once([' ', '\t']) {
+            Some(("0.0.0.0" | "127.0.0.1", name)) => name.trim(),
+            _ => entry.trim(),
+        };
+        let entry = entry.strip_prefix("*.").or(entry.strip_prefix('.')).unwrap_or(entry);
         if entry.contains('/') {
             self.urls.insert(without_scheme(&parse_url(entry)?));
         } else {

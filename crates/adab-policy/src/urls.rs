@@ -25,7 +25,9 @@ pub enum UrlError {
 
 /// Reads a URL as a person types it. A bare domain means https.
 pub fn parse_url(text: &str) -> Result<Url, UrlError> {
-    let text = text.trim();
+    // A URL that is copied from right-to-left text brings invisible direction marks with it.
+    let is_mark = |c| matches!(c, '\u{200e}' | '\u{200f}' | '\u{61c}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let text = text.trim_matches(|c: char| c.is_whitespace() || is_mark(c));
     if text
         .split_whitespace()
         .skip(1)

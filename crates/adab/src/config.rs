@@ -51,7 +51,7 @@ pub fn with_settings(
                 let is_given =
                     given.value_source(option.get_id().as_str()) == Some(ValueSource::CommandLine);
                 if !is_given || matches!(option.get_action(), ArgAction::Append) {
-                    add(&long, &value, &mut added)
+                    add(&long, option.get_action().takes_values(), &value, &mut added)
                         .with_context(|| format!("{}: {key}", path.display()))?;
                 }
             }
@@ -78,14 +78,23 @@ fn read(path: &Path) -> anyhow::Result<Vec<(String, Value)>> {
     Ok(flattened.collect())
 }
 
-fn add(long: &str, value: &Value, arguments: &mut Vec<OsString>) -> anyhow::Result<()> {
+fn add(
+    long: &str,
+    takes_value: bool,
+    value: &Value,
+    arguments: &mut Vec<OsString>,
+) -> anyhow::Result<()> {
     match value {
+        Value::Boolean(_) if takes_value => bail!("expected a value, not true or false"),
+        _ if !takes_value && !value.is_bool() => bail!("expected true or false, without quotes"),
         Value::Boolean(false) => {}
         Value::Boolean(true) => arguments.push(format!("--{long}").into()),
         Value::String(text) => arguments.push(format!("--{long}={text}").into()),
         Value::Integer(number) => arguments.push(format!("--{long}={number}").into()),
         Value::Float(number) => arguments.push(format!("--{long}={number}").into()),
-        Value::Array(values) => values.iter().try_for_each(|value| add(long, value, arguments))?,
+        Value::Array(values) => {
+            values.iter().try_for_each(|value| add(long, takes_value, value, arguments))?
+        }
         Value::Datetime(_) | Value::Table(_) => {
             bail!("expected text, a number, true or false, or a list of them")
         }

@@ -1,0 +1,176 @@
+//! The signals' own standards, case by case.
+
+use adab_policy::signals::{self, Directives};
+use adab_policy::*;
+
+use crate::{headers, now, policy, url};
+
+/// The initials of the purposes that the signals restrict.
+fn refused(signals: &[Signal], path: &str) -> String {
+    let verdicts = judge(signals, &url(path), &policy(), now());
+    let is_refused =
+        |&(purpose, _): &(&Purpose, char)| verdicts.get(*purpose).decision != Decision::Fetch;
+    Purpose::ALL
+        .iter()
+        .zip(['t', 's', 'a'])
+        .filter(is_refused)
+        .map(|(_, initial)| initial)
+        .collect()
+}
+
+fn in_header(name: &str, value: &str) -> Vec<Signal> {
+    signals::in_headers(&headers(&[(name, value)]), &url("/"))
+}
+
+fn in_page(head: &str, path: &str) -> Vec<Signal> {
+    signals::in_response(
+        &headers(&[("content-type", "text/html")]),
+        head.as_bytes(),
+        &url(path),
+        &policy(),
+    )
+    .unwrap()
+}
+
+#[test]
+fn u4_content_usage_is_a_structured_dictionary_and_older_labels_still_refuse() {
+    for (value, expected) in [
+        ("train-ai=y, search=n", "s"),
+        ("train-ai=y, train-ai, search=n, search=\"n\"", ""),
+        ("train-ai;allow=n, train-ai=y", ""),
+        ("train-ai;has;parameters=\"?\";", ""),
+        ("train-ai=no", ""),
+        ("train-ai=N", ""),
+        ("Train-AI=n, search=n", ""),
+        ("train-ai=n,", ""),
+        ("train-ai=y, train-genai=n", "t"),
+        ("bots=y, train-ai=n", "t"),
+        ("ai-use=n;reason=x", "a"),
+        ("tdm=n", "ta"),
+    ] {
+        assert_eq!(refused(&in_header("content-usage", value), "/"), expected, "{value}");
+    }
+}
+
+#[test]
+fn u2_the_longest_path_selects_a_whole_content_usage_statement() {
+    let text = "User-Agent: *\nAllow: /\nContent-Usage: train-ai=n\nContent-Usage: /ai-ok/ train-ai=y\n\
+                Content-Usage: /other/ search=y\nContent-Usage: /tie/ search=y\nContent-Usage: /tie/ search=n";
+    let robots = RobotsFile::read(text.as_bytes(), &policy());
+    let under = |path| refused(&robots.signals(&url(path)), path);
+    assert_eq!(["/test", "/ai-ok/test", "/other/x", "/tie/x"].map(under), ["t", "", "", "s"]);
+}
+
+#[test]
+fn u3_content_signal_is_read_as_people_write_it() {
+    for value in [
+        "search=yes,ai-train=no,use=reference",
+        "search=yes ai-train=no",
+        "AI-Train = “No”",
+        "search=yes، ai-train=no",
+    ] {
+        assert_eq!(refused(&in_header("content-signal", value), "/"), "t", "{value}");
+    }
+}
+
+#[test]
+fn u8_a_word_before_a_colon_is_a_crawler_unless_it_is_a_directive() {
+    let read = |value| Directives::read(&in_header("x-robots-tag", value), "adab", now());
+    assert_eq!(read("max-snippet: 0").max_snippet, Some(0));
+    assert_eq!(read("ADAB: max-snippet:20, max-snippet:50").max_snippet, Some(20));
+    for value in [
+        "otherbot: noindex, nofollow",
+        "googlebot: max-snippet:20",
+        "max-image-preview:none",
+        "max-snippet:-1",
+    ] {
+        assert_eq!(read(value), Directives::default(), "{value}");
+    }
+    let switched = read("otherbot: noindex, adab: nofollow, noai");
+    assert_eq!([switched.noindex, switched.nofollow, switched.noai], [false, true, true]);
+}
+
+#[test]
+fn u8_unavailable_after_is_read_in_every_date_form() {
+    for date in [
+        "Fri, 25 Jun 2010 15:00:00 GMT",
+        "Friday, 25-Jun-10 15:00:00 GMT",
+        "25 Jun 2010 07:00:00 PST",
+        "25-Jun-2010 15:00:00 UTC",
+        "2010-06-25T18:00:00+03:00",
+        "2010-06-25 15:00",
+    ] {
+        let read = Directives::read(
+            &in_header("x-robots-tag", &format!("unavailable_after: {date}, noai")),
+            "adab",
+            now(),
+        );
+        assert_eq!(read.unavailable_after, "2010-06-25T15:00:00Z".parse().ok(), "{date}");
+        assert!(read.noindex && read.noai, "{date}");
+    }
+}
+
+#[test]
+fn u5_a_1_from_any_source_reserves_and_no_other_value_does() {
+    let file = |value: &str| {
+        let text = format!(r#"[{{"location": "/*.html$", "tdm-reservation": {value}}}]"#);
+        TdmFile::read(text.as_bytes()).signals(&url("/a.html"))
+    };
+    let header = |value| in_header("tdm-reservation", value);
+    for (signals, expected) in [
+        ([file("1"), header("0")], "ta"),
+        ([file("\"1\""), header("true")], "ta"),
+        ([header("0"), in_page("<meta name=tdm-reservation content=1>", "/")], "ta"),
+        ([file("0"), header("true")], ""),
+        ([file("2"), header("10")], ""),
+    ] {
+        assert_eq!(refused(&signals.concat(), "/a.html"), expected, "{signals:?}");
+    }
+}
+
+#[test]
+fn an_rsl_licence_permits_a_closed_list_and_its_narrowest_scope_decides() {
+    let under = |contents: &str, path| {
+        let script = format!(
+            "<script type=application/rsl+xml><rsl xmlns='https://rslstandard.org/rsl'>{contents}</rsl></script>"
+        );
+        refused(&in_page(&script, path), path)
+    };
+    let content =
+        |path, terms| format!("<content url='{path}'><license>{terms}</license></content>");
+    for (terms, expected) in [
+        ("", ""),
+        ("<permits type='usage'>search ai-input</permits>", "t"),
+        ("<permits type='usage'>all</permits><prohibits type='usage'>ai-train</prohibits>", "t"),
+        ("<permits type='usage'>ai-all</permits><payment type='free'/>", "s"),
+        ("<payment type='subscription'/>", "tsa"),
+        ("<permits type='user'>education</permits>", "tsa"),
+    ] {
+        assert_eq!(under(&content("/", terms), "/"), expected, "{terms}");
+    }
+    let nested = content("/", "<prohibits type='usage'>all</prohibits>") + &content("/free/", "");
+    assert_eq!([under(&nested, "/a"), under(&nested, "/free/a")], ["tsa", ""]);
+    assert_eq!(
+        under("<content url='/' server='https://a.example/'><license/></content>", "/"),
+        "tsa"
+    );
+}
+
+#[test]
+fn every_iptc_prohibition_refuses_mining() {
+    let value = |value| {
+        [Signal::new(
+            Source::Embedded,
+            signals::name::DATA_MINING,
+            format!("http://ns.useplus.org/ldf/vocab/DMI-{value}"),
+        )]
+    };
+    let values = [
+        "PROHIBITED",
+        "PROHIBITED-GENAIMLTRAINING",
+        "PROHIBITED-SEECONSTRAINT",
+        "ALLOWED",
+        "UNSPECIFIED",
+    ];
+    assert_eq!(values.map(|it| refused(&value(it), "/")), ["ta", "ta", "ta", "", ""]);
+}

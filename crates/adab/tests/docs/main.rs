@@ -1,0 +1,3 @@
+//! Checks on the documentation.
+
+mod trace;
