@@ -147,5 +147,6 @@ fn inflate_at_once(payload: &[u8], limit: usize) -> Option<Vec<u8>> {
     let mut body = vec![0; size];
     let inflated =
         INFLATER.with_borrow_mut(|inflater| inflater.gzip_decompress(payload, &mut body)).ok()?;
-    (inflated == size).then_some(body)
+    // Only the first member was read, and a later one may merely have the same size.
+    (inflated == size && trailer.starts_with(&crc32fast::hash(&body).to_le_bytes())).then_some(body)
 }

@@ -126,6 +126,11 @@ fn c35_other_writers_responses_are_read_with_or_without_their_chunks() {
     }
 }
 
+#[test]
+fn c34_two_gzip_members_of_one_size_are_both_read() {
+    assert_eq!(decode("gzip", &[gzip(b"one"), gzip(b"two")].concat(), 6).unwrap(), "onetwo");
+}
+
 proptest! {
     #![proptest_config(adab_testkit::seeded(200))]
 
