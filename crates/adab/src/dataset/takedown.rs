@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use adab_dataset::{Erased, Request, Takedown};
+use adab_folder::{Folder, Output};
 use adab_report::{printable, thousands};
 use anyhow::{Context, anyhow, ensure};
 
@@ -34,7 +35,9 @@ impl Args {
     pub fn run(self) -> Ending {
         let requests = self.requests().context("nothing was taken down").bad_input()?;
         let takedown = Takedown::begin(&self.crawl, requests).map_err(failure)?;
-        let erased = takedown.finish().map_err(failure)?;
+        let in_search = erase_from_search(&self.crawl, takedown.output());
+        let mut erased = takedown.finish().map_err(failure)?;
+        erased.failures.extend(in_search);
         let mut out = io::stdout().lock();
         let written = match self.format {
             Format::Json => json_line(&mut out, &erased),
@@ -66,6 +69,13 @@ impl Args {
         }
         Ok(requests)
     }
+}
+
+/// Erases from the index of the whole crawl and from each worker's. Returns the failures, which stop nothing else.
+fn erase_from_search(crawl: &Path, output: &Output) -> Vec<String> {
+    let workers = output.folders().iter().map(Folder::path).filter(|&folder| folder != crawl);
+    let erase = |folder| adab_search::erase(folder, output.takedowns()).err();
+    workers.chain([crawl]).filter_map(erase).map(|error| error.to_string()).collect()
 }
 
 fn write_report(out: &mut impl Write, erased: &Erased) -> io::Result<()> {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use adab_folder::{FORMAT, Folder, Takedown, Target};
+use adab_folder::{FORMAT, Folder, Output, Takedown, Target};
 use adab_policy::{Rule, record_id};
 use adab_testweb::{Reply, Web};
 use serde_json::json;
@@ -134,6 +134,22 @@ fn u12_a_duplicate_does_not_take_the_place_of_what_was_taken_down() {
     let report = desk.json(&format!("takedown crawl {}", desk.urls("/a")));
     assert_eq!(report["copies"], json!([desk.site.url("/a?print")]));
     assert_eq!(paths(&desk.release("")), "");
+}
+
+#[test]
+fn u12_a_takedown_erases_from_the_search_index_at_once() {
+    let desk = Desk::with_pages("/gone /stays");
+    desk.run("index crawl");
+    let index = files(&desk.path("crawl/index"));
+    assert!(desk.run("search crawl tide").contains("/gone"));
+
+    desk.run(&format!("takedown crawl {}", desk.urls("/gone")));
+    assert!(files(&desk.path("crawl/index")) != index);
+    let takedowns = Output::open([desk.path("crawl")]).unwrap().takedowns().clone();
+    assert_eq!(adab_search::erase(&desk.path("crawl"), &takedowns).unwrap(), 0, "none is left");
+    let hits = desk.run("search crawl tide");
+    assert!(hits.contains("/stays") && !hits.contains("/gone"), "{hits}");
+    desk.run("verify crawl");
 }
 
 #[test]
