@@ -110,7 +110,7 @@ def main() -> None:
             rows = Path(folder, f"rows.{suffix}")
             skewed = f"floor({given.hosts} * pow(hash(i) % 1000000 / 1e6, 3))"
             generate(rows, given.rows, skewed, port)
-            shutil.copytree(rules, out)
+            shutil.copytree(rules, out, ignore=shutil.ignore_patterns("data"))
             for run in (suffix, f"{suffix}, resumed"):
                 report, cells = recheck(given.adab, rows, out)
                 if report["requests"] or report["rows"] != given.rows:

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Component, Path, PathBuf};
 
 use adab_crawl::Client;
 use adab_folder::{Entry, Line, Output, Place};
 use adab_policy::{Decision, Rule, Source, parse_url};
-use adab_warc::{Reader, WarcError};
+use adab_warc::{Draft, Packing, Reader, WarcError};
 use jiff::Timestamp;
 
 use crate::Error;
@@ -88,14 +88,14 @@ pub(crate) fn copy(
     drafts: &mut Drafts<'_>,
     keeps: &mut dyn FnMut() -> bool,
 ) -> Result<(), Error> {
-    let mut offsets = BTreeMap::<String, Vec<u64>>::new();
+    let mut records = BTreeMap::<String, Vec<(u64, u64)>>::new();
     for entry in rows(crawl)? {
         let Entry { folder, line, .. } = entry?;
         if !keeps() {
             continue;
         }
         for place in [line.warc, line.rendered].into_iter().flatten() {
-            offsets.entry(place.file).or_default().push(place.offset);
+            records.entry(place.file).or_default().push((place.offset, place.length));
         }
         if let Some(name) = line.file.map(PathBuf::from) {
             let from = crawl.folders()[folder].path().join(&name);
@@ -112,69 +112,73 @@ pub(crate) fn copy(
                 .map_err(Error::writing(&to))?;
         }
     }
-    for (file, mut offsets) in offsets {
-        offsets.sort_unstable();
+    for (file, mut records) in records {
+        records.sort_unstable();
+        records.dedup();
         let to = drafts.path(Path::new("warc").join(copy_name(&file)))?;
         let from = crawl.archive().path_of(&Place { file, offset: 0, length: 0 });
-        let members = members(&from, &offsets)?;
-        write_members(&from, &to, &members).map_err(Error::writing(&to))?;
+        let info = warcinfo_length(&from, &records)?;
+        write_records(&from, &to, [(0, info)].iter().chain(&records))
+            .map_err(Error::writing(&to))?;
     }
     Ok(())
 }
 
-/// The length of each record of a file, and whether it is wanted or is the request of one that is.
-fn members(path: &Path, wanted: &[u64]) -> Result<Vec<(u64, bool)>, Error> {
+/// The length of the record that opens a file, if the file is long enough to hold these.
+fn warcinfo_length(path: &Path, records: &[(u64, u64)]) -> Result<u64, Error> {
     let unreadable = |cause: io::Error| Error::in_file(path, cause);
     let file = File::open(path).map_err(unreadable)?;
-    let mut end = file.metadata().map_err(unreadable)?.len();
-    let reader =
-        Reader::new(BufReader::new(file.take(end))).map_err(|cause| Error::in_file(path, cause))?;
-    let (mut starts, mut kept_id) = (Vec::<(u64, bool)>::new(), None);
-    for record in reader.block_limit(0) {
-        let record = match record {
-            // The crawl is still writing, or was killed.
-            Err(WarcError::Cut(offset)) if wanted.last() < Some(&offset) => {
-                end = offset;
-                break;
-            }
-            record => record.map_err(|cause| Error::in_file(path, cause))?,
-        };
-        let is_wanted = wanted.binary_search(&record.offset).is_ok();
-        let is_its_request = record.kind() == "request"
-            && kept_id.is_some()
-            && record.field("WARC-Concurrent-To") == kept_id.as_deref();
-        kept_id = record.field("WARC-Record-ID").filter(|_| is_wanted).map(str::to_owned);
-        starts.push((record.offset, is_wanted || is_its_request || record.kind() == "warcinfo"));
+    let size = file.metadata().map_err(unreadable)?.len();
+    if let Some((offset, _)) =
+        records.iter().find(|(offset, length)| offset.saturating_add(*length) > size)
+    {
+        return Err(Error::in_file(path, WarcError::Cut(*offset)));
     }
-    let is_missing =
-        |offset: &&u64| starts.binary_search_by_key(*offset, |&(start, _)| start).is_err();
-    if let Some(offset) = wanted.iter().find(is_missing) {
-        return Err(Error::in_file(
-            path,
-            format!("the log names a record at byte {offset}, and there is none"),
-        ));
+    let first_two = Reader::new(BufReader::new(file))
+        .and_then(|reader| reader.block_limit(0).take(2).collect::<Result<Vec<_>, _>>());
+    match &first_two.map_err(|cause| Error::in_file(path, cause))?[..] {
+        [info, next] if info.kind() == "warcinfo" => Ok(next.offset),
+        _ => Ok(0),
     }
-    let ends = starts.iter().skip(1).map(|&(start, _)| start).chain([end]);
-    Ok(starts.iter().zip(ends).map(|(&(start, is_kept), end)| (end - start, is_kept)).collect())
 }
 
-/// Blanks the other records as a takedown does, so that the places in the log hold in every later copy too.
-fn write_members(from: &Path, to: &Path, members: &[(u64, bool)]) -> io::Result<()> {
-    let mut input = BufReader::new(File::open(from)?);
-    let mut out = BufWriter::with_capacity(256 << 10, File::create(to)?);
-    let needed = members.iter().rposition(|&(_, is_kept)| is_kept).map_or(0, |last| last + 1);
-    for &(length, is_kept) in &members[..needed] {
-        if is_kept {
-            io::copy(&mut input.by_ref().take(length), &mut out)?;
-        } else {
-            input.seek_relative(length as i64)?;
-            let blank = adab_warc::erased(length as usize, Timestamp::now());
-            out.write_all(
-                &blank.ok_or_else(|| io::Error::other("a record is too short to blank"))?,
-            )?;
-        }
+/// Each record keeps its offset, so the places in the log are known before the copy, and hold in every later one.
+fn write_records<'a>(
+    from: &Path,
+    to: &Path,
+    records: impl Iterator<Item = &'a (u64, u64)>,
+) -> io::Result<()> {
+    let mut input = File::open(from)?;
+    let (mut out, mut end) = (BufWriter::with_capacity(256 << 10, File::create(to)?), 0);
+    for &(offset, length) in records {
+        pad(&mut out, offset.checked_sub(end).ok_or_else(misplaced)?)?;
+        input.seek(SeekFrom::Start(offset))?;
+        end = offset + io::copy(&mut Read::take(&input, length), &mut out)?;
     }
     out.into_inner()?.sync_all()
+}
+
+fn misplaced() -> io::Error {
+    io::Error::other("the log's places do not fit the archive")
+}
+
+/// Fills a gap with empty `warcinfo` records, stretched by gzip comments. Some readers stop at a member with no record.
+fn pad(out: &mut impl Write, mut gap: u64) -> io::Result<()> {
+    const GZIP_HEAD: usize = 10;
+    const HAS_COMMENT: u8 = 0x10;
+    /// Some readers refuse a comment of 64 KiB.
+    const USUAL: u64 = 30_000;
+    while gap > 0 {
+        let (length, mut member) = (if gap > 2 * USUAL { USUAL } else { gap }, Vec::new());
+        let record = Draft::new("warcinfo", Timestamp::now());
+        record.write("application/warc-fields", b"", b"", Packing::Deflate, &mut member);
+        let blanks = (length as usize).checked_sub(member.len() + 1).ok_or_else(misplaced)?;
+        member[3] |= HAS_COMMENT;
+        member.splice(GZIP_HEAD..GZIP_HEAD, std::iter::repeat_n(b' ', blanks).chain([0]));
+        out.write_all(&member)?;
+        gap -= length;
+    }
+    Ok(())
 }
 
 /// Removes the copies that an earlier run made of what may no longer be used.
