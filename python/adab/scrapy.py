@@ -21,6 +21,8 @@ class RobotParser(robotstxt.RobotParser):
 
     def __init__(self, robotstxt_body: bytes) -> None:
         self._robots = Robots(robotstxt_body)
+        # Scrapy asks for every request, and this spares it a Python call each time.
+        self.allowed = self._robots.allowed  # type: ignore[method-assign]
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, robotstxt_body: bytes) -> Self:

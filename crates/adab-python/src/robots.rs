@@ -18,7 +18,7 @@ const BATCH: usize = 16 << 10;
 
 /// A robots.txt file. `dialect` is "rfc", or "google" for the reading of Google's matcher.
 ///
-/// An `agent` is a token, such as "ExampleBot", or a whole User-Agent. A `url` may also be just a path.
+/// A `user_agent` is a token, such as "ExampleBot", or a whole User-Agent. A `url` may also be just a path.
 #[pyclass(frozen, module = "adab")]
 pub struct Robots {
     robots: adab_robots::Robots<'static>,
@@ -98,16 +98,16 @@ impl Robots {
     }
 
     /// Whether the agent may fetch the URL.
-    fn allowed(&self, url: &Bound<'_, PyAny>, agent: &Bound<'_, PyAny>) -> PyResult<bool> {
+    fn allowed(&self, url: &Bound<'_, PyAny>, user_agent: &Bound<'_, PyAny>) -> PyResult<bool> {
         let url = text_of(url)?;
-        self.with_rules(agent, |rules| rules.check(&url).allowed)
+        self.with_rules(user_agent, |rules| rules.check(&url).allowed)
     }
 
     /// Whether the agent may fetch each URL. The GIL is released meanwhile.
     fn allowed_many(
         &self,
         urls: &Bound<'_, PyAny>,
-        agent: &Bound<'_, PyAny>,
+        user_agent: &Bound<'_, PyAny>,
     ) -> PyResult<Vec<bool>> {
         if bytes_of(urls).is_ok() {
             return Err(PyTypeError::new_err("expected several URLs; for one, use allowed()"));
@@ -116,7 +116,7 @@ impl Robots {
         loop {
             let batch = urls.by_ref().take(BATCH).collect::<PyResult<Vec<_>>>()?;
             let texts = batch.iter().map(text_of).collect::<PyResult<Vec<_>>>()?;
-            self.with_rules(agent, |rules| {
+            self.with_rules(user_agent, |rules| {
                 py.detach(|| verdicts.extend(texts.iter().map(|url| rules.check(url).allowed)));
             })?;
             py.check_signals()?;
@@ -130,17 +130,19 @@ impl Robots {
     fn rule(
         &self,
         url: &Bound<'_, PyAny>,
-        agent: &Bound<'_, PyAny>,
+        user_agent: &Bound<'_, PyAny>,
     ) -> PyResult<Option<(u32, String)>> {
         let url = text_of(url)?;
-        self.with_rules(agent, |rules| {
+        self.with_rules(user_agent, |rules| {
             rules.check(&url).rule.map(|rule| (rule.line(), rule.to_string()))
         })
     }
 
     /// The agent's Crawl-delay in seconds, or None.
-    fn crawl_delay(&self, agent: &Bound<'_, PyAny>) -> PyResult<Option<f64>> {
-        self.with_rules(agent, |rules| rules.crawl_delay().map(|(delay, _)| delay.as_secs_f64()))
+    fn crawl_delay(&self, user_agent: &Bound<'_, PyAny>) -> PyResult<Option<f64>> {
+        self.with_rules(user_agent, |rules| {
+            rules.crawl_delay().map(|(delay, _)| delay.as_secs_f64())
+        })
     }
 
     /// The values of the Sitemap lines.
