@@ -82,6 +82,9 @@ impl Client {
 
     fn start(policy: Policy, options: Options, out: Option<&Path>) -> Result<Self, Error> {
         let patterns = Patterns::new(&options)?;
+        if options.frontier.is_some() || out.and_then(adab_bucket::Bucket::location_of).is_some() {
+            return Err(Error::input("--frontier and s3:// output are for crawls only"));
+        }
         let engine =
             Engine::start(Options { max_pages: None, ..options }, policy, out, Monitor::default())?;
         Ok(Self(Arc::new(Inner {

@@ -229,7 +229,13 @@ impl Engine {
         // A redirect or a signal that names robots.txt must not cause a second request for it (R4).
         let document = Document::at(url).filter(|&at| at == Document::Robots).unwrap_or(document);
         let host = self.gate.host(host_of(url)).await?;
+        if document != Document::Robots && self.lease.is_some() {
+            // Before the hold, so that no worker holds one host while it waits for another.
+            _ = self.admit(&Request { follow_up, ..Request::new(url, document.into()) }).await?;
+        }
         let _once = host.documents.loading[document as usize].lock().await;
+        // Until the answer is stored, or another worker would ask too.
+        let _hold = self.gate.hold(&host).await?;
         let key = format!("{document} {url}");
         if let Some((stored, kept)) = self.ledger.note::<Stored>(&key).await?
             && self.clock().now() < stored.answer.expires()

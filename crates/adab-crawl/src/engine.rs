@@ -12,7 +12,7 @@ use crate::error::Halt;
 use crate::gate::{Gate, Network};
 use crate::ledger::Ledger;
 use crate::startup::{self, Run, Started};
-use crate::store::Change;
+use crate::store::{Change, Lease};
 use crate::{Clock, Error, Monitor, Options, Summary};
 
 pub(crate) struct Engine {
@@ -23,6 +23,8 @@ pub(crate) struct Engine {
     pub(crate) monitor: Monitor,
     pub(crate) blocklist: Blocklist,
     pub(crate) takedowns: RwLock<Takedowns>,
+    /// The worker's place in its fleet, if it is in one.
+    pub(crate) lease: Option<Arc<Lease>>,
     resumed: bool,
 }
 
@@ -44,16 +46,9 @@ impl Engine {
                 delay.as_secs_f64()
             ));
         }
-        let Started { ledger, settings, takedowns, crashed, resumed } =
-            startup::start(&options, policy, out, &monitor)?;
-        let gate = Gate::new(
-            network,
-            settings.clone(),
-            options.clock.clone(),
-            ledger.clone(),
-            monitor.clone(),
-            crashed,
-        )?;
+        let started = startup::start(&options, policy, out, &monitor)?;
+        let gate = Gate::new(network, &started, options.clock.clone(), monitor.clone())?;
+        let Started { ledger, settings, takedowns, lease, resumed, .. } = started;
         Ok(Self {
             options,
             settings,
@@ -62,6 +57,7 @@ impl Engine {
             monitor,
             blocklist,
             takedowns: takedowns.into(),
+            lease,
             resumed,
         })
     }
@@ -76,6 +72,15 @@ impl Engine {
 
     pub(crate) fn line(&self, url: &Url, kind: Kind) -> Line {
         Line::new(url, kind, self.clock().now(), &self.settings)
+    }
+
+    /// Takes in what the store has learnt, and returns the scope's new roots.
+    pub(crate) async fn catch_up(&self) -> Result<Vec<i64>, Halt> {
+        let news = self.ledger.ask(|store| store.news()).await?;
+        for target in &news.takedowns {
+            self.takedowns.write().add(target);
+        }
+        Ok(news.roots)
     }
 
     /// Lets the next `--refresh` begin a new run, and not resume this one.

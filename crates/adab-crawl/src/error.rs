@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use adab_bucket::BucketError;
 use adab_folder::FolderError;
 
 /// Why a crawl could not start or go on.
@@ -21,6 +22,12 @@ pub enum Error {
     /// Chromium is missing, or does not start.
     #[error("{0}")]
     Browser(String),
+    /// Uploads to S3 failed.
+    #[error("{0}")]
+    Storage(String),
+    /// The worker was silent for too long, and others have taken its hosts. A crawl then joins again by itself.
+    #[error("this worker's lease ran out, and others have taken its hosts")]
+    LeaseLost,
     /// The frontier's database failed.
     #[error("the crawl's state cannot be read or written: {0}")]
     State(String),
@@ -34,7 +41,11 @@ impl Error {
             Self::Folder(error) => {
                 matches!(**error, FolderError::NotACrawl(_) | FolderError::Newer { .. })
             }
-            Self::Busy(_) | Self::Browser(_) | Self::State(_) => false,
+            Self::Busy(_)
+            | Self::Storage(_)
+            | Self::LeaseLost
+            | Self::Browser(_)
+            | Self::State(_) => false,
         }
     }
 
@@ -50,6 +61,15 @@ impl Error {
 impl From<FolderError> for Error {
     fn from(error: FolderError) -> Self {
         Self::Folder(Arc::new(error))
+    }
+}
+
+impl From<BucketError> for Error {
+    fn from(error: BucketError) -> Self {
+        match error {
+            BucketError::Setup(cause) => Self::Input(cause),
+            failed => Self::Storage(failed.to_string()),
+        }
     }
 }
 

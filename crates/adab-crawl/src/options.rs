@@ -6,7 +6,7 @@ use std::time::Duration;
 use adab_policy::{BULK_DELAY, Identity, Limits, PaceSettings, Policy, Purpose, Scope, parse_host};
 use serde::Serialize;
 
-use crate::{Clock, Error, NetworkOptions};
+use crate::{Clock, Database, Error, NetworkOptions};
 
 /// The settings of a crawl, a download or a client. The defaults are safe; only the contact must be given.
 #[derive(Clone, Debug)]
@@ -114,6 +114,16 @@ pub struct Options {
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", help_heading = "Output"))]
     pub worker: Option<String>,
 
+    /// A PostgreSQL database through which workers share one crawl; the password may be in PGPASSWORD
+    #[cfg_attr(feature = "clap", arg(long, value_name = "URL", help_heading = "Fleet"))]
+    pub frontier: Option<Database>,
+    /// With --out s3://, where segments wait for their upload; under the user's data folder by default
+    #[cfg_attr(feature = "clap", arg(long, value_name = "DIR", help_heading = "Fleet"))]
+    pub spool: Option<PathBuf>,
+    /// With --out s3://, the longest that a segment stays open
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SECONDS", default_value_t = Options::UPLOAD_EVERY, help_heading = "Fleet"))]
+    pub upload_every: f64,
+
     /// Size and trap limits.
     #[cfg_attr(feature = "clap", command(flatten))]
     pub limits: Limits,
@@ -144,6 +154,7 @@ impl Options {
     pub const DEPTH: u32 = 100;
     const PER_ADDRESS: usize = 4;
     const RENDER_TIMEOUT: f64 = adab_browser::PAGE_TIME_LIMIT.as_secs_f64();
+    const UPLOAD_EVERY: f64 = 300.0;
     const WARC_SIZE: u64 = 1_000_000_000;
 
     /// The defaults, with this contact.
@@ -177,6 +188,9 @@ impl Options {
             network: NetworkOptions::default(),
             warc_size: Self::WARC_SIZE,
             worker: None,
+            frontier: None,
+            spool: None,
+            upload_every: Self::UPLOAD_EVERY,
             limits: Limits::default(),
             clock: Clock::default(),
         }
@@ -238,6 +252,7 @@ impl Options {
         let is_time = |seconds: f64| seconds > 0.0 && seconds <= YEAR;
         let is_name = |name: &String| {
             (1..=64).contains(&name.len())
+                && !name.starts_with('.')
                 && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
         };
         let checks = [
@@ -251,6 +266,7 @@ impl Options {
                     limits.idle_timeout,
                     limits.page_timeout,
                     self.render_timeout,
+                    self.upload_every,
                 ]
                 .into_iter()
                 .all(is_time),

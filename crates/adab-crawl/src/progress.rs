@@ -1,7 +1,7 @@
 //! A view of a running crawl, and the means to end it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use adab_folder::Line;
@@ -21,6 +21,7 @@ type Listener<T> = RwLock<Option<Box<dyn Fn(&T) + Send + Sync>>>;
 struct Shared {
     progress: Mutex<Progress>,
     in_flight: AtomicUsize,
+    is_idle: AtomicBool,
     ending: CancellationToken,
     interrupted: CancellationToken,
     on_notice: Listener<str>,
@@ -40,6 +41,8 @@ pub struct Progress {
     pub hosts_waiting: usize,
     /// The few of them with the longest way to go.
     pub waiting: Vec<Waiting>,
+    /// Whether the worker has stopped sending, because it cannot reach the fleet's database.
+    pub cut_off: bool,
     /// The file that is being downloaded.
     pub transfer: Option<Transfer>,
 }
@@ -132,6 +135,23 @@ impl Monitor {
 
     pub(crate) fn request_ended(&self) {
         self.0.in_flight.fetch_sub(1, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.0.interrupted.is_cancelled()
+    }
+
+    /// Whether the crawl has no host, and only waits for other workers.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.0.is_idle.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn set_idle(&self, is_idle: bool) {
+        self.0.is_idle.store(is_idle, Ordering::Relaxed);
+    }
+
+    pub(crate) fn set_cut_off(&self, cut_off: bool) {
+        self.0.progress.lock().cut_off = cut_off;
     }
 
     pub(crate) fn set_hosts(&self, hosts: usize) {

@@ -32,13 +32,15 @@ pub(crate) async fn visit(crawl: &Shared, name: &str) -> Result<(), Halt> {
     let host = crawl.engine.gate.host(name).await?;
     let ended =
         Visit { crawl, host: &host, sitemaps_queued: Vec::new(), silent_urls: 0 }.run().await;
-    host.hang_up();
+    crawl.engine.gate.let_go(&host);
     ended
 }
 
 impl Visit<'_> {
     async fn run(&mut self) -> Result<(), Halt> {
         let engine = &self.crawl.engine;
+        // In a fleet this brings the host's state up to date, and lets this worker store it.
+        drop(engine.gate.hold(self.host).await?);
         let mut batch = SMALL_BATCH;
         loop {
             let name = self.host.name().to_owned();
@@ -54,7 +56,8 @@ impl Visit<'_> {
                 let is_sitemap = task.way == Way::Sitemap;
                 self.settle(task).await?;
                 if self.silent_urls >= SILENT_URLS {
-                    return Ok(());
+                    let name = self.host.name().to_owned();
+                    return engine.ledger.ask(move |store| store.park(&name)).await;
                 }
                 // A sitemap changes the queue, and what is known of the tasks in hand.
                 if is_sitemap {

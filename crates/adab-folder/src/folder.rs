@@ -36,6 +36,25 @@ impl Folder {
         self.path.join("signals.jsonl")
     }
 
+    /// The segment of a log that starts at this byte. A log is kept in segments where it is uploaded.
+    pub fn segment_path(&self, start: u64) -> PathBuf {
+        self.path.join(format!("signals-{start:016}.jsonl"))
+    }
+
+    /// The byte at which the segment with this file name starts, if it is one.
+    pub fn segment_start(name: &str) -> Option<u64> {
+        name.strip_prefix("signals-")?.strip_suffix(".jsonl")?.split('.').next()?.parse().ok()
+    }
+
+    /// The log's segments that are here, in order, each with the byte at which it starts.
+    pub fn segments(&self) -> Result<Vec<(u64, PathBuf)>, FolderError> {
+        let start = |path: &Path| Self::segment_start(path.file_name()?.to_str()?);
+        Ok(entries(&self.path, |_| true)?
+            .into_iter()
+            .filter_map(|path| Some((start(&path)?, path)))
+            .collect())
+    }
+
     /// `settings.jsonl`.
     pub fn settings_path(&self) -> PathBuf {
         self.path.join("settings.jsonl")

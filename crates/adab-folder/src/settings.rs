@@ -22,6 +22,12 @@ pub struct Settings {
     pub run: u32,
     /// The worker's name.
     pub worker: Arc<str>,
+    /// Whether the frontier is shared with other workers, so that the folder has no state of its own.
+    #[serde(default)]
+    pub fleet: bool,
+    /// Whether the output is uploaded, and the state left behind.
+    #[serde(default)]
+    pub uploaded: bool,
     /// What decisions depend on.
     pub policy: Policy,
     /// The hash of these settings' line.
@@ -39,9 +45,18 @@ impl Settings {
             started_at,
             run,
             worker: worker.into(),
+            fleet: false,
+            uploaded: false,
             policy,
             id: Arc::default(),
         };
+        settings.kept(false, false)
+    }
+
+    /// These settings, for a worker whose frontier is shared or whose output is uploaded.
+    #[must_use]
+    pub fn kept(self, fleet: bool, uploaded: bool) -> Self {
+        let settings = Self { fleet, uploaded, ..self };
         let line = serde_json::to_string(&settings).expect("settings have only string keys");
         settings.identified_by(&line)
     }

@@ -153,6 +153,20 @@ impl Pace {
         Some(Stop { rule: Rule::WaitTooLong, url: url.to_string(), evidence })
     }
 
+    /// Takes in what another worker knows of the host. Whichever asked last has the latest count of waits.
+    pub fn merge(&mut self, mut other: Self) {
+        if other.last_done > self.last_done {
+            std::mem::swap(self, &mut other);
+        }
+        self.busy_until = self.busy_until.max(other.busy_until);
+        for (origin, delay) in other.crawl_delays {
+            self.crawl_delays
+                .entry(origin)
+                .and_modify(|own| *own = delay.max(*own))
+                .or_insert(delay);
+        }
+    }
+
     /// Starts a new run. Gaps and waits still hold, but the count towards S4 begins again.
     pub fn begin_run(&mut self) {
         self.waits = 0;

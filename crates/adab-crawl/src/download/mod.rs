@@ -115,6 +115,11 @@ impl Download {
 
     /// Fetches the files in order, and says what became of each that it got to.
     pub async fn run(self) -> Result<(Summary, Vec<ListedFile>), Error> {
+        if adab_bucket::Bucket::location_of(&self.out).is_some() {
+            return Err(Error::input(
+                "a download needs a local folder; s3:// output is for crawls",
+            ));
+        }
         let mut policy = self.options.policy()?;
         policy.pace.all_bulk = true;
         let patterns = Patterns::new(&self.options)?;
@@ -144,8 +149,8 @@ impl Download {
             }
         };
         let ended = tokio::select! {
-            ended = job.run(&self.wanted) => ended,
             () = engine.monitor.out_of_grace() => Err(Ending::Halted),
+            ended = async { engine.catch_up().await?; job.run(&self.wanted).await } => ended,
             () = upkeep => Err(Ending::Halted),
         };
         if ended.is_ok() {

@@ -1,6 +1,6 @@
 //! Reads seeds into the store while the crawl runs, and only once however often it is resumed.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use adab_policy::{fingerprint, host_of};
 use foldhash::HashMap;
@@ -24,6 +24,8 @@ const CHUNK_BYTES: usize = 16 << 10;
 pub(crate) struct Seeds {
     urls: Vec<Url>,
     lists: Vec<List>,
+    /// Each list's path and URL column.
+    sources: Vec<(PathBuf, Option<String>)>,
 }
 
 struct List {
@@ -51,8 +53,25 @@ impl Seeds {
         let identity = file.map(|file| {
             key_of(&(path.canonicalize().ok(), file.len(), file.modified().ok(), column))
         });
+        self.sources.push((path.to_owned(), column.map(str::to_owned)));
         self.lists.push(List { rows, identity });
         Ok(())
+    }
+
+    /// A way to read the same seeds again, for a worker that lost its lease before it got through them.
+    pub(crate) fn again(&self) -> impl FnOnce() -> Result<Self, Error> + use<> {
+        let (urls, sources) = (self.urls.clone(), self.sources.clone());
+        let has_pipe = self.lists.iter().any(|list| list.identity.is_none());
+        move || {
+            let mut seeds = Self { urls, ..Self::default() };
+            if has_pipe {
+                return Err(Error::LeaseLost);
+            }
+            sources
+                .iter()
+                .try_for_each(|(path, column)| seeds.add_list(path, column.as_deref()))
+                .map(|()| seeds)
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {

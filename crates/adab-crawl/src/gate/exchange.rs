@@ -14,6 +14,7 @@ use tokio::sync::{MutexGuard, SemaphorePermit};
 use super::capacity::{Capacity, Slot};
 use super::host::Idle;
 use super::net::{self, Connection, Incoming};
+use super::tenure::Hold;
 use super::{Failure, Gate, Host};
 use crate::admission::{Clearance, Request};
 use crate::clock::Guard;
@@ -44,6 +45,8 @@ struct Turn<'a> {
     slot: Option<Slot<'a>>,
     ticket: Option<SemaphorePermit<'a>>,
     room: Vec<SemaphorePermit<'a>>,
+    /// After `kept`, so that a handover finds the turn free and can close the connection.
+    _hold: Option<Hold<'a>>,
     _busy: Guard<'a>,
 }
 
@@ -75,6 +78,7 @@ impl<'a> Exchange<'a> {
         request: &'a Request<'a>,
         clearance: &'a Clearance,
         kept: MutexGuard<'a, Option<Idle>>,
+        hold: Option<Hold<'a>>,
         ticket: Option<SemaphorePermit<'a>>,
         sent_at: Timestamp,
     ) -> Self {
@@ -87,6 +91,7 @@ impl<'a> Exchange<'a> {
             slot: None,
             ticket,
             room: Vec::new(),
+            _hold: hold,
             _busy: gate.clock.busy(),
         };
         Self {
@@ -118,8 +123,11 @@ impl<'a> Exchange<'a> {
         self.address = Some(connection.address);
         self.sent_headers = headers.clone();
         let began = self.gate.clock.now();
-        match net::send(connection, method, self.request.url, headers, &self.gate.policy().limits)
-            .await
+        match while_leased(
+            self.gate,
+            net::send(connection, method, self.request.url, headers, &self.gate.policy().limits),
+        )
+        .await
         {
             Ok(response) => self.response = Some(response),
             Err(failure) => self.fail(failure),
@@ -156,7 +164,7 @@ impl<'a> Exchange<'a> {
     pub(crate) async fn chunk(&mut self) -> Option<Bytes> {
         let response =
             self.response.as_mut().filter(|_| self.failure.is_none() && self.done_at.is_none())?;
-        match response.chunk().await {
+        match while_leased(self.gate, response.chunk()).await {
             Ok(Some(chunk)) => {
                 self.received += chunk.len() as u64;
                 return Some(chunk);
@@ -250,6 +258,7 @@ impl<'a> Exchange<'a> {
         }
         match self.failure {
             Some(Failure::Network(_)) => state.pace.dropped(),
+            Some(Failure::Lease) => {}
             _ => state.pace.answered_in(self.latency),
         }
         let reply = line.status.map(|status| Reply {
@@ -291,6 +300,10 @@ impl<'a> Exchange<'a> {
     fn describe(&self, line: &mut Line) {
         let asked = |name| self.request.conditions.contains_key(name);
         match (line.status, &self.failure) {
+            (_, Some(Failure::Lease)) => {
+                (line.outcome, line.detail) =
+                    (Outcome::Retry, Some("the worker could not renew its lease".to_owned()))
+            }
             (Some(206), _) if !asked(header::RANGE) => line.outcome = Outcome::HttpError,
             (None | Some(200..=299), Some(Failure::Network(cause))) => {
                 (line.outcome, line.detail) = (Outcome::Failed, Some(cause.clone()))
@@ -303,5 +316,18 @@ impl<'a> Exchange<'a> {
             _ if line.location.is_some() => line.outcome = Outcome::Redirect,
             _ => line.outcome = Outcome::HttpError,
         }
+    }
+}
+
+/// Hangs up before another worker can be given the host, so that their requests never overlap.
+async fn while_leased<T>(
+    gate: &Gate,
+    work: impl Future<Output = Result<T, Failure>>,
+) -> Result<T, Failure> {
+    let Some(lease) = &gate.lease else { return work.await };
+    tokio::select! {
+        biased;
+        () = lease.lapsed() => Err(Failure::Lease),
+        result = work => result,
     }
 }

@@ -9,6 +9,7 @@ use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::net::{Connection, Failure};
+use super::tenure::Tenure;
 use crate::documents::Documents;
 use crate::store::{HostState, SharedState};
 
@@ -20,6 +21,7 @@ pub(crate) struct Host {
     pub(super) addresses: Mutex<Option<Addresses>>,
     pub(crate) documents: Documents,
     pub(super) last_used: Mutex<Instant>,
+    pub(super) tenure: Mutex<Tenure>,
 }
 
 /// A connection between requests.
@@ -67,6 +69,7 @@ impl Host {
             addresses: Mutex::default(),
             documents: Documents::default(),
             last_used: Mutex::new(Instant::now()),
+            tenure: Mutex::default(),
         }
     }
 

@@ -4,6 +4,7 @@ mod capacity;
 mod exchange;
 mod host;
 mod net;
+mod tenure;
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -22,11 +23,13 @@ use self::capacity::{Capacity, Slot};
 pub(crate) use self::exchange::{Ended, Exchange, Payload};
 pub(crate) use self::host::Host;
 use self::host::{Addresses, Idle};
-pub(crate) use self::net::Failure;
 use self::net::{Connection, Connector, Dns};
+pub(crate) use self::net::{Failure, read_certificates, tls_config};
 use crate::admission::{Clearance, Request};
 use crate::error::Halt;
 use crate::ledger::Ledger;
+use crate::startup::Started;
+use crate::store::Lease;
 use crate::{Clock, Error, Monitor, Options, Waiting};
 
 /// Routers forget a silent connection without telling either end, so one is not trusted for longer than this.
@@ -41,6 +44,7 @@ pub(crate) struct Gate {
     monitor: Monitor,
     /// When this process began, if the one before it may have been killed with requests in flight.
     crashed_before: Option<Timestamp>,
+    lease: Option<Arc<Lease>>,
     hosts: Mutex<HashMap<String, Arc<OnceCell<Arc<Host>>>>>,
     capacity: Capacity,
     dns: Dns,
@@ -66,22 +70,23 @@ impl Network {
 impl Gate {
     pub(crate) fn new(
         network: Network,
-        settings: Arc<Settings>,
+        started: &Started,
         clock: Clock,
-        ledger: Ledger,
         monitor: Monitor,
-        crashed: bool,
     ) -> Result<Self, Error> {
         let Network { capacity, dns, connector } = network;
+        let (settings, ledger, lease) =
+            (started.settings.clone(), started.ledger.clone(), started.lease.clone());
         let user_agent =
             HeaderValue::from_str(settings.policy.identity.user_agent()).map_err(Error::input)?;
-        let crashed_before = crashed.then(|| clock.now());
+        let crashed_before = started.crashed.then(|| clock.now());
         Ok(Self {
             settings,
             clock,
             ledger,
             monitor,
             crashed_before,
+            lease,
             hosts: Mutex::default(),
             capacity,
             dns,
@@ -141,7 +146,7 @@ impl Gate {
     }
 
     /// Sends a request once its host's turn has come. `None` means that the clearance has lapsed meanwhile: the
-    /// host was stopped, its address changed, or its robots.txt grew too old (R4).
+    /// host was stopped, its address changed, its robots.txt grew too old (R4), or the worker's lease ran low.
     pub(crate) async fn send<'a>(
         &'a self,
         request: &'a Request<'a>,
@@ -149,12 +154,18 @@ impl Gate {
     ) -> Result<Option<Exchange<'a>>, Halt> {
         let (host, url) = (clearance.host(), request.url);
         let mut turn = self.unless_ending(request, host.turn.lock()).await?;
+        let hold = self.unless_ending(request, self.hold(host)).await??;
         self.wait_for_pace(request, host).await?;
+        self.wait_for_lease().await?;
         let ticket = match request.kind {
             Kind::Page => self.unless_ending(request, self.capacity.page_ticket()).await??,
             _ => None,
         };
-        let has_lapsed = || host.state().stop.is_some() || self.clock.now() >= clearance.expires();
+        let has_lapsed = || {
+            host.state().stop.is_some()
+                || self.clock.now() >= clearance.expires()
+                || self.lease.as_ref().is_some_and(|lease| !lease.may_send())
+        };
         if has_lapsed() {
             return Ok(None);
         }
@@ -164,7 +175,8 @@ impl Gate {
         if has_lapsed() {
             return Ok(None);
         }
-        let mut exchange = Exchange::begin(self, request, clearance, turn, ticket, opened.began);
+        let mut exchange =
+            Exchange::begin(self, request, clearance, turn, hold, ticket, opened.began);
         match opened.connection {
             Ok((connection, slot)) => {
                 let method = if request.head_only { Method::HEAD } else { Method::GET };
@@ -277,6 +289,7 @@ impl Gate {
     /// Forgets the hosts that nobody has used lately, and tells the monitor who is waiting.
     pub(crate) fn upkeep(&self) {
         let now = self.clock.now();
+        self.hand_over_wanted();
         let mut waiting = Vec::new();
         self.hosts.lock().retain(|name, cell| {
             let Some(host) = cell.get() else { return Arc::strong_count(cell) > 1 };
@@ -293,10 +306,15 @@ impl Gate {
                     reason,
                 });
             }
+            drop(state);
             // The ledger holds the shared state until it is stored.
-            in_use
+            let stays = in_use
                 || Arc::strong_count(&host.shared) > 1
-                || host.last_used.lock().elapsed() < HOST_LIFE
+                || host.last_used.lock().elapsed() < HOST_LIFE;
+            if !stays {
+                self.let_go(host);
+            }
+            stays
         });
         self.capacity.forget_unused_addresses();
         self.monitor.set_waiting(waiting);

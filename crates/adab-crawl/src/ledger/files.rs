@@ -1,121 +1,20 @@
-//! The two files that only grow, the log and the archive, and their repair after a crash.
+//! The two files that only grow, the log and the archive.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use adab_folder::{Chain, Folder, FolderError, Place, Settings};
-use serde::{Deserialize, Serialize};
+use adab_folder::{Folder, FolderError, Place, Settings};
 
+use super::extent::{Extent, Mark, warc_name};
 use crate::store::Change;
 use crate::{Clock, records};
 
 /// How much work a power cut can lose. A kill loses none.
 const SYNC_EVERY: Duration = Duration::from_secs(10);
-
-/// How far the files reach.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-struct Extent {
-    log: u64,
-    chain: Chain,
-    /// How many WARC files there are, and the name and length of the last.
-    warcs: u32,
-    warc: String,
-    warc_length: u64,
-}
-
-/// What the store records of the files with each commit.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Mark {
-    written: Extent,
-    synced: Extent,
-    /// Whether the process ended with no request in flight.
-    pub(crate) tidy: bool,
-    closed: bool,
-}
-
-impl Mark {
-    pub(crate) const KEY: &str = "mark";
-
-    /// The log's committed length and last link.
-    pub(crate) fn log_end(&self) -> (u64, Chain) {
-        (self.written.log, self.written.chain)
-    }
-
-    /// Where a power cut has left the files short of this mark, moves it back to what was synced and returns the
-    /// log's length there. Whatever was logged from then on must be done again.
-    pub(crate) fn lost_from(&mut self, folder: &Folder) -> Result<Option<u64>, FolderError> {
-        if let Some((path, length)) = shortfall(&self.synced, folder) {
-            return Err(FolderError::damaged(
-                &path,
-                format!(
-                    "it should hold at least {length} bytes; restore it, or crawl into a new folder"
-                ),
-            ));
-        }
-        Ok(shortfall(&self.written, folder).map(|_| {
-            self.written = self.synced.clone();
-            self.written.log
-        }))
-    }
-
-    /// Cuts off what was written after this mark.
-    pub(crate) fn repair(&self, folder: &Folder) -> Result<(), FolderError> {
-        let mut log = folder.log()?;
-        log.skip_to(self.written.log)?;
-        // A process that closed its files left no whole line past the mark, so this state is an old copy.
-        if self.closed && log.next_raw()?.is_some() {
-            return Err(FolderError::damaged(
-                &folder.log_path(),
-                "it holds lines that the crawl's state does not know",
-            ));
-        }
-        self.written.cut(folder)
-    }
-}
-
-fn length_of(path: &Path) -> u64 {
-    path.metadata().map_or(0, |metadata| metadata.len())
-}
-
-/// A file that is shorter than it should be. A missing WARC was moved away whole, as finished ones may be.
-fn shortfall(extent: &Extent, folder: &Folder) -> Option<(PathBuf, u64)> {
-    let warc = Some(folder.warc_path().join(&extent.warc)).filter(|path| path.is_file());
-    let files = [(folder.log_path(), extent.log)]
-        .into_iter()
-        .chain(warc.map(|path| (path, extent.warc_length)));
-    files.into_iter().find(|(path, length)| length_of(path) < *length)
-}
-
-impl Extent {
-    fn cut(&self, folder: &Folder) -> Result<(), FolderError> {
-        let truncate = |path: &Path, length| match length_of(path) > length {
-            true => OpenOptions::new()
-                .write(true)
-                .open(path)
-                .and_then(|file| file.set_len(length))
-                .map_err(FolderError::io(path)),
-            false => Ok(()),
-        };
-        truncate(&folder.log_path(), self.log)?;
-        for path in folder.warc_files()? {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            if name == self.warc {
-                truncate(&path, self.warc_length)?;
-            } else if warc_number(&name).is_some_and(|number| number >= self.warcs) {
-                fs::remove_file(&path).map_err(FolderError::io(&path))?;
-            }
-        }
-        Ok(())
-    }
-}
-
-fn warc_number(name: &str) -> Option<u32> {
-    name.strip_prefix("adab-")?.split_once('-')?.0.parse().ok()
-}
 
 pub(crate) struct Files {
     folder: Folder,
@@ -144,14 +43,11 @@ impl Files {
         clock: Clock,
         warc_size: u64,
     ) -> Result<Self, FolderError> {
-        let append = |path: &Path| {
-            OpenOptions::new().append(true).create(true).open(path).map_err(FolderError::io(path))
-        };
         fs::create_dir_all(folder.warc_path()).map_err(FolderError::io(&folder.warc_path()))?;
         let last_warc =
             Some(folder.warc_path().join(&mark.written.warc)).filter(|path| path.is_file());
         Ok(Self {
-            log: append(&folder.log_path())?,
+            log: append(&mark.written.log_file(&folder).0)?,
             warc: last_warc.as_deref().map(append).transpose()?,
             committed: mark.written.clone(),
             mark: Mark { tidy: false, closed: false, ..mark },
@@ -169,6 +65,33 @@ impl Files {
 
     pub(super) fn log_length(&self) -> u64 {
         self.mark.written.log
+    }
+
+    pub(super) fn synced_length(&self) -> u64 {
+        self.mark.synced.log
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub(super) fn warc_is_full(&self) -> bool {
+        self.mark.written.warc_length >= self.warc_size
+    }
+
+    pub(super) fn segment_has_lines(&self) -> bool {
+        self.mark.written.log_file(&self.folder).1 > 0
+    }
+
+    /// Finishes the log's segment and the WARC file, and returns the mark to commit.
+    pub(super) fn seal(&mut self) -> Result<&Mark, FolderError> {
+        self.sync()?;
+        let written = &mut self.mark.written;
+        (written.segment, written.warc, written.warc_length) =
+            (Some(written.log), String::new(), 0);
+        (self.log, self.warc) = (append(&written.log_file(&self.folder).0)?, None);
+        self.mark.synced = written.clone();
+        Ok(&self.mark)
     }
 
     /// Writes the changes' records and lines, fills in their places, and returns the mark to commit.
@@ -195,7 +118,7 @@ impl Files {
     }
 
     fn add_records(&mut self, change: &mut Change) -> Result<(), FolderError> {
-        if self.warc.is_none() || self.mark.written.warc_length >= self.warc_size {
+        if self.warc.is_none() || self.warc_is_full() {
             self.rotate()?;
         }
         let written = &mut self.mark.written;
@@ -233,7 +156,7 @@ impl Files {
             full.sync_data()
                 .map_err(FolderError::io(&self.folder.warc_path().join(&written.warc)))?;
         }
-        written.warc = format!("adab-{:05}-{}.warc.gz", written.warcs, self.settings.worker);
+        written.warc = warc_name(written.warcs, &self.settings.worker);
         written.warcs += 1;
         let path = self.folder.warc_path().join(&written.warc);
         self.warc = Some(File::create_new(&path).map_err(FolderError::io(&path))?);
@@ -263,18 +186,20 @@ impl Files {
         Ok(())
     }
 
-    pub(super) fn close(&mut self, tidy: bool) -> Result<&Mark, FolderError> {
+    fn sync(&mut self) -> Result<(), FolderError> {
+        self.syncing = None;
         [&self.log]
             .into_iter()
             .chain(&self.warc)
             .try_for_each(File::sync_data)
             .map_err(FolderError::io(self.folder.path()))?;
-        self.mark = Mark {
-            synced: self.mark.written.clone(),
-            tidy,
-            closed: true,
-            written: self.mark.written.clone(),
-        };
+        self.mark.synced = self.mark.written.clone();
+        Ok(())
+    }
+
+    pub(super) fn close(&mut self, tidy: bool) -> Result<&Mark, FolderError> {
+        self.sync()?;
+        (self.mark.tidy, self.mark.closed) = (tidy, true);
         Ok(&self.mark)
     }
 }
@@ -284,6 +209,10 @@ impl Drop for Files {
     fn drop(&mut self) {
         let _ = self.committed.cut(&self.folder);
     }
+}
+
+fn append(path: &Path) -> Result<File, FolderError> {
+    OpenOptions::new().append(true).create(true).open(path).map_err(FolderError::io(path))
 }
 
 /// Empties a buffer, and gives back what one huge page made it grow to.

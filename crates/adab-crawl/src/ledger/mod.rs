@@ -3,7 +3,10 @@
 //! So a kill at any moment leaves at most uncommitted ends on those files, which the next start cuts off. Changes
 //! that arrive together share a transaction.
 
+mod books;
+mod extent;
 mod files;
+mod shipper;
 
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, OnceLock};
@@ -13,7 +16,10 @@ use adab_folder::Line;
 use serde::de::DeserializeOwned;
 use tokio::sync::{Notify, oneshot};
 
-pub(crate) use self::files::{Files, Mark};
+pub(crate) use self::books::Books;
+pub(crate) use self::extent::Mark;
+pub(crate) use self::files::Files;
+pub(crate) use self::shipper::Shipper;
 use crate::error::Halt;
 use crate::store::{Change, Store};
 use crate::{Clock, Error, Monitor};
@@ -42,32 +48,6 @@ pub(crate) struct Ledger {
 struct Shared {
     failure: OnceLock<Error>,
     hosts_ready: Notify,
-}
-
-/// The store and the files, kept in step.
-pub(crate) struct Books {
-    pub(crate) store: Box<dyn Store>,
-    /// `None` for a client without a folder.
-    pub(crate) files: Option<Files>,
-}
-
-impl Books {
-    pub(crate) fn commit(&mut self, changes: &mut Vec<Change>) -> Result<(), Error> {
-        let Some(files) = &mut self.files else { return self.store.commit(changes, 0) };
-        let logged_at = files.log_length();
-        let mark = files.append(changes)?;
-        changes.push(Change::noting(Mark::KEY, mark));
-        let committed = self.store.commit(changes, logged_at);
-        changes.pop();
-        committed.map(|()| files.committed())
-    }
-
-    /// Syncs the files and records that, and whether every request had ended.
-    pub(crate) fn close(mut self, tidy: bool) -> Result<(), Error> {
-        let Some(files) = &mut self.files else { return Ok(()) };
-        let logged_at = files.log_length();
-        self.store.commit(&[Change::noting(Mark::KEY, files.close(tidy)?)], logged_at)
-    }
 }
 
 impl Ledger {
@@ -104,6 +84,14 @@ impl Ledger {
             answer,
         )
         .await
+    }
+
+    /// Has the store do something, after every earlier call, without waiting for it.
+    pub(crate) fn tell(
+        &self,
+        work: impl FnOnce(&mut dyn Store) -> Result<(), Error> + Send + 'static,
+    ) {
+        let _ = self.jobs.send(Job::Ask(Box::new(work)));
     }
 
     /// A note's value and bytes.
@@ -152,8 +140,10 @@ impl Writer {
         match self.serve(&mut books, inbox, &mut closers).and_then(move |tidy| books.close(tidy)) {
             Ok(()) => closers.into_iter().for_each(|done| _ = done.send(())),
             Err(error) => {
-                self.shared.failure.get_or_init(|| error);
-                self.monitor.stop();
+                // A crawl that has lost its lease starts again, with the same monitor.
+                if !matches!(self.shared.failure.get_or_init(|| error), Error::LeaseLost) {
+                    self.monitor.stop();
+                }
             }
         }
     }
@@ -197,6 +187,7 @@ impl Writer {
             if books.store.has_ready_hosts() {
                 self.shared.hosts_ready.notify_one();
             }
+            books.seal_if_due(self.monitor.is_idle()).inspect_err(fail)?;
             if let Some(tidy) = end {
                 return Ok(tidy);
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use adab_folder::Line;
-use adab_policy::{Pace, Stop};
+use adab_policy::{Pace, Stop, fingerprint};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
@@ -53,13 +53,41 @@ pub(crate) enum Fate {
     SetAside(Timestamp),
 }
 
+/// A settlement as both stores keep it.
+#[derive(Serialize)]
+pub(super) struct SettledRow {
+    pub(super) host: i64,
+    pub(super) key: i64,
+    pub(super) fate: i64,
+    pub(super) no_image_ai: bool,
+    pub(super) due: Option<i64>,
+    /// Its rank in the next run's queue, where that differs.
+    pub(super) rank: Option<i64>,
+    pub(super) previous: Option<String>,
+}
+
 impl Settled {
-    /// Its rank in the next run's queue, where that differs. Sitemaps go first, for their `lastmod`.
-    pub(super) fn next_rank(&self) -> Option<i64> {
-        if self.task.way == Way::Sitemap {
+    pub(super) fn row(&self) -> SettledRow {
+        let task = &self.task;
+        let (fate, due) = match self.fate {
+            Fate::Done => (1, None),
+            Fate::SetAside(until) => (2, Some(until.as_microsecond())),
+            Fate::KeptImage => (3, None),
+        };
+        // Sitemaps go first, for their `lastmod`.
+        let rank = if task.way == Way::Sitemap {
             Some(0)
         } else {
-            self.task.previous.as_deref().map(Previous::rank)
+            task.previous.as_deref().map(Previous::rank)
+        };
+        SettledRow {
+            host: fingerprint(task.host()),
+            key: task.key,
+            fate,
+            no_image_ai: task.no_image_ai,
+            due,
+            rank,
+            previous: task.previous.as_ref().map(to_json),
         }
     }
 }
@@ -129,6 +157,14 @@ impl HostState {
             self.pace.begin_run();
             *self = Self { pace: std::mem::take(&mut self.pace), run, ..Self::default() };
         }
+    }
+
+    /// Takes in the state that another worker left, of the same run.
+    pub(crate) fn merge(&mut self, other: Self) {
+        self.pace.merge(other.pace);
+        self.stop = other.stop.or(self.stop.take());
+        self.trouble = self.trouble.take().or(other.trouble);
+        self.linked_pages = self.linked_pages.max(other.linked_pages);
     }
 
     /// The run in which the host is stopped or in trouble, if it is.

@@ -3,13 +3,19 @@
 //! It holds URLs, titles, hashes and signals, and never a page's content.
 
 mod change;
+mod postgres;
 mod sqlite;
 mod task;
 
+use adab_folder::Target;
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use self::change::{Change, Fate, HostState, Note, SeedChunk, Settled, SharedState};
+pub use self::postgres::{Database, share_takedowns};
+pub(crate) use self::postgres::{Joining, Lease, Postgres};
 pub(crate) use self::sqlite::Sqlite;
+use self::task::TaskRow;
 pub(crate) use self::task::{Previous, Route, Task, Way};
 use crate::{Error, Trouble};
 
@@ -31,19 +37,39 @@ pub(crate) trait Store: Send {
     /// A leased host's next tasks, in order. They stay queued until they are settled. None ends the lease.
     fn next_tasks(&mut self, host: &str, most: usize) -> Result<Vec<Task>, Error>;
 
+    /// Ends the lease of a host that has stopped answering. Its URLs stay queued for a later process.
+    fn park(&mut self, _host: &str) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Whether any URL is still queued.
     fn has_work(&mut self) -> Result<bool, Error>;
 
     /// The URL that a duplicate key was first seen as.
     fn url_of(&mut self, host: &str, key: i64) -> Result<Option<String>, Error>;
 
-    /// The scope's roots that have been stored since the last call.
-    fn new_roots(&mut self) -> Result<Vec<i64>, Error>;
+    /// What has been stored since the last call that every worker must know.
+    fn news(&mut self) -> Result<News, Error>;
 
     fn requeue(&mut self, which: Requeue) -> Result<(), Error>;
 
     /// The hosts that are stopped or cannot be crawled in this run.
     fn troubles(&mut self, run: u32) -> Result<Vec<Trouble>, Error>;
+
+    /// Records that the process leaves with no request in flight.
+    fn ended_tidily(&mut self) {}
+
+    /// The store as a fleet's, if it is one.
+    fn fleet(&mut self) -> Option<&mut Postgres> {
+        None
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct News {
+    /// Of the scope.
+    pub(crate) roots: Vec<i64>,
+    pub(crate) takedowns: Vec<Target>,
 }
 
 /// Which settled URLs are queued again.

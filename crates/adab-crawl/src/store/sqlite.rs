@@ -6,11 +6,10 @@ use std::path::Path;
 use adab_folder::{FORMAT, FolderError};
 use adab_policy::fingerprint;
 use foldhash::HashSet;
-use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::change::{from_json, to_json};
-use super::{Change, Fate, HostState, Note, Requeue, Route, SeedChunk, Settled, Store, Task, Way};
+use super::{Change, HostState, News, Note, Requeue, SeedChunk, Settled, Store, Task, TaskRow};
 use crate::{Error, Trouble};
 
 pub(crate) struct Sqlite {
@@ -118,8 +117,7 @@ impl Sqlite {
     }
 
     fn add(&mut self, task: &Task) -> rusqlite::Result<()> {
-        let host = fingerprint(task.host());
-        let route = (task.route != Route::default()).then(|| to_json(&task.route));
+        let row = task.row();
         let changed = self.run(
             "INSERT INTO urls (host, key, rank, way, depth, no_image_ai, lastmod, url, route) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
              ON CONFLICT (host, key) DO UPDATE SET
@@ -131,24 +129,17 @@ impl Sqlite {
                  lastmod = coalesce(excluded.lastmod, lastmod)
              WHERE excluded.depth < depth OR excluded.way < way OR excluded.no_image_ai > no_image_ai
                  OR (fate = 0 AND excluded.lastmod IS NOT NULL)",
-            params![host, task.key, task.rank(), task.way as i64, task.depth, task.no_image_ai, task.lastmod.map(Timestamp::as_second), task.url.as_str(), route],
-        )?;
-        if changed > 0 { self.wake(host, task.host()) } else { Ok(()) }
+            params![row.host, row.key, row.rank, row.way, row.depth, row.no_image_ai, row.lastmod, row.url, row.route])?;
+        if changed > 0 { self.wake(row.host, task.host()) } else { Ok(()) }
     }
 
     fn settle(&self, settled: &Settled, logged_at: i64) -> rusqlite::Result<usize> {
-        let task = &settled.task;
-        let (fate, due) = match settled.fate {
-            Fate::Done => (1, None),
-            Fate::SetAside(until) => (2, Some(until.as_microsecond())),
-            Fate::KeptImage => (3, None),
-        };
+        let row = settled.row();
         self.run(
             "UPDATE urls SET fate = iif(?3 = 3 AND no_image_ai > ?4, 0, ?3), due = ?5, rank = coalesce(?6, rank),
                  logged_at = ?7, previous = ?8, lastmod = NULL
              WHERE host = ?1 AND key = ?2",
-            params![fingerprint(task.host()), task.key, fate, task.no_image_ai, due, settled.next_rank(), logged_at, task.previous.as_ref().map(to_json)],
-        )
+            params![row.host, row.key, row.fate, row.no_image_ai, row.due, row.rank, logged_at, row.previous])
     }
 
     fn apply(&mut self, change: &Change, logged_at: i64) -> rusqlite::Result<()> {
@@ -199,7 +190,7 @@ impl Sqlite {
         let (mut tasks, mut rank) = (Vec::new(), 0);
         while let Some(row) = rows.next()? {
             rank = row.get(0)?;
-            tasks.push(read_task(row)?);
+            tasks.push(read_task(host, row)?);
         }
         Ok((tasks, rank))
     }
@@ -232,24 +223,19 @@ fn read_note(db: &Connection, key: &str) -> rusqlite::Result<Option<Note>> {
     select.query_row([key], |row| Ok(Note { json: row.get(0)?, bytes: row.get(1)? })).optional()
 }
 
-fn read_task(row: &Row<'_>) -> Result<Task, Error> {
-    Ok(Task {
-        url: row.get_ref(1)?.as_str().map_err(Error::state)?.parse().map_err(Error::state)?,
+fn read_task(host: i64, row: &Row<'_>) -> Result<Task, Error> {
+    let stored = TaskRow {
+        host,
+        rank: row.get(0)?,
+        url: row.get_ref(1)?.as_str().map_err(Error::state)?,
         key: row.get(2)?,
-        way: Way::from_number(row.get(3)?),
+        way: row.get(3)?,
         depth: row.get(4)?,
         no_image_ai: row.get(5)?,
-        lastmod: row
-            .get::<_, Option<i64>>(6)?
-            .and_then(|second| Timestamp::from_second(second).ok()),
-        route: row
-            .get::<_, Option<String>>(7)?
-            .as_deref()
-            .map(from_json)
-            .transpose()?
-            .unwrap_or_default(),
-        previous: row.get::<_, Option<String>>(8)?.as_deref().map(from_json).transpose()?,
-    })
+        lastmod: row.get(6)?,
+        route: row.get(7)?,
+    };
+    stored.into_task(row.get_ref(8)?.as_str_or_null().map_err(Error::state)?)
 }
 
 impl Store for Sqlite {
@@ -306,7 +292,7 @@ impl Store for Sqlite {
         Ok(select.query_row([fingerprint(host), key], |row| row.get(0)).optional()?)
     }
 
-    fn new_roots(&mut self) -> Result<Vec<i64>, Error> {
+    fn news(&mut self) -> Result<News, Error> {
         let mut select =
             self.db.prepare_cached("SELECT id, roots FROM roots WHERE id > ? ORDER BY id")?;
         let mut rows = select.query([self.last_roots])?;
@@ -317,7 +303,7 @@ impl Store for Sqlite {
                 row.get::<_, Vec<u8>>(1)?.as_chunks().0.iter().copied().map(i64::from_le_bytes),
             );
         }
-        Ok(roots)
+        Ok(News { roots, takedowns: Vec::new() })
     }
 
     fn requeue(&mut self, which: Requeue) -> Result<(), Error> {

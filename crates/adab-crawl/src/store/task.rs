@@ -6,6 +6,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::change::{from_json, to_json};
+use crate::Error;
+
 /// How a URL was found. Where it was found in several ways, the least counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Way {
@@ -17,7 +20,7 @@ pub(crate) enum Way {
 }
 
 impl Way {
-    pub(super) fn from_number(number: i64) -> Self {
+    fn from_number(number: i64) -> Self {
         [Self::Seed, Self::SitemapEntry, Self::Link, Self::Sitemap]
             .into_iter()
             .find(|&way| way as i64 == number)
@@ -100,13 +103,56 @@ impl Task {
         host_of(&self.url)
     }
 
+    pub(super) fn row(&self) -> TaskRow<'_> {
+        TaskRow {
+            host: fingerprint(self.host()),
+            key: self.key,
+            rank: self.rank(),
+            way: self.way as i64,
+            depth: self.depth.into(),
+            no_image_ai: self.no_image_ai,
+            lastmod: self.lastmod.map(Timestamp::as_second),
+            url: self.url.as_str(),
+            route: (self.route != Route::default()).then(|| to_json(&self.route)),
+        }
+    }
+
     /// A host's tasks are taken by rank, and then in the order found: breadth first.
-    pub(super) fn rank(&self) -> i64 {
+    fn rank(&self) -> i64 {
         match self.way {
             _ if !self.route.redirects.is_empty() => 0,
             Way::Seed => Self::SEED_RANK,
             Way::Sitemap => 2,
             Way::SitemapEntry | Way::Link => 2 + i64::from(self.depth),
         }
+    }
+}
+
+/// A task as both stores keep it.
+#[derive(Serialize)]
+pub(super) struct TaskRow<'a> {
+    pub(super) host: i64,
+    pub(super) key: i64,
+    pub(super) rank: i64,
+    pub(super) way: i64,
+    pub(super) depth: i64,
+    pub(super) no_image_ai: bool,
+    pub(super) lastmod: Option<i64>,
+    pub(super) url: &'a str,
+    pub(super) route: Option<String>,
+}
+
+impl TaskRow<'_> {
+    pub(super) fn into_task(self, previous: Option<&str>) -> Result<Task, Error> {
+        Ok(Task {
+            url: self.url.parse().map_err(Error::state)?,
+            key: self.key,
+            way: Way::from_number(self.way),
+            depth: self.depth as u32,
+            no_image_ai: self.no_image_ai,
+            lastmod: self.lastmod.and_then(|second| Timestamp::from_second(second).ok()),
+            route: self.route.as_deref().map(from_json).transpose()?.unwrap_or_default(),
+            previous: previous.map(from_json).transpose()?,
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! Opens connections, with TLS where the URL asks for it.
 
 use std::net::{IpAddr, SocketAddr};
+use std::path::PathBuf;
 use std::pin::Pin;
 use std::sync::{Arc, OnceLock};
 use std::task::{Context, Waker};
@@ -50,7 +51,11 @@ pub(crate) struct Connector {
 impl Connector {
     pub(crate) fn new(options: &Options) -> Result<Self, Error> {
         let timeout = Duration::from_secs_f64(options.limits.connect_timeout);
-        Ok(Self { extra_roots: read_certificates(options)?, tls: OnceLock::new(), timeout })
+        Ok(Self {
+            extra_roots: read_certificates(&options.network.ca_file)?,
+            tls: OnceLock::new(),
+            timeout,
+        })
     }
 
     /// Connects to an address that the gate has vetted.
@@ -84,10 +89,10 @@ impl Connector {
     }
 }
 
-/// The certificates of `--ca-file`.
-pub(crate) fn read_certificates(options: &Options) -> Result<Vec<CertificateDer<'static>>, Error> {
+/// The certificates in PEM files.
+pub(crate) fn read_certificates(files: &[PathBuf]) -> Result<Vec<CertificateDer<'static>>, Error> {
     let mut all = Vec::new();
-    for path in &options.network.ca_file {
+    for path in files {
         let refuse =
             |cause: &dyn std::fmt::Display| Error::Input(format!("{}: {cause}", path.display()));
         let certificates: Vec<_> = CertificateDer::pem_file_iter(path)

@@ -12,6 +12,7 @@ use adab_policy::Limit;
 
 pub(super) use self::http::{Incoming, send};
 pub(super) use connect::{Connection, Connector};
+pub(crate) use connect::{read_certificates, tls_config};
 pub(super) use dns::Dns;
 
 /// Why no whole answer came.
@@ -21,6 +22,8 @@ pub(crate) enum Failure {
     Network(String),
     /// The answer is past a limit, and would be again.
     Limit(Limit),
+    /// The worker hung up, because its lease was running out. That is no fault of the host's.
+    Lease,
 }
 
 impl Failure {

@@ -1,0 +1,12 @@
+//! A crawl's output in S3-compatible storage.
+//!
+//! Under the location, each worker has a folder like a local one, except that its log is in segments named by the
+//! byte at which they start. Credentials, region and endpoint come from the usual `AWS_*` variables.
+//!
+//! Every call blocks, so none may be made on an async runtime's own thread.
+
+mod bucket;
+mod mirror;
+
+pub use bucket::{Bucket, BucketError};
+pub use mirror::{Mirror, Part};

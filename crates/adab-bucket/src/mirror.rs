@@ -1,0 +1,138 @@
+//! A local copy of a crawl in storage, which every reader of folders can use.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use adab_folder::Folder;
+use tempfile::TempDir;
+
+use crate::{Bucket, BucketError};
+
+/// Lines that a takedown added follow the worker's last segment, under this ending. A worker that resumes writes
+/// its own next segment at the same byte, and that one then counts.
+const ADDED: &str = "added.jsonl";
+
+/// How much of a crawl is copied. Each includes the ones before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    /// The settings and takedowns.
+    Takedowns,
+    /// The logs too.
+    Logs,
+    /// The archive too.
+    Everything,
+}
+
+/// The copy, in a temporary folder that goes with it.
+pub struct Mirror {
+    bucket: Bucket,
+    root: TempDir,
+    /// The length of each file as it was copied, by its name in the location.
+    copied: BTreeMap<String, u64>,
+}
+
+impl Mirror {
+    /// Copies the crawl at an `s3://` location.
+    pub fn of(bucket: Bucket, part: Part) -> Result<Self, BucketError> {
+        let root = tempfile::Builder::new()
+            .prefix("adab-s3-")
+            .tempdir()
+            .map_err(BucketError::at("the temporary folder"))?;
+        let mut mirror = Self { bucket, root, copied: BTreeMap::new() };
+        let mut segments = Vec::new();
+        for name in mirror.bucket.list()? {
+            let Some((worker, file)) =
+                name.split_once('/').filter(|(worker, _)| !worker.starts_with('.'))
+            else {
+                continue;
+            };
+            let is_warc = file
+                .strip_prefix("warc/")
+                .is_some_and(|warc| warc.ends_with(".warc.gz") && !warc.contains('/'));
+            if let Some(start) = Folder::segment_start(file).filter(|_| part >= Part::Logs) {
+                segments.push((
+                    format!("{worker}/signals.jsonl"),
+                    start,
+                    file.ends_with(ADDED),
+                    name,
+                ));
+            } else if matches!(file, "settings.jsonl" | "takedowns.jsonl")
+                || (is_warc && part == Part::Everything)
+            {
+                mirror.append(&name, &name)?;
+            }
+        }
+        segments.sort();
+        for (log, start, is_added, name) in segments {
+            let length = mirror.copied.get(&log).copied().unwrap_or(0);
+            if start == length {
+                mirror.append(&name, &log)?;
+            } else if !is_added {
+                let place = format!("{}/{name}", mirror.bucket.location());
+                return Err(BucketError::at(place)(format!(
+                    "the log's segments before it end at byte {length}, so one is missing or edited"
+                )));
+            }
+        }
+        Ok(mirror)
+    }
+
+    /// The folder that holds each worker's folder.
+    pub fn path(&self) -> &Path {
+        self.root.path()
+    }
+
+    /// Whether the location holds no crawl.
+    pub fn is_empty(&self) -> bool {
+        self.copied.is_empty()
+    }
+
+    /// The workers' folders.
+    pub fn folders(&self) -> Vec<Folder> {
+        let workers = self.copied.keys().filter_map(|name| name.strip_suffix("/settings.jsonl"));
+        workers.map(|worker| Folder::at(self.path().join(worker))).collect()
+    }
+
+    fn append(&mut self, object: &str, name: &str) -> Result<(), BucketError> {
+        let path = self.path().join(name);
+        let failed = BucketError::at(path.display());
+        fs::create_dir_all(path.parent().unwrap_or(&path)).map_err(&failed)?;
+        let mut file = File::options().append(true).create(true).open(&path).map_err(&failed)?;
+        self.bucket.get(object, &mut file)?;
+        // Any later write then shows, however coarse the file system's clock is.
+        file.set_modified(SystemTime::UNIX_EPOCH).map_err(&failed)?;
+        let length = file.metadata().map_err(&failed)?.len();
+        self.copied.insert(name.to_owned(), length);
+        Ok(())
+    }
+
+    /// Stores what a takedown changed in the copy: first the intent, then the erased records, then the lines.
+    pub fn store_changes(&self) -> Result<(), BucketError> {
+        let is_changed = |path: &PathBuf| {
+            path.metadata()
+                .and_then(|file| file.modified())
+                .is_ok_and(|time| time != SystemTime::UNIX_EPOCH)
+        };
+        let name_of = |path: &Path| {
+            path.strip_prefix(self.path()).unwrap_or(path).to_string_lossy().into_owned()
+        };
+        for folder in self.folders() {
+            let warcs = folder.warc_files().map_err(BucketError::at(folder.path().display()))?;
+            for path in [folder.takedowns_path()].into_iter().chain(warcs).filter(is_changed) {
+                self.bucket.put_file(&name_of(&path), &path)?;
+            }
+            let log = folder.log_path();
+            let start = self.copied.get(&name_of(&log)).copied().unwrap_or(0);
+            if log.metadata().is_ok_and(|file| file.len() > start) {
+                let added = File::open(&log)
+                    .and_then(|mut file| file.seek(SeekFrom::Start(start)).map(|_| file));
+                let name = name_of(&folder.segment_path(start).with_extension(ADDED));
+                self.bucket.put(&name, added.map_err(BucketError::at(log.display()))?)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,106 @@
+//! In a fleet, the right to send to a host. One worker has it at a time, and hands it over with the host's state.
+
+use std::time::Duration;
+
+use super::{Gate, Host};
+use crate::error::Halt;
+
+const ASK_EVERY: Duration = Duration::from_millis(200);
+
+#[derive(Default)]
+pub(super) struct Tenure {
+    held: bool,
+    users: usize,
+    /// Whether it goes as soon as nobody here is using it.
+    leaving: bool,
+}
+
+/// Keeps the right from being handed over.
+pub(crate) struct Hold<'a> {
+    gate: &'a Gate,
+    host: &'a Host,
+}
+
+impl Drop for Hold<'_> {
+    fn drop(&mut self) {
+        let mut tenure = self.host.tenure.lock();
+        tenure.users -= 1;
+        self.gate.hand_over_if_due(self.host, &mut tenure);
+    }
+}
+
+impl Gate {
+    /// Waits for the right to send to a host. Outside a fleet there is nothing to wait for.
+    pub(crate) async fn hold<'a>(&'a self, host: &'a Host) -> Result<Option<Hold<'a>>, Halt> {
+        if self.lease.is_none() {
+            return Ok(None);
+        }
+        host.tenure.lock().users += 1;
+        let hold = Hold { gate: self, host };
+        while !host.tenure.lock().held {
+            let name = host.name().to_owned();
+            let Some(mut claim) = self
+                .ledger
+                .ask(move |store| store.fleet().map_or(Ok(None), |fleet| fleet.claim(&name)))
+                .await?
+            else {
+                let _busy = self.clock.busy();
+                tokio::time::sleep(ASK_EVERY).await;
+                continue;
+            };
+            claim.state.enter_run(self.settings.run);
+            if claim.was_elsewhere {
+                claim.state.pace.ended(self.clock.now());
+            }
+            host.state().merge(claim.state);
+            host.tenure.lock().held = true;
+        }
+        Ok(Some(hold))
+    }
+
+    /// Waits until the worker's lease lets it send. That is at once, unless the database has been out of reach.
+    pub(super) async fn wait_for_lease(&self) -> Result<(), Halt> {
+        while let Some(lease) = self.lease.as_ref().filter(|lease| !lease.may_send()) {
+            if lease.is_lost() || self.monitor.ending().is_cancelled() {
+                return Err(Halt);
+            }
+            tokio::time::sleep(ASK_EVERY).await;
+        }
+        Ok(())
+    }
+
+    /// Closes the host's connection, and in a fleet frees it for others, as soon as no request needs it.
+    pub(crate) fn let_go(&self, host: &Host) {
+        host.hang_up();
+        if self.lease.is_some() {
+            let mut tenure = host.tenure.lock();
+            tenure.leaving = true;
+            self.hand_over_if_due(host, &mut tenure);
+        }
+    }
+
+    /// Hands over the hosts that other workers wait for.
+    pub(super) fn hand_over_wanted(&self) {
+        for name in self.lease.iter().flat_map(|lease| lease.take_wanted()) {
+            // The lock keeps a claim from slipping in ahead of the release.
+            let hosts = self.hosts.lock();
+            match hosts.get(&name).and_then(|cell| cell.get()) {
+                Some(host) => self.let_go(host),
+                None => self.ledger.tell(move |store| {
+                    store.fleet().map_or(Ok(()), |fleet| fleet.release(&name, None))
+                }),
+            }
+        }
+    }
+
+    fn hand_over_if_due(&self, host: &Host, tenure: &mut Tenure) {
+        if tenure.leaving && tenure.users == 0 {
+            host.hang_up();
+            let (name, state) = (host.name().to_owned(), tenure.held.then(|| host.state().clone()));
+            self.ledger.tell(move |store| {
+                store.fleet().map_or(Ok(()), |fleet| fleet.release(&name, state.as_ref()))
+            });
+            *tenure = Tenure::default();
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! The store and the files, kept in step.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use super::{Files, Mark, Shipper};
+use crate::Error;
+use crate::store::{Change, Store};
+
+pub(crate) struct Books {
+    /// It comes first, so that it is closed before the files' lock is given up.
+    pub(crate) store: Box<dyn Store>,
+    /// `None` for a client without a folder.
+    files: Option<Files>,
+    uploads: Option<Uploads>,
+    /// The length of log that would outlast a power cut or, where it is uploaded, the machine.
+    pub(crate) safe: Arc<AtomicU64>,
+}
+
+struct Uploads {
+    shipper: Shipper,
+    every: Duration,
+    last_sealed: Instant,
+}
+
+impl Books {
+    pub(crate) fn new(mut store: Box<dyn Store>, files: Option<Files>) -> Self {
+        let safe = store.fleet().map(|fleet| fleet.lease.safe.clone()).unwrap_or_default();
+        Self { store, files, uploads: None, safe }
+    }
+
+    /// Uploads what earlier processes left, and from now on a segment this often.
+    pub(crate) fn upload(&mut self, shipper: Shipper, every: Duration) -> Result<(), Error> {
+        self.uploads = Some(Uploads { shipper, every, last_sealed: Instant::now() });
+        self.seal()
+    }
+
+    pub(crate) fn commit(&mut self, changes: &mut Vec<Change>) -> Result<(), Error> {
+        let Some(files) = &mut self.files else { return self.store.commit(changes, 0) };
+        let logged_at = files.log_length();
+        let mark = files.append(changes)?;
+        changes.push(Change::noting(Mark::KEY, mark));
+        self.store.commit(changes, logged_at)?;
+        changes.pop();
+        files.committed();
+        if self.uploads.is_none() {
+            self.safe.store(files.synced_length(), Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    /// Finishes the segment if it is old or large enough, or if nothing more is coming for now.
+    pub(super) fn seal_if_due(&mut self, is_idle: bool) -> Result<(), Error> {
+        let (Some(files), Some(uploads)) = (&self.files, &self.uploads) else { return Ok(()) };
+        let is_due =
+            is_idle || files.warc_is_full() || uploads.last_sealed.elapsed() >= uploads.every;
+        if is_due && files.segment_has_lines() { self.seal() } else { Ok(()) }
+    }
+
+    fn seal(&mut self) -> Result<(), Error> {
+        let (Some(files), Some(uploads)) = (&mut self.files, &mut self.uploads) else {
+            return Ok(());
+        };
+        let mark = files.seal()?.clone();
+        self.store.commit(&[Change::noting(Mark::KEY, &mark)], mark.written.log)?;
+        files.committed();
+        uploads.shipper.ship(mark.written);
+        uploads.last_sealed = Instant::now();
+        Ok(())
+    }
+
+    /// Syncs or uploads the files and records that, and whether every request had ended.
+    pub(crate) fn close(mut self, tidy: bool) -> Result<(), Error> {
+        self.seal()?;
+        let Some(files) = &mut self.files else { return Ok(()) };
+        let logged_at = files.log_length();
+        self.store.commit(&[Change::noting(Mark::KEY, files.close(tidy)?)], logged_at)?;
+        if tidy {
+            self.store.ended_tidily();
+        }
+        if let Some(uploads) = self.uploads.take() {
+            uploads.shipper.finish(files.path())?;
+        }
+        self.safe.store(logged_at, Ordering::Relaxed);
+        Ok(())
+    }
+}

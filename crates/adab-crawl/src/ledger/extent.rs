@@ -1,0 +1,168 @@
+//! How far the log and the archive reach, and their repair after a crash.
+
+use std::fs::{self, OpenOptions};
+use std::path::{Path, PathBuf};
+
+use adab_folder::{Chain, Folder, FolderError};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Extent {
+    pub(super) log: u64,
+    pub(super) chain: Chain,
+    /// The byte at which the log's last segment starts, where it is kept in segments for uploading.
+    pub(super) segment: Option<u64>,
+    /// How many WARC files there are, and the name and length of the one that is open.
+    pub(super) warcs: u32,
+    pub(super) warc: String,
+    pub(super) warc_length: u64,
+}
+
+/// What the store records of the files with each commit.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Mark {
+    pub(super) written: Extent,
+    pub(super) synced: Extent,
+    /// Whether the process ended with no request in flight.
+    pub(crate) tidy: bool,
+    /// Whether it ended with nothing written past the mark.
+    pub(crate) closed: bool,
+}
+
+impl Mark {
+    pub(crate) const KEY: &str = "mark";
+
+    /// The mark of a folder with no output.
+    pub(crate) fn empty(in_segments: bool) -> Self {
+        let extent = Extent { segment: in_segments.then_some(0), ..Extent::default() };
+        Self { written: extent.clone(), synced: extent, tidy: true, closed: true }
+    }
+
+    /// A mark at the log's last whole line that leaves the archive alone, for a folder whose state is elsewhere.
+    pub(crate) fn of_log(folder: &Folder) -> Result<Self, FolderError> {
+        let mut mark = Self::empty(false);
+        mark.written.warcs = u32::MAX;
+        mark.adopt_lines(folder)?;
+        Ok(mark)
+    }
+
+    /// Moves the mark past the whole lines that follow it, as a takedown adds them to a fleet's folder.
+    pub(crate) fn adopt_lines(&mut self, folder: &Folder) -> Result<(), FolderError> {
+        let mut log = folder.log()?;
+        log.skip_to(self.written.log)?;
+        while let Some(line) = log.next_raw()? {
+            // A broken link stays in the log for `verify` to report.
+            self.written.chain.follow(line.bytes);
+            self.written.log += line.bytes.len() as u64 + 1;
+        }
+        self.synced = self.written.clone();
+        Ok(())
+    }
+
+    /// The log's committed length and last link.
+    pub(crate) fn log_end(&self) -> (u64, Chain) {
+        (self.written.log, self.written.chain)
+    }
+
+    /// Where a power cut has left the files short of this mark, moves it back to what was synced and returns the
+    /// log's length there. Whatever was logged from then on must be done again.
+    pub(crate) fn lost_from(&mut self, folder: &Folder) -> Result<Option<u64>, FolderError> {
+        if let Some((path, length)) = self.synced.shortfall(folder) {
+            return Err(FolderError::damaged(
+                &path,
+                format!(
+                    "it should hold at least {length} bytes; restore it, or crawl into a new folder"
+                ),
+            ));
+        }
+        // Only a file that was finished and synced can have been moved away.
+        let is_missing = self.written.warc_length != self.synced.warc_length
+            && !folder.warc_path().join(&self.written.warc).is_file();
+        Ok((is_missing || self.written.shortfall(folder).is_some()).then(|| {
+            self.written = self.synced.clone();
+            self.written.log
+        }))
+    }
+
+    /// Cuts off what was written after this mark.
+    pub(crate) fn repair(&self, folder: &Folder) -> Result<(), FolderError> {
+        let mut log = folder.log()?;
+        log.skip_to(self.written.log)?;
+        // A process that closed its files left no whole line past the mark, so this state is an old copy.
+        if self.closed && log.next_raw()?.is_some() {
+            return Err(FolderError::damaged(
+                &folder.log_path(),
+                "it holds lines that the crawl's state does not know",
+            ));
+        }
+        self.written.cut(folder)
+    }
+}
+
+impl Extent {
+    /// The file that lines are appended to, and its length.
+    pub(super) fn log_file(&self, folder: &Folder) -> (PathBuf, u64) {
+        match self.segment {
+            Some(start) => (folder.segment_path(start), self.log - start),
+            None => (folder.log_path(), self.log),
+        }
+    }
+
+    /// A file that is shorter than it should be. A missing WARC was moved away whole, as finished ones may be.
+    fn shortfall(&self, folder: &Folder) -> Option<(PathBuf, u64)> {
+        let warc = Some(folder.warc_path().join(&self.warc)).filter(|path| path.is_file());
+        let files =
+            [self.log_file(folder)].into_iter().chain(warc.map(|path| (path, self.warc_length)));
+        files.into_iter().find(|(path, length)| length_of(path) < *length)
+    }
+
+    pub(super) fn cut(&self, folder: &Folder) -> Result<(), FolderError> {
+        let truncate = |path: &Path, length| match length_of(path) > length {
+            true => OpenOptions::new()
+                .write(true)
+                .open(path)
+                .and_then(|file| file.set_len(length))
+                .map_err(FolderError::io(path)),
+            false => Ok(()),
+        };
+        let (log, length) = self.log_file(folder);
+        truncate(&log, length)?;
+        for path in folder.warc_files()? {
+            if path.ends_with(&self.warc) && !self.warc.is_empty() {
+                truncate(&path, self.warc_length)?;
+            } else if warc_number(&path).is_some_and(|number| number >= self.warcs) {
+                fs::remove_file(&path).map_err(FolderError::io(&path))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The WARC files and then the log segments that were finished when this extent was sealed.
+    pub(super) fn finished_files(&self, folder: &Folder) -> Result<Vec<PathBuf>, FolderError> {
+        let warcs = folder
+            .warc_files()?
+            .into_iter()
+            .filter(|path| warc_number(path).is_some_and(|number| number < self.warcs));
+        Ok(warcs
+            .chain(
+                folder
+                    .segments()?
+                    .into_iter()
+                    .filter(|(start, _)| *start < self.log)
+                    .map(|(_, path)| path),
+            )
+            .collect())
+    }
+}
+
+fn length_of(path: &Path) -> u64 {
+    path.metadata().map_or(0, |metadata| metadata.len())
+}
+
+pub(super) fn warc_name(number: u32, worker: &str) -> String {
+    format!("adab-{number:05}-{worker}.warc.gz")
+}
+
+fn warc_number(path: &Path) -> Option<u32> {
+    path.file_name()?.to_str()?.strip_prefix("adab-")?.split_once('-')?.0.parse().ok()
+}

@@ -1,0 +1,175 @@
+//! Leases hosts that have work, and visits each until nothing is left.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tokio::runtime::Handle;
+use tokio::sync::oneshot;
+use tokio::task::{JoinError, JoinSet};
+use tokio::time::MissedTickBehavior;
+
+use crate::crawl::Shared;
+use crate::error::Halt;
+use crate::frontier::Seeds;
+use crate::store::Requeue;
+use crate::visit::visit;
+use crate::{Error, Summary};
+
+/// The most hosts that are visited at once. At the default delay, they allow over 3,000 pages a second.
+pub(crate) const MOST_VISITS: usize = 10_000;
+/// Each may hold a page that waits for the browser.
+const MOST_RENDERED_VISITS: usize = 256;
+const TICK: Duration = Duration::from_millis(500);
+/// How often a long crawl takes up the URLs whose robots.txt may be tried again (R7).
+const REQUEUE_EVERY: Duration = Duration::from_secs(600);
+
+pub(crate) struct Scheduler {
+    crawl: Arc<Shared>,
+    visits: JoinSet<()>,
+    most_visits: usize,
+    next_requeue: Timestamp,
+    failure: Option<Error>,
+    pub(crate) all_planted: bool,
+}
+
+impl Scheduler {
+    pub(crate) fn new(crawl: Shared) -> Self {
+        let most = if crawl.renderer.is_some() { MOST_RENDERED_VISITS } else { MOST_VISITS };
+        // A small allowance of pages should not cost thousands of hosts a request for robots.txt.
+        let most_visits =
+            crawl.engine.options.max_pages.map_or(most, |pages| pages.clamp(16, most));
+        let next_requeue = crawl.engine.clock().now() + REQUEUE_EVERY;
+        Self {
+            crawl: Arc::new(crawl),
+            visits: JoinSet::new(),
+            most_visits,
+            next_requeue,
+            failure: None,
+            all_planted: false,
+        }
+    }
+
+    /// Crawls, and closes the engine.
+    pub(crate) async fn run(&mut self, seeds: Seeds) -> Result<Summary, Error> {
+        let crawl = self.crawl.clone();
+        let drained = tokio::select! {
+            ended = self.work(seeds) => ended.is_ok(),
+            () = crawl.engine.monitor.out_of_grace() => false,
+        };
+        self.visits.shutdown().await;
+        let finished = self.all_planted && self.finish_run().await.unwrap_or(false);
+        let summary = crawl.engine.close(drained, finished).await?;
+        self.failure.take().map_or(Ok(summary), Err)
+    }
+
+    async fn work(&mut self, seeds: Seeds) -> Result<(), Halt> {
+        let crawl = self.crawl.clone();
+        let engine = &crawl.engine;
+        self.catch_up().await?;
+        let mut planting = Some(self.plant(seeds));
+        let mut ticks = tokio::time::interval(TICK);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        loop {
+            let is_ending = engine.monitor.ending().is_cancelled();
+            if !is_ending {
+                self.lease().await?;
+            }
+            engine.monitor.set_hosts(self.visits.len());
+            let is_idle = self.visits.is_empty() && (planting.is_none() || is_ending);
+            engine.monitor.set_idle(is_idle);
+            if is_idle
+                && (is_ending
+                    || !engine
+                        .ledger
+                        .ask(|store| store.fleet().map_or(Ok(false), |fleet| fleet.may_get_work()))
+                        .await?)
+            {
+                return Ok(());
+            }
+            let has_room = !is_ending && self.visits.len() < self.most_visits;
+            tokio::select! {
+                Some(ended) = self.visits.join_next() => self.note_ends(ended),
+                () = engine.ledger.hosts_ready(), if has_room => {}
+                () = engine.monitor.ending().cancelled(), if !is_ending => {}
+                Some(planted) = async { Some(planting.as_mut()?.await) } => {
+                    planting = None;
+                    self.note_planted(planted.unwrap_or_else(|_| Err(Error::state("the seeds could not be read"))));
+                }
+                _ = ticks.tick() => engine.gate.upkeep(),
+            }
+        }
+    }
+
+    async fn lease(&mut self) -> Result<(), Halt> {
+        let engine = &self.crawl.engine;
+        let (now, room) = (engine.clock().now(), self.most_visits - self.visits.len());
+        if now >= self.next_requeue {
+            self.next_requeue = now + REQUEUE_EVERY;
+            engine.ledger.tell(move |store| store.requeue(Requeue::Due(now)));
+        }
+        let hosts = engine.ledger.ask(move |store| store.lease(room)).await?;
+        // Another worker's seeds may have brought these hosts into scope.
+        if engine.lease.is_some() {
+            self.catch_up().await?;
+        }
+        for host in hosts {
+            let crawl = self.crawl.clone();
+            self.visits.spawn(async move { _ = visit(&crawl, &host).await });
+        }
+        Ok(())
+    }
+
+    async fn catch_up(&self) -> Result<(), Halt> {
+        let roots = self.crawl.engine.catch_up().await?;
+        self.crawl.frontier.roots.write().restore(roots);
+        Ok(())
+    }
+
+    /// On a plain thread, since one that waits on standard input must not keep the runtime from ending.
+    fn plant(&self, seeds: Seeds) -> oneshot::Receiver<Result<bool, Error>> {
+        let (crawl, runtime) = (self.crawl.clone(), Handle::current());
+        let (done, planted) = oneshot::channel();
+        std::thread::spawn(move || {
+            let _busy = crawl.engine.clock().busy();
+            _ = done.send(seeds.plant(&crawl.engine, &crawl.frontier, &runtime));
+        });
+        planted
+    }
+
+    fn note_planted(&mut self, planted: Result<bool, Error>) {
+        let engine = &self.crawl.engine;
+        if let Some(lease) = &engine.lease {
+            lease.planting.store(false, Ordering::Relaxed);
+        }
+        match planted {
+            Ok(all) => self.all_planted = all,
+            Err(error) => {
+                self.failure = Some(error);
+                engine.monitor.stop();
+            }
+        }
+    }
+
+    /// A visit that panics costs only its host, whose URLs stay queued.
+    fn note_ends(&mut self, first: Result<(), JoinError>) {
+        let ends = [first].into_iter().chain(std::iter::from_fn(|| self.visits.try_join_next()));
+        for error in ends.filter_map(Result::err) {
+            self.crawl.engine.monitor.notify(&format!(
+                "a host was left after a fault in adab, which is worth reporting: {error}"
+            ));
+        }
+    }
+
+    /// Returns whether no work is left.
+    async fn finish_run(&self) -> Result<bool, Halt> {
+        let engine = &self.crawl.engine;
+        let has_work = engine.ledger.ask(|store| store.has_work()).await?;
+        // Hosts that have stopped answering must not keep a refresh open for ever.
+        if !has_work || !engine.monitor.ending().is_cancelled() {
+            engine.end_refresh().await?;
+        }
+        Ok(!has_work)
+    }
+}

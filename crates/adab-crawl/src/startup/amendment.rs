@@ -1,0 +1,74 @@
+//! What tools other than the crawler need of a folder's state: adding to its log, and checking the log's end.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use adab_folder::{Chain, Folder, FolderError, Line, Settings};
+
+use crate::ledger::{Books, Files, Mark};
+use crate::store::{Change, Sqlite};
+use crate::{Clock, Error};
+
+/// A folder that no crawl is using, locked and repaired, so that lines can be added to its log.
+pub struct Amendment {
+    books: Books,
+    settings: Arc<Settings>,
+    tidy: bool,
+}
+
+impl Amendment {
+    /// Opens a crawl's folder. It stays locked until this is dropped or closed.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let folder = Folder::at(path);
+        let settings = Arc::new(
+            folder.settings()?.pop().ok_or_else(|| FolderError::NotACrawl(path.to_owned()))?,
+        );
+        let lock = folder.lock()?.ok_or_else(|| Error::Busy(path.to_owned()))?;
+        let (store, mark) = if settings.fleet || settings.uploaded {
+            let mark = Mark::of_log(&folder)?;
+            mark.repair(&folder)?;
+            (Sqlite::open(None)?, mark)
+        } else {
+            let mut store = super::embedded_store(&folder)?;
+            let mark = super::repair(&folder, &mut store, false)?;
+            (store, mark)
+        };
+        let tidy = mark.tidy;
+        let mut books = Books::new(
+            Box::new(store),
+            Some(Files::open(folder, lock, mark, settings.clone(), Clock::default(), u64::MAX)?),
+        );
+        books.commit(&mut Vec::new())?;
+        Ok(Self { books, settings, tidy })
+    }
+
+    /// The latest settings, for making lines.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Appends lines to the log, all or none.
+    pub fn append(&mut self, lines: Vec<Line>) -> Result<(), Error> {
+        self.books.commit(&mut vec![Change { lines, ..Change::default() }])
+    }
+
+    /// Syncs the log and frees the folder.
+    pub fn close(self) -> Result<(), Error> {
+        self.books.close(self.tidy)
+    }
+}
+
+fn stored_mark(path: &Path) -> Result<Option<Mark>, Error> {
+    Sqlite::peek(&Folder::at(path).state_path(), Mark::KEY)?.map(|note| note.value()).transpose()
+}
+
+/// The length and last link that the crawl's state records for its log, which show whether lines were taken off
+/// the end. `None` where the folder has no state, or a crawl is using it. Nothing is changed.
+pub fn committed_log_end(path: &Path) -> Result<Option<(u64, Chain)>, Error> {
+    Ok(stored_mark(path)?.map(|mark| mark.log_end()))
+}
+
+/// Whether the last process closed the folder, so that nothing can lie past that end. `None` as above.
+pub fn was_closed(path: &Path) -> Result<Option<bool>, Error> {
+    Ok(stored_mark(path)?.map(|mark| mark.closed))
+}

@@ -1,0 +1,233 @@
+//! Opens a folder for writing: takes its lock, finds its state, repairs it, and begins or resumes a run.
+
+mod amendment;
+mod run;
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use adab_bucket::{Bucket, Mirror, Part};
+use adab_folder::{Folder, FolderError, Settings, Takedowns, Target};
+use adab_policy::{Policy, fingerprint};
+
+pub use self::amendment::{Amendment, committed_log_end, was_closed};
+pub(crate) use self::run::Run;
+use crate::ledger::{Books, Files, Ledger, Mark, Shipper};
+use crate::store::{Joining, Lease, Postgres, Requeue, Sqlite, Store};
+use crate::{Error, Monitor, Options};
+
+pub(crate) struct Started {
+    pub(crate) ledger: Ledger,
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) takedowns: Takedowns,
+    pub(crate) lease: Option<Arc<Lease>>,
+    /// Whether the last process here may have left requests in flight.
+    pub(crate) crashed: bool,
+    pub(crate) resumed: bool,
+}
+
+pub(crate) fn start(
+    options: &Options,
+    policy: Policy,
+    out: Option<&Path>,
+    monitor: &Monitor,
+) -> Result<Started, Error> {
+    let Some(out) = out else {
+        let settings = Arc::new(Settings::new(
+            policy,
+            options.worker.as_deref().unwrap_or("client"),
+            1,
+            options.clock.now(),
+        ));
+        let ledger = Ledger::start(
+            Books::new(Box::new(Sqlite::open(None)?), None),
+            options.clock.clone(),
+            monitor.clone(),
+        )?;
+        return Ok(Started {
+            ledger,
+            settings,
+            takedowns: Takedowns::default(),
+            lease: None,
+            crashed: false,
+            resumed: false,
+        });
+    };
+    // The database's and the storage's clients run runtimes of their own, which cannot nest in the caller's.
+    let opened =
+        std::thread::scope(|scope| scope.spawn(|| start_in(out, options, policy, monitor)).join());
+    opened.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+fn start_in(
+    out: &Path,
+    options: &Options,
+    policy: Policy,
+    monitor: &Monitor,
+) -> Result<Started, Error> {
+    let location = Bucket::location_of(out);
+    let (folder, lock) = match location {
+        Some(location) => free_spool(location, options)?,
+        None => locked(out)?.ok_or_else(|| Error::Busy(out.to_owned()))?,
+    };
+    let takedowns: Vec<Target> = match location {
+        Some(location) => {
+            targets(&Mirror::of(Bucket::open(location)?, Part::Takedowns)?.folders())?
+        }
+        None => targets(std::slice::from_ref(&folder))?,
+    };
+    let earlier = folder.settings()?.pop();
+    let worker = worker_name(options, earlier.as_ref(), location.is_some(), out)?;
+
+    let mut store: Box<dyn Store> = match &options.frontier {
+        Some(database) => {
+            let joining = Joining {
+                worker: &worker,
+                returns: earlier.is_some(),
+                uploads: location.is_some(),
+            };
+            Box::new(Postgres::join(database, &options.network, &joining, monitor)?)
+        }
+        None => Box::new(embedded_store(&folder)?),
+    };
+    let mark = repair(&folder, &mut *store, location.is_some())?;
+    let (run, resumed) = run::enter(&mut *store, options, &policy, monitor, out)?;
+    let settings = Arc::new(
+        Settings::new(policy, &worker, run, options.clock.now())
+            .kept(options.frontier.is_some(), location.is_some()),
+    );
+    folder.add_settings(&settings)?;
+    let mut lease = None;
+    if let Some(fleet) = store.fleet() {
+        if !takedowns.is_empty() {
+            fleet.announce(takedowns.clone())?;
+        }
+        fleet.let_others_join()?;
+        lease = Some(fleet.lease.clone());
+    }
+
+    let crashed = !mark.tidy;
+    let files = Files::open(
+        folder.clone(),
+        lock,
+        mark,
+        settings.clone(),
+        options.clock.clone(),
+        options.warc_size,
+    )?;
+    let mut books = Books::new(store, Some(files));
+    if let Some(location) = location {
+        let shipper = Shipper::start(
+            Bucket::open(location)?,
+            folder,
+            settings.worker.clone(),
+            books.safe.clone(),
+            monitor,
+        )?;
+        books.upload(shipper, Duration::from_secs_f64(options.upload_every))?;
+    }
+    // From here on, a kill is known to have been one.
+    books.commit(&mut Vec::new())?;
+    let ledger = Ledger::start(books, options.clock.clone(), monitor.clone())?;
+    Ok(Started { ledger, settings, takedowns: takedowns.iter().collect(), lease, crashed, resumed })
+}
+
+fn locked(path: &Path) -> Result<Option<(Folder, File)>, FolderError> {
+    fs::create_dir_all(path).map_err(FolderError::io(path))?;
+    let folder = Folder::at(path);
+    Ok(folder.lock()?.map(|lock| (folder, lock)))
+}
+
+/// The first of this machine's folders for an S3 location that no worker is using. So a worker that is started again
+/// finds what it had not uploaded.
+fn free_spool(location: &str, options: &Options) -> Result<(Folder, File), Error> {
+    let default = || Some(dirs::data_local_dir()?.join("adab/spool"));
+    let spool: PathBuf = options
+        .spool
+        .clone()
+        .or_else(default)
+        .ok_or_else(|| Error::input("name a local folder for uploads with --spool"))?;
+    let crawl = spool.join(format!("{:016x}", fingerprint(location.trim_end_matches('/'))));
+    let workers = if options.frontier.is_some() && options.worker.is_none() { 1024 } else { 1 };
+    for place in 0..workers {
+        if let Some(free) =
+            locked(&crawl.join(options.worker.clone().unwrap_or_else(|| place.to_string())))?
+        {
+            return Ok(free);
+        }
+    }
+    Err(Error::Busy(location.into()))
+}
+
+fn targets(folders: &[Folder]) -> Result<Vec<Target>, FolderError> {
+    let takedowns = folders.iter().map(Folder::takedowns).collect::<Result<Vec<_>, _>>()?;
+    Ok(takedowns.into_iter().flatten().map(|takedown| takedown.target).collect())
+}
+
+fn worker_name(
+    options: &Options,
+    earlier: Option<&Settings>,
+    uploads: bool,
+    out: &Path,
+) -> Result<String, Error> {
+    let Some(earlier) = earlier else {
+        return Ok(options.worker.clone().unwrap_or_else(|| format!("{:08x}", fastrand::u32(..))));
+    };
+    let name = options.worker.as_deref().unwrap_or(&earlier.worker);
+    let problem = match (earlier.fleet, options.frontier.is_some()) {
+        (true, false) => "holds the output of a fleet's worker; give its --frontier".to_owned(),
+        (false, true) => {
+            "holds a crawl with a frontier of its own; a worker needs a new folder".to_owned()
+        }
+        (fleet, _) if (fleet || uploads) && name != &*earlier.worker => {
+            format!("belongs to the worker {}", earlier.worker)
+        }
+        _ => return Ok(name.to_owned()),
+    };
+    Err(Error::Input(format!("{} {problem}", out.display())))
+}
+
+fn has_output(folder: &Folder) -> Result<bool, FolderError> {
+    let logs =
+        [folder.log_path()].into_iter().chain(folder.segments()?.into_iter().map(|(_, path)| path));
+    Ok(logs.filter_map(|log| log.metadata().ok()).any(|log| log.len() > 0)
+        || !folder.warc_files()?.is_empty())
+}
+
+fn lost_state(folder: &Folder) -> Error {
+    FolderError::damaged(&folder.state_path(), "it is missing or empty, but the folder holds a crawl's output; restore it, or crawl into a new folder").into()
+}
+
+fn embedded_store(folder: &Folder) -> Result<Sqlite, Error> {
+    if has_output(folder)? && !folder.state_path().exists() {
+        return Err(lost_state(folder));
+    }
+    Sqlite::open(Some(&folder.state_path()))
+}
+
+/// Brings the files and the store back into step, and returns the mark that both are at.
+fn repair(folder: &Folder, store: &mut dyn Store, in_segments: bool) -> Result<Mark, Error> {
+    let in_fleet = store.fleet().is_some();
+    let mut mark: Mark = match store.note(Mark::KEY)? {
+        Some(note) => note.value()?,
+        None if !has_output(folder)? => return Ok(Mark::empty(in_segments)),
+        None if in_fleet => {
+            return Err(Error::Input(format!(
+                "{} holds output that this frontier does not know",
+                folder.path().display()
+            )));
+        }
+        None => return Err(lost_state(folder)),
+    };
+    // Queued again before the files are cut, or a crash between the two would lose those URLs.
+    if let Some(length) = mark.lost_from(folder)? {
+        store.requeue(Requeue::LoggedFrom(length))?;
+    }
+    if in_fleet && mark.closed {
+        mark.adopt_lines(folder)?;
+    }
+    mark.repair(folder)?;
+    Ok(mark)
+}

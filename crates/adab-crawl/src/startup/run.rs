@@ -1,0 +1,127 @@
+//! Whose crawl a store holds, and which run it is in.
+
+use std::path::Path;
+
+use adab_policy::{Policy, Purpose, sha256_hex};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::options::key_of;
+use crate::store::{Change, Requeue, Store};
+use crate::{Error, Monitor, Options};
+
+/// What the store knows of the crawl as a whole.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Run {
+    token: String,
+    purpose: Purpose,
+    number: u32,
+    /// Whether it was begun by `--refresh` and has not ended, so that the same command resumes it.
+    pub(crate) refreshing: bool,
+    /// Whether its URLs have been queued again.
+    queued: bool,
+    reach: i64,
+    /// A key of the options that URLs are set aside by.
+    bounds: i64,
+    /// What all workers of a fleet must agree on, for a site to see one crawler: each option's name and a key of it.
+    agreed: Vec<(String, i64)>,
+}
+
+impl Run {
+    pub(crate) const KEY: &str = "run";
+
+    fn first(options: &Options, policy: &Policy) -> Self {
+        let reach = options.reach_key();
+        let blocklists: Vec<_> = options
+            .blocklist
+            .iter()
+            .map(|path| std::fs::read(path).ok().map(|list| sha256_hex(&list)))
+            .collect();
+        let agreed = [
+            ("--delay", key_of(&policy.pace.delay)),
+            (
+                "--bulk-host or --own-host",
+                key_of(&(&policy.pace.bulk_hosts, &policy.pace.own_hosts)),
+            ),
+            (
+                "--contact or --user-agent",
+                key_of(&(policy.identity.contact(), &options.user_agent)),
+            ),
+            (
+                "--fallback-token or --ai-crawler",
+                key_of(&(&policy.fallback_tokens, &policy.ai_crawlers)),
+            ),
+            ("--blocklist", key_of(&blocklists)),
+            ("depth, scope or rendering", reach),
+        ];
+        Self {
+            token: options.token.clone(),
+            purpose: options.purpose,
+            number: 1,
+            refreshing: false,
+            queued: true,
+            reach,
+            bounds: key_of(&(reach, options.network.key(), &options.limits, blocklists)),
+            agreed: agreed.map(|(name, key)| (name.to_owned(), key)).into(),
+        }
+    }
+}
+
+/// Returns the run's number, and whether it was under way already.
+pub(super) fn enter(
+    store: &mut dyn Store,
+    options: &Options,
+    policy: &Policy,
+    monitor: &Monitor,
+    out: &Path,
+) -> Result<(u32, bool), Error> {
+    let mut run = Run::first(options, policy);
+    let mut resumed = false;
+    if let Some(earlier) = store.note(Run::KEY)?.map(|note| note.value::<Run>()).transpose()? {
+        if !earlier.token.eq_ignore_ascii_case(&run.token) || earlier.purpose != run.purpose {
+            let place = if store.fleet().is_some() {
+                "the frontier".to_owned()
+            } else {
+                out.display().to_string()
+            };
+            let (token, purpose) = (earlier.token, earlier.purpose);
+            return Err(Error::Input(format!(
+                "{place} holds a crawl with --token {token} --purpose {purpose}; use those, or crawl elsewhere"
+            )));
+        }
+        resumed = !options.refresh || earlier.refreshing;
+        if let Some(fleet) = store.fleet() {
+            if let Some((option, _)) =
+                run.agreed.iter().find(|setting| resumed && !earlier.agreed.contains(setting))
+            {
+                return Err(Error::Input(format!(
+                    "this worker's {option} differs from the crawl's; all workers of a run need the same, and --refresh begins a new run"
+                )));
+            }
+            if !resumed && fleet.has_company()? {
+                return Err(Error::input(
+                    "other workers are still in the last run; end them before --refresh begins a new one",
+                ));
+            }
+        }
+        (run.number, run.refreshing, run.queued) = if resumed {
+            (earlier.number, earlier.refreshing, earlier.queued)
+        } else {
+            (earlier.number + 1, true, false)
+        };
+        if resumed && earlier.reach != run.reach {
+            monitor.notify("the depth or scope has changed; add --refresh to follow the links of pages that are already fetched");
+        }
+        store.requeue(Requeue::Due(if earlier.bounds == run.bounds {
+            options.clock.now()
+        } else {
+            Timestamp::MAX
+        }))?;
+    }
+    store.commit(&[Change::noting(Run::KEY, &run)], 0)?;
+    if !run.queued {
+        store.requeue(Requeue::Everything)?;
+        store.commit(&[Change::noting(Run::KEY, &Run { queued: true, ..run.clone() })], 0)?;
+    }
+    Ok((run.number, resumed))
+}

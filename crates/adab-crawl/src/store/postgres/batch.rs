@@ -1,0 +1,121 @@
+//! Changes as the JSON rows that the schema's functions take, so that a commit is one round trip.
+
+use std::collections::BTreeMap;
+
+use adab_policy::fingerprint;
+use foldhash::{HashMap, HashSet};
+use serde::Serialize;
+
+use crate::ledger::Mark;
+use crate::store::change::to_json;
+use crate::store::{Change, News, Task, TaskRow};
+
+/// The arguments of `commit_changes`.
+pub(super) struct Batch {
+    pub(super) mark: Option<String>,
+    pub(super) news: Option<String>,
+    pub(super) has_lines: bool,
+    /// The hosts touched, their states, the settled and the found URLs, the seeds, and the notes.
+    pub(super) tables: [String; 6],
+}
+
+#[derive(Serialize)]
+struct Named<'a> {
+    id: i64,
+    name: &'a str,
+}
+
+#[derive(Serialize)]
+struct State {
+    id: i64,
+    troubled_in: Option<u32>,
+    state: String,
+}
+
+#[derive(Serialize)]
+struct Seeds<'a> {
+    host: i64,
+    urls: &'a str,
+}
+
+#[derive(Serialize)]
+struct Noted<'a> {
+    key: &'a str,
+    json: &'a str,
+    hex: String,
+}
+
+impl Batch {
+    pub(super) fn of(changes: &[Change]) -> Self {
+        let all = || changes.iter();
+        let (settled, found, seeds) = (
+            || all().flat_map(|change| &change.settled),
+            || all().flat_map(|change| &change.found),
+            || all().flat_map(|change| &change.seeds),
+        );
+        let states: HashMap<&str, _> =
+            all().flat_map(|change| &change.hosts).map(|host| (&*host.name, host)).collect();
+        let of_tasks = settled().map(|settled| &settled.task).chain(found()).map(Task::host);
+        let names: HashSet<&str> = states
+            .keys()
+            .copied()
+            .chain(of_tasks)
+            .chain(seeds().map(|chunk| &*chunk.host))
+            .collect();
+        let mut notes: BTreeMap<&str, _> =
+            all().flat_map(|change| &change.notes).map(|(key, note)| (&**key, note)).collect();
+        let news = News {
+            roots: all().flat_map(|change| change.roots.iter().copied()).collect(),
+            takedowns: Vec::new(),
+        };
+        Self {
+            mark: notes.remove(Mark::KEY).map(|note| note.json.clone()),
+            news: (!news.roots.is_empty()).then(|| to_json(&news)),
+            has_lines: all().any(|change| !change.lines.is_empty()),
+            tables: [
+                table(names.into_iter().map(|name| Named { id: fingerprint(name), name })),
+                table(states.into_iter().map(|(name, host)| {
+                    let state = host.state.lock();
+                    State {
+                        id: fingerprint(name),
+                        troubled_in: state.troubled_in(),
+                        state: to_json(&*state),
+                    }
+                })),
+                table(settled().map(|settled| settled.row())),
+                tasks(found()),
+                table(
+                    seeds()
+                        .map(|chunk| Seeds { host: fingerprint(&chunk.host), urls: &chunk.urls }),
+                ),
+                table(notes.into_iter().map(|(key, note)| Noted {
+                    key,
+                    json: &note.json,
+                    hex: const_hex::encode(&note.bytes),
+                })),
+            ],
+        }
+    }
+}
+
+fn table(rows: impl Iterator<Item = impl Serialize>) -> String {
+    to_json(&rows.collect::<Vec<_>>())
+}
+
+/// One statement may change a row only once, so repeats of a URL are merged here, as the statement would.
+pub(super) fn tasks<'a>(tasks: impl Iterator<Item = &'a Task>) -> String {
+    let (mut rows, mut places) = (Vec::<TaskRow<'_>>::new(), HashMap::default());
+    for row in tasks.map(Task::row) {
+        let place = *places.entry((row.host, row.key)).or_insert(rows.len());
+        let Some(first) = rows.get_mut(place) else {
+            rows.push(row);
+            continue;
+        };
+        if row.depth < first.depth {
+            (first.depth, first.rank) = (row.depth, first.rank.min(row.rank));
+        }
+        (first.way, first.lastmod) = (first.way.min(row.way), row.lastmod.or(first.lastmod));
+        first.no_image_ai |= row.no_image_ai;
+    }
+    to_json(&rows)
+}
