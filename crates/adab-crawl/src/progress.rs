@@ -26,6 +26,8 @@ struct Shared {
     interrupted: CancellationToken,
     on_notice: Listener<str>,
     on_line: Listener<Line>,
+    /// The first few notices that came before anyone listened.
+    unheard: Mutex<Vec<String>>,
 }
 
 /// How things stand.
@@ -77,6 +79,7 @@ impl Monitor {
 
     /// Calls this with each thing that the operator should know, such as a bad line in a list.
     pub fn on_notice(&self, listener: impl Fn(&str) + Send + Sync + 'static) {
+        self.0.unheard.lock().drain(..).for_each(|notice| listener(&notice));
         *self.0.on_notice.write() = Some(Box::new(listener));
     }
 
@@ -107,8 +110,10 @@ impl Monitor {
     }
 
     pub(crate) fn notify(&self, notice: &str) {
-        if let Some(listener) = &*self.0.on_notice.read() {
-            listener(notice);
+        match (&*self.0.on_notice.read(), self.0.unheard.lock()) {
+            (Some(listener), _) => listener(notice),
+            (None, mut unheard) if unheard.len() < 16 => unheard.push(notice.to_owned()),
+            (None, _) => {}
         }
     }
 

@@ -52,14 +52,20 @@ pub fn refuse(status: StatusCode, reason: &str) -> Response {
 pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
+    is_open: bool,
 }
 
 impl Server {
     /// Listens on this port, or on a free one for 0.
     pub fn bind(port: u16) -> io::Result<Self> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+        Ok(Self { is_open: false, ..Self::bind_openly((Ipv4Addr::LOCALHOST, port).into())? })
+    }
+
+    /// Listens on any address and answers to any name, for what the operator has chosen to expose.
+    pub fn bind_openly(address: SocketAddr) -> io::Result<Self> {
+        let listener = TcpListener::bind(address)?;
         listener.set_nonblocking(true)?;
-        Ok(Self { address: listener.local_addr()?, listener })
+        Ok(Self { address: listener.local_addr()?, listener, is_open: true })
     }
 
     /// Where it listens.
@@ -91,8 +97,8 @@ impl Server {
             };
             // Without it an answer is only slower.
             let _ = stream.set_nodelay(true);
-            let handler = handler.clone();
-            let service = service_fn(move |request| answer(request, handler.clone()));
+            let (handler, is_open) = (handler.clone(), self.is_open);
+            let service = service_fn(move |request| answer(request, handler.clone(), is_open));
             // The timer turns on hyper's limit on the time to send a request's head.
             let mut http = http1::Builder::new();
             tokio::spawn(
@@ -107,8 +113,9 @@ type Handler = Arc<dyn Fn(Request) -> Response + Send + Sync>;
 async fn answer(
     request: http::Request<Incoming>,
     handler: Handler,
+    is_open: bool,
 ) -> Result<http::Response<Full<Bytes>>, Infallible> {
-    let mut response = match admit(request).await {
+    let mut response = match admit(request, is_open).await {
         Ok(request) => (tokio::task::spawn_blocking(move || handler(request)).await)
             .unwrap_or_else(|_| refuse(StatusCode::INTERNAL_SERVER_ERROR, "The request failed.")),
         Err((status, reason)) => refuse(status, reason),
@@ -125,11 +132,14 @@ async fn answer(
 }
 
 /// Another site can make a browser call this port, under its own name too (DNS rebinding).
-async fn admit(request: http::Request<Incoming>) -> Result<Request, (StatusCode, &'static str)> {
+async fn admit(
+    request: http::Request<Incoming>,
+    is_open: bool,
+) -> Result<Request, (StatusCode, &'static str)> {
     const TOO_LARGE: (StatusCode, &str) = (StatusCode::PAYLOAD_TOO_LARGE, "The limit is 16 MiB.");
     let (head, body) = request.into_parts();
     let host = head.headers.get(header::HOST).map_or(&[][..], HeaderValue::as_bytes);
-    if !is_loopback(host) {
+    if !is_open && !is_loopback(host) {
         return Err((
             StatusCode::FORBIDDEN,
             "This server answers only to 127.0.0.1 and localhost.",

@@ -18,6 +18,7 @@ use super::tenure::Hold;
 use super::{Failure, Gate, Host};
 use crate::admission::{Clearance, Request};
 use crate::clock::Guard;
+use crate::store::Change;
 
 pub(crate) struct Exchange<'a> {
     gate: &'a Gate,
@@ -40,6 +41,8 @@ pub(crate) struct Exchange<'a> {
 struct Turn<'a> {
     gate: &'a Gate,
     host: &'a Host,
+    /// The line to log if the request is abandoned, and when it began.
+    begun: (&'a Line, Timestamp),
     ended_at: Option<Timestamp>,
     kept: MutexGuard<'a, Option<Idle>>,
     slot: Option<Slot<'a>>,
@@ -52,7 +55,21 @@ struct Turn<'a> {
 
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
-        self.host.state().pace.ended(self.ended_at.unwrap_or_else(|| self.gate.clock.now()));
+        if self.ended_at.is_none() {
+            // The work was interrupted or cancelled, and the request still gets its line (U1).
+            let ((line, sent_at), time) = (self.begun, self.gate.clock.now());
+            self.host.state().pace.ended(time);
+            let detail = Some("abandoned before the answer was whole".to_owned());
+            let line = Line {
+                time,
+                sent_at: Some(sent_at),
+                done_at: Some(time),
+                outcome: Outcome::Retry,
+                detail,
+                ..line.clone()
+            };
+            self.gate.ledger.post(Change::logging(line, self.host));
+        }
         *self.host.last_used.lock() = Instant::now();
         self.gate.monitor.request_ended();
     }
@@ -86,6 +103,7 @@ impl<'a> Exchange<'a> {
         let turn = Turn {
             gate,
             host: clearance.host(),
+            begun: (clearance.line(), sent_at),
             ended_at: None,
             kept,
             slot: None,

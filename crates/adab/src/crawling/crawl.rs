@@ -1,13 +1,14 @@
 //! `adab crawl` and `adab fetch`.
 
 use std::io;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use adab_crawl::{Crawl, Options};
 use adab_policy::parse_url;
 use anyhow::Context;
 
-use super::{run_watched, summary};
+use super::{Reporting, run_watched, summary};
 use crate::config::ConfigFile;
 use crate::exit::{BadInput, Done, Ending, crawl_failure};
 use crate::output::{Format, json_line};
@@ -26,7 +27,7 @@ pub struct Args {
     /// The input's URL column, where its name doesn't say so
     #[arg(long, value_name = "NAME")]
     url_column: Option<String>,
-    /// The output folder; the same folder again resumes the crawl
+    /// The output folder, or s3://BUCKET/PREFIX; the same one again resumes the crawl
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     #[command(flatten)]
@@ -34,9 +35,11 @@ pub struct Args {
     /// The form of the summary
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Show no progress
-    #[arg(long, short)]
-    quiet: bool,
+    #[command(flatten)]
+    reporting: Reporting,
+    /// Serve Prometheus metrics at /metrics and a health check at /health on this address
+    #[arg(long, value_name = "ADDRESS:PORT", help_heading = "Fleet")]
+    metrics: Option<SocketAddr>,
     #[command(flatten)]
     options: Options,
 }
@@ -54,8 +57,11 @@ impl Args {
         for list in &self.input {
             crawl = crawl.seed_list(list, self.url_column.as_deref()).map_err(crawl_failure)?;
         }
+        if let Some(address) = self.metrics {
+            super::metrics::serve(address, crawl.monitor())?;
+        }
         let started = std::time::Instant::now();
-        let summary = run_watched(&crawl.monitor(), self.quiet, crawl.run())?;
+        let summary = run_watched(&crawl.monitor(), self.reporting, crawl.run())?;
         let mut out = io::stdout().lock();
         match self.format {
             Format::Text => summary::write(&mut out, &summary, &self.out, started.elapsed())?,

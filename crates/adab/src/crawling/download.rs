@@ -10,7 +10,7 @@ use anyhow::{Context, anyhow};
 use url::Url;
 
 use super::crawl::name_argument;
-use super::{run_watched, summary};
+use super::{Reporting, run_watched, summary};
 use crate::config::ConfigFile;
 use crate::exit::{BadInput, Done, Ending, Failure, crawl_failure};
 use crate::output::{Format, json_line};
@@ -41,9 +41,8 @@ pub struct Args {
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Show no progress
-    #[arg(long, short)]
-    quiet: bool,
+    #[command(flatten)]
+    reporting: Reporting,
     #[command(flatten)]
     options: Options,
 }
@@ -68,7 +67,7 @@ impl Args {
                 .add(url, self.sha256.get(index).map(String::as_str))
                 .map_err(crawl_failure)?;
         }
-        let (summary, files) = run_watched(&download.monitor(), self.quiet, download.run())?;
+        let (summary, files) = run_watched(&download.monitor(), self.reporting, download.run())?;
 
         let mut out = io::stdout().lock();
         for file in &files {

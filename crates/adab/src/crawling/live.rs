@@ -9,10 +9,26 @@ use std::time::{Duration, Instant};
 use adab_crawl::{Monitor, Outcome, Progress};
 use adab_report::{byte_size, printable, thousands};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use crate::output::Format;
 
 const REDRAW: Duration = Duration::from_millis(200);
 const LOG_EVERY: Duration = Duration::from_secs(30);
 const RATE_WINDOW: Duration = Duration::from_secs(15);
+
+/// What goes to standard error while requests are sent.
+#[derive(Clone, Copy, Default, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Reporting {
+    /// Show no progress
+    #[arg(long, short)]
+    quiet: bool,
+    /// The form of progress and notices on standard error
+    #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
+    log_format: Format,
+}
 
 /// Shows progress until it is dropped.
 pub(super) struct Display {
@@ -21,18 +37,34 @@ pub(super) struct Display {
 }
 
 impl Display {
-    pub(super) fn start(monitor: &Monitor, quiet: bool) -> Self {
+    pub(super) fn start(monitor: &Monitor, Reporting { quiet, log_format }: Reporting) -> Self {
         let bar = ProgressBar::with_draw_target(
             None,
-            if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() },
+            if quiet || log_format == Format::Json {
+                ProgressDrawTarget::hidden()
+            } else {
+                ProgressDrawTarget::stderr()
+            },
         );
         monitor.on_notice({
             let bar = bar.clone();
-            move |notice| bar.suspend(|| _ = writeln!(io::stderr(), "adab: {}", printable(notice)))
+            move |notice| match log_format {
+                Format::Text => {
+                    bar.suspend(|| _ = writeln!(io::stderr(), "adab: {}", printable(notice)))
+                }
+                Format::Json => {
+                    log(&json!({"time": Timestamp::now(), "event": "notice", "message": notice}))
+                }
+            }
         });
         let (stop, stopped) = mpsc::channel();
         let monitor = monitor.clone();
-        let thread = (!quiet).then(|| std::thread::spawn(move || show(&monitor, &bar, &stopped)));
+        let thread = (!quiet).then(|| {
+            std::thread::spawn(move || match log_format {
+                Format::Text => show(&monitor, &bar, &stopped),
+                Format::Json => log_progress(&monitor, &stopped),
+            })
+        });
         Self { stop: Some(stop), thread }
     }
 }
@@ -41,6 +73,20 @@ impl Drop for Display {
     fn drop(&mut self) {
         self.stop = None;
         _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+fn log(event: &Value) {
+    _ = writeln!(io::stderr().lock(), "{event}");
+}
+
+fn log_progress(monitor: &Monitor, stopped: &mpsc::Receiver<()>) {
+    while stopped.recv_timeout(LOG_EVERY) == Err(RecvTimeoutError::Timeout) {
+        let Progress { tally, hosts, in_flight, hosts_waiting, cut_off, .. } = monitor.progress();
+        log(&json!({
+            "time": Timestamp::now(), "event": "progress", "requests": tally.requests, "bytes": tally.bytes, "outcomes": tally.outcomes,
+            "hosts": hosts, "in_flight": in_flight, "hosts_waiting": hosts_waiting, "cut_off": cut_off,
+        }));
     }
 }
 

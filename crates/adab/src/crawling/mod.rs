@@ -4,10 +4,12 @@ mod crawl;
 mod demo;
 mod download;
 mod live;
+mod metrics;
 pub mod summary;
 
 use adab_crawl::{Error, Monitor};
 
+pub use self::live::Reporting;
 use crate::exit::{Ending, Failure, crawl_failure};
 
 #[derive(clap::Subcommand)]
@@ -36,11 +38,11 @@ impl Command {
 /// Runs work that a monitor watches, with live progress on standard error. Ctrl-C and SIGTERM end it resumably.
 pub fn run_watched<T>(
     monitor: &Monitor,
-    quiet: bool,
+    reporting: Reporting,
     work: impl Future<Output = Result<T, Error>>,
 ) -> Result<T, Failure> {
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
-    let display = live::Display::start(monitor, quiet);
+    let display = live::Display::start(monitor, reporting);
     runtime.spawn({
         let (monitor, signal) = (monitor.clone(), runtime.block_on(async { termination() })?);
         async move {

@@ -10,7 +10,7 @@ use adab_report::{printable, thousands};
 use anyhow::anyhow;
 
 use crate::config::ConfigFile;
-use crate::crawling::run_watched;
+use crate::crawling::{Reporting, run_watched};
 use crate::exit::{BadInput, Done, Ending, crawl_failure};
 use crate::output::{Format, json_line};
 
@@ -39,9 +39,8 @@ pub struct Arguments {
     /// The form of the summary
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Show no progress
-    #[arg(long, short)]
-    quiet: bool,
+    #[command(flatten)]
+    reporting: Reporting,
     #[command(flatten)]
     options: Options,
 }
@@ -65,7 +64,7 @@ impl Arguments {
                 _ = writeln!(io::stderr(), "adab: {}", printable(message));
             }
         };
-        let surveyed = run_watched(&survey.monitor(), self.quiet, survey.run(lists, complain))?;
+        let surveyed = run_watched(&survey.monitor(), self.reporting, survey.run(lists, complain))?;
         if surveyed.finished && surveyed.census.hosts == 0 {
             return Err(anyhow!("the input names no host")).bad_input();
         }

@@ -15,7 +15,7 @@ use anyhow::anyhow;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::{run_watched, summary};
+use super::{Reporting, run_watched, summary};
 use crate::exit::{Done, Ending, Failure, crawl_failure};
 use crate::{dataset, proof};
 
@@ -57,7 +57,7 @@ impl Args {
             "Crawling five small sites on this machine for a training dataset, one request a second to each.\n"
         )?;
         let started = Instant::now();
-        let summary = run_watched(&crawl.monitor(), false, crawl.run())?;
+        let summary = run_watched(&crawl.monitor(), Reporting::default(), crawl.run())?;
         writeln!(out, "{}", decisions(&folder)?)?;
         summary::write(&mut out, &summary, &folder, started.elapsed())?;
 

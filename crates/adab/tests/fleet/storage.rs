@@ -1,0 +1,110 @@
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use crate::harness::{DATABASE, Fleet, said, succeeds, until};
+
+fn segments(folder: &Path) -> usize {
+    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let is_output = |path: &Path| {
+        path.to_string_lossy().contains("signals-") || path.to_string_lossy().ends_with(".warc.gz")
+    };
+    entries
+        .map(|path| {
+            if path.is_dir() {
+                segments(&path)
+            } else {
+                usize::from(is_output(&path) && path.metadata().unwrap().len() > 0)
+            }
+        })
+        .sum()
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and an S3 server"]
+fn what_a_lost_machine_had_not_uploaded_is_fetched_again() {
+    let _shared = DATABASE.read();
+    let fleet = Fleet::new(4, 30, Duration::from_millis(200));
+    let worker = |name: &str, every: &str| {
+        fleet.spawn(
+            name,
+            fleet.crawl().args([
+                "--out",
+                &fleet.bucket(),
+                "--spool",
+                name,
+                "--upload-every",
+                every,
+            ]),
+        )
+    };
+    let lost = worker("lost", "3600");
+    until("it has fetched pages", || fleet.sites.iter().all(|site| site.count("/3") == 1));
+    lost.signal("KILL");
+    drop(lost);
+    assert!(segments(&fleet.path("lost")) > 0);
+    fs::remove_dir_all(fleet.path("lost")).unwrap();
+
+    let mut workers = [worker("a", "1"), worker("b", "3600")];
+    workers.iter_mut().for_each(|worker| worker.ends_well());
+
+    fleet.assert_polite();
+    assert!(fleet.sites.iter().all(|site| site.count("/2") == 2 && site.count("/29") == 1));
+    assert_eq!(segments(&fleet.path("a")) + segments(&fleet.path("b")), 0);
+    fleet.assert_released_once(&fleet.bucket(), fleet.total());
+    succeeds(fleet.adab().args(["verify", &fleet.bucket()]));
+}
+
+#[test]
+#[ignore = "needs an S3 server"]
+fn u12_every_command_works_on_a_crawl_in_s3() {
+    let fleet = Fleet::new(2, 5, Duration::ZERO);
+    let (bucket, gone) = (fleet.bucket(), fleet.sites[0].url("/2"));
+    let crawl = || {
+        succeeds(fleet.bare_crawl().args([
+            "--delay",
+            "0",
+            "--out",
+            &bucket,
+            "--spool",
+            "spool",
+            "--max-pages",
+            "6",
+        ]))
+    };
+    crawl();
+    crawl();
+
+    assert!(succeeds(fleet.adab().args(["status", &bucket])).contains("robots.disallow"));
+    assert!(
+        succeeds(fleet.adab().args(["explain", &bucket, &fleet.sites[0].url("/private")]))
+            .contains("Disallow: /private")
+    );
+    succeeds(fleet.adab().args(["takedown", &bucket, &gone]));
+    assert!(succeeds(fleet.adab().args(["explain", &bucket, &gone])).contains("skip.takedown"));
+    succeeds(fleet.adab().args(["verify", &bucket]));
+    fleet.assert_released_once(&bucket, fleet.total() - 1);
+    succeeds(fleet.adab().args(["index", &bucket, "--index", "index"]));
+    let found = succeeds(
+        fleet.adab().args(["search", &bucket, "page", "--index", "index", "--format", "json"]),
+    );
+    assert!(found.contains(&fleet.sites[0].url("/3")) && !found.contains(&gone), "{found}");
+}
+
+#[test]
+#[ignore = "needs an S3 server"]
+fn storage_that_cannot_be_used_is_named_before_any_site_is_asked() {
+    let fleet = Fleet::new(1, 2, Duration::ZERO);
+    let crawl = |location: &str, secret: Option<&str>| {
+        let mut command = fleet.bare_crawl();
+        command
+            .args(["--out", location, "--spool", "spool"])
+            .envs(secret.map(|secret| ("AWS_SECRET_ACCESS_KEY", secret)));
+        command.output().unwrap()
+    };
+    let refused = crawl(&fleet.bucket(), Some("wrong-secret"));
+    assert_eq!(refused.status.code(), Some(3));
+    assert!(said(&refused).contains(&fleet.bucket()) && !said(&refused).contains("wrong-secret"));
+    assert_eq!(crawl("s3://", None).status.code(), Some(2));
+    assert!(fleet.web.requests().is_empty());
+}
