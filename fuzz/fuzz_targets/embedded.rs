@@ -1,0 +1,6 @@
+//! Metadata in images, PDF and EPUB.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|body: &[u8]| {
+    adab_page::embedded_rights(body);
+});

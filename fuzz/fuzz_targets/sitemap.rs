@@ -1,0 +1,7 @@
+//! Sitemaps, feeds and RSL licences.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|body: &[u8]| {
+    _ = adab_page::read_sitemap(body);
+    _ = adab_page::read_rsl(body);
+});
