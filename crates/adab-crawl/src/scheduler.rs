@@ -4,10 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use foldhash::HashMap;
 use jiff::Timestamp;
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
-use tokio::task::{JoinError, JoinSet};
+use tokio::task::{self, JoinError, JoinSet};
 use tokio::time::MissedTickBehavior;
 
 use crate::crawl::Shared;
@@ -28,6 +29,7 @@ const REQUEUE_EVERY: Duration = Duration::from_secs(600);
 pub(crate) struct Scheduler {
     crawl: Arc<Shared>,
     visits: JoinSet<()>,
+    hosts: HashMap<task::Id, String>,
     most_visits: usize,
     next_requeue: Timestamp,
     failure: Option<Error>,
@@ -44,6 +46,7 @@ impl Scheduler {
         Self {
             crawl: Arc::new(crawl),
             visits: JoinSet::new(),
+            hosts: HashMap::default(),
             most_visits,
             next_requeue,
             failure: None,
@@ -90,7 +93,7 @@ impl Scheduler {
             }
             let has_room = !is_ending && self.visits.len() < self.most_visits;
             tokio::select! {
-                Some(ended) = self.visits.join_next() => self.note_ends(ended),
+                Some(ended) = self.visits.join_next_with_id() => self.note_ends(ended),
                 () = engine.ledger.hosts_ready(), if has_room => {}
                 () = engine.monitor.ending().cancelled(), if !is_ending => {}
                 Some(planted) = async { Some(planting.as_mut()?.await) } => {
@@ -115,8 +118,9 @@ impl Scheduler {
             self.catch_up().await?;
         }
         for host in hosts {
-            let crawl = self.crawl.clone();
-            self.visits.spawn(async move { _ = visit(&crawl, &host).await });
+            let (crawl, name) = (self.crawl.clone(), host.clone());
+            let visit = self.visits.spawn(async move { _ = visit(&crawl, &name).await });
+            self.hosts.insert(visit.id(), host);
         }
         Ok(())
     }
@@ -153,12 +157,19 @@ impl Scheduler {
     }
 
     /// A visit that panics costs only its host, whose URLs stay queued.
-    fn note_ends(&mut self, first: Result<(), JoinError>) {
-        let ends = [first].into_iter().chain(std::iter::from_fn(|| self.visits.try_join_next()));
-        for error in ends.filter_map(Result::err) {
-            self.crawl.engine.monitor.notify(&format!(
-                "a host was left after a fault in adab, which is worth reporting: {error}"
-            ));
+    fn note_ends(&mut self, first: Result<(task::Id, ()), JoinError>) {
+        let engine = &self.crawl.engine;
+        for ended in
+            [first].into_iter().chain(std::iter::from_fn(|| self.visits.try_join_next_with_id()))
+        {
+            let host =
+                self.hosts.remove(&ended.as_ref().map_or_else(JoinError::id, |(id, ())| *id));
+            if let (Err(error), Some(host)) = (ended, host) {
+                engine.monitor.notify(&format!(
+                    "{host} was left after a fault in adab, which is worth reporting: {error}"
+                ));
+                engine.ledger.tell(move |store| store.park(&host));
+            }
         }
     }
 

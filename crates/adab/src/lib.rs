@@ -4,6 +4,8 @@ mod config;
 mod crawling;
 mod dataset;
 mod exit;
+mod locations;
+mod manual;
 mod output;
 mod owner;
 mod proof;
@@ -42,6 +44,8 @@ enum Command {
     Sites(sites::Command),
     #[command(flatten)]
     Visitors(visitors::Command),
+    #[command(flatten)]
+    Manual(manual::Command),
 }
 
 /// Runs the command with these arguments, the first being the program's name, and returns its exit status.
@@ -63,5 +67,6 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Sites(command) => command.run(),
         Command::Owner(command) => command.run(),
         Command::Visitors(command) => command.run(),
+        Command::Manual(command) => command.run(),
     })
 }

@@ -91,14 +91,17 @@ pub(super) fn enter(
         }
         resumed = !options.refresh || earlier.refreshing;
         if let Some(fleet) = store.fleet() {
+            // The pace holds for the whole run. The rest can be changed while no other worker is at it.
+            let has_company = fleet.has_company()?;
+            let mut binding = run.agreed.iter().take(if has_company { usize::MAX } else { 1 });
             if let Some((option, _)) =
-                run.agreed.iter().find(|setting| resumed && !earlier.agreed.contains(setting))
+                binding.find(|setting| resumed && !earlier.agreed.contains(setting))
             {
                 return Err(Error::Input(format!(
                     "this worker's {option} differs from the crawl's; all workers of a run need the same, and --refresh begins a new run"
                 )));
             }
-            if !resumed && fleet.has_company()? {
+            if !resumed && has_company {
                 return Err(Error::input(
                     "other workers are still in the last run; end them before --refresh begins a new one",
                 ));

@@ -55,7 +55,13 @@ impl World {
         options.network.dns = Some(dns.local_addr().unwrap());
         let servers_clock = clock.clone();
         let web = Web::with_clock(move || system_time(servers_clock.now()));
-        Self { web, clock, options, desk: TempDir::new().unwrap(), _dns: dns }
+        let desk = TempDir::new().unwrap();
+        // With this variable set, the whole suite runs against PostgreSQL, each test in a schema of its own.
+        if let Ok(database) = std::env::var("ADAB_CONFORMANCE_FRONTIER") {
+            let schema = adab_policy::record_id(&desk.path().to_string_lossy());
+            options.frontier = format!("{database}?schema=suite_{schema}").parse().ok();
+        }
+        Self { web, clock, options, desk, _dns: dns }
     }
 
     pub fn site(&mut self, host: &str) -> Site {

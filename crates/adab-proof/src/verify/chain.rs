@@ -72,9 +72,15 @@ pub(super) fn follow_log(
         Ok(None) => spot.note(
             "the folder has no state, so only a published link can show that the last lines were removed",
         ),
+        Ok(Some((committed, _))) if length > committed && was_closed(paths) => spot.broken(Promise::Log, "lines were added after the crawl had closed it"),
         Ok(Some((committed, _))) => check_end(spot, length, committed, reached_mark),
     }
     Ok(Followed { end: LogEnd { file, lines, last_link: chain }, is_live })
+}
+
+/// Whether the last process left nothing past its last commit, as a kill may.
+pub(super) fn was_closed(folder: &adab_folder::Folder) -> bool {
+    matches!(adab_crawl::was_closed(folder.path()), Ok(Some(true)))
 }
 
 fn check_end(spot: Spot<'_>, length: u64, committed: u64, reached_mark: bool) {

@@ -4,10 +4,6 @@ mod cdxj;
 pub mod release;
 mod takedown;
 
-use std::path::PathBuf;
-
-use adab_folder::Output;
-
 use crate::exit::{Ending, Failure};
 
 #[derive(clap::Subcommand)]
@@ -28,11 +24,6 @@ impl Command {
             Self::Cdxj(args) => args.run(),
         }
     }
-}
-
-/// Opens the crawl at these locations.
-fn open(crawls: &[PathBuf]) -> Result<Output, Failure> {
-    Output::open(crawls).map_err(|error| failure(error.into()))
 }
 
 /// Tells the user's mistakes from the machine's.

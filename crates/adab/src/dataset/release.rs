@@ -8,8 +8,9 @@ use adab_report::{Cell, Table, byte_size, printable, thousands};
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish};
 
-use super::{failure, open};
+use super::failure;
 use crate::exit::{Done, Ending};
+use crate::locations::{Locations, Part};
 use crate::output::{Format, json_line};
 
 #[derive(clap::Args)]
@@ -95,8 +96,13 @@ impl Args {
             }
             bar.set_position(done);
         };
-        let manifest =
-            release.write_watched(&open(&self.crawls)?, &self.out, progress).map_err(failure)?;
+        let manifest = release
+            .write_watched(
+                &Locations::reach(&self.crawls, Part::Everything)?.open()?,
+                &self.out,
+                progress,
+            )
+            .map_err(failure)?;
         let mut out = io::stdout().lock();
         match self.format {
             Format::Json => json_line(&mut out, &manifest)?,

@@ -10,8 +10,9 @@ use adab_report::{Table, printable};
 use anyhow::Context;
 use serde_json::json;
 
-use super::{folder_failure, open};
+use super::folder_failure;
 use crate::exit::{BadInput, Done, Ending};
+use crate::locations::{Locations, Part};
 use crate::output::{Format, json_line};
 
 #[derive(clap::Args)]
@@ -31,7 +32,8 @@ impl Args {
     pub fn run(self) -> Ending {
         let subject: Subject =
             self.subject.parse().context("expected a URL or a record's id").bad_input()?;
-        let output = open(&[self.crawl])?;
+        let crawl = Locations::reach(&[self.crawl], Part::Everything)?;
+        let output = crawl.open()?;
         let explanation = explain(&output, &subject).map_err(folder_failure)?;
         let mut out = io::stdout().lock();
         match (&explanation, self.format) {

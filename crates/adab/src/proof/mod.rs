@@ -5,9 +5,7 @@ mod policy;
 mod status;
 mod verify;
 
-use std::path::PathBuf;
-
-use adab_folder::{FolderError, Output};
+use adab_folder::FolderError;
 
 pub use self::verify::write_verification;
 use crate::exit::{Ending, Failure, crawl_failure};
@@ -33,11 +31,6 @@ impl Command {
             Self::Policy(args) => args.run(),
         }
     }
-}
-
-/// Opens the crawl at these locations.
-fn open(locations: &[PathBuf]) -> Result<Output, Failure> {
-    Output::open(locations).map_err(folder_failure)
 }
 
 fn folder_failure(error: FolderError) -> Failure {

@@ -8,9 +8,10 @@ use adab_proof::{Status, status};
 use adab_report::{byte_size, printable, thousands};
 use anyhow::Context;
 
-use super::{folder_failure, open};
+use super::folder_failure;
 use crate::crawling::summary::write_troubles;
 use crate::exit::{Done, Ending};
+use crate::locations::{Locations, Part};
 use crate::output::{Format, json_line};
 
 /// The rest are in `--format json` and `--html`.
@@ -31,7 +32,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Ending {
-        let status = status(&open(&self.crawl)?).map_err(folder_failure)?;
+        let status =
+            status(&Locations::reach(&self.crawl, Part::Logs)?.open()?).map_err(folder_failure)?;
         let mut out = io::stdout().lock();
         if let Some(path) = &self.html {
             if path.as_os_str() == "-" {

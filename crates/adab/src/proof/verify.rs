@@ -7,8 +7,9 @@ use adab_folder::Chain;
 use adab_proof::{Finding, Verification, verify_with_links};
 use adab_report::{Cell, Table, printable, thousands};
 
-use super::{folder_failure, open};
+use super::folder_failure;
 use crate::exit::{Done, Ending};
+use crate::locations::{Locations, Part};
 use crate::output::{Format, json_line};
 
 /// The rest of a promise's findings are in `--format json`.
@@ -33,8 +34,11 @@ fn parse_link(text: &str) -> Result<Chain, &'static str> {
 
 impl Args {
     pub fn run(self) -> Ending {
-        let verification =
-            verify_with_links(&open(&self.crawl)?, &self.link).map_err(folder_failure)?;
+        let verification = verify_with_links(
+            &Locations::reach(&self.crawl, Part::Everything)?.open()?,
+            &self.link,
+        )
+        .map_err(folder_failure)?;
         let mut out = io::stdout().lock();
         let written = match self.format {
             Format::Text => write_verification(&mut out, &verification),

@@ -1,13 +1,16 @@
 //! The arguments that say where the crawl, its index and its clicks are.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
+use adab_bucket::Bucket;
 use adab_folder::{FolderError, Output};
 use adab_search::{Clicks, Index, SearchError};
 use anyhow::anyhow;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::exit::{BadInput, Failure};
+use crate::locations::{Locations, Part};
 
 #[derive(clap::Args)]
 pub struct Location {
@@ -17,18 +20,23 @@ pub struct Location {
     /// The index's folder, in place of DIR/index; needed for several crawls
     #[arg(long, value_name = "PATH")]
     index: Option<PathBuf>,
+    #[arg(skip)]
+    reached: OnceLock<Locations>,
 }
 
 impl Location {
     /// The crawl as it stands now.
     pub fn crawl(&self) -> Result<Output, FolderError> {
-        Output::open(&self.crawls)
+        Output::open(self.reached.get().map_or(&self.crawls[..], Locations::paths))
     }
 
     /// The index, which shows a progress bar whenever it has pages to read.
     pub fn index(&self) -> Result<Index, Failure> {
         let index = match (&self.index, &self.crawls[..]) {
             (Some(path), _) => Index::at(path),
+            (None, [crawl]) if Bucket::location_of(crawl).is_some() => {
+                return Err(Failure::Input(anyhow!("a crawl in S3 needs a local --index PATH")));
+            }
             (None, [crawl]) => Index::of(crawl),
             (None, _) => {
                 let cause =
@@ -36,6 +44,7 @@ impl Location {
                 return Err(Failure::Input(anyhow!(cause)));
             }
         };
+        _ = self.reached.set(Locations::reach(&self.crawls, Part::Everything)?);
         let style = ProgressStyle::with_template("Indexing {wide_bar} {human_pos} of {human_len}")?;
         let bar = ProgressBar::no_length().with_style(style);
         Ok(index.with_progress(move |done, total| {

@@ -1,0 +1,51 @@
+//! Where a command finds a crawl: in folders, or in S3, from which it is copied for as long as the command runs.
+
+use std::path::PathBuf;
+
+pub use adab_bucket::Part;
+use adab_bucket::{Bucket, Mirror};
+use adab_folder::Output;
+use anyhow::anyhow;
+
+use crate::exit::{Failure, crawl_failure};
+
+pub struct Locations {
+    paths: Vec<PathBuf>,
+    mirrors: Vec<Mirror>,
+}
+
+impl Locations {
+    /// Makes each location a local path. Of one in S3, only this part is copied.
+    pub fn reach(locations: &[PathBuf], part: Part) -> Result<Self, Failure> {
+        let mut reached = Self { paths: Vec::new(), mirrors: Vec::new() };
+        for path in locations {
+            let Some(location) = Bucket::location_of(path) else {
+                reached.paths.push(path.clone());
+                continue;
+            };
+            let mirror = Bucket::open(location)
+                .and_then(|bucket| Mirror::of(bucket, part))
+                .map_err(|error| crawl_failure(error.into()))?;
+            if mirror.is_empty() {
+                return Err(Failure::Input(anyhow!("{location} holds no crawl")));
+            }
+            reached.paths.push(mirror.path().to_owned());
+            reached.mirrors.push(mirror);
+        }
+        Ok(reached)
+    }
+
+    pub fn paths(&self) -> &[PathBuf] {
+        &self.paths
+    }
+
+    /// The crawl, which can be read for as long as `self` lives.
+    pub fn open(&self) -> Result<Output, Failure> {
+        Output::open(&self.paths).map_err(|error| crawl_failure(error.into()))
+    }
+
+    /// Sends what a takedown changed back to S3.
+    pub fn store_changes(&self) -> Result<(), Failure> {
+        Ok(self.mirrors.iter().try_for_each(Mirror::store_changes)?)
+    }
+}
