@@ -19,12 +19,27 @@ PARTS = ["peers", "polite", "lists", "limits", "sites"]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--part", action="append", choices=PARTS, help="only this part; repeatable")
-    parser.add_argument("--input", default="", help="only the peers' inputs whose names hold this")
-    parser.add_argument("--seconds", type=float, default=10, help="a peer is ended after this long, and its rate so far counts")
+    parser.add_argument(
+        "--part", action="append", choices=PARTS, help="only this part; repeatable"
+    )
+    parser.add_argument(
+        "--input", default="", help="only the peers' inputs whose names hold this"
+    )
+    parser.add_argument(
+        "--seconds",
+        type=float,
+        default=10,
+        help="a peer is ended after this long, and its rate so far counts",
+    )
     parser.add_argument("--adab", type=Path, default=ROOT / "target/release/adab")
-    parser.add_argument("--spider", type=Path, default=ROOT / "bench/crawl/spider/target/release/spider-peer")
-    parser.add_argument("--pages", type=Path, default=ROOT / "../shared/data/pages.tar.xz")
+    parser.add_argument(
+        "--spider",
+        type=Path,
+        default=ROOT / "bench/crawl/spider/target/release/spider-peer",
+    )
+    parser.add_argument(
+        "--pages", type=Path, default=ROOT / "../shared/data/pages.tar.xz"
+    )
     arguments = parser.parse_args()
     enter_private_network()
 
@@ -33,9 +48,21 @@ def main() -> None:
         with tempfile.TemporaryDirectory(prefix="adab-bench-") as folder:
             work = Path(folder)
             if part == "peers":
-                peers.compare(adab, spider if spider.exists() else None, work, arguments.pages.resolve(), arguments.input, arguments.seconds)
+                peers.compare(
+                    adab,
+                    spider if spider.exists() else None,
+                    work,
+                    arguments.pages.resolve(),
+                    arguments.input,
+                    arguments.seconds,
+                )
             else:
-                {"polite": scale.polite, "lists": scale.lists, "limits": scale.limits, "sites": real_sites.check}[part](adab, work)
+                {
+                    "polite": scale.polite,
+                    "lists": scale.lists,
+                    "limits": scale.limits,
+                    "sites": real_sites.check,
+                }[part](adab, work)
 
 
 if __name__ == "__main__":

@@ -9,11 +9,20 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+Command = list[str | Path]
+
 PORT, TLS_PORT = 8080, 8443
-ADAB_OPTIONS = ["--contact", "bench@example.org", "--allow-network", "127.0.0.0/8", "--quiet"]
+ADAB_OPTIONS = [
+    "--contact",
+    "bench@example.org",
+    "--allow-network",
+    "127.0.0.0/8",
+    "--quiet",
+]
 
 
 class Cost(NamedTuple):
@@ -58,19 +67,26 @@ def write_page(path: Path, html: bytes) -> None:
 def write_synthetic_site(root: Path, pages: int = 100) -> None:
     """Pages of 80 KB, 17 KB gzipped, each with 100 links."""
     rng = random.Random(9309)
-    words = ["".join(rng.choices("etaoinshrdlucmfwyp", k=rng.randint(2, 9))) for _ in range(900)]
+    words = [
+        "".join(rng.choices("etaoinshrdlucmfwyp", k=rng.randint(2, 9)))
+        for _ in range(900)
+    ]
     weights = [1 / (rank + 1) for rank in range(len(words))]
     for page in range(pages):
         html = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>Page {page}</title><body>'
         for link in range(100):
-            text = [" ".join(rng.choices(words, weights, k=count)) for count in (60, 40, 3)]
+            text = [
+                " ".join(rng.choices(words, weights, k=count)) for count in (60, 40, 3)
+            ]
             target = (page + link + 1) % pages
             href = f"/page-{target}.html" if target else "/"
             html += (
                 f'<div class="block block-{link % 7}" data-role="section"><p class="text">{text[0]}</p>'
                 f'<p class="text"><span class="lead">{text[1]}</span> <a class="more" href="{href}">{text[2]}</a></p></div>\n'
             )
-        write_page(root / (f"page-{page}.html" if page else "index.html"), html.encode())
+        write_page(
+            root / (f"page-{page}.html" if page else "index.html"), html.encode()
+        )
     (root / "robots.txt").write_text("User-agent: *\nDisallow: /private/\n")
 
 
@@ -78,14 +94,39 @@ def write_certificate(folder: Path, hosts: Sequence[str]) -> Path:
     """A certificate for these addresses, and the file of its authority."""
 
     def openssl(*arguments: str) -> None:
-        key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-days", "2"]
+        key = [
+            "-newkey",
+            "ec",
+            "-pkeyopt",
+            "ec_paramgen_curve:P-256",
+            "-nodes",
+            "-days",
+            "2",
+        ]
         command = ["openssl", "req", "-x509", *key, *arguments]
         subprocess.run(command, cwd=folder, check=True, capture_output=True)
 
     openssl("-subj", "/CN=Benchmark", "-keyout", "ca.key", "-out", "ca.pem")
     names = "subjectAltName=" + ",".join(f"IP:{address}" for address in hosts)
-    leaf = ["-addext", names, "-addext", "basicConstraints=critical,CA:FALSE", "-subj", "/CN=site"]
-    openssl("-CA", "ca.pem", "-CAkey", "ca.key", *leaf, "-keyout", "site.key", "-out", "site.pem")
+    leaf = [
+        "-addext",
+        names,
+        "-addext",
+        "basicConstraints=critical,CA:FALSE",
+        "-subj",
+        "/CN=site",
+    ]
+    openssl(
+        "-CA",
+        "ca.pem",
+        "-CAkey",
+        "ca.key",
+        *leaf,
+        "-keyout",
+        "site.key",
+        "-out",
+        "site.pem",
+    )
     return folder / "ca.pem"
 
 
@@ -96,13 +137,21 @@ class Nginx:
     def take_hits(self) -> list[Hit]:
         """The requests since the last call."""
         time.sleep(0.3)
-        fields = [line.split("\t") for line in self.log.read_text(errors="replace").splitlines()]
+        fields = [
+            line.split("\t")
+            for line in self.log.read_text(errors="replace").splitlines()
+        ]
         self.log.write_text("")
-        return [Hit(f[0], f[1], int(f[2]), float(f[3]) - float(f[4]), float(f[3])) for f in fields]
+        return [
+            Hit(f[0], f[1], int(f[2]), float(f[3]) - float(f[4]), float(f[3]))
+            for f in fields
+        ]
 
 
 @contextmanager
-def nginx(folder: Path, root: Path, directives: str, address: str = "0.0.0.0") -> Iterator[Nginx]:
+def nginx(
+    folder: Path, root: Path, directives: str, address: str = "0.0.0.0"
+) -> Iterator[Nginx]:
     """Serves a folder on every loopback address. Use it only in the private network, or with one `address`."""
     tls = f"listen {address}:{TLS_PORT} ssl; ssl_certificate site.pem; ssl_certificate_key site.key;"
     (folder / "nginx.conf").write_text(f"""
@@ -120,7 +169,9 @@ def nginx(folder: Path, root: Path, directives: str, address: str = "0.0.0.0") -
                 root {root}; log_not_found off; {directives}
             }}
         }}""")
-    command = f"ulimit -n $(ulimit -Hn); exec nginx -p {folder} -c nginx.conf -e error.log"
+    command = (
+        f"ulimit -n $(ulimit -Hn); exec nginx -p {folder} -c nginx.conf -e error.log"
+    )
     with subprocess.Popen(["bash", "-c", command]) as server:
         try:
             time.sleep(0.5)
@@ -136,10 +187,16 @@ def run(command: Sequence[str | Path], folder: Path, seconds: float = 900) -> Co
     """Runs a command in a folder, and ends it with SIGTERM after this long."""
     folder.mkdir(parents=True, exist_ok=True)
     report = folder / "cost.txt"
-    timed = ["/usr/bin/time", "--quiet", "-o", report, "-f", "%U %S %e %M"]
+    timed: Command = ["/usr/bin/time", "--quiet", "-o", report, "-f", "%U %S %e %M"]
     limit = ["timeout", "--foreground", str(seconds)]
     with (folder / "said.txt").open("w") as said:
-        subprocess.run([*timed, *limit, *command], cwd=folder, stdout=said, stderr=said, check=False)
+        subprocess.run(
+            [*timed, *limit, *command],
+            cwd=folder,
+            stdout=said,
+            stderr=said,
+            check=False,
+        )
     user, system, wall, kilobytes = map(float, report.read_text().split())
     return Cost(user + system, wall, kilobytes / 1000)
 
@@ -148,7 +205,7 @@ def shortest_gap(hits: Sequence[Hit]) -> float:
     by_host: defaultdict[str, list[Hit]] = defaultdict(list)
     for hit in hits:
         by_host[hit.host].append(hit)
-    pairs = (pair for each in by_host.values() for pair in zip(each, each[1:], strict=False))
+    pairs = (pair for each in by_host.values() for pair in pairwise(each))
     return min(after.began - before.ended for before, after in pairs)
 
 

@@ -101,8 +101,8 @@ impl Engine {
     }
 }
 
-/// A line that cannot be read is an error here: skipping it would fetch what the operator has ruled out.
-fn read_blocklist(options: &Options) -> Result<Blocklist, Error> {
+/// The `--blocklist` files. A line that cannot be read is an error here: skipping it would fetch what the operator has ruled out.
+pub fn read_blocklist(options: &Options) -> Result<Blocklist, Error> {
     let mut blocklist = Blocklist::default();
     for path in &options.blocklist {
         for cell in adab_table::read_lines(path).map_err(Error::input)? {

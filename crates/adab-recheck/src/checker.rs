@@ -3,12 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use adab_crawl::{Client, Clock, Options, Site, Summary};
+use adab_crawl::{Client, Clock, Options, Patterns, Site, Summary, read_blocklist};
 use adab_folder::{Line, Takedowns};
 use adab_policy::{Answer, Blocklist, Document, Rule, origin_of};
 use foldhash::HashMap;
-use percent_encoding::percent_decode_str;
-use regex::RegexSet;
 use tokio::task::JoinSet;
 use url::Url;
 
@@ -31,7 +29,7 @@ pub struct Checker {
 /// What the operator has ruled out, whatever the sites say.
 pub(crate) struct RuledOut {
     blocklist: Blocklist,
-    exclude: RegexSet,
+    patterns: Patterns,
     pub(crate) takedowns: Takedowns,
 }
 
@@ -50,29 +48,18 @@ pub(crate) enum Need {
 
 impl RuledOut {
     pub(crate) fn by(options: &Options) -> Result<Self, Error> {
-        let mut blocklist = Blocklist::default();
-        for path in &options.blocklist {
-            for cell in adab_table::read_lines(path).map_err(Error::input)? {
-                let cell = cell.map_err(Error::input)?;
-                let added = blocklist.add(&cell.text);
-                added.map_err(|cause| {
-                    Error::in_file(path, format!("line {}: {cause}", cell.line))
-                })?;
-            }
-        }
-        let exclude = RegexSet::new(&options.exclude)
-            .map_err(|cause| Error::Input(format!("--exclude: {cause}")))?;
-        Ok(Self { blocklist, exclude, takedowns: Takedowns::default() })
+        Ok(Self {
+            blocklist: read_blocklist(options)?,
+            patterns: Patterns::new(options)?,
+            takedowns: Takedowns::default(),
+        })
     }
 
     fn rule(&self, url: &Url) -> Option<Rule> {
-        let is_excluded = !self.exclude.is_empty()
-            && (self.exclude.is_match(url.as_str())
-                || self.exclude.is_match(&percent_decode_str(url.as_str()).decode_utf8_lossy()));
         if self.takedowns.covers(url) {
             Some(Rule::Takedown)
         } else {
-            (is_excluded || self.blocklist.blocks(url)).then_some(Rule::Excluded)
+            (self.patterns.excludes(url) || self.blocklist.blocks(url)).then_some(Rule::Excluded)
         }
     }
 }

@@ -15,7 +15,7 @@ use adab_policy::{
 use parking_lot::RwLock;
 use url::{Position, Url};
 
-pub(crate) use self::patterns::Patterns;
+pub use self::patterns::Patterns;
 use self::recent::Recent;
 pub(crate) use self::seeds::Seeds;
 use crate::admission::Objection;

@@ -6,13 +6,15 @@ use url::Url;
 
 use crate::{Error, Options};
 
-pub(crate) struct Patterns {
+/// The compiled `--include` and `--exclude` options.
+pub struct Patterns {
     include: RegexSet,
     exclude: RegexSet,
 }
 
 impl Patterns {
-    pub(crate) fn new(options: &Options) -> Result<Self, Error> {
+    /// Compiles them, or says which is wrong.
+    pub fn new(options: &Options) -> Result<Self, Error> {
         let compile = |option, patterns: &[String]| {
             RegexSet::new(patterns).map_err(|error| Error::Input(format!("{option}: {error}")))
         };
@@ -22,7 +24,8 @@ impl Patterns {
         })
     }
 
-    pub(crate) fn excludes(&self, url: &Url) -> bool {
+    /// Whether `--exclude` rules the URL out.
+    pub fn excludes(&self, url: &Url) -> bool {
         !self.exclude.is_empty() && matches(&self.exclude, url)
     }
 

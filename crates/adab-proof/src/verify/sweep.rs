@@ -129,7 +129,10 @@ impl Sweep<'_> {
         let is_bare = memchr::memmem::find(&record.block, b"\r\n\r\n")
             .is_some_and(|end| end + 4 == record.block.len());
         match (record.kind(), key) {
-            ("warcinfo", _) => record.offset == 0 && record.length <= LONGEST_INFO,
+            // Empty ones fill the gaps that a recheck leaves.
+            ("warcinfo", _) => {
+                record.length == 0 || (record.offset == 0 && record.length <= LONGEST_INFO)
+            }
             ("revisit", Some(key)) if is_bare && self.revisits.binary_search(&key).is_ok() => {
                 *keys = vec![key];
                 true

@@ -87,7 +87,8 @@ impl Tail<'_> {
         let decided = self.decided_in_last_run()?;
         let may_be_killed = !super::chain::was_closed(&self.output.folders()[self.folder]);
         for stray in &self.strays {
-            if may_be_killed && stray.could_be_uncommitted
+            if may_be_killed
+                && stray.could_be_uncommitted
                 && stray.url.as_ref().is_none_or(|url| !decided.contains(url))
             {
                 self.findings.at(&stray.file).note(

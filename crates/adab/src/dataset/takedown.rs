@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use adab_crawl::{Database, NetworkOptions, share_takedowns};
 use adab_dataset::{Erased, Request, Takedown};
 use adab_folder::{Folder, Output};
 use adab_report::{printable, thousands};
@@ -10,6 +11,7 @@ use anyhow::{Context, anyhow, ensure};
 
 use super::failure;
 use crate::exit::{BadInput, Done, Ending};
+use crate::locations::{Locations, Part};
 use crate::output::{Format, json_line};
 
 /// The rest are in `--format json`.
@@ -17,7 +19,7 @@ const MOST_LISTED: usize = 50;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A crawl's folder, or a folder of its workers' folders
+    /// A crawl's folder, a folder of its workers' folders, or an s3:// location
     #[arg(value_name = "DIR")]
     crawl: PathBuf,
     /// A URL, a record id, or a domain with its subdomains; with none, earlier takedowns are finished
@@ -26,6 +28,9 @@ pub struct Args {
     /// A list of them, or a table with a URL or id column; - is standard input
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
+    /// A fleet's database, through which running workers learn of the takedown
+    #[arg(long, value_name = "URL")]
+    frontier: Option<Database>,
     /// How to report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -34,10 +39,15 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Ending {
         let requests = self.requests().context("nothing was taken down").bad_input()?;
-        let takedown = Takedown::begin(&self.crawl, requests).map_err(failure)?;
-        let in_search = erase_from_search(&self.crawl, takedown.output());
+        let crawl = Locations::reach(std::slice::from_ref(&self.crawl), Part::Everything)?;
+        let takedown = Takedown::begin(&crawl.paths()[0], requests).map_err(failure)?;
+        let unshared = self.share(takedown.output());
+        let in_search = erase_from_search(&crawl.paths()[0], takedown.output());
         let mut erased = takedown.finish().map_err(failure)?;
-        erased.failures.extend(in_search);
+        erased
+            .failures
+            .extend(in_search.into_iter().chain(unshared.err().map(|error| error.to_string())));
+        crawl.store_changes()?;
         let mut out = io::stdout().lock();
         let written = match self.format {
             Format::Json => json_line(&mut out, &erased),
@@ -50,6 +60,14 @@ impl Args {
         }
         written?;
         Ok(Done::Clean)
+    }
+
+    fn share(&self, output: &Output) -> anyhow::Result<()> {
+        let Some(database) = &self.frontier else { return Ok(()) };
+        let recorded =
+            output.folders().iter().map(Folder::takedowns).collect::<Result<Vec<_>, _>>()?;
+        let targets = recorded.into_iter().flatten().map(|takedown| takedown.target).collect();
+        Ok(share_takedowns(database, &NetworkOptions::default(), targets)?)
     }
 
     /// All of them or an error, since a removal that was passed over would look done.

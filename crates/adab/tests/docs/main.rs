@@ -1,3 +1,4 @@
 //! Checks on the documentation.
 
+mod commands;
 mod trace;

@@ -29,6 +29,7 @@ fn a_crawl_becomes_a_crawl_of_the_pages_that_may_still_be_used() {
             assert!(!String::from_utf8_lossy(&record.unwrap().block).contains("marker"));
         }
     }
+    assert!(desk.run_offline("verify out").contains("Every promise was kept"));
     assert!(desk.refusal("out --out crawl").contains("holds a crawl"));
 }
 

@@ -1,0 +1,125 @@
+//! Runs the `sh` blocks of the README and of each page, in order, with example hosts replaced by a site on loopback.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use adab_testweb::{Reply, Site, Web};
+
+/// `adab` is the real binary, with the options that a loopback site needs. Status 1 means that a check found
+/// something, which is a result. The build tools are what `.ci/run` itself runs, and pywb is not installed.
+const PRELUDE: &str = r#"
+set -e
+adab() {
+  local status=0 allowed=1
+  case "$1 $2" in
+    crawl* | fetch* | download* | survey* | recheck* | audit*) "$ADAB" "$@" --allow-network 127.0.0.1 --dns 127.0.0.1:9 --delay 0 || status=$? ;;
+    serve* | tester*) timeout 2 "$ADAB" "$@" || status=$?; allowed=124 ;;
+    "bots update") "$ADAB" "$@" --help || status=$? ;;
+    "bots verify") "$ADAB" "$@" --dns 127.0.0.1:9 || status=$?; allowed=3 ;;
+    *) "$ADAB" "$@" || status=$? ;;
+  esac
+  [ $status = 0 ] || [ $status = $allowed ] || { echo "status $status from: adab $*" >&2; exit 1; }
+}
+cargo() { if [ "$1 $2 $3" = "run --release --" ]; then shift 3; adab "$@"; fi; }
+for tool in pip pytest ruff mypy wayback; do eval "$tool() { :; }"; done
+export() { :; }
+"#;
+
+/// The files that a page's commands take as given, by a word of those commands.
+const GIVEN: [(&str, &str); 5] = [
+    ("seeds.txt", "echo $SITE/ > seeds.txt"),
+    ("urls.csv", r"printf 'name,url\nhome,%s/\n' $SITE > urls.csv"),
+    (
+        "pages.parquet",
+        "adab crawl $SITE/ --out given --contact a@example.org; adab release given --out made; cp made/data/*.parquet pages.parquet",
+    ),
+    (
+        "news blogs",
+        "for out in news blogs; do adab crawl $SITE/ --out $out --contact a@example.org; done",
+    ),
+    (
+        "access.log",
+        r#"echo '192.0.2.1 - - [01/May/2026:10:00:00 +0000] "GET / HTTP/1.1" 200 5 "-" "GPTBot/1.3"' > access.log
+           printf 'User-agent: *\nDisallow: /a\n' | tee old.txt > robots.txt"#,
+    ),
+];
+
+fn example_site() -> Site {
+    let site = Web::new().site("127.0.0.1");
+    site.robots("User-agent: *\nDisallow: /private/\n");
+    site.page("/", "<title>Tea</title><p>Green tea is steamed or fired soon after it is picked.</p><a href=/page>more</a>");
+    site.page("/page", "<title>More tea</title><p>Black tea is left to darken first.</p>");
+    site.on("/dump.zip", Reply::of("application/zip", "PK"));
+    site.on(
+        "/podcast.xml",
+        Reply::of(
+            "application/rss+xml",
+            r#"<rss><channel><item><enclosure url="/dump.zip"/></item></channel></rss>"#,
+        ),
+    );
+    site
+}
+
+fn script_of(page: &Path, site: &Site, name: &str) -> String {
+    let text = fs::read_to_string(page).unwrap();
+    let blocks: String =
+        text.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap()).collect();
+    let variable = |name: &str| {
+        std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set: see .ci/servers"))
+    };
+    let (origin, frontier) =
+        (site.url(""), format!("{}?schema={name}", variable("ADAB_TEST_POSTGRES")));
+    let replacements = [
+        ("postgres://adab@db.internal/crawls?sslmode=verify-full", &frontier),
+        ("postgres://adab@db.internal/crawls", &frontier),
+        ("s3://my-bucket/june", &format!("s3://crawls/{name}")),
+        ("https://example.org", &origin),
+        ("https://app.example", &origin),
+        (" example.org", &format!(" {origin}")),
+        (r"'example.org\nexample.net\n'", &origin),
+    ];
+    let given: Vec<&str> =
+        GIVEN.iter().filter(|(word, _)| blocks.contains(word)).map(|(_, making)| *making).collect();
+    let blocks =
+        replacements.iter().fold(blocks, |blocks, (example, real)| blocks.replace(example, real));
+    let storage = format!(
+        "AWS_ENDPOINT_URL={} AWS_ACCESS_KEY_ID=adab AWS_SECRET_ACCESS_KEY={}",
+        variable("ADAB_TEST_S3"),
+        variable("ADAB_TEST_PASSWORD")
+    );
+    format!("export {storage}\nSITE={origin}\n{PRELUDE}\n{}\n{blocks}", given.join("\n"))
+}
+
+#[test]
+#[ignore = "needs Chromium, PostgreSQL and an S3 server"]
+fn the_commands_in_the_docs_work_as_written() {
+    let root = adab_testkit::workspace();
+    let docs = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    // The benchmarks take minutes, and their peers are not installed.
+    let is_manual = |page: &std::path::PathBuf| {
+        page.extension().is_some_and(|ending| ending == "md") && !page.ends_with("performance.md")
+    };
+    for page in docs.filter(is_manual).chain([root.join("README.md")]) {
+        let (site, folder) = (example_site(), tempfile::tempdir().unwrap());
+        let name =
+            format!("docs_{}", &adab_policy::record_id(&folder.path().to_string_lossy())[..12]);
+        let mut shell = Command::new("bash");
+        shell
+            .args(["-c", &script_of(&page, &site, &name)])
+            .current_dir(&folder)
+            .env("ADAB", env!("CARGO_BIN_EXE_adab"));
+        let output = shell
+            .env("HOME", folder.path())
+            .env("TMPDIR", folder.path())
+            .env_remove("XDG_DATA_HOME")
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "{}:\n{}",
+            page.display(),
+            String::from_utf8_lossy(&output.stderr)
+        );
+    }
+}
