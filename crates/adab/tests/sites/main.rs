@@ -83,7 +83,10 @@ fn a_survey_reads_a_spreadsheet_and_writes_its_tables_and_report() {
         "survey --input sites.csv --out census --contact team@example.org --delay 0 --format json";
 
     let survey = |more: &str| {
-        serde_json::from_str::<Value>(&adab(&folder, &format!("{arguments}{more}")).1).unwrap()
+        let said = adab(&folder, &format!("{arguments}{more}")).1;
+        let (summary, notice) = said.split_once('\n').unwrap();
+        assert!(notice.contains("a delay of 0 s applies only"));
+        serde_json::from_str::<Value>(summary).unwrap()
     };
     assert_eq!(survey("")["not_asked"]["skip.address"], 1);
     assert!(site.requests().is_empty());
