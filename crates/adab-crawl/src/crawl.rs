@@ -82,12 +82,18 @@ impl Crawl {
                 "there is nothing to crawl: give a URL, or a list of them with --input",
             ));
         }
-        let max_pages = options.max_pages;
+        let (max_pages, mut rejoining) = (options.max_pages, false);
         loop {
             let frontier = Frontier::new(&options)?;
             let renderer = Renderer::launch(&options, &policy).await?;
             let engine =
-                Engine::start(options.clone(), policy.clone(), Some(&out), monitor.clone())?;
+                match Engine::start(options.clone(), policy.clone(), Some(&out), monitor.clone()) {
+                    Err(Error::Unreachable(_)) if rejoining && !monitor.ending().is_cancelled() => {
+                        tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+                        continue;
+                    }
+                    started => started?,
+                };
             let (mut scheduler, seeds_again) = (
                 Scheduler::new(Shared { engine, frontier, renderer, pages: pages.clone() }),
                 seeds.again(),
@@ -103,7 +109,7 @@ impl Crawl {
                 .sum();
             options.max_pages =
                 max_pages.map(|pages| pages.saturating_sub(fetched as usize).max(1));
-            options.refresh = false;
+            (options.refresh, rejoining) = (false, true);
         }
     }
 }

@@ -38,15 +38,19 @@ impl Engine {
     ) -> Result<Self, Error> {
         let network = Network::new(&options)?;
         let blocklist = read_blocklist(&options)?;
-        if let Some(delay) =
-            policy.pace.delay.filter(|&delay| delay < DEFAULT_DELAY && !policy.audit)
+        let started = startup::start(&options, policy, out, &monitor)?;
+        if let Some(delay) = started
+            .settings
+            .policy
+            .pace
+            .delay
+            .filter(|&delay| delay < DEFAULT_DELAY && !started.settings.policy.audit)
         {
             monitor.notify(&format!(
                 "a delay of {} s applies only to non-public addresses and to hosts named with --own-host; other hosts get at least 3 s (bulk hosts 1 s)",
                 delay.as_secs_f64()
             ));
         }
-        let started = startup::start(&options, policy, out, &monitor)?;
         let gate = Gate::new(network, &started, options.clock.clone(), monitor.clone())?;
         let Started { ledger, settings, takedowns, lease, resumed, .. } = started;
         Ok(Self {

@@ -28,6 +28,9 @@ pub enum Error {
     /// The worker was silent for too long, and others have taken its hosts. A crawl then joins again by itself.
     #[error("this worker's lease ran out, and others have taken its hosts")]
     LeaseLost,
+    /// The fleet's database cannot be reached.
+    #[error("the frontier's database cannot be reached: {0}")]
+    Unreachable(String),
     /// The frontier's database failed.
     #[error("the crawl's state cannot be read or written: {0}")]
     State(String),
@@ -42,6 +45,7 @@ impl Error {
                 matches!(**error, FolderError::NotACrawl(_) | FolderError::Newer { .. })
             }
             Self::Busy(_)
+            | Self::Unreachable(_)
             | Self::Storage(_)
             | Self::LeaseLost
             | Self::Browser(_)

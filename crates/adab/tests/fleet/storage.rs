@@ -103,7 +103,7 @@ fn storage_that_cannot_be_used_is_named_before_any_site_is_asked() {
         command.output().unwrap()
     };
     let refused = crawl(&fleet.bucket(), Some("wrong-secret"));
-    assert_eq!(refused.status.code(), Some(3));
+    assert!(refused.status.code() == Some(3) && said(&refused).contains("403"));
     assert!(said(&refused).contains(&fleet.bucket()) && !said(&refused).contains("wrong-secret"));
     assert_eq!(crawl("s3://", None).status.code(), Some(2));
     assert!(fleet.web.requests().is_empty());

@@ -154,6 +154,8 @@ impl From<postgres::Error> for Error {
     fn from(error: postgres::Error) -> Self {
         if error.code().is_some_and(|code| code.code() == FENCED) {
             Self::LeaseLost
+        } else if is_outage(&error) {
+            Self::Unreachable(describe(&error))
         } else {
             Self::State(describe(&error))
         }
