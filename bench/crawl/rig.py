@@ -69,14 +69,14 @@ def write_synthetic_site(root: Path, pages: int = 100) -> None:
     rng = random.Random(9309)
     words = [
         "".join(rng.choices("etaoinshrdlucmfwyp", k=rng.randint(2, 9)))
-        for _ in range(900)
+        for _ in range(250)
     ]
     weights = [1 / (rank + 1) for rank in range(len(words))]
     for page in range(pages):
         html = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>Page {page}</title><body>'
         for link in range(100):
             text = [
-                " ".join(rng.choices(words, weights, k=count)) for count in (60, 40, 3)
+                " ".join(rng.choices(words, weights, k=count)) for count in (55, 37, 3)
             ]
             target = (page + link + 1) % pages
             href = f"/page-{target}.html" if target else "/"

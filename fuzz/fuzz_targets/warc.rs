@@ -4,7 +4,9 @@
 use adab_warc::{Reader, Response};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
-    for record in Reader::new(file).into_iter().flat_map(|reader| reader.block_limit(1 << 20)).flatten() {
+    for record in
+        Reader::new(file).into_iter().flat_map(|reader| reader.block_limit(1 << 20)).flatten()
+    {
         record.digests_hold();
         _ = Response::parse(&record.block).map(|response| response.body(1 << 20));
     }

@@ -97,18 +97,18 @@ impl Engine {
     pub(crate) async fn fetch(&self, request: &Request<'_>) -> Result<Received, Halt> {
         let mut attempts = Attempts::default();
         loop {
-            let clearance = match self.admit(request).await? {
+            let clearance = match Box::pin(self.admit(request)).await? {
                 Ok(clearance) => clearance,
                 Err(refusal) => return Ok(refusal.into()),
             };
             let Some(mut exchange) = self.gate.send(request, &clearance).await? else { continue };
-            let content = self.read(&mut exchange, request.kind).await;
+            let content = Box::pin(self.read(&mut exchange, request.kind)).await;
             let mut received = Received::new(exchange.finish(content.wall.as_ref()), content);
             // An audit's ten probes are ten requests, answered or not (I7).
             if request.probe_agent.is_some() || !attempts.again(&mut received.line) {
                 return Ok(received);
             }
-            self.ledger.commit(received.into_change()).await?;
+            Box::pin(self.ledger.commit(received.into_change())).await?;
         }
     }
 

@@ -66,10 +66,19 @@ impl Handler<'_> {
         if let (Revisit::Conditional, Some(previous)) = (&revisit, &task.previous) {
             request.conditions = previous.validators.conditions();
         }
-        let mut received = match revisit {
+        let received = match revisit {
             Revisit::Unneeded(known) => *known,
             Revisit::Conditional | Revisit::Whole => self.engine.fetch(&request).await?,
         };
+        Box::pin(self.conclude(task, host, received)).await
+    }
+
+    async fn conclude(
+        &self,
+        mut task: Task,
+        host: &Host,
+        mut received: Received,
+    ) -> Result<Handled, Halt> {
         if received.line.sent_at.is_some() && matches!(task.way, Way::Link | Way::Sitemap) {
             host.state().linked_pages += 1;
         }

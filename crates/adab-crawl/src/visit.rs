@@ -73,7 +73,7 @@ impl Visit<'_> {
 
     async fn settle(&mut self, task: Task) -> Result<(), Halt> {
         let Shared { engine, frontier, renderer, pages } = self.crawl;
-        if self.needs_no_line(&task).await? {
+        if Box::pin(self.needs_no_line(&task)).await? {
             engine.ledger.post(Change {
                 settled: vec![Settled { task, fate: Fate::Done }],
                 ..Change::default()

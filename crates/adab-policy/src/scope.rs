@@ -28,29 +28,47 @@ pub enum Scope {
 #[derive(Debug, Default)]
 pub struct Roots {
     scope: Scope,
-    roots: HashSet<i64>,
+    recent: HashSet<i64>,
+    /// Sorted runs of earlier ones, which take half the memory of a set.
+    runs: Vec<Box<[i64]>>,
 }
 
 impl Roots {
+    const RUN: usize = 900_000;
+
     /// No seeds yet.
     pub fn new(scope: Scope) -> Self {
-        Self { scope, roots: HashSet::default() }
+        Self { scope, ..Self::default() }
     }
 
     /// How many roots there are. It only grows.
     pub fn count(&self) -> usize {
-        self.roots.len()
+        self.recent.len() + self.runs.len() * Self::RUN
     }
 
     /// Adds roots that [`Roots::add_seed`] returned earlier.
     pub fn restore(&mut self, roots: impl IntoIterator<Item = i64>) {
-        self.roots.extend(roots);
+        roots.into_iter().for_each(|root| _ = self.insert(root));
     }
 
-    /// Brings a seed's surroundings in. Returns the root to store, if it is new.
+    fn insert(&mut self, root: i64) -> bool {
+        let is_new = self.recent.insert(root);
+        if self.recent.len() == Self::RUN {
+            let mut run: Box<[i64]> = self.recent.drain().collect();
+            run.sort_unstable();
+            self.runs.push(run);
+        }
+        is_new
+    }
+
+    fn holds(&self, root: i64) -> bool {
+        self.recent.contains(&root) || self.runs.iter().any(|run| run.binary_search(&root).is_ok())
+    }
+
+    /// Brings a seed's surroundings in. Returns the root to store, unless it was added lately.
     pub fn add_seed(&mut self, seed: &Url) -> Option<i64> {
         let root = fingerprint(self.places(seed)?.last()?);
-        self.roots.insert(root).then_some(root)
+        self.insert(root).then_some(root)
     }
 
     /// Brings in the place that a seed redirects to. The seed's folder is kept where the target lies under it.
@@ -65,9 +83,8 @@ impl Roots {
 
     /// Whether the URL is near some seed.
     pub fn contains(&self, url: &Url) -> bool {
-        self.places(url).is_none_or(|places| {
-            places.iter().any(|place| self.roots.contains(&fingerprint(place)))
-        })
+        self.places(url)
+            .is_none_or(|places| places.iter().any(|place| self.holds(fingerprint(place))))
     }
 
     /// The places that hold a URL, widest first, or `None` where the scope has no bounds.

@@ -28,10 +28,11 @@ pub fn parse_url(text: &str) -> Result<Url, UrlError> {
     // A URL that is copied from right-to-left text brings invisible direction marks with it.
     let is_mark = |c| matches!(c, '\u{200e}' | '\u{200f}' | '\u{61c}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let text = text.trim_matches(|c: char| c.is_whitespace() || is_mark(c));
-    if text
-        .split_whitespace()
-        .skip(1)
-        .any(|word| word.starts_with("http://") || word.starts_with("https://"))
+    if text.rfind("http") > Some(0)
+        && text
+            .split_whitespace()
+            .skip(1)
+            .any(|word| word.starts_with("http://") || word.starts_with("https://"))
     {
         return Err(UrlError::Several);
     }

@@ -18,9 +18,13 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (number, seed) in seeds.lines().enumerate() {
         let place = places.clone().acquire_owned().await?;
         let mut site = Website::new(seed);
-        site.with_respect_robots_txt(true).with_delay(0).with_depth(depth).with_user_agent(Some("spider"));
+        site.with_respect_robots_txt(true)
+            .with_delay(0)
+            .with_depth(depth)
+            .with_user_agent(Some("spider"));
         site.with_danger_accept_invalid_certs(true);
-        site.configuration.with_warc(WarcConfig { path: format!("{number}.warc"), ..WarcConfig::default() });
+        site.configuration
+            .with_warc(WarcConfig { path: format!("{number}.warc"), ..WarcConfig::default() });
         sites.spawn(async move {
             site.crawl().await;
             if let Some(writer) = site.get_warc_writer() {

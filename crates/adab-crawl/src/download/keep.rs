@@ -31,7 +31,8 @@ impl Transfer<'_> {
         let (sha256, signals) = match body {
             Body::Refused { sha256, signals } => (sha256, signals),
             Body::Postponed(_) => return Ok(()),
-            Body::InMemory(Content { body, page, .. }) => {
+            Body::InMemory(content) => {
+                let Content { body, page, .. } = *content;
                 let signals = signals::in_body(
                     &body,
                     page.as_ref(),

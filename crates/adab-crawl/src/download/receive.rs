@@ -26,7 +26,7 @@ const SNIFF: usize = 4096;
 /// Where a response's body went.
 pub(super) enum Body {
     /// It is all in memory, or is no file at all.
-    InMemory(Content),
+    InMemory(Box<Content>),
     /// It is in the partial file, or as much of it as came.
     OnDisk,
     /// It was left unread, because these signals name a document that decides whether it may be written down.
@@ -48,7 +48,7 @@ impl Transfer<'_> {
                 && adab_page::recognise_wall(status, headers, b"", None).is_none()
         };
         let Some((status, headers)) = exchange.head().filter(is_file) else {
-            return Ok(Body::InMemory(self.read_page(exchange).await));
+            return Ok(Body::InMemory(self.read_page(exchange).await.into()));
         };
         let (headers, have) = (headers.clone(), self.partial.length());
         let Some(place) = self.state.placement(status, &headers, exchange.declared_length(), have)
@@ -130,7 +130,7 @@ impl Transfer<'_> {
         };
         if exchange.is_read() && fits() {
             let payload = Payload { bytes: held, is_whole: true };
-            return Err(Body::InMemory(self.engine.inspect(exchange, payload, Kind::File)));
+            return Err(Body::InMemory(self.engine.inspect(exchange, payload, Kind::File).into()));
         }
         if is_page {
             exchange.fail(Failure::Limit(Limit::PageSize));

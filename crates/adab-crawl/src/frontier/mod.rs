@@ -119,6 +119,8 @@ impl Frontier {
         let parts = [origin_of(base), &folder[..folder.rfind('/').unwrap_or(0)], base.as_str()];
         let [in_origin, in_folder, in_page] =
             parts.map(|part| hasher.hash_one((part, no_image_ai, page.encoding.name())));
+        // A seed was never a link, and its twins with a session id must be known as twins.
+        self.recent.insert(hasher.hash_one((from.key, false)), from.depth);
         let scope_version = self.roots.read().count();
         for link in page.links.iter() {
             if link.nofollow
@@ -175,7 +177,7 @@ impl Frontier {
             return Some(task);
         }
         let route = Route { variant_of: Some(task.key), ..Route::default() };
-        (has_session_id(&task.url) && is_new(task.key ^ 1)).then(|| Task {
+        (has_session_id(&task.url) && is_new(task.key ^ 1)).then_some(Task {
             key: task.key ^ 1,
             route,
             ..task

@@ -17,7 +17,7 @@ use crate::{Error, UrlList};
 
 /// The first batch is small, so that the crawl starts at once. Later ones are large, so that few touch each host.
 const FIRST_BATCH: usize = 20_000;
-const LARGEST_BATCH: usize = 400_000;
+const LARGEST_BATCH: usize = 250_000;
 const CHUNK_BYTES: usize = 16 << 10;
 
 #[derive(Default)]

@@ -41,7 +41,7 @@ impl Capacity {
         let sockets = files.saturating_sub(OTHER_FILES).max(3);
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         // A third of the sockets at most, as much again for DNS, and the rest for idle connections.
-        let concurrency = options.concurrency.unwrap_or((cores * 512).min(4096)).min(sockets / 3);
+        let concurrency = options.concurrency.unwrap_or((cores * 256).min(4096)).min(sockets / 3);
         let pages = options.max_pages.map(|pages| pages.min(Semaphore::MAX_PERMITS));
         Self {
             concurrency,

@@ -16,7 +16,7 @@ use foldhash::HashMap;
 use http::{HeaderMap, HeaderValue, Method, header};
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use tokio::sync::OnceCell;
+use tokio::sync::{MutexGuard, OnceCell};
 use url::{Position, Url};
 
 use self::capacity::{Capacity, Slot};
@@ -25,6 +25,7 @@ pub(crate) use self::host::Host;
 use self::host::{Addresses, Idle};
 use self::net::{Connection, Connector, Dns};
 pub(crate) use self::net::{Failure, read_certificates, tls_config};
+use self::tenure::Hold;
 use crate::admission::{Clearance, Request};
 use crate::error::Halt;
 use crate::ledger::Ledger;
@@ -153,12 +154,25 @@ impl Gate {
         &'a self,
         request: &'a Request<'a>,
         clearance: &'a Clearance,
-    ) -> Result<Option<Exchange<'a>>, Halt> {
-        let (host, url) = (clearance.host(), request.url);
-        let mut turn = self.unless_ending(request, host.turn.lock()).await?;
-        let hold = self.unless_ending(request, self.hold(host)).await??;
+    ) -> Result<Option<Box<Exchange<'a>>>, Halt> {
+        let host = clearance.host();
+        let turn = self.unless_ending(request, host.turn.lock()).await?;
+        let hold = self.unless_ending(request, Box::pin(self.hold(host))).await??;
         self.wait_for_pace(request, host).await?;
+        self.ledger.caught_up().await;
         self.wait_for_lease().await?;
+        // Thousands of hosts wait at once, so what is needed only from here on is kept out of their futures.
+        Box::pin(self.send_in_turn(request, clearance, turn, hold)).await
+    }
+
+    async fn send_in_turn<'a>(
+        &'a self,
+        request: &'a Request<'a>,
+        clearance: &'a Clearance,
+        mut turn: MutexGuard<'a, Option<Idle>>,
+        hold: Option<Hold<'a>>,
+    ) -> Result<Option<Box<Exchange<'a>>>, Halt> {
+        let (host, url) = (clearance.host(), request.url);
         let ticket = match request.kind {
             Kind::Page => self.unless_ending(request, self.capacity.page_ticket()).await??,
             _ => None,
@@ -178,11 +192,11 @@ impl Gate {
             return Ok(None);
         }
         let mut exchange =
-            Exchange::begin(self, request, clearance, turn, hold, ticket, opened.began);
+            Box::new(Exchange::begin(self, request, clearance, turn, hold, ticket, opened.began));
         match opened.connection {
             Ok((connection, slot)) => {
                 let method = if request.head_only { Method::HEAD } else { Method::GET };
-                exchange.send(connection, slot, method, self.headers(request, url)).await;
+                Box::pin(exchange.send(connection, slot, method, self.headers(request, url))).await;
             }
             Err(failure) => exchange.fail(failure),
         }

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use adab_folder::Line;
 use serde::de::DeserializeOwned;
-use tokio::sync::{Notify, oneshot};
+use tokio::sync::{Notify, Semaphore, oneshot};
 
 pub(crate) use self::books::Books;
 pub(crate) use self::extent::Mark;
@@ -27,6 +27,9 @@ use crate::{Clock, Error, Monitor};
 /// How long a commit waits for company, for each request in flight and at most.
 const LINGER_EACH: Duration = Duration::from_micros(100);
 const LINGER_MOST: Duration = Duration::from_millis(20);
+
+/// Each waiting commit holds a page, so no request begins while there are more.
+const BACKLOG: usize = 256;
 
 type Question = Box<dyn FnOnce(&mut dyn Store) -> Result<(), Error> + Send>;
 
@@ -44,8 +47,9 @@ pub(crate) struct Ledger {
     shared: Arc<Shared>,
 }
 
-#[derive(Default)]
 struct Shared {
+    /// A place for each commit that is waited for.
+    backlog: Semaphore,
     failure: OnceLock<Error>,
     hosts_ready: Notify,
 }
@@ -53,7 +57,11 @@ struct Shared {
 impl Ledger {
     pub(crate) fn start(books: Books, clock: Clock, monitor: Monitor) -> Result<Self, Error> {
         let (jobs, inbox) = mpsc::channel();
-        let shared = Arc::<Shared>::default();
+        let shared = Arc::new(Shared {
+            backlog: Semaphore::new(BACKLOG),
+            failure: OnceLock::new(),
+            hosts_ready: Notify::new(),
+        });
         let writer = Writer { monitor, shared: shared.clone() };
         std::thread::Builder::new()
             .name("adab-ledger".into())
@@ -64,8 +72,14 @@ impl Ledger {
 
     /// Writes a change, and returns its lines, with their places, once a kill can no longer lose it.
     pub(crate) async fn commit(&self, change: Change) -> Result<Vec<Line>, Halt> {
+        let _place = self.shared.backlog.acquire().await;
         let (reply, lines) = oneshot::channel();
         self.call(Job::Commit(change, Some(reply)), lines).await
+    }
+
+    /// Waits while the writer is far behind.
+    pub(crate) async fn caught_up(&self) {
+        _ = self.shared.backlog.acquire().await;
     }
 
     /// Writes a change without waiting for it. That is safe where losing it would repeat no request.

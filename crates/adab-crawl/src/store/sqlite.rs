@@ -39,10 +39,11 @@ impl Sqlite {
             _ => Error::from(error),
         };
         let db = Connection::open(path).map_err(damaged)?;
+        // Each fetched page changes a row in a few scattered pages of the file, so small ones cost less.
         // The folder's lock already makes this the only process, and a commit survives a kill without a sync.
         db.execute_batch(
-            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-             PRAGMA wal_autocheckpoint = 16000; PRAGMA journal_size_limit = 100000000; PRAGMA cache_size = -65536;",
+            "PRAGMA page_size = 2048; PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+             PRAGMA wal_autocheckpoint = 24000; PRAGMA journal_size_limit = 100000000; PRAGMA cache_size = -32768;",
         )
         .map_err(damaged)?;
         db.set_prepared_statement_cache_capacity(32);

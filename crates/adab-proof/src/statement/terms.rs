@@ -115,6 +115,7 @@ pub(super) struct OptOut {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[expect(clippy::enum_variant_names, reason = "they are the names in crawler.json")]
 pub(super) enum Goal {
     NoCrawling,
     NoTraining,

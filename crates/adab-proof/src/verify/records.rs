@@ -34,11 +34,11 @@ pub(super) struct Records<'a> {
 }
 
 /// The records in a stretch of a file.
-pub(super) fn read_stretch<'a>(
-    mut file: &'a File,
+pub(super) fn read_stretch(
+    mut file: &File,
     offset: u64,
     length: u64,
-) -> io::Result<Reader<BufReader<io::Take<&'a File>>>> {
+) -> io::Result<Reader<BufReader<io::Take<&File>>>> {
     file.seek(SeekFrom::Start(offset))?;
     let input = BufReader::with_capacity(length.min(1 << 18) as usize, file.take(length));
     Ok(Reader::new(input).map_err(io::Error::other)?.block_limit(u64::MAX))

@@ -9,7 +9,7 @@ use crate::exit::{Ending, Failure};
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Write a crawl as a dataset that may be published and trained on
-    Release(release::Args),
+    Release(Box<release::Args>),
     /// Erase pages from a crawl, and keep them out of it and of its releases
     Takedown(takedown::Args),
     /// Index a crawl's archive, so that pywb replays it

@@ -15,7 +15,7 @@ use crate::exit::Ending;
 pub enum Command {
     /// Test, lint, fix or compare robots.txt files
     #[command(subcommand)]
-    Robots(RobotsCommand),
+    Robots(Box<RobotsCommand>),
     /// Try a robots.txt in the browser, as you type
     Tester(tester::Arguments),
 }
@@ -35,10 +35,12 @@ pub enum RobotsCommand {
 impl Command {
     pub fn run(self) -> Ending {
         match self {
-            Self::Robots(RobotsCommand::Check(arguments)) => arguments.run(),
-            Self::Robots(RobotsCommand::Lint(arguments)) => arguments.run(),
-            Self::Robots(RobotsCommand::Fix(arguments)) => arguments.run(),
-            Self::Robots(RobotsCommand::Diff(arguments)) => arguments.run(),
+            Self::Robots(command) => match *command {
+                RobotsCommand::Check(arguments) => arguments.run(),
+                RobotsCommand::Lint(arguments) => arguments.run(),
+                RobotsCommand::Fix(arguments) => arguments.run(),
+                RobotsCommand::Diff(arguments) => arguments.run(),
+            },
             Self::Tester(arguments) => arguments.run(),
         }
     }

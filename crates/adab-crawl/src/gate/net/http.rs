@@ -30,10 +30,12 @@ pub(crate) struct Incoming {
     ends_with_connection: bool,
 }
 
+type Driven = http1::Connection<TokioIo<Box<dyn Stream>>, Empty<Bytes>>;
+
 struct Driver {
     sender: http1::SendRequest<Empty<Bytes>>,
     /// `None` once it has closed.
-    connection: Option<http1::Connection<TokioIo<Box<dyn Stream>>, Empty<Bytes>>>,
+    connection: Option<Driven>,
     idle_timeout: Duration,
     origin: String,
     address: IpAddr,
