@@ -35,7 +35,8 @@ fn an_edited_removed_or_moved_line_is_caught() {
     let scene = crawled();
     let path = Folder::at(scene.out()).log_path();
     let text = fs::read_to_string(&path).unwrap();
-    let edits: [(fn(&mut Vec<String>), &str); 5] = [
+    type Edit = fn(&mut Vec<String>);
+    let edits: [(Edit, &str); 5] = [
         (|lines| lines[2] = lines[2].replace("\"status\":200", "\"status\":203"), "chain breaks"),
         (|lines| _ = lines.remove(3), "chain breaks"),
         (|lines| lines.swap(3, 4), "chain breaks"),

@@ -32,7 +32,12 @@ struct Tally {
     fields: [f32; 5],
     /// The rarities of the words that the page has.
     covered: f32,
-    /// The last word that it was found to have, from 1.
+}
+
+/// What is looked up for every posting. It is small, so that all pages' marks stay in the cache.
+struct Mark {
+    stemmer: u32,
+    /// The last word that the page was found to have, from 1.
     last_word: u32,
 }
 
@@ -69,6 +74,8 @@ pub(super) fn scores(
 ) -> Result<impl Iterator<Item = (u32, [f32; 5])> + use<>> {
     let sources = sources(index)?;
     let mut tallies = vec![Tally::default(); index.pages.len()];
+    let mut marks: Vec<Mark> =
+        index.pages.iter().map(|page| Mark { stemmer: page.stemmer.bit(), last_word: 0 }).collect();
     let (mut gains, mut having) = (Vec::new(), Vec::new());
     for (word, number) in words.iter_mut().zip(1..) {
         for source in &sources {
@@ -76,15 +83,11 @@ pub(super) fn scores(
             let stems = if source.field == FIELDS.spelling { &unstemmed } else { &word.stems[..] };
             for (stem, stemmers) in stems {
                 source.each_page(stem, |page, gain| {
-                    if index
-                        .pages
-                        .get(page as usize)
-                        .is_some_and(|it| it.stemmer.bit() & stemmers != 0)
+                    if let Some(mark) =
+                        marks.get_mut(page as usize).filter(|mark| mark.stemmer & stemmers != 0)
                     {
                         gains.push((page, source.factor, gain));
-                        if std::mem::replace(&mut tallies[page as usize].last_word, number)
-                            != number
-                        {
+                        if std::mem::replace(&mut mark.last_word, number) != number {
                             having.push(page);
                         }
                     }
@@ -102,8 +105,8 @@ pub(super) fn scores(
     }
     // One word in every field must not beat all the words in one.
     let whole: f32 = words.iter().map(|word| word.rarity).sum();
-    let matching = (0..).zip(tallies).filter(|(_, tally)| tally.last_word > 0);
-    Ok(matching.map(move |(page, tally)| {
+    let matching = (0..).zip(tallies).zip(marks).filter(|(_, mark)| mark.last_word > 0);
+    Ok(matching.map(move |((page, tally), _)| {
         (page, tally.fields.map(|score| score * (tally.covered / whole).powi(2)))
     }))
 }
