@@ -83,7 +83,9 @@ def jobs(site: str) -> list[tuple[str, int, Job]]:
 
     def recheck(documents: list[Document]) -> None:
         with tempfile.TemporaryDirectory() as out:
-            kept = RecheckFilter(out=out, **OPTIONS).run(document for document in documents)
+            kept = RecheckFilter(out=out, **OPTIONS).run(
+                document for document in documents
+            )
             assert len(list(kept)) == len(documents)
 
     def each_allowed(urls: list[str]) -> list[bool]:

@@ -68,7 +68,15 @@ def generate(path: Path, rows: int, host: str, port: int) -> None:
 def recheck(adab: Path, rows: Path, out: Path) -> tuple[dict[str, Any], str]:
     """The report, and the table's cells for speed and memory."""
     usage = out.with_suffix(".usage")
-    command: list[str | Path] = [adab, "recheck", rows, "--out", out, "--format", "json"]
+    command: list[str | Path] = [
+        adab,
+        "recheck",
+        rows,
+        "--out",
+        out,
+        "--format",
+        "json",
+    ]
     began = time.monotonic()
     # A child of this process would inherit its peak memory.
     ran = subprocess.run(
