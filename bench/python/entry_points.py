@@ -14,9 +14,9 @@ import socketserver
 import tempfile
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
-from datatrove.data import Document
+from datatrove.data import Document, DocumentsPipeline
 
 import adab
 from adab.datatrove import RecheckFilter
@@ -84,7 +84,7 @@ def jobs(site: str) -> list[tuple[str, int, Job]]:
     def recheck(documents: list[Document]) -> None:
         with tempfile.TemporaryDirectory() as out:
             kept = RecheckFilter(out=out, **OPTIONS).run(
-                document for document in documents
+                cast(DocumentsPipeline, documents)
             )
             assert len(list(kept)) == len(documents)
 
