@@ -24,11 +24,12 @@ from rig import (
 
 ROOT = Path(__file__).resolve().parents[2]
 SERVERS = ROOT / ".ci/servers"
-# Queued URLs as the crawler stores them, a thousand for each host, put there directly to save hours.
+HOSTS = 1000
+# Queued URLs as the crawler stores them, put there directly to save hours.
 FILL = """
     INSERT INTO urls (host, key, rank, way, depth, no_image_ai, url)
     SELECT id, hashtextextended(name, page), 1, 0, 0, false, 'http://' || name || ':8080/articles/' || page || '/a-title-of-some-length.html'
-    FROM hosts, generate_series(1, 1000) AS page;
+    FROM hosts, generate_series(1, {each}) AS page;
     UPDATE hosts SET pending = true;
     ANALYZE;
     CHECKPOINT"""
@@ -153,12 +154,11 @@ def cost(adab: Path, work: Path) -> None:
             schema, seeds = f"cost_{urls}", work / "seeds.txt"
             seeds.write_text(
                 "".join(
-                    f"http://{host(number)}:{PORT}/0.html\n"
-                    for number in range(urls // 1000)
+                    f"http://{host(number)}:{PORT}/0.html\n" for number in range(HOSTS)
                 )
             )
             worker(adab, schema, work / schema, "--input", seeds).wait()
-            sql(schema, FILL)
+            sql(schema, FILL.format(each=urls // HOSTS))
             size = int(sql(schema, "SELECT pg_total_relation_size('urls')"))
             server.take_hits()
             pages, cpu = pages_in(server, [worker(adab, schema, work / schema)], 10, 10)

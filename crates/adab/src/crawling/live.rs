@@ -142,7 +142,7 @@ fn describe(progress: &Progress, history: &mut VecDeque<(Instant, u64)>) -> Stri
 
     let decided: u64 = tally.decisions.values().flat_map(|rules| rules.values()).sum();
     let mut text = format!(
-        "{} pages, {} kept  {} hosts  {rate:.1} requests/s  {}",
+        "pages {}, kept {}, hosts {}, {rate:.1} requests/s, {}",
         thousands(decided),
         thousands(tally.count(Outcome::Stored)),
         thousands(progress.hosts as u64),
