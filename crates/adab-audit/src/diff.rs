@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use adab_bots::registry;
-use adab_robots::{Field, Rule};
+use adab_robots::{Field, Pattern, Rule};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
@@ -169,11 +169,9 @@ fn turned_verdicts(before: &Policy, after: &Policy, budget: &Budget) -> Vec<Effe
         return Vec::new();
     }
     let (old, new) = (before.rule_set(), after.rule_set());
-    let in_both = |rule: &Rule| {
-        [&old, &new].iter().all(|set| set.contains(&(rule.is_allow(), rule.pattern())))
-    };
-    let all: Vec<Rule> = after.rules.iter().chain(before.rules.iter()).collect();
-    let changed: Vec<Rule> = all.iter().copied().filter(|rule| !in_both(rule)).collect();
+    let removed = lacking(before, &new);
+    let changed = [&lacking(after, &old)[..], &removed].concat();
+    let all: Vec<Rule> = after.rules.iter().chain(removed).collect();
     let pairs = changed.iter().flat_map(|&a| all.iter().map(move |&b| (a, b))).take(MOST_OVERLAPS);
     let overlaps = pairs.flat_map(|(a, b)| [probe::overlap(a, b), probe::overlap(b, a)]).flatten();
     let mut seen = HashSet::default();
@@ -187,7 +185,16 @@ fn turned_verdicts(before: &Policy, after: &Policy, budget: &Budget) -> Vec<Effe
             after: is.rule.map(Citation::from),
         })
     };
-    let cost = 10 + all.iter().filter(|rule| rule.written().contains(&b'*')).count();
+    let cost = 10 + before.most_wildcards_tried() + after.most_wildcards_tried();
     let paths = changed.iter().copied().flat_map(probe::samples).chain(overlaps);
     paths.take_while(|_| budget.spend(cost)).filter_map(turned).collect()
+}
+
+/// The rules of a policy that are not among these.
+fn lacking<'p>(policy: &'p Policy, others: &HashSet<(bool, Pattern)>) -> Vec<Rule<'p>> {
+    policy
+        .rules
+        .iter()
+        .filter(|rule| !others.contains(&(rule.is_allow(), rule.pattern())))
+        .collect()
 }

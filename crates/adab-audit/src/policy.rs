@@ -66,6 +66,22 @@ impl Policy {
         }
     }
 
+    /// The most wildcard rules that one check tries: those whose literal start the path shares.
+    pub(crate) fn most_wildcards_tried(&self) -> usize {
+        let wildcards = self.rules.iter().filter(|rule| rule.written().contains(&b'*'));
+        let patterns: Vec<Pattern> = wildcards.map(|rule| rule.pattern()).collect();
+        let mut starts: Vec<&str> =
+            patterns.iter().filter_map(|pattern| pattern.as_str().split('*').next()).collect();
+        starts.sort_unstable();
+        let (mut nested, mut most) = (Vec::<&str>::new(), 0);
+        for start in starts {
+            while nested.pop_if(|outer| !start.starts_with(*outer)).is_some() {}
+            nested.push(start);
+            most = most.max(nested.len());
+        }
+        most
+    }
+
     /// Whether no page at all may be fetched.
     pub fn is_closed(&self) -> bool {
         self.closed

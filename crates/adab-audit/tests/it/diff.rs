@@ -69,3 +69,11 @@ fn a_comparison_that_would_take_too_long_says_that_it_is_incomplete() {
     let difference = diff("", &format!("User-agent: a\n{rules}"));
     assert!(difference.incomplete && !difference.changes.is_empty());
 }
+
+#[test]
+fn wildcard_rules_in_folders_of_their_own_are_all_compared() {
+    let rules: String = (0..5_000).map(|number| format!("Disallow: /{number}/*.pdf\n")).collect();
+    let difference = diff("", &format!("User-agent: a\n{rules}"));
+    assert!(!difference.incomplete);
+    assert_eq!(difference.changes[0].effects.len(), 5_000);
+}
