@@ -1,5 +1,7 @@
 //! Tells the language of a text.
 
+use std::cell::LazyCell;
+
 use whatlang::{Info, Lang};
 
 /// Only this much of a long text is looked at, in pieces from all over it.
@@ -54,6 +56,12 @@ enum Script {
     Other,
 }
 
+struct Line<'a> {
+    text: &'a str,
+    script: Script,
+    weight: usize,
+}
+
 /// The language that most of a text is in, as a BCP 47 tag without a region, such as `ar` or `pt`.
 ///
 /// `declared` is the page's own claim, such as `ar-MA`. It decides only where the text cannot: between
@@ -63,12 +71,14 @@ pub fn language(text: &str, declared: Option<&str>) -> Option<&'static str> {
         .and_then(|tag| tag.trim().split(['-', '_', ',', ' ']).next())
         .map(str::to_ascii_lowercase);
     let declared = declared.as_deref().map(|tag| if tag == "no" { "nb" } else { tag });
-    let script = main_script(text)?;
-    let pieces = pieces(text, script);
+    let lines = telling_lines(text);
+    let script = main_script(&lines)?;
+    let pieces = pieces(&lines, script);
     let sample = pieces.concat();
+    let length = sample.chars().count() as f32;
+    let counts = LazyCell::new(|| counts_of(&sample));
     let share = |letters: &str| {
-        let count = sample.chars().filter(|&c| !c.is_ascii() && letters.contains(c)).count();
-        count as f32 / sample.chars().count() as f32
+        letters.chars().map(|c| u32::from(counts[c as usize])).sum::<u32>() as f32 / length
     };
     if script != Script::Latin
         && let Some((tag, ..)) =
@@ -78,7 +88,7 @@ pub fn language(text: &str, declared: Option<&str>) -> Option<&'static str> {
     }
     if script == Script::Arabic {
         // Persian is often typed with Arabic's yeh and kaf, so those say less than the article does.
-        let articles = sample.matches(" ال").count() as f32 / sample.chars().count() as f32;
+        let articles = sample.matches(" ال").count() as f32 / length;
         let (persian, arabic) = (share("پچژگکی\u{200C}"), share("ةإأى") + articles);
         return Some(if persian > arabic || (persian == arabic && declared == Some("fa")) {
             "fa"
@@ -95,6 +105,17 @@ pub fn language(text: &str, declared: Option<&str>) -> Option<&'static str> {
     }
     let unknown = among(&UNKNOWN_LATIN).filter(|_| script == Script::Latin && tag != "en");
     neighbour.or(unknown).or_else(|| unsure(&sample, tag, declared))
+}
+
+/// How often a sample has each character, up to the last of those that tell languages apart.
+fn counts_of(sample: &str) -> Vec<u16> {
+    let mut counts = vec![0; '\u{200C}' as usize + 1];
+    for c in sample.chars() {
+        if let Some(count) = counts.get_mut(c as usize) {
+            *count += 1;
+        }
+    }
+    counts
 }
 
 /// Where the text alone leaves doubt, it still chooses among the likely: the page's claim and English.
@@ -158,19 +179,20 @@ fn script_of(c: char) -> Option<Script> {
 
 /// Text in other scripts is strewn with Latin names, commands and URLs, so a line goes to another script as
 /// soon as that has a fair part of it.
-fn script_of_line(line: &str) -> Option<(Script, usize)> {
+fn weigh(text: &str) -> Option<Line<'_>> {
     let mut weights =
         [(Script::Latin, 0), (Script::Arabic, 0), (Script::EastAsian, 0), (Script::Other, 0)];
-    for script in line.chars().filter_map(script_of) {
+    for script in text.chars().filter_map(script_of) {
         weights[script as usize].1 += if script == Script::EastAsian { 3 } else { 1 };
     }
     let total: usize = weights.iter().map(|(_, weight)| weight).sum();
     let (script, weight) = weights[1..].iter().max_by_key(|(_, weight)| weight)?;
-    (total > 0).then_some((if weight * 3 > total { *script } else { Script::Latin }, total))
+    let script = if weight * 3 > total { *script } else { Script::Latin };
+    (total > 0).then_some(Line { text, script, weight: total })
 }
 
 /// The lines that read as sentences, or all of them where those are few. Code and tables mislead.
-fn telling_lines(text: &str) -> impl Iterator<Item = &str> {
+fn telling_lines(text: &str) -> Vec<Line<'_>> {
     fn is_sentence(line: &str) -> bool {
         let symbols = line
             .bytes()
@@ -179,14 +201,14 @@ fn telling_lines(text: &str) -> impl Iterator<Item = &str> {
         line.len() >= 80 && symbols * 8 < line.len() && !line.contains("  ")
     }
     let has_sentences = text.lines().any(is_sentence);
-    text.lines().filter(move |line| !has_sentences || is_sentence(line))
+    text.lines().filter(|line| !has_sentences || is_sentence(line)).filter_map(weigh).collect()
 }
 
-fn main_script(text: &str) -> Option<Script> {
+fn main_script(lines: &[Line<'_>]) -> Option<Script> {
     let mut weights =
         [(Script::Latin, 0), (Script::Arabic, 0), (Script::EastAsian, 0), (Script::Other, 0)];
-    for (script, weight) in telling_lines(text).filter_map(script_of_line) {
-        weights[script as usize].1 += weight;
+    for line in lines {
+        weights[line.script as usize].1 += line.weight;
     }
     weights
         .into_iter()
@@ -196,10 +218,9 @@ fn main_script(text: &str) -> Option<Script> {
 }
 
 /// Evenly spaced pieces of the text that is in this script.
-fn pieces(text: &str, script: Script) -> Vec<String> {
-    let lines = telling_lines(text)
-        .filter(|line| script_of_line(line).is_some_and(|(found, _)| found == script));
-    let joined: String = lines.flat_map(|line| [" ", line]).collect();
+fn pieces(lines: &[Line<'_>], script: Script) -> Vec<String> {
+    let in_script = lines.iter().filter(|line| line.script == script);
+    let joined = in_script.flat_map(|line| [" ", line.text]).collect::<Vec<_>>().concat();
     let count = (joined.len() / PIECE_BYTES).clamp(1, PIECES);
     let length = if count < PIECES { joined.len() / count } else { PIECE_BYTES };
     let piece = |at: usize| {
