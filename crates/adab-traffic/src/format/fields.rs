@@ -34,18 +34,31 @@ const FIELDS: usize = Field::UserAgent as usize + 1;
 impl Field {
     /// The field that a name stands for, and the product that it gives away.
     pub fn named(name: &[u8]) -> (Option<Self>, Option<&'static str>) {
+        if !name.iter().any(u8::is_ascii_uppercase) {
+            return Self::named_in_lower_case(name);
+        }
         let mut buffer = [0; 24];
         let Some(lower) = buffer.get_mut(..name.len()) else { return (None, None) };
         lower.copy_from_slice(name);
         lower.make_ascii_lowercase();
-        let product = match &*lower {
+        Self::named_in_lower_case(lower)
+    }
+
+    /// The field that a request's header stands for. A visitor can name one after any other field.
+    pub fn of_header(name: &str) -> Option<Self> {
+        let fields = [("user-agent", Self::UserAgent), ("x-forwarded-for", Self::ForwardedFor)];
+        fields.into_iter().find(|(known, _)| name.eq_ignore_ascii_case(known)).map(|(_, it)| it)
+    }
+
+    fn named_in_lower_case(name: &[u8]) -> (Option<Self>, Option<&'static str>) {
+        let product = match name {
             b"resp_headers" => Some("Caddy"),
             b"downstreamstatus" => Some("Traefik"),
             b"edgestarttimestamp" | b"edgeendtimestamp" => Some("Cloudflare"),
             b"x-edge-location" => Some(CLOUDFRONT),
             _ => None,
         };
-        let field = match &*lower {
+        let field = match name {
             b"ts" | b"timestamp" | b"startutc" | b"edgestarttimestamp" => Self::Time,
             b"time_iso8601" | b"time_local" => Self::Time,
             b"date" => Self::Date,

@@ -63,7 +63,10 @@ impl<'a> Visitor<'a> for &mut Object<'a> {
 
     fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<(), M::Error> {
         while let Some(Key(key)) = map.next_key()? {
-            let (field, product) = Field::named(key.as_bytes());
+            let (field, product) = match self.depth {
+                ..2 => Field::named(key.as_bytes()),
+                _ => (Field::of_header(&key), None),
+            };
             self.product = self.product.or(product);
             match (self.depth, &*key, field) {
                 // Caddy has the request in an object, and its headers in one inside that.
@@ -73,9 +76,7 @@ impl<'a> Visitor<'a> for &mut Object<'a> {
                     self.depth -= 1;
                 }
                 (0, "logger", _) => self.logger = text(map.next_value()?),
-                // A visitor can send a header named after any other field.
-                (..2, _, Some(field))
-                | (_, _, Some(field @ (Field::UserAgent | Field::ForwardedFor))) => {
+                (_, _, Some(field)) => {
                     if let Some(value) = text(map.next_value()?) {
                         self.values.set(field, value);
                     }
@@ -94,7 +95,11 @@ impl<'a> Visitor<'a> for &mut Object<'a> {
 fn text(value: &RawValue) -> Option<Cow<'_, [u8]>> {
     let json = value.get();
     match json.as_bytes() {
-        [b'"', plain @ .., b'"'] if !plain.contains(&b'\\') => Some(plain.into()),
+        [b'"', plain @ .., b'"'] | [b'[', b'"', plain @ .., b'"', b']']
+            if memchr::memchr2(b'"', b'\\', plain).is_none() =>
+        {
+            Some(plain.into())
+        }
         [b'"', ..] => Some(serde_json::from_str::<String>(json).ok()?.into_bytes().into()),
         [b'[', ..] => {
             let last = serde_json::from_str::<Vec<&RawValue>>(json).ok()?.pop()?;

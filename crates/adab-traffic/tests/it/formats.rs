@@ -19,7 +19,7 @@ const SAME_REQUEST: [(&str, &str); 15] = [
     ),
     (
         "Caddy",
-        r#"{"level":"info","ts":1.77762960525e+09,"logger":"http.log.access.log0","request":{"remote_ip":"10.0.0.1","client_ip":"192.0.2.1","host":"example.org","uri":"/%D8%B9?q=1","headers":{"Client_ip":["198.51.100.1"],"User-Agent":["GPTBot/1.3"]}},"size":512,"status":403,"resp_headers":{"Status":["x"]}}"#,
+        r#"{"level":"info","ts":1.77762960525e+09,"logger":"http.log.access.log0","request":{"remote_ip":"10.0.0.1","client_ip":"192.0.2.1","host":"example.org","uri":"/%D8%B9?q=1","headers":{"Client_ip":["198.51.100.1"],"X-Edge-Location":["a"],"User-Agent":["b","GPTBot/1.3"],"Http_user_agent":["c"]}},"size":512,"status":403,"resp_headers":{"Status":["x"]}}"#,
     ),
     (
         "Caddy",
