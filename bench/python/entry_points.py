@@ -75,11 +75,16 @@ def jobs(site: str) -> list[tuple[str, int, Job]]:
 
     async def gather(urls: list[str]) -> None:
         async with adab.AsyncClient(**OPTIONS) as client:
-            assert all(await asyncio.gather(*map(client.get, urls)))
+
+            async def has_body(url: str) -> bool:
+                # Keeping every body would time the kernel's supply of fresh memory.
+                return bool(await client.get(url))
+
+            assert all(await asyncio.gather(*map(has_body, urls)))
 
     def crawl(urls: list[str]) -> None:
         with tempfile.TemporaryDirectory() as out:
-            assert all(list(adab.crawl(urls, out=out, depth=0, **OPTIONS)))
+            assert all(adab.crawl(urls, out=out, depth=0, **OPTIONS))
 
     def recheck(documents: list[Document]) -> None:
         with tempfile.TemporaryDirectory() as out:
