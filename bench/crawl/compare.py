@@ -1,23 +1,30 @@
 #!/usr/bin/env python3
-"""Benchmarks the crawler, and prints Markdown tables. Everything runs in a network with only loopback.
+"""Builds adab and its peers, benchmarks them in a network with only loopback, and prints Markdown tables.
 
-Needs nginx-light, wget, wget2, debian-handbook, iproute2 and GNU time from Debian, and warcio on PATH.
+Needs nginx-light, wget, wget2, debian-handbook, iproute2 and GNU time from Debian, and Scrapy and warcio from PyPI.
 """
 
 import argparse
+import subprocess
 import tempfile
 from pathlib import Path
 
 import peers
 import real_sites
 import scale
-from rig import enter_private_network
+from rig import enter_private_network, is_in_private_network
 
 ROOT = Path(__file__).resolve().parents[2]
-PARTS = ["peers", "polite", "lists", "limits", "sites"]
+PARTS = ["peers", "polite", "lists", "limits", "sites", "robots"]
+# Each program's workspace and name.
+PROGRAMS = {
+    "adab": (".", "adab"),
+    "spider": ("bench/crawl/spider", "spider-peer"),
+    "robots": ("bench/robots", "adab-robots-bench"),
+}
 
 
-def main() -> None:
+def read_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--part", action="append", choices=PARTS, help="only this part; repeatable"
@@ -28,34 +35,41 @@ def main() -> None:
     parser.add_argument(
         "--seconds",
         type=float,
-        default=10,
+        default=8,
         help="a peer is ended after this long, and its rate so far counts",
     )
-    parser.add_argument("--adab", type=Path, default=ROOT / "target/release/adab")
-    parser.add_argument(
-        "--spider",
-        type=Path,
-        default=ROOT / "bench/crawl/spider/target/release/spider-peer",
+    for program in PROGRAMS:
+        parser.add_argument(f"--{program}", type=Path, help="a binary to use as it is")
+    parser.add_argument("--data", type=Path, default=ROOT / "../shared/data")
+    return parser.parse_args()
+
+
+def binary(given: Path | None, workspace: str, name: str) -> Path:
+    # Building may need the registry, so it comes before the private network.
+    if not given and not is_in_private_network():
+        build = ["cargo", "build", "--release", "--package", name]
+        subprocess.run(build, cwd=ROOT / workspace, check=True)
+    return (given or ROOT / workspace / "target/release" / name).resolve()
+
+
+def main() -> None:
+    arguments = read_arguments()
+    adab, spider, robots = (
+        binary(getattr(arguments, program), *where)
+        for program, where in PROGRAMS.items()
     )
-    parser.add_argument(
-        "--pages", type=Path, default=ROOT / "../shared/data/pages.tar.xz"
-    )
-    arguments = parser.parse_args()
     enter_private_network()
 
-    adab, spider = arguments.adab.resolve(), arguments.spider.resolve()
+    data = arguments.data.resolve()
     for part in arguments.part or PARTS:
         with tempfile.TemporaryDirectory(prefix="adab-bench-") as folder:
             work = Path(folder)
             if part == "peers":
-                peers.compare(
-                    adab,
-                    spider if spider.exists() else None,
-                    work,
-                    arguments.pages.resolve(),
-                    arguments.input,
-                    arguments.seconds,
-                )
+                pages, only = data / "pages.tar.xz", arguments.input
+                peers.compare(adab, spider, work, pages, only, arguments.seconds)
+            elif part == "robots":
+                print(flush=True)
+                subprocess.run([robots, data], check=True)
             else:
                 {
                     "polite": scale.polite,

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from rig import (
     ADAB_OPTIONS,
     PORT,
     TLS_PORT,
+    Command,
+    Nginx,
     host,
     nginx,
     row,
@@ -21,6 +24,7 @@ from rig import (
 )
 
 HANDBOOK = Path("/usr/share/doc/debian-handbook/html")
+SCRAPY = Path(__file__).resolve().with_name("scrapy_peer.py")
 GZIP = "gzip_static on;"
 SLOW = (
     GZIP
@@ -37,6 +41,14 @@ class Scenario(NamedTuple):
     tls: bool = False
     depth: int = 100
     start: str = "/"
+    rounds: int = 1
+
+
+class Result(NamedTuple):
+    rate: float
+    pages: int
+    megabytes: float
+    wall: float
 
 
 def copy_pages(source: Path, root: Path) -> list[Path]:
@@ -49,7 +61,7 @@ def copy_pages(source: Path, root: Path) -> list[Path]:
 def scenarios(work: Path, pages_archive: Path) -> Iterator[Scenario]:
     synthetic = work / "synthetic"
     write_synthetic_site(synthetic)
-    yield Scenario("200 hosts x 100 pages", synthetic, 200)
+    yield Scenario("200 hosts x 100 pages", synthetic, 200, rounds=3)
     yield Scenario("Over TLS", synthetic, 50, tls=True)
     yield Scenario("No compression", synthetic, 50, directives="")
     yield Scenario(
@@ -83,7 +95,7 @@ def scenarios(work: Path, pages_archive: Path) -> Iterator[Scenario]:
 
 
 def commands(
-    adab: Path, spider: Path | None, seeds: Path, authority: Path, depth: int
+    adab: Path, spider: Path, seeds: Path, authority: Path, depth: int
 ) -> dict[str, list[str | Path]]:
     wgets: list[str | Path] = [
         "-q", "-r", f"--level={depth}", f"--input-file={seeds}", f"--ca-certificate={authority}",
@@ -107,15 +119,28 @@ def commands(
         ],
         "wget2": ["wget2", *wgets, "--no-ocsp", "--max-threads=50"],
         "wget": ["wget", *wgets, "--compression=auto", "--warc-file=out"],
+        "Scrapy": [sys.executable, SCRAPY, seeds, str(depth)],
     }
-    if spider:
+    # spider's depth counts path segments, so it cannot be held to one link step.
+    if depth > 1:
         found["spider"] = [spider, seeds, "0"]
     return found
 
 
+def measure(command: Command, server: Nginx, folder: Path, seconds: float) -> Result:
+    cost = run(command, folder, seconds)
+    pages = sum(hit.is_page() for hit in server.take_hits())
+    if pages == 0:
+        raise SystemExit(
+            f"{command} fetched nothing: {(folder / 'said.txt').read_text()}"
+        )
+    shutil.rmtree(folder)
+    return Result(pages / cost.cpu, pages, cost.megabytes, cost.wall)
+
+
 def compare(
     adab: Path,
-    spider: Path | None,
+    spider: Path,
     work: Path,
     pages_archive: Path,
     only: str,
@@ -142,31 +167,21 @@ def compare(
                 for number in range(scenario.hosts)
             )
         )
-        own_rate = 0.0
+        tools = commands(adab, spider, seeds, authority, scenario.depth)
+        results: dict[str, list[Result]] = {tool: [] for tool in tools}
         with nginx(work, scenario.root, scenario.directives) as server:
-            # spider's depth counts path segments, so it cannot be held to one link step.
-            for tool, command in commands(
-                adab,
-                spider if scenario.depth > 1 else None,
-                seeds,
-                authority,
-                scenario.depth,
-            ).items():
-                cost = run(command, work / "run", 900 if tool == "adab" else seconds)
-                pages = sum(hit.is_page() for hit in server.take_hits())
-                if pages == 0:
-                    raise SystemExit(
-                        f"{tool} fetched nothing: {(work / 'run/said.txt').read_text()}"
-                    )
-                rate = pages / cost.cpu
-                own_rate = own_rate or rate
-                row(
-                    scenario.name,
-                    tool,
-                    f"{pages:,}",
-                    f"{rate:,.0f}",
-                    f"{own_rate / rate:.1f}x",
-                    f"{cost.megabytes:.0f} MB",
-                    f"{cost.wall:.1f} s",
-                )
-                shutil.rmtree(work / "run")
+            # The tools take turns, so that a slow spell of the machine falls on all of them.
+            for tool, command in [*tools.items()] * scenario.rounds:
+                limit = 900 if tool == "adab" else seconds
+                results[tool].append(measure(command, server, work / "run", limit))
+        medians = {tool: sorted(each)[len(each) // 2] for tool, each in results.items()}
+        for tool, median in medians.items():
+            row(
+                scenario.name,
+                tool,
+                f"{median.pages:,}",
+                f"{median.rate:,.0f}",
+                f"{medians['adab'].rate / median.rate:.2f}x",
+                f"{median.megabytes:.0f} MB",
+                f"{median.wall:.1f} s",
+            )

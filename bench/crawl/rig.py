@@ -44,9 +44,13 @@ class Hit(NamedTuple):
         return self.status == 200 and self.path.endswith((".html", "/"))
 
 
+def is_in_private_network() -> bool:
+    return "ADAB_BENCH_PRIVATE" in os.environ
+
+
 def enter_private_network() -> None:
     """Runs this script again where there is only loopback, since real pages name outside hosts."""
-    if os.environ.get("ADAB_BENCH_PRIVATE"):
+    if is_in_private_network():
         subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
         return
     as_root = [] if os.geteuid() == 0 else ["--map-root-user"]
