@@ -29,6 +29,7 @@ mod outline;
 mod parse;
 mod spdx;
 mod tree;
+mod unmarked;
 
 pub use language::language;
 pub use license::license_in_link_header;
@@ -38,6 +39,7 @@ pub use spdx::License;
 use content::Content;
 use metadata::Metadata;
 use outline::Outline;
+use parse::Parsed;
 
 /// What a page says. No field holds any text from inside `data-nosnippet`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -68,7 +70,29 @@ pub struct Extract {
 
 /// Reads a page. Relative links are resolved against `url`.
 pub fn extract(html: &str, url: &str) -> Extract {
-    let (tree, truncated) = parse::parse(html);
+    read(parse::parse(html), url)
+}
+
+/// Reads a page as it was rendered, and leaves out what `data-nosnippet` marks there or in the page as it was served.
+pub fn extract_rendered(html: &str, served: &str, url: &str) -> Extract {
+    let mut page = parse::parse(html);
+    if has_nosnippet(served) {
+        unmarked::withhold(&mut page, &parse::parse(served));
+    }
+    read(page, url)
+}
+
+/// Whether the page may mark some of its text with `data-nosnippet`.
+pub fn has_nosnippet(html: &str) -> bool {
+    const HYPHEN: usize = "data".len();
+    let (html, mark) = (html.as_bytes(), nosnippet::ATTRIBUTE.as_bytes());
+    let starts = memchr::memchr_iter(b'-', html).filter_map(|hyphen| hyphen.checked_sub(HYPHEN));
+    starts
+        .filter_map(|start| html.get(start..start + mark.len()))
+        .any(|word| word.eq_ignore_ascii_case(mark))
+}
+
+fn read(Parsed { nodes: tree, truncated, .. }: Parsed, url: &str) -> Extract {
     let metadata = Metadata::read(&tree, url);
     let outline = Outline::new(&tree);
     let content = Content::find(&outline, &metadata);

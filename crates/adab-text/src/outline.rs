@@ -171,12 +171,25 @@ impl<'a> Walk<'a> {
             within,
         });
         self.current = at;
+        if tag == "slot" && within.nosnippet {
+            self.withhold_slotted();
+        }
         self.gap = match (tag, self.gap) {
             ("td" | "th", Gap::Cells(count)) => Gap::Cells(count + 1),
             ("td" | "th", gap) => gap.max(Gap::Cells(1)),
             _ if block == at || tag == "br" => Gap::Line,
             (_, gap) => gap,
         };
+    }
+
+    /// A slot shows the children of its shadow root's host, which follow that root.
+    fn withhold_slotted(&mut self) {
+        let outline = &mut self.outline;
+        let root =
+            outline.lineage(self.current).find(|&at| outline.elements[at].tag() == "template");
+        if let Some(host) = root.map(|root| outline.elements[root].parent) {
+            outline.elements[host].within.nosnippet = true;
+        }
     }
 
     fn leave(&mut self) -> &'a Node {
@@ -245,19 +258,13 @@ pub(crate) fn push_words(out: &mut String, text: &str) {
 
 fn is_unseen(node: &Node) -> bool {
     let tag = &**node.tag();
-    matches!(
-        tag,
-        "head"
-            | "title"
-            | "script"
-            | "style"
-            | "template"
-            | "svg"
-            | "iframe"
-            | "noembed"
-            | "noframes"
-    ) || matches!(tag, "select" | "textarea" | "datalist" | "video" | "audio" | "canvas" | "object")
+    matches!(tag, "head" | "title" | "script" | "style" | "svg" | "iframe" | "noembed" | "noframes")
+        || matches!(
+            tag,
+            "select" | "textarea" | "datalist" | "video" | "audio" | "canvas" | "object"
+        )
         || matches!(tag, "rt" | "rp" | "annotation" | "annotation-xml")
+        || (tag == "template" && node.attribute("shadowrootmode").is_none())
 }
 
 pub(crate) fn is_block(tag: &str) -> bool {

@@ -26,13 +26,21 @@ const MAX_NODES: usize = 1_000_000;
 pub(crate) const MAX_ATTRIBUTE_BYTES: usize = 8 << 10;
 const MAX_NAMING_BYTES: usize = 512;
 
-/// The nodes of the document, and whether the limit on their number cut it short.
-pub(crate) fn parse(html: &str) -> (Vec<Node>, bool) {
+pub(crate) struct Parsed {
+    pub nodes: Vec<Node>,
+    /// Whether the limit on their number cut the document short.
+    pub truncated: bool,
+    /// The pieces of text that `data-nosnippet` kept out of the nodes.
+    pub withheld: Vec<StrTendril>,
+}
+
+pub(crate) fn parse(html: &str) -> Parsed {
     let html = html.trim_start_matches('\u{FEFF}');
     let options = TreeBuilderOpts { scripting_enabled: false, ..Default::default() };
     let mut builder = Builder {
         tree: TreeBuilder::new(Sink::new(), options),
         regions: Regions::default(),
+        withheld: Vec::new(),
         is_xml: html.starts_with("<?xml"),
         depth_at_most: 0,
     };
@@ -50,12 +58,13 @@ pub(crate) fn parse(html: &str) -> (Vec<Node>, bool) {
     let _ = builder.tree.process_token(Token::EOFToken, 1);
     let nodes = builder.tree.sink.finish();
     let truncated = nodes.len() >= max_nodes;
-    (nodes, truncated)
+    Parsed { nodes, truncated, withheld: builder.withheld }
 }
 
 struct Builder {
     tree: TreeBuilder<usize, Sink>,
     regions: Regions,
+    withheld: Vec<StrTendril>,
     is_xml: bool,
     depth_at_most: usize,
 }
@@ -69,7 +78,8 @@ impl Builder {
                 self.regions.end(&tag.name);
                 Token::TagToken(tag)
             }
-            Token::CharacterTokens(_) if self.regions.is_inside() => {
+            Token::CharacterTokens(text) if self.regions.is_inside() => {
+                self.withheld.push(text);
                 Token::CharacterTokens(" ".into())
             }
             other => other,
@@ -199,7 +209,7 @@ fn value_limit(name: &[u8]) -> Option<usize> {
         b"href" | b"content" => Some(MAX_ATTRIBUTE_BYTES),
         b"class" | b"id" | b"role" | b"itemprop" | b"style" | b"hidden" | b"aria-hidden"
         | b"data-nosnippet" | b"rel" | b"type" | b"name" | b"property" | b"http-equiv"
-        | b"lang" | b"xml:lang" | b"alt" | b"about" => Some(MAX_NAMING_BYTES),
+        | b"lang" | b"xml:lang" | b"alt" | b"about" | b"shadowrootmode" => Some(MAX_NAMING_BYTES),
         _ => None,
     }
 }

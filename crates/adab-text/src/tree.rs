@@ -153,6 +153,11 @@ impl TreeSink for Sink {
         *target
     }
 
+    /// A shadow root stays in the tree as its template.
+    fn allow_declarative_shadow_roots(&self, _: &usize) -> bool {
+        false
+    }
+
     fn same_node(&self, one: &usize, other: &usize) -> bool {
         one == other
     }

@@ -60,7 +60,11 @@ impl Reading {
         };
         let reading = match &rendered {
             // Whatever its tags claim, a rendered page is in UTF-8.
-            Some(page) => Some(Self::of_html(&String::from_utf8_lossy(&page.body), &line.url)),
+            Some(page) => Some(Self::of_page(adab_text::extract_rendered(
+                &String::from_utf8_lossy(&page.body),
+                &adab_page::decode(&served.body, served.content_type()).text,
+                &line.url,
+            ))),
             None => Self::of_text(&served.body, served.content_type(), &line.url),
         };
         let links = served.headers.get_all("link").iter().filter_map(|link| link.to_str().ok());
@@ -85,8 +89,7 @@ impl Reading {
             reading = Self::of_text(&body, label, &entry.line.url).unwrap_or_default();
         }
         // A copy of the page would hold what its text leaves out (U8).
-        let withholds = is_html
-            && adab_page::decode(&body, label).text.to_ascii_lowercase().contains("data-nosnippet");
+        let withholds = is_html && adab_text::has_nosnippet(&adab_page::decode(&body, label).text);
         reading.original = (!withholds).then_some(Original::Download(path));
         Ok(reading)
     }
@@ -94,7 +97,10 @@ impl Reading {
     /// `None` where the body is neither HTML nor plain text.
     fn of_text(body: &[u8], label: Option<&str>, url: &str) -> Option<Self> {
         if adab_page::is_html(label, body) {
-            return Some(Self::of_html(&adab_page::decode(body, label).text, url));
+            return Some(Self::of_page(adab_text::extract(
+                &adab_page::decode(body, label).text,
+                url,
+            )));
         }
         let text = is_plain(label).then(|| adab_page::decode(body, label).text)?;
         // Servers label all kinds of files as plain text.
@@ -105,8 +111,7 @@ impl Reading {
         })
     }
 
-    fn of_html(html: &str, url: &str) -> Self {
-        let page = adab_text::extract(html, url);
+    fn of_page(page: adab_text::Extract) -> Self {
         Self {
             language: adab_text::language(&page.text, page.declared_language.as_deref()),
             title: page.title,

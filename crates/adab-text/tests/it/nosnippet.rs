@@ -66,3 +66,32 @@ proptest! {
         prop_assert!(!shown.contains("SECRET"));
     }
 }
+
+#[test]
+fn v2_text_that_a_script_writes_again_without_its_mark_is_still_withheld() {
+    let served = "<p>open</p><div DATA-NOSNIPPET>SECRET of the <b>members’ room</b>, where the long words of the paid part are kept</div>";
+    let rendered = "<p>open</p><p>Now: SECRET  of the</p><p>members’ room, where the long words of the paid part are kept</p><p>added</p>";
+    let text = |rendered| adab_text::extract_rendered(rendered, served, "https://a.example/").text;
+
+    assert_eq!(text(rendered), "open\nadded");
+    assert_eq!(
+        text(&format!("{served}<p>the members’ room opens</p>")),
+        "open\nthe members’ room opens"
+    );
+}
+
+#[test]
+fn a_shadow_root_is_read_and_a_marked_slot_covers_what_it_shows() {
+    let host = |shadow: &str, light: &str| {
+        format!("<x-y><template shadowrootmode=open>{shadow}</template>{light}</x-y>")
+    };
+    let page = [
+        "<p>before</p>".into(),
+        host("<p>shadow</p><slot></slot>", "<p>light</p>"),
+        host("<div data-nosnippet><slot></slot></div>", "<p>SECRET</p>"),
+        host(&host("<slot data-nosnippet></slot>", "<slot></slot>"), "<p>SECRET</p>"),
+        "<template><p>unused</p></template><p>after</p>".into(),
+    ];
+
+    assert_eq!(extract(&page.concat()).text, "before\nshadow\nlight\nafter");
+}
