@@ -129,7 +129,9 @@ impl Handler<'_> {
         // What may be kept now but was not kept then, and links that were not followed then, need the whole page.
         let lacks = (decision == Decision::Fetch && previous.warc.is_none())
             || (decision == Decision::IndexOnly && previous.sha256.is_none());
-        if lacks || previous.reach != self.frontier.reach {
+        // An app's shell stays the same while its scripts and data change, and their opt-outs with them.
+        let needs_rendering = self.renderer.is_some() && !previous.stands_alone;
+        if lacks || needs_rendering || previous.reach != self.frontier.reach {
             return Ok(Revisit::Whole);
         }
         let Some(reason) = previous.validators.still_good(now, lastmod) else {
@@ -179,10 +181,15 @@ impl Handler<'_> {
     ) -> Result<(), Halt> {
         let engine = self.engine;
         engine.collect_signals(received, &task.url);
+        let served_signals = received.line.signals.len();
         let rendering = match self.renderer.filter(|_| received.content.page.is_some()) {
             Some(renderer) => Box::pin(renderer.render(engine, &task.url, received)).await?,
             None => None,
         };
+        if let Some(previous) = task.previous.as_deref().filter(|_| rendering.is_none()) {
+            keep_rendered_signals(previous, &mut received.line);
+        }
+        let rendered_signals = received.line.signals[served_signals..].to_vec();
         let served = received.content.page.take();
         let pages: Vec<&Page> =
             rendering.iter().map(|rendering| &rendering.page).chain(&served).collect();
@@ -238,6 +245,11 @@ impl Handler<'_> {
                 .filter(|signal| signal.is_from_response())
                 .cloned()
                 .collect(),
+            rendered_signals,
+            stands_alone: match &rendering {
+                Some(rendering) => rendering.stands_alone,
+                None => self.renderer.is_some() && served.is_none(),
+            },
             warc: line.warc.clone(),
             rendered: line.rendered.clone(),
             reach: self.frontier.reach,
@@ -310,6 +322,17 @@ impl Handler<'_> {
             }
         }
         Ok(())
+    }
+}
+
+/// A rendering that fails, or a refresh without one, must not lift an opt-out that a script has shown.
+fn keep_rendered_signals(previous: &Previous, line: &mut Line) {
+    for signal in &previous.rendered_signals {
+        if !line.signals.contains(signal) {
+            line.signals.push(signal.clone());
+        }
+        line.detail
+            .get_or_insert_with(|| "not rendered: an earlier rendering's signals hold".into());
     }
 }
 

@@ -3,6 +3,7 @@
 use adab_browser::{Browser, BrowserOptions, Document, Resource, ResourceKind, ResourceRequest};
 use adab_folder::{Kind, Missing, Outcome};
 use adab_page::{Link, LinkKind, Page};
+use adab_policy::signals::Directives;
 use adab_policy::{
     DOCUMENT_LIFE, Decision, Policy, Signal, Source, leads_to_login, normalise, signals,
 };
@@ -34,6 +35,8 @@ pub(crate) struct Renderer {
 pub(crate) struct Rendering {
     pub(crate) html: String,
     pub(crate) page: Page,
+    /// Whether it asked for nothing that can change its text or its signals.
+    pub(crate) stands_alone: bool,
 }
 
 /// What came of asking for a resource.
@@ -41,8 +44,8 @@ pub(crate) struct Rendering {
 struct Loaded {
     /// The answer, or why the page does without it.
     answer: Result<Resource, String>,
-    /// The refusals that come with its content.
-    refusal: Option<Signal>,
+    /// The refusals and limits that come with its content.
+    terms: Vec<Signal>,
     at: Timestamp,
 }
 
@@ -97,16 +100,27 @@ impl Renderer {
             body: content.body.clone(),
         };
         let (requests, mut asked) = mpsc::channel::<ResourceRequest>(16);
+        let mut stands_alone = true;
         // One at a time and each to its end, so that every request that is sent is logged, whatever the page does.
         let answering = async {
             while let Some(request) = asked.recv().await {
+                stands_alone &= !matches!(
+                    request.kind,
+                    ResourceKind::Script | ResourceKind::Data | ResourceKind::Frame
+                );
                 if request.reply.is_closed() {
                     continue;
                 }
                 let loaded = self.load(engine, &request).await?;
-                line.signals.extend(loaded.refusal.filter(|refusal| {
-                    line.signals.iter().all(|known| known.value != refusal.value)
-                }));
+                for term in loaded.terms {
+                    if !line
+                        .signals
+                        .iter()
+                        .any(|known| (known.source, &known.value) == (term.source, &term.value))
+                    {
+                        line.signals.push(term);
+                    }
+                }
                 if let Err(reason) = &loaded.answer {
                     line.missing.push(missing(&request.url, reason));
                 }
@@ -158,13 +172,13 @@ impl Renderer {
         if let Some(target) = &rendered.navigated_to {
             page.links.push(Link { href: target, kind: LinkKind::Page, nofollow: false });
         }
-        Ok(Some(Rendering { html: rendered.html, page }))
+        Ok(Some(Rendering { html: rendered.html, page, stands_alone }))
     }
 
     async fn load(&self, engine: &Engine, asked: &ResourceRequest) -> Result<Loaded, Halt> {
         let now = engine.clock().now();
         let without =
-            |reason: &str| Loaded { answer: Err(reason.to_owned()), refusal: None, at: now };
+            |reason: &str| Loaded { answer: Err(reason.to_owned()), terms: Vec::new(), at: now };
         let Some(url) = Url::parse(&asked.url).ok().and_then(normalise) else {
             return Ok(without("not an http or https URL"));
         };
@@ -192,29 +206,35 @@ impl Renderer {
             ..Request::new(&url, Kind::Resource)
         };
         let mut received = engine.fetch(&request).await?;
-        let mut refusal = None;
+        let mut terms = Vec::new();
         if judged && received.succeeded() {
             engine.collect_signals(&mut received, &url);
             let verdicts = engine.decide(&mut received.line, &url).await?;
-            let carried = Signal::carrying(&verdicts).filter(|_| {
-                asked.kind == ResourceKind::Data && received.line.decision <= Decision::IndexOnly
-            });
-            refusal = carried.map(|signal| Signal {
-                source: Source::Resource,
-                url: Some(url.to_string()),
-                ..signal
-            });
+            if received.line.decision <= Decision::IndexOnly {
+                let token = engine.policy().identity.token();
+                let limits = Directives::read(&received.line.signals, token, now).limits();
+                let carried = Signal::carrying(&verdicts).into_iter().chain(limits);
+                terms.extend(carried.map(|signal| Signal {
+                    source: Source::Resource,
+                    url: Some(url.to_string()),
+                    ..signal
+                }));
+            }
         }
         let Received { line, headers, content, .. } = &received;
+        // A page's script can copy a frame's text, but an advert's frame must not restrict the page.
+        let is_withheld =
+            asked.kind == ResourceKind::Frame && !std::mem::take(&mut terms).is_empty();
         let answer = match (line.status, line.outcome) {
             _ if line.decision > Decision::IndexOnly => Err(line.rule.to_string()),
+            _ if is_withheld => Err("a frame that restricts the use of its text".to_owned()),
             (Some(status @ (401 | 403)), _) => Err(format!("status {status}")),
             (Some(status), Outcome::Discarded | Outcome::Redirect | Outcome::HttpError) => {
                 Ok(Resource { status, headers: headers.clone(), body: content.body.clone() })
             }
             _ => Err(line.detail.clone().unwrap_or_default()),
         };
-        let loaded = Loaded { answer, refusal, at: now };
+        let loaded = Loaded { answer, terms, at: now };
         if !asked.head_only
             && line.outcome != Outcome::Failed
             && (!judged || loaded.answer.is_err())

@@ -65,6 +65,12 @@ pub(crate) struct Previous {
     pub(crate) content_type: Option<String>,
     /// The response's own signals, which hold for as long as it is unchanged (U11).
     pub(crate) signals: Vec<Signal>,
+    /// Those of them that only a rendering showed. They hold until another rendering succeeds (V2).
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) rendered_signals: Vec<Signal>,
+    /// Whether a crawl that renders needed nothing but the response, so that its validators speak for all of it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) stands_alone: bool,
     pub(crate) warc: Option<Place>,
     pub(crate) rendered: Option<Place>,
     /// The options that its links were followed under.

@@ -64,6 +64,17 @@ impl Directives {
         directives
     }
 
+    /// The directives that limit a use without refusing it, as signals that say the same of other content.
+    pub fn limits(&self) -> Vec<Signal> {
+        let snippet = self.max_snippet.map(|length| format!("max-snippet:{length}"));
+        let expiry = self.unavailable_after.map(|time| format!("unavailable_after: {time}"));
+        snippet
+            .into_iter()
+            .chain(expiry)
+            .map(|value| Signal::new(Source::Header, name::ROBOTS_TAG, value))
+            .collect()
+    }
+
     /// Adds one header line or tag. A word before a colon is a crawler's name, unless it is a directive.
     fn add(&mut self, value: &str, token: &str) {
         let value = value.to_ascii_lowercase().replace(is_quote, " ");
