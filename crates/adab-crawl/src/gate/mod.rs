@@ -159,7 +159,6 @@ impl Gate {
         let turn = self.unless_ending(request, host.turn.lock()).await?;
         let hold = self.unless_ending(request, Box::pin(self.hold(host))).await??;
         self.wait_for_pace(request, host).await?;
-        self.ledger.caught_up().await;
         self.wait_for_lease().await?;
         // Thousands of hosts wait at once, so what is needed only from here on is kept out of their futures.
         Box::pin(self.send_in_turn(request, clearance, turn, hold)).await
@@ -217,6 +216,13 @@ impl Gate {
         }
     }
 
+    /// Room for a request. The writer is asked last, or thousands that queue for a slot would all get ahead of it.
+    async fn slot(&self, request: &Request<'_>, address: IpAddr) -> Result<Slot<'_>, Halt> {
+        let slot = self.unless_ending(request, self.capacity.slot(address)).await??;
+        self.ledger.caught_up().await;
+        Ok(slot)
+    }
+
     /// The kept connection, or a new one to the first permitted address that answers.
     async fn open(
         &self,
@@ -225,7 +231,7 @@ impl Gate {
         kept: &mut Option<Idle>,
     ) -> Result<Option<Opened<'_>>, Halt> {
         if let Some(address) = kept.as_ref().map(|idle| idle.connection.address) {
-            let slot = self.unless_ending(request, self.capacity.slot(address)).await??;
+            let slot = self.slot(request, address).await?;
             if let Some(Idle { mut connection, since, .. }) = kept.take()
                 && since.elapsed()
                     < if request.kind == Kind::Robots { SURE_IDLE_LIFE } else { IDLE_LIFE }
@@ -254,7 +260,7 @@ impl Gate {
         };
         let mut first_failure = None;
         for address in addresses {
-            let slot = self.unless_ending(request, self.capacity.slot(address)).await??;
+            let slot = self.slot(request, address).await?;
             let began = self.clock.now();
             match self.connector.connect(request.url, address).await {
                 Ok(connection) => {
