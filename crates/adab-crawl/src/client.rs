@@ -20,7 +20,7 @@ use crate::error::Halt;
 use crate::fetch::{Content, Received};
 use crate::frontier::Patterns;
 use crate::store::Change;
-use crate::{Error, Monitor, NetworkOptions, Options, Summary};
+use crate::{Batch, Error, Monitor, NetworkOptions, Options, Summary};
 
 /// The most requests of an audit that carry another crawler's token (I7).
 const MOST_PROBES: usize = 10;
@@ -194,14 +194,18 @@ impl Client {
         self.0.engine.line(url, Kind::Page)
     }
 
+    /// The same for any URL that is decided now: see [`Line::blank`].
+    pub fn blank_line(&self) -> Line {
+        Line::blank(self.0.engine.clock().now(), &self.0.engine.settings)
+    }
+
     /// Appends lines to the folder's log, all or none.
-    pub async fn log(&self, lines: Vec<Line>) -> Result<(), Error> {
-        let ledger = &self.0.engine.ledger;
-        ledger
-            .commit(Change { lines, ..Change::default() })
-            .await
-            .map(drop)
-            .map_err(|Halt| ledger.failure())
+    pub async fn log(&self, lines: impl Into<Batch>) -> Result<(), Error> {
+        let (Batch { lines, tally }, engine) = (lines.into(), &self.0.engine);
+        let change = Change { unlinked: lines.into_text(), ..Change::default() };
+        engine.ledger.commit(change).await.map_err(|Halt| engine.ledger.failure())?;
+        engine.monitor.count(tally);
+        Ok(())
     }
 
     /// Makes the folder durable and frees it. Every clone stops working.

@@ -22,6 +22,7 @@
 //! ```
 
 mod admission;
+mod batch;
 mod client;
 mod clock;
 mod crawl;
@@ -48,6 +49,7 @@ mod visit;
 
 pub use adab_folder::{Kind, Line, Listing, Outcome};
 pub use adab_policy::{Decision, Limits, Purpose, Rule, Scope};
+pub use batch::Batch;
 pub use client::{Client, Fetched, Site, fetch_robots};
 pub use clock::Clock;
 pub use crawl::Crawl;

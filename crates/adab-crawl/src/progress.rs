@@ -83,7 +83,8 @@ impl Monitor {
         *self.0.on_notice.write() = Some(Box::new(listener));
     }
 
-    /// Calls this with each line once it is logged. The crawl's writer waits for it, so it must be quick.
+    /// Calls this with each line once it is logged, but for a caller's own [`Batch`](crate::Batch). The crawl's writer
+    /// waits for it, so it must be quick.
     pub fn on_line(&self, listener: impl Fn(&Line) + Send + Sync + 'static) {
         *self.0.on_line.write() = Some(Box::new(listener));
     }
@@ -124,6 +125,10 @@ impl Monitor {
         if let Some(listener) = &*self.0.on_line.read() {
             lines.for_each(listener);
         }
+    }
+
+    pub(crate) fn count(&self, tally: Tally) {
+        self.0.progress.lock().tally.merge(tally);
     }
 
     pub(crate) fn tally(&self) -> Tally {

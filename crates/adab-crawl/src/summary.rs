@@ -75,6 +75,20 @@ impl Tally {
         }
     }
 
+    pub(crate) fn merge(&mut self, other: Self) {
+        fn add_counts<K: Ord>(sum: &mut BTreeMap<K, u64>, counts: BTreeMap<K, u64>) {
+            counts.into_iter().for_each(|(key, count)| *sum.entry(key).or_default() += count);
+        }
+        self.requests += other.requests;
+        self.bytes += other.bytes;
+        for (decision, rules) in other.decisions {
+            add_counts(self.decisions.entry(decision).or_default(), rules);
+        }
+        add_counts(&mut self.outcomes, other.outcomes);
+        add_counts(&mut self.limits, other.limits);
+        self.first_error = self.first_error.take().or(other.first_error);
+    }
+
     /// How many pages and files had this outcome.
     pub fn count(&self, outcome: Outcome) -> u64 {
         self.outcomes.get(&outcome).copied().unwrap_or(0)

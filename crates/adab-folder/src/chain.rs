@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 use crate::Line;
 
 const FIELD: &[u8] = b",\"chain\":\"";
+const BLANK_LINK: &[u8] = &[b'0'; 32];
 const END: &[u8] = b"\"}";
 
 /// The first half of SHA-256(the previous link, then the line's bytes up to its `chain` field).
@@ -16,11 +17,18 @@ impl Chain {
     /// Appends the line to `out` with its link and a line end, and moves on.
     pub fn write(&mut self, line: &Line, out: &mut Vec<u8>) {
         let start = out.len();
-        serde_json::to_writer(&mut *out, line).expect("a line has only string keys");
-        out.pop();
-        *self = self.after(&out[start..]);
-        for part in [FIELD, const_hex::Buffer::<16>::new().format(&self.0).as_bytes(), END, b"\n"] {
-            out.extend_from_slice(part);
+        write_unlinked(line, out);
+        self.link(&mut out[start..]);
+    }
+
+    /// Fills in the links of [`Unlinked`](crate::Unlinked) lines, and moves on.
+    pub fn link(&mut self, mut lines: &mut [u8]) {
+        while let Some(end) = memchr::memchr(b'\n', lines) {
+            let link = end - END.len() - BLANK_LINK.len();
+            *self = self.after(&lines[..link - FIELD.len()]);
+            let mut hex = const_hex::Buffer::<16>::new();
+            lines[link..end - END.len()].copy_from_slice(hex.format(&self.0).as_bytes());
+            lines = &mut lines[end + 1..];
         }
     }
 
@@ -42,6 +50,14 @@ impl Chain {
 impl std::fmt::Display for Chain {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.write_str(&const_hex::encode(self.0))
+    }
+}
+
+pub(crate) fn write_unlinked(line: &Line, out: &mut Vec<u8>) {
+    serde_json::to_writer(&mut *out, line).expect("a line has only string keys");
+    out.pop();
+    for part in [FIELD, BLANK_LINK, END, b"\n"] {
+        out.extend_from_slice(part);
     }
 }
 

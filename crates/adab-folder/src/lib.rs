@@ -11,6 +11,7 @@ mod log;
 mod output;
 mod settings;
 mod takedowns;
+mod unlinked;
 
 pub use chain::Chain;
 pub use content::{Archive, Content};
@@ -21,3 +22,4 @@ pub use log::{Log, RawLine};
 pub use output::{Entry, Output};
 pub use settings::{FORMAT, Settings};
 pub use takedowns::{Takedown, Takedowns, Target};
+pub use unlinked::Unlinked;

@@ -1,10 +1,11 @@
 //! One line of the signals log.
 
+use std::mem::take;
 use std::net::IpAddr;
 use std::sync::Arc;
 
 use adab_policy::{
-    Answer, Decision, Document, Limit, Purpose, Rule, Signal, Uses, Verdicts, host_of,
+    Answer, AsUrl, Decision, Document, Limit, Purpose, Rule, Signal, Uses, Verdicts, host_of,
 };
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
@@ -235,13 +236,35 @@ fn some_microseconds<S: Serializer>(time: &Option<Timestamp>, out: S) -> Result<
 impl Line {
     /// A line for a URL that nothing restricts and that has not been requested.
     pub fn new(url: &Url, kind: Kind, time: Timestamp, settings: &crate::Settings) -> Self {
+        let mut line = Self::blank(time, settings);
+        line.renew(url, kind);
+        line
+    }
+
+    /// The same without a URL, for [`Line::renew`]. It shares no counter, over which threads would slow each other.
+    pub fn blank(time: Timestamp, settings: &crate::Settings) -> Self {
+        let user_agent = settings.policy.identity.user_agent();
+        Self::bare(time, [&*settings.worker, user_agent, &settings.id].map(Arc::from))
+    }
+
+    /// Makes it a new line of the same time, in the memory that it has.
+    pub fn renew(&mut self, url: &dyn AsUrl, kind: Kind) {
+        let names = [&self.worker, &self.user_agent, &self.settings].map(Arc::clone);
+        let (host, text) = (take(&mut self.host), take(&mut self.url));
+        *self = Self { host, url: text, kind, ..Self::bare(self.time, names) };
+        host_of(url.sibling()).clone_into(&mut self.host);
+        url.as_str().clone_into(&mut self.url);
+    }
+
+    #[inline]
+    fn bare(time: Timestamp, [worker, user_agent, settings]: [Arc<str>; 3]) -> Self {
         Self {
             time,
-            worker: settings.worker.clone(),
-            user_agent: settings.policy.identity.user_agent().into(),
-            host: host_of(url).to_owned(),
-            url: url.as_str().to_owned(),
-            kind,
+            worker,
+            user_agent,
+            host: String::new(),
+            url: String::new(),
+            kind: Kind::Page,
             decision: Decision::Fetch,
             rule: Rule::Allowed,
             uses: Verdicts::ALLOWED.uses(),
@@ -269,7 +292,7 @@ impl Line {
             registered_by: None,
             limit: None,
             detail: None,
-            settings: settings.id.clone(),
+            settings,
         }
     }
 

@@ -1,6 +1,6 @@
 //! `takedowns.jsonl`: what must never be fetched or released again (U12).
 
-use adab_policy::{duplicate_key, host_of, record_id};
+use adab_policy::{AsUrl, duplicate_key, host_of, record_id};
 use foldhash::HashSet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -55,11 +55,11 @@ impl Takedowns {
     }
 
     /// Whether the URL is taken down.
-    pub fn covers(&self, url: &Url) -> bool {
+    pub fn covers(&self, url: &dyn AsUrl) -> bool {
         !self.is_empty()
-            && (self.urls.contains(&*duplicate_key(url))
+            && (self.urls.contains(&*duplicate_key(url.parsed()))
                 || self.ids.contains(&record_id(url.as_str()))
-                || adab_policy::domains_of(host_of(url))
+                || adab_policy::domains_of(host_of(url.sibling()))
                     .any(|domain| self.domains.contains(domain)))
     }
 }

@@ -1,13 +1,12 @@
 //! From signals to a verdict for each purpose: the table of part U.
 
 use jiff::Timestamp;
-use url::Url;
 
 use crate::signals::{Directives, Signal, Source, content_signal, content_usage, name, rsl, tdm};
-use crate::{Policy, Rule, Verdicts};
+use crate::{AsUrl, Policy, Rule, Verdicts};
 
 /// The verdicts for a URL, from the signals alone. A log line holds them all, so it can be judged again.
-pub fn judge(signals: &[Signal], url: &Url, policy: &Policy, now: Timestamp) -> Verdicts {
+pub fn judge(signals: &[Signal], url: &dyn AsUrl, policy: &Policy, now: Timestamp) -> Verdicts {
     let mut verdicts = Verdicts::ALLOWED;
     Directives::read(signals, policy.identity.token(), now).apply(&mut verdicts);
     content_signal::apply(signals, url, &mut verdicts);

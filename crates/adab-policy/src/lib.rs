@@ -31,6 +31,7 @@ mod robots_file;
 mod scope;
 pub mod signals;
 mod stop;
+mod unparsed;
 mod urls;
 
 pub use address::{address_opened_by, is_public};
@@ -48,6 +49,7 @@ pub use scope::{Blocklist, Roots, Scope};
 pub use signals::tdm::TdmFile;
 pub use signals::{Signal, Source};
 pub use stop::{BACK_OFF, LONGEST_WAIT, Reaction, Reply, Stop, react, redirect_target};
+pub use unparsed::{AsUrl, Unparsed};
 pub use urls::{
     UrlError, domains_of, duplicate_key, fingerprint, has_session_id, host_of, normalise,
     origin_of, parse_host, parse_url, record_id, sha256_hex,

@@ -6,7 +6,7 @@ use adab_robots::{Entry, Group, Robots, Rules};
 use url::Url;
 
 use crate::signals::{self, Signal, Source, name};
-use crate::{Answer, LONGEST_WAIT, Policy, Rule, Stop};
+use crate::{Answer, AsUrl, LONGEST_WAIT, Policy, Rule, Stop};
 
 /// What robots.txt says to one crawler.
 #[derive(Clone)]
@@ -100,7 +100,7 @@ impl RobotsFile {
     }
 
     /// Whether the URL may be requested. For a `listed` file, the `*` group's Disallow is lifted (B1, B3).
-    pub fn access(&self, url: &Url, listed: bool) -> Access {
+    pub fn access(&self, url: &dyn AsUrl, listed: bool) -> Access {
         if let Some(reason) = &self.unavailable {
             let evidence = Signal::new(Source::Robots, name::UNAVAILABLE, reason);
             return Access { rule: Rule::RobotsUnavailable, evidence: Some(evidence) };
@@ -118,7 +118,7 @@ impl RobotsFile {
     }
 
     /// The file's signals about the use of this URL's content.
-    pub fn signals(&self, url: &Url) -> Vec<Signal> {
+    pub fn signals(&self, url: &dyn AsUrl) -> Vec<Signal> {
         let line = |name, entry: &Entry| {
             Signal::new(Source::Robots, name, &entry.value).on_line(entry.line)
         };
@@ -138,7 +138,7 @@ impl RobotsFile {
                     Source::Robots,
                     name::RSL,
                     &entry.value,
-                    &crate::Document::robots_url(url),
+                    &crate::Document::robots_url(url.sibling()),
                 )
                 .on_line(entry.line),
             );

@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 use url::{Host, Position, Url};
 
 use crate::urls::with_normal_escapes;
-use crate::{UrlError, domains_of, duplicate_key, fingerprint, host_of, parse_host, parse_url};
+use crate::{
+    AsUrl, UrlError, domains_of, duplicate_key, fingerprint, host_of, parse_host, parse_url,
+};
 
 /// How far from a seed its links and sitemap entries may lead.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
@@ -143,14 +145,14 @@ impl Blocklist {
     }
 
     /// Whether the URL, a folder above it, its host or a domain above that is listed.
-    pub fn blocks(&self, url: &Url) -> bool {
+    pub fn blocks(&self, url: &dyn AsUrl) -> bool {
         if !self.domains.is_empty()
-            && domains_of(host_of(url)).any(|domain| self.domains.contains(domain))
+            && domains_of(host_of(url.sibling())).any(|domain| self.domains.contains(domain))
         {
             return true;
         }
         !self.urls.is_empty() && {
-            let place = Places(without_scheme(url));
+            let place = Places(without_scheme(url.parsed()));
             self.urls.contains(&place.0) || place.iter().any(|folder| self.urls.contains(folder))
         }
     }

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use adab_crawl::{Client, Clock, Options, Patterns, Site, Summary, read_blocklist};
-use adab_folder::{Line, Takedowns};
-use adab_policy::{Answer, Blocklist, Document, Rule, origin_of};
+use adab_folder::{Kind, Line, Takedowns};
+use adab_policy::{Answer, AsUrl, Blocklist, Document, Rule, origin_of};
 use foldhash::HashMap;
 use tokio::task::JoinSet;
 use url::Url;
@@ -55,7 +55,7 @@ impl RuledOut {
         })
     }
 
-    fn rule(&self, url: &Url) -> Option<Rule> {
+    fn rule(&self, url: &dyn AsUrl) -> Option<Rule> {
         if self.takedowns.covers(url) {
             Some(Rule::Takedown)
         } else {
@@ -101,8 +101,9 @@ impl Checker {
     async fn check_host(self, urls: Vec<(usize, Url)>) -> Result<Vec<(usize, Line)>, Error> {
         let (mut held, mut lines) = (Held::default(), Vec::with_capacity(urls.len()));
         while let Some((index, url)) = urls.get(lines.len()) {
-            match self.decide(&held, url, None) {
-                Ok(line) => lines.push((*index, line)),
+            let mut line = self.client.blank_line();
+            match self.decide(&held, &mut line, url, None) {
+                Ok(()) => lines.push((*index, line)),
                 Err(need) => self.ask(&mut held, need).await?,
             }
         }
@@ -130,24 +131,33 @@ impl Checker {
         Ok(())
     }
 
-    /// The URL's line, if the documents in hand are enough.
-    pub(crate) fn decide(&self, held: &Held, url: &Url, past: Option<&Past>) -> Result<Line, Need> {
-        let mut line = self.client.line(url);
+    /// Makes the line the URL's, if the documents in hand are enough.
+    pub(crate) fn decide(
+        &self,
+        held: &Held,
+        line: &mut Line,
+        url: &dyn AsUrl,
+        past: Option<&Past>,
+    ) -> Result<(), Need> {
+        line.renew(url, Kind::Page);
         match self.ruled_out.rule(url) {
             Some(rule) => line.refuse(rule),
             None => {
-                let site = held.sites.get(origin_of(url)).ok_or_else(|| Need::Site(url.clone()))?;
+                let site = held
+                    .sites
+                    .get(origin_of(url.sibling()))
+                    .ok_or_else(|| Need::Site(url.parsed().clone()))?;
                 let body_of = |url: &Url| match held.policies.get(url) {
                     Some(answer) => Ok(answer.body()),
                     None => Err(Need::Policy(url.clone())),
                 };
-                verdict::apply(&mut line, url, site, past, self.client.policy(), body_of)?;
+                verdict::apply(line, url, site, past, self.client.policy(), body_of)?;
             }
         }
         if let Some(past) = past {
-            past.describe(&mut line);
+            past.describe(line);
         }
-        Ok(line)
+        Ok(())
     }
 }
 

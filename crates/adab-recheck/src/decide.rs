@@ -3,10 +3,11 @@
 use std::io;
 use std::sync::Arc;
 
-use adab_folder::Line;
-use adab_policy::{Decision, UrlError, parse_url};
+use adab_crawl::Batch;
+use adab_policy::{AsUrl, Decision, Unparsed, UrlError, parse_url};
 use tokio::sync::Semaphore;
 use tokio::task::JoinHandle;
+use url::Url;
 
 use crate::checker::{Held, Need, many_at_once};
 use crate::logged::Logged;
@@ -15,8 +16,10 @@ use crate::row::KeptRows;
 use crate::spill::{Block, Spilled, take_row};
 use crate::{Checker, Error, Progress};
 
-/// The most lines that wait for the log's writer. It is above the rows of any one block.
-const MOST_WAITING: usize = 16 << 10;
+/// The most batches that are being filled or wait for the log's writer.
+const MOST_BATCHES: usize = 32;
+/// A batch takes no further block once it has this many bytes.
+const BATCH_BYTES: usize = 128 << 10;
 
 pub(crate) struct Decider {
     pub(crate) checker: Checker,
@@ -31,6 +34,11 @@ pub(crate) struct Decider {
 struct Host {
     held: Held,
     tally: Tally,
+    /// The blocks that are left, the next one last.
+    blocks: Vec<Block>,
+    /// The bytes of the next block that are decided.
+    done: usize,
+    last_url: Option<Url>,
 }
 
 fn spill_failure(cause: io::Error) -> Error {
@@ -39,7 +47,7 @@ fn spill_failure(cause: io::Error) -> Error {
 
 impl Decider {
     pub(crate) async fn run(self, hosts: Vec<u64>) -> Result<Tally, Error> {
-        let (decider, room) = (Arc::new(self), Arc::new(Semaphore::new(MOST_WAITING)));
+        let (decider, room) = (Arc::new(self), Arc::new(Semaphore::new(MOST_BATCHES)));
         let tasks = hosts.into_iter().map(|host| decider.clone().decide_host(host, room.clone()));
         let mut tally = Tally::default();
         many_at_once(tasks, |host| tally.merge(host)).await?;
@@ -48,29 +56,31 @@ impl Decider {
 
     async fn decide_host(self: Arc<Self>, host: u64, room: Arc<Semaphore>) -> Result<Tally, Error> {
         let blocks = self.spilled.blocks(host).map_err(spill_failure)?;
-        let (mut host, mut logging) = (Host::default(), None);
-        for block in blocks {
-            let mut done = 0;
-            loop {
-                let place =
-                    room.clone().acquire_many_owned(block.rows).await.map_err(Error::work)?;
-                let (lines, need) =
-                    self.decide_block(block, &mut done, &mut host).map_err(spill_failure)?;
-                // The next block is decided while this one is written, and the log keeps their order.
-                if let Some(earlier) = logging.take() {
-                    finish(earlier).await?;
-                }
-                if lines.is_empty() {
-                    drop(place);
-                } else {
-                    let client = self.checker.client.clone();
-                    logging = Some(tokio::spawn(async move {
-                        let _place = place;
-                        client.log(lines).await
-                    }));
-                }
-                let Some(need) = need else { break };
-                // A host may keep us waiting for minutes, so none of its rows are held meanwhile.
+        let (mut host, mut logging) = (Host { blocks, ..Host::default() }, None);
+        while !host.blocks.is_empty() {
+            let place = room.clone().acquire_owned().await.map_err(Error::work)?;
+            let (mut batch, mut need) = (Batch::default(), None);
+            while need.is_none()
+                && batch.size() < BATCH_BYTES
+                && let Some(block) = host.blocks.pop()
+            {
+                need = self.decide_block(block, &mut host, &mut batch).map_err(spill_failure)?;
+            }
+            // The next batch is decided while this one is written, and the log keeps their order.
+            if let Some(earlier) = logging.take() {
+                finish(earlier).await?;
+            }
+            if batch.size() == 0 {
+                drop(place);
+            } else {
+                let client = self.checker.client.clone();
+                logging = Some(tokio::spawn(async move {
+                    let _place = place;
+                    client.log(batch).await
+                }));
+            }
+            // A host may keep us waiting for minutes, so none of its rows are held meanwhile.
+            if let Some(need) = need {
                 Box::pin(self.checker.ask(&mut host.held, need)).await?;
             }
         }
@@ -80,41 +90,48 @@ impl Decider {
         Ok(host.tally)
     }
 
-    /// Decides a block's rows from the byte `done` on, up to the first that needs a request. Returns the lines to log.
+    /// Decides a block's rows, up to the first that needs a request. Then the block is put back.
     fn decide_block(
         &self,
         block: Block,
-        done: &mut usize,
         host: &mut Host,
-    ) -> io::Result<(Vec<Line>, Option<Need>)> {
-        let bytes = self.spilled.read(block)?;
-        let (mut rest, mut lines) = (&bytes[*done..], Vec::new());
+        batch: &mut Batch,
+    ) -> io::Result<Option<Need>> {
+        let (bytes, mut line) = (self.spilled.read(block)?, self.checker.client.blank_line());
+        let mut rest = &bytes[std::mem::take(&mut host.done)..];
         let (mut rows, mut need) = (0, None);
         while !rest.is_empty() {
+            let start = bytes.len() - rest.len();
             let row = take_row(&mut rest)?;
-            match parse_url(row.url)
-                .map(|url| self.checker.decide(&host.held, &url, row.past.as_ref()))
-            {
-                Ok(Ok(line)) => {
+            let mut decide = |url: &dyn AsUrl| {
+                self.checker.decide(&host.held, &mut line, url, row.past.as_deref())
+            };
+            let decided =
+                match host.last_url.as_ref().and_then(|last| Unparsed::beside(row.url, last)) {
+                    Some(url) => Ok(decide(&url)),
+                    None => parse_url(row.url).map(|url| decide(host.last_url.insert(url))),
+                };
+            match decided {
+                Ok(Ok(())) => {
                     host.tally.add(&line);
                     if line.decision == Decision::Fetch {
                         self.kept.add(row.number);
                     }
                     if !self.logged.claim(&line) {
-                        lines.reserve(block.rows as usize - lines.len());
-                        lines.push(line);
+                        batch.push(&mut line);
                     }
                 }
                 Ok(Err(needed)) => {
-                    need = Some(needed);
+                    host.blocks.push(block);
+                    (host.done, need) = (start, Some(needed));
                     break;
                 }
                 Err(cause) => host.tally.add_unreadable(|| describe(row.url, &cause)),
             }
-            (rows, *done) = (rows + 1, bytes.len() - rest.len());
+            rows += 1;
         }
         self.progress.add(rows);
-        Ok((lines, need))
+        Ok(need)
     }
 }
 

@@ -13,8 +13,13 @@ use serde::Deserialize;
 use crate::Error;
 use crate::row::key_of;
 
-/// The standing decisions of the last 24 hours, in 16 bytes a line.
-pub(crate) struct Logged(Vec<Standing>);
+/// The standing decisions of the last 24 hours, in 17 bytes a line.
+pub(crate) struct Logged {
+    /// In the order of their subjects.
+    standing: Vec<Standing>,
+    /// Where each [`bucket`] begins. Subjects are hashes, so a bucket has about four.
+    buckets: Vec<u32>,
+}
 
 struct Standing {
     subject: u64,
@@ -43,6 +48,10 @@ fn verdict(rule: Rule, uses: Uses) -> u32 {
     u32::from_le_bytes([rule as u8, uses.train as u8, uses.search as u8, uses.ai_input as u8])
 }
 
+fn bucket(subject: u64, buckets: usize) -> usize {
+    ((u128::from(subject) * buckets as u128) >> 64) as usize
+}
+
 impl Logged {
     pub(crate) fn read(folder: &Folder, now: Timestamp) -> Result<Self, Error> {
         let since = now.checked_sub(DOCUMENT_LIFE).unwrap_or(Timestamp::MIN);
@@ -68,14 +77,21 @@ impl Logged {
             }
             is_same
         });
-        Ok(Self(all))
+        let mut buckets = vec![all.len() as u32; all.len() / 4 + 1];
+        for (index, standing) in all.iter().enumerate().rev() {
+            let bucket = bucket(standing.subject, buckets.len());
+            buckets[bucket] = index as u32;
+        }
+        Ok(Self { standing: all, buckets })
     }
 
     /// Whether the log holds this decision already. Each of its lines answers for one row.
     pub(crate) fn claim(&self, line: &Line) -> bool {
         let subject = subject(&line.url, line.fetched_at);
-        self.0.binary_search_by_key(&subject, |standing| standing.subject).is_ok_and(|index| {
-            let Standing { verdict: logged, lines, .. } = &self.0[index];
+        let start = self.buckets[bucket(subject, self.buckets.len())] as usize;
+        let found = self.standing[start..].iter().find(|standing| standing.subject >= subject);
+        found.filter(|standing| standing.subject == subject).is_some_and(|standing| {
+            let Standing { verdict: logged, lines, .. } = standing;
             let take_one = |lines: u32| lines.checked_sub(1);
             *logged == verdict(line.rule, line.uses)
                 && lines.try_update(Ordering::Relaxed, Ordering::Relaxed, take_one).is_ok()

@@ -149,10 +149,7 @@ impl Recheck {
                         format!("{}, line {}: {cause}", shard.path.display(), cell.line)
                     }),
                 },
-                // The copy passes over such a line without asking, so it takes no number.
-                Err(fault) if fault.is_bad_line() => {
-                    gathered.tally.add_unreadable(|| fault.to_string())
-                }
+                Err(fault) if fault.is_bad_line() => gathered.add_unreadable(|| fault.to_string()),
                 Err(fault) => return Err(Error::input(fault)),
             }
         }
@@ -181,9 +178,12 @@ impl Recheck {
             if shard.is_warc {
                 warc::copy(&shard.path, &draft, keeps)?;
             } else {
-                adab_table::filter_rows(&shard.path, &draft, self.url_column.as_deref(), |_| {
-                    keeps()
-                })
+                adab_table::filter_rows(
+                    &shard.path,
+                    &draft,
+                    self.url_column.as_deref(),
+                    &mut *keeps,
+                )
                 .map_err(Error::work)?;
             }
             shard.check_unchanged()?;

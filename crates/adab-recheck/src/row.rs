@@ -51,7 +51,7 @@ impl Past {
 
 /// The same for URLs of one host, as they are usually written. It only shares out work, so it need not be exact.
 pub(crate) fn host_key(url: &str) -> u64 {
-    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let rest = url.split_once('/').map_or(url, |(_, rest)| rest.trim_start_matches('/'));
     let end = rest.bytes().position(|byte| matches!(byte, b'/' | b':' | b'?' | b'#'));
     key_of(&rest[..end.unwrap_or(rest.len())])
 }

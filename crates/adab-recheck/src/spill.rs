@@ -4,72 +4,109 @@
 //! host costs one offset of memory however its rows are spread.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::ops::Range;
 use std::path::Path;
+use std::thread::JoinHandle;
 
 use foldhash::HashMap;
-use parking_lot::Mutex;
+use positioned_io::ReadAt;
 
 use crate::row::{Past, host_key};
 
-const BUFFER_BYTES: usize = if cfg!(test) { 4096 } else { 32 << 20 };
+const BUFFER_BYTES: usize = if cfg!(test) { 4096 } else { 16 << 20 };
 const BLOCK_BYTES: usize = 64 << 10;
 const NO_BLOCK: u64 = u64::MAX;
 
-/// The rows so far.
+/// The rows so far. One bufferful is sorted and written, on a thread of its own, while the next is filled.
 pub(crate) struct Spill {
+    buffer: Buffer,
+    /// Gives back the file, and an empty buffer.
+    writing: Option<JoinHandle<io::Result<(Blocks, Buffer)>>>,
+}
+
+#[derive(Default)]
+struct Buffer {
+    bytes: Vec<u8>,
+    /// Each row's host, and its place in the bytes.
+    rows: Vec<(u64, Range<u32>)>,
+}
+
+struct Blocks {
     file: BufWriter<File>,
     length: u64,
-    buffer: Vec<u8>,
-    buffered: Vec<(u64, Range<u32>)>,
-    last_blocks: HashMap<u64, u64>,
+    last_of_host: HashMap<u64, u64>,
 }
 
 /// All the rows.
-pub(crate) struct Spilled(Mutex<File>);
+pub(crate) struct Spilled(File);
 
 /// Some rows of one host.
 #[derive(Clone, Copy)]
 pub(crate) struct Block {
     offset: u64,
     length: u64,
-    pub(crate) rows: u32,
 }
 
 pub(crate) struct Row<'a> {
     /// Its number in the whole dataset.
     pub(crate) number: u64,
     pub(crate) url: &'a str,
-    pub(crate) past: Option<Past>,
+    pub(crate) past: Option<Box<Past>>,
 }
 
 impl Spill {
     pub(crate) fn new_in(folder: &Path) -> io::Result<Self> {
+        let file = BufWriter::with_capacity(256 << 10, tempfile::tempfile_in(folder)?);
+        let blocks = Blocks { file, length: 0, last_of_host: HashMap::default() };
         Ok(Self {
-            file: BufWriter::with_capacity(1 << 20, tempfile::tempfile_in(folder)?),
-            length: 0,
-            buffer: Vec::new(),
-            buffered: Vec::new(),
-            last_blocks: HashMap::default(),
+            buffer: Buffer::default(),
+            writing: Some(blocks.begin_writing(Buffer::default())?),
         })
     }
 
     pub(crate) fn push(&mut self, number: u64, url: &str, past: Option<&Past>) -> io::Result<()> {
         let past = past.map(serde_json::to_vec).transpose()?.unwrap_or_default();
-        let start = self.buffer.len() as u32;
-        self.buffer.extend(number.to_le_bytes());
+        let Buffer { bytes, rows } = &mut self.buffer;
+        let start = bytes.len() as u32;
+        bytes.extend(number.to_le_bytes());
         for part in [url.as_bytes(), &past] {
-            self.buffer.extend((part.len() as u32).to_le_bytes());
-            self.buffer.extend_from_slice(part);
+            bytes.extend((part.len() as u32).to_le_bytes());
+            bytes.extend_from_slice(part);
         }
-        self.buffered.push((host_key(url), start..self.buffer.len() as u32));
-        if self.buffer.len() >= BUFFER_BYTES { self.flush() } else { Ok(()) }
+        rows.push((host_key(url), start..bytes.len() as u32));
+        if bytes.len() >= BUFFER_BYTES {
+            let (blocks, empty) = self.end_writing()?;
+            self.writing = Some(blocks.begin_writing(std::mem::replace(&mut self.buffer, empty))?);
+        }
+        Ok(())
     }
 
-    fn flush(&mut self) -> io::Result<()> {
-        self.buffered.sort_unstable_by_key(|(host, bytes)| (*host, bytes.start));
-        let mut rest = &self.buffered[..];
+    fn end_writing(&mut self) -> io::Result<(Blocks, Buffer)> {
+        let ended = self.writing.take().and_then(|thread| thread.join().ok());
+        ended.unwrap_or_else(|| Err(io::Error::other("its writer has failed")))
+    }
+
+    /// The rows, and a handle for each host's [blocks](Spilled::blocks).
+    pub(crate) fn finish(mut self) -> io::Result<(Spilled, Vec<u64>)> {
+        let (mut blocks, _) = self.end_writing()?;
+        blocks.write(&mut self.buffer)?;
+        Ok((Spilled(blocks.file.into_inner()?), blocks.last_of_host.into_values().collect()))
+    }
+}
+
+impl Blocks {
+    fn begin_writing(
+        mut self,
+        mut buffer: Buffer,
+    ) -> io::Result<JoinHandle<io::Result<(Self, Buffer)>>> {
+        std::thread::Builder::new().spawn(move || self.write(&mut buffer).map(|()| (self, buffer)))
+    }
+
+    /// Empties the buffer.
+    fn write(&mut self, buffer: &mut Buffer) -> io::Result<()> {
+        buffer.rows.sort_unstable_by_key(|(host, bytes)| (*host, bytes.start));
+        let mut rest = &buffer.rows[..];
         while let Some(&(host, _)) = rest.first() {
             let (mut rows, mut length) = (0, 0);
             while let Some((_, bytes)) =
@@ -77,52 +114,39 @@ impl Spill {
             {
                 (rows, length) = (rows + 1, length + bytes.len());
             }
-            let previous = self.last_blocks.insert(host, self.length).unwrap_or(NO_BLOCK);
-            let header = [previous, length as u64, rows as u64].map(u64::to_le_bytes);
+            let previous = self.last_of_host.insert(host, self.length).unwrap_or(NO_BLOCK);
+            let header = [previous, length as u64].map(u64::to_le_bytes);
             self.file.write_all(header.as_flattened())?;
             for (_, bytes) in rest.split_off(..rows).unwrap_or_default() {
-                self.file.write_all(&self.buffer[bytes.start as usize..bytes.end as usize])?;
+                self.file.write_all(&buffer.bytes[bytes.start as usize..bytes.end as usize])?;
             }
             self.length += (size_of_val(&header) + length) as u64;
         }
-        self.buffer.clear();
-        self.buffered.clear();
+        buffer.bytes.clear();
+        buffer.rows.clear();
         Ok(())
-    }
-
-    /// The rows, and a handle for each host's [blocks](Spilled::blocks).
-    pub(crate) fn finish(mut self) -> io::Result<(Spilled, Vec<u64>)> {
-        self.flush()?;
-        Ok((Spilled(self.file.into_inner()?.into()), self.last_blocks.into_values().collect()))
     }
 }
 
 impl Spilled {
-    /// A host's blocks, in the dataset's order.
+    /// A host's blocks, the last one first.
     pub(crate) fn blocks(&self, mut host: u64) -> io::Result<Vec<Block>> {
         let mut blocks = Vec::new();
         while host != NO_BLOCK {
-            let mut header = [[0; 8]; 3];
-            self.read_at(host, header.as_flattened_mut())?;
-            let [previous, length, rows] = header.map(u64::from_le_bytes);
+            let mut header = [[0; 8]; 2];
+            self.0.read_exact_at(host, header.as_flattened_mut())?;
+            let [previous, length] = header.map(u64::from_le_bytes);
             let offset = host + size_of_val(&header) as u64;
-            blocks.push(Block { offset, length, rows: rows as u32 });
+            blocks.push(Block { offset, length });
             host = previous;
         }
-        blocks.reverse();
         Ok(blocks)
     }
 
     /// A block's bytes, for [`take_row`].
     pub(crate) fn read(&self, block: Block) -> io::Result<Vec<u8>> {
         let mut bytes = vec![0; block.length as usize];
-        self.read_at(block.offset, &mut bytes).map(|()| bytes)
-    }
-
-    fn read_at(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
-        let mut file = self.0.lock();
-        file.seek(SeekFrom::Start(offset))?;
-        file.read_exact(bytes)
+        self.0.read_exact_at(block.offset, &mut bytes).map(|()| bytes)
     }
 }
 
@@ -157,9 +181,9 @@ mod tests {
         assert_eq!(hosts.len(), 7);
         for host in hosts {
             let mut numbers = Vec::new();
-            for block in spilled.blocks(host).unwrap() {
+            for block in spilled.blocks(host).unwrap().into_iter().rev() {
                 let mut bytes = &spilled.read(block).unwrap()[..];
-                for _ in 0..block.rows {
+                while !bytes.is_empty() {
                     let row = take_row(&mut bytes).unwrap();
                     assert_eq!(row.url, url(row.number));
                     numbers.push(row.number);

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use adab_crawl::Site;
 use adab_folder::{Kind, Line, Settings};
-use adab_policy::{Policy, Rule, judge, signals};
+use adab_policy::{AsUrl, Policy, Rule, judge, signals};
 use http::HeaderMap;
 use jiff::Timestamp;
 use url::Url;
@@ -30,7 +30,7 @@ pub fn decide_offline(
 /// Fills in a line's decision and evidence, unless `body_of` lacks a policy or licence that the signals name.
 pub(crate) fn apply<'a, Lack>(
     line: &mut Line,
-    url: &Url,
+    url: &dyn AsUrl,
     site: &Site,
     past: Option<&Past>,
     policy: &Policy,
@@ -59,7 +59,7 @@ pub(crate) fn apply<'a, Lack>(
     line.signals.extend(site.tdm.signals(url));
     line.signals.extend(past.into_iter().flat_map(|past| past.signals.iter().cloned()));
     while let Some(wanted) = signals::next_document(&line.signals) {
-        line.signals.push(wanted.read(body_of(&wanted.url)?, url));
+        line.signals.push(wanted.read(body_of(&wanted.url)?, url.parsed()));
     }
     line.decide(&judge(&line.signals, url, policy, line.time), policy.purpose);
     Ok(())

@@ -40,7 +40,7 @@ fn run(arguments: &[&str]) -> Result<(), Box<dyn Error>> {
         }
         ["halve", file, output] => {
             let mut keep = false;
-            let every_other = |_: &str| {
+            let every_other = || {
                 keep = !keep;
                 keep
             };

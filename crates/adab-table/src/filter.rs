@@ -13,25 +13,10 @@ use crate::frame::Syntax;
 use crate::source::{self, Table};
 use crate::text::TextTable;
 
-const BAD_LINES_KEPT: usize = 100;
-
-/// What [`filter_rows`] did with the rows.
-#[derive(Debug, Default)]
-pub struct Filtered {
-    /// Rows that were written.
-    pub kept: u64,
-    /// Rows that the caller turned down.
-    pub dropped: u64,
-    /// Rows that were left out because they are broken or have no URL.
-    pub bad: u64,
-    /// What is wrong with the first 100 of those.
-    pub first_bad: Vec<TableError>,
-}
-
-/// Writes to `output` the rows of `input` for whose URL `keep` says yes, in the format that they came in.
+/// Writes to `output` the rows of `input` for which `keep` says yes, in the format that they came in, and counts them.
 ///
-/// `keep` sees the same values, in the same order, as [`read_urls`](crate::read_urls) gives for `column`, so
-/// a first pass can gather what the decisions need.
+/// `keep` is asked once for each value or bad line that [`read_urls`](crate::read_urls) gives for `column`, in the
+/// same order, so a first pass can gather what the decisions need. It should say no to a bad line.
 ///
 /// Text rows are copied byte for byte, under the same title and header, and gzipped if they were; UTF-16
 /// becomes UTF-8. Comments and empty rows among them are left out. Parquet keeps its schema, metadata and
@@ -39,47 +24,36 @@ pub struct Filtered {
 ///
 /// ```no_run
 /// let (input, output) = ("pages.jsonl.gz".as_ref(), "kept/pages.jsonl.gz".as_ref());
-/// let rows = adab_table::filter_rows(input, output, None, |url| url.starts_with("https:"))?;
-/// println!("{} kept, {} dropped, {} broken", rows.kept, rows.dropped, rows.bad);
+/// let mut urls = adab_table::read_urls(input, None)?;
+/// let is_secure = || urls.next().is_some_and(|url| url.is_ok_and(|url| url.text.starts_with("https:")));
+/// println!("{} kept", adab_table::filter_rows(input, output, None, is_secure)?);
 /// # Ok::<(), adab_table::TableError>(())
 /// ```
 pub fn filter_rows(
     input: &Path,
     output: &Path,
     column: Option<&str>,
-    mut keep: impl FnMut(&str) -> bool,
-) -> Result<Filtered, TableError> {
-    let mut sieve = Sieve { input, output, keep: &mut keep, tally: Filtered::default() };
+    mut keep: impl FnMut() -> bool,
+) -> Result<u64, TableError> {
+    let mut sieve = Sieve { input, output, keep: &mut keep, kept: 0 };
     sieve.run(column).map_err(|fault| fault.in_file(input))?;
-    Ok(sieve.tally)
+    Ok(sieve.kept)
 }
 
 /// Decides on rows, and counts them.
 pub(crate) struct Sieve<'a> {
     input: &'a Path,
     output: &'a Path,
-    keep: &'a mut dyn FnMut(&str) -> bool,
-    tally: Filtered,
+    keep: &'a mut dyn FnMut() -> bool,
+    kept: u64,
 }
 
 impl Sieve<'_> {
-    /// Whether to write the row with this URL. A bad line is counted, and any other fault is passed on.
-    pub fn passes(&mut self, url: Result<String, Fault>) -> Result<bool, Fault> {
-        match url {
-            Ok(url) if (self.keep)(&url) => {
-                self.tally.kept += 1;
-                return Ok(true);
-            }
-            Ok(_) => self.tally.dropped += 1,
-            Err(fault) if fault.line.is_none() => return Err(fault),
-            Err(fault) => {
-                self.tally.bad += 1;
-                if self.tally.first_bad.len() < BAD_LINES_KEPT {
-                    self.tally.first_bad.push(fault.in_file(self.input));
-                }
-            }
-        }
-        Ok(false)
+    /// Whether to write the next row.
+    pub fn passes(&mut self) -> bool {
+        let passes = (self.keep)();
+        self.kept += u64::from(passes);
+        passes
     }
 
     pub fn unwritable(&self, error: impl Into<io::Error>) -> Fault {
@@ -115,11 +89,16 @@ impl Sieve<'_> {
         };
         out.write_all(&table.preamble).map_err(|error| self.unwritable(error))?;
         while let Some(line) = table.advance().transpose() {
-            if self.passes(line.and_then(|line| table.key().map_err(|cause| cause.at(line))))? {
-                let gap = if self.tally.kept == 1 { before_first } else { between };
-                let written =
-                    out.write_all(gap.as_bytes()).and_then(|()| out.write_all(table.raw()));
-                written.map_err(|error| self.unwritable(error))?;
+            match line {
+                Err(fault) if fault.line.is_none() => return Err(fault),
+                Err(_) => _ = (self.keep)(),
+                Ok(_) if self.passes() => {
+                    let gap = if self.kept == 1 { before_first } else { between };
+                    let written =
+                        out.write_all(gap.as_bytes()).and_then(|()| out.write_all(table.raw()));
+                    written.map_err(|error| self.unwritable(error))?;
+                }
+                Ok(_) => {}
             }
         }
         out.write_all(closing.as_bytes())

@@ -49,7 +49,7 @@ mod urls;
 mod value;
 
 pub use error::TableError;
-pub use filter::{Filtered, filter_rows};
+pub use filter::filter_rows;
 pub use rows::{Row, Rows, read_rows};
 pub use urls::{Cell, Urls, read_lines, read_urls};
 pub use value::count;

@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::mpsc::{self, Receiver};
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Int32Type, Int64Type};
@@ -139,21 +140,22 @@ impl ParquetTable {
             .with_parquet_schema(decode(|| self.schema())?);
         let writer =
             ArrowWriter::try_new_with_options(output, self.metadata.schema().clone(), options);
-        let mut writer = writer.map_err(|error| sieve.unwritable(error))?;
-        let mut line = 0;
-        while let Some(batch) = next_batch(&mut batches)? {
-            let passes = self.keys_of(&batch).into_iter().map(|url| {
-                line += 1;
-                sieve.passes(url.map_err(|cause| cause.at(line)))
-            });
-            let passes = BooleanArray::from(passes.collect::<Result<Vec<bool>, Fault>>()?);
-            let kept = decode(|| filter_record_batch(&batch, &passes))?;
-            writer.write(&kept).map_err(|error| sieve.unwritable(error))?;
-            if writer.memory_size() > ROW_GROUP_BYTES {
-                writer.flush().map_err(|error| sieve.unwritable(error))?;
+        let writer = writer.map_err(|error| sieve.unwritable(error))?;
+        // Encoding takes as long as decoding, so it has a thread of its own.
+        std::thread::scope(|scope| {
+            let (to_encoder, kept) = mpsc::sync_channel(2);
+            let encoder = scope.spawn(move || encode(writer, kept));
+            while let Some(batch) = next_batch(&mut batches)? {
+                let passes: Vec<bool> = (0..batch.num_rows()).map(|_| sieve.passes()).collect();
+                let passes = BooleanArray::from(passes);
+                if to_encoder.send(decode(|| filter_record_batch(&batch, &passes))?).is_err() {
+                    break;
+                }
             }
-        }
-        writer.close().map(drop).map_err(|error| sieve.unwritable(error))
+            drop(to_encoder);
+            let encoded = encoder.join().unwrap_or_else(|panic| resume_unwind(panic));
+            encoded.map_err(|error| sieve.unwritable(error))
+        })
     }
 
     /// The input's own Parquet schema, which has types that Arrow's lacks, such as UUID and JSON. Where the
@@ -195,6 +197,19 @@ impl ParquetTable {
         }
         properties.build()
     }
+}
+
+fn encode(
+    mut writer: ArrowWriter<&File>,
+    batches: Receiver<RecordBatch>,
+) -> Result<(), ParquetError> {
+    for batch in batches {
+        writer.write(&batch)?;
+        if writer.memory_size() > ROW_GROUP_BYTES {
+            writer.flush()?;
+        }
+    }
+    writer.close().map(drop)
 }
 
 /// Runs a step of the decoder, which panics on some damaged files.

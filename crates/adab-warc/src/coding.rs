@@ -136,17 +136,17 @@ fn inflate_at_once(payload: &[u8], limit: usize) -> Option<Vec<u8>> {
     thread_local! {
         static INFLATER: RefCell<Decompressor> = RefCell::new(Decompressor::new());
     }
-    let (_, trailer) = payload.split_last_chunk::<8>()?;
-    let size = u32::from_le_bytes(*trailer.last_chunk()?) as usize;
-    // Deflate cannot pack more than 1,032 to 1. The trailer must be the first member's, or there are more.
+    let size_field = payload.last_chunk::<4>()?;
+    let size = u32::from_le_bytes(*size_field) as usize;
+    // Deflate cannot pack more than 1,032 to 1. Only the first member is read: if it has this size, and the size
+    // stands nowhere but at the end, then it is the only one.
     if size > limit.min(payload.len() * 1032)
-        || memchr::memmem::find(payload, trailer)? + 8 != payload.len()
+        || memchr::memmem::find(payload, size_field)? + size_field.len() != payload.len()
     {
         return None;
     }
     let mut body = vec![0; size];
     let inflated =
         INFLATER.with_borrow_mut(|inflater| inflater.gzip_decompress(payload, &mut body)).ok()?;
-    // Only the first member was read, and a later one may merely have the same size.
-    (inflated == size && trailer.starts_with(&crc32fast::hash(&body).to_le_bytes())).then_some(body)
+    (inflated == size).then_some(body)
 }

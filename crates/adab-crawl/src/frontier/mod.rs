@@ -6,7 +6,7 @@ mod seeds;
 
 use std::hash::BuildHasher;
 
-use adab_page::{EntryKind, LinkKind, Page, Sitemap};
+use adab_page::{EntryKind, Link, LinkKind, Page, Sitemap};
 use adab_policy::signals::Directives;
 use adab_policy::{
     Document, Limit, MAX_REDIRECTS, RobotsFile, Roots, fingerprint, has_session_id, leads_to_login,
@@ -122,14 +122,14 @@ impl Frontier {
         // A seed was never a link, and its twins with a session id must be known as twins.
         self.recent.insert(hasher.hash_one((from.key, false)), from.depth);
         let scope_version = self.roots.read().count();
-        for link in page.links.iter() {
-            if link.nofollow
-                || !(link.kind == LinkKind::Page
+        let wanted = page.links.iter().filter(|link| {
+            !link.nofollow
+                && (link.kind == LinkKind::Page
                     || (link.kind == LinkKind::Image && engine.options.images))
-            {
-                continue;
-            }
-            let href = link.href.split('#').next().unwrap_or_default();
+        });
+        let mut links = Vec::with_capacity(page.links.len());
+        links.extend(wanted.map(|Link { href, .. }| {
+            let href = &href[..memchr::memchr(b'#', href.as_bytes()).unwrap_or(href.len())];
             let context = match href.as_bytes() {
                 [b'/', ..] => in_origin,
                 _ if href.starts_with("https://") || href.starts_with("http://") => in_origin,
@@ -140,7 +140,11 @@ impl Frontier {
                 }
                 _ => in_page,
             };
-            let followed = hasher.hash_one((context, href));
+            (href, hasher.hash_one((context, href)))
+        }));
+        // Each look-up misses the processor's cache. In a loop of their own, the misses overlap.
+        links.retain(|&(_, followed)| !self.recent.contains(followed, depth));
+        for (href, followed) in links {
             // A link that is out of scope is so only until the scope grows.
             let passed_over = hasher.hash_one((followed, scope_version));
             if self.recent.contains(followed, depth) || self.recent.contains(passed_over, 0) {

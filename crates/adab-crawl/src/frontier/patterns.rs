@@ -1,8 +1,8 @@
 //! The operator's `--include` and `--exclude`.
 
+use adab_policy::AsUrl;
 use percent_encoding::percent_decode_str;
 use regex::RegexSet;
-use url::Url;
 
 use crate::{Error, Options};
 
@@ -25,18 +25,18 @@ impl Patterns {
     }
 
     /// Whether `--exclude` rules the URL out.
-    pub fn excludes(&self, url: &Url) -> bool {
+    pub fn excludes(&self, url: &dyn AsUrl) -> bool {
         !self.exclude.is_empty() && matches(&self.exclude, url)
     }
 
     /// Whether the URL is included, and not excluded.
-    pub(crate) fn admit(&self, url: &Url) -> bool {
+    pub(crate) fn admit(&self, url: &dyn AsUrl) -> bool {
         (self.include.is_empty() || matches(&self.include, url)) && !self.excludes(url)
     }
 }
 
 /// Patterns are tried on the decoded URL too, so that they can be written in Arabic.
-fn matches(patterns: &RegexSet, url: &Url) -> bool {
+fn matches(patterns: &RegexSet, url: &dyn AsUrl) -> bool {
     patterns.is_match(url.as_str())
         || (url.as_str().contains('%')
             && patterns.is_match(&percent_decode_str(url.as_str()).decode_utf8_lossy()))

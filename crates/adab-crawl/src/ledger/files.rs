@@ -1,7 +1,7 @@
 //! The two files that only grow, the log and the archive.
 
-use std::fs::{self, File, OpenOptions};
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 use std::thread::JoinHandle;
@@ -9,27 +9,29 @@ use std::time::{Duration, Instant};
 
 use adab_folder::{Folder, FolderError, Place, Settings};
 
+use super::appender::Appender;
 use super::extent::{Extent, Mark, warc_name};
 use crate::store::Change;
 use crate::{Clock, records};
 
 /// How much work a power cut can lose. A kill loses none.
 const SYNC_EVERY: Duration = Duration::from_secs(10);
+/// A fast crawl syncs after this many bytes, so that the disk works alongside it and little waits in memory.
+const SYNC_BYTES: usize = 16 << 20;
 
 pub(crate) struct Files {
     folder: Folder,
     settings: Arc<Settings>,
     clock: Clock,
     warc_size: u64,
-    log: File,
-    warc: Option<File>,
+    log: Appender,
+    warc: Option<Appender>,
     mark: Mark,
     committed: Extent,
-    lines: Vec<u8>,
-    records: Vec<u8>,
     /// A sync in the background, and the extent that it makes durable.
-    syncing: Option<(JoinHandle<io::Result<()>>, Extent)>,
+    syncing: Option<(JoinHandle<Result<(), FolderError>>, Extent)>,
     last_sync: Instant,
+    bytes_since_sync: usize,
     _lock: File,
 }
 
@@ -47,14 +49,13 @@ impl Files {
         let last_warc =
             Some(folder.warc_path().join(&mark.written.warc)).filter(|path| path.is_file());
         Ok(Self {
-            log: append(&mark.written.log_file(&folder).0)?,
-            warc: last_warc.as_deref().map(append).transpose()?,
+            log: Appender::open(mark.written.log_file(&folder).0)?,
+            warc: last_warc.map(Appender::open).transpose()?,
             committed: mark.written.clone(),
             mark: Mark { tidy: false, closed: false, ..mark },
-            lines: Vec::new(),
-            records: Vec::new(),
             syncing: None,
             last_sync: Instant::now(),
+            bytes_since_sync: 0,
             _lock: lock,
             folder,
             settings,
@@ -89,7 +90,7 @@ impl Files {
         let written = &mut self.mark.written;
         (written.segment, written.warc, written.warc_length) =
             (Some(written.log), String::new(), 0);
-        (self.log, self.warc) = (append(&written.log_file(&self.folder).0)?, None);
+        (self.log, self.warc) = (Appender::open(written.log_file(&self.folder).0)?, None);
         self.mark.synced = written.clone();
         Ok(&self.mark)
     }
@@ -100,16 +101,18 @@ impl Files {
             if !change.records.is_empty() {
                 self.add_records(change)?;
             }
-            for line in &change.lines {
-                self.mark.written.chain.write(line, &mut self.lines);
-            }
+            let (mut text, written) =
+                (std::mem::take(&mut change.unlinked), &mut self.mark.written);
+            written.chain.link(&mut text);
+            text.reserve(change.lines.len() * 1024);
+            change.lines.iter().for_each(|line| written.chain.write(line, &mut text));
+            written.log += text.len() as u64;
+            self.bytes_since_sync += text.len();
+            self.log.push(text);
         }
         // Records first, so that a reader never finds a line that points past the archive's end.
-        self.write_records()?;
-        self.log.write_all(&self.lines).map_err(FolderError::io(&self.folder.log_path()))?;
-        self.mark.written.log += self.lines.len() as u64;
-        recycle(&mut self.lines);
-        self.keep_syncing().map_err(FolderError::io(self.folder.path()))?;
+        self.warc.iter_mut().chain([&mut self.log]).try_for_each(Appender::flush)?;
+        self.keep_syncing()?;
         Ok(&self.mark)
     }
 
@@ -118,9 +121,10 @@ impl Files {
     }
 
     fn add_records(&mut self, change: &mut Change) -> Result<(), FolderError> {
-        if self.warc.is_none() || self.warc_is_full() {
-            self.rotate()?;
-        }
+        let warc = match self.warc.take() {
+            Some(warc) if !self.warc_is_full() => warc,
+            full => self.next_warc(full)?,
+        };
         let written = &mut self.mark.written;
         let in_lines =
             change.lines.iter_mut().flat_map(|line| [&mut line.warc, &mut line.rendered]);
@@ -136,63 +140,61 @@ impl Files {
             };
         }
         written.warc_length += change.records.len() as u64;
-        self.records.extend_from_slice(&std::mem::take(&mut change.records));
-        if self.records.len() > 256 << 10 { self.write_records() } else { Ok(()) }
-    }
-
-    fn write_records(&mut self) -> Result<(), FolderError> {
-        if let Some(warc) = self.warc.as_mut().filter(|_| !self.records.is_empty()) {
-            warc.write_all(&self.records)
-                .map_err(FolderError::io(&self.folder.warc_path().join(&self.mark.written.warc)))?;
-        }
-        recycle(&mut self.records);
+        self.bytes_since_sync += change.records.len();
+        self.warc.insert(warc).push(std::mem::take(&mut change.records));
         Ok(())
     }
 
-    fn rotate(&mut self) -> Result<(), FolderError> {
-        self.write_records()?;
-        let written = &mut self.mark.written;
-        if let Some(full) = self.warc.take() {
-            full.sync_data()
-                .map_err(FolderError::io(&self.folder.warc_path().join(&written.warc)))?;
+    fn next_warc(&mut self, full: Option<Appender>) -> Result<Appender, FolderError> {
+        if let Some(mut full) = full {
+            full.flush()?;
+            full.sync()()?;
         }
+        let written = &mut self.mark.written;
         written.warc = warc_name(written.warcs, &self.settings.worker);
         written.warcs += 1;
-        let path = self.folder.warc_path().join(&written.warc);
-        self.warc = Some(File::create_new(&path).map_err(FolderError::io(&path))?);
+        let mut warc = Appender::create(self.folder.warc_path().join(&written.warc))?;
         File::open(self.folder.warc_path()).and_then(|folder| folder.sync_all()).ok();
-        records::warcinfo(&written.warc, &self.settings, self.clock.now(), &mut self.records);
-        written.warc_length = self.records.len() as u64;
-        Ok(())
+        let mut info = Vec::new();
+        records::warcinfo(&written.warc, &self.settings, self.clock.now(), &mut info);
+        written.warc_length = info.len() as u64;
+        warc.push(info);
+        Ok(warc)
     }
 
     /// Syncs now and then on another thread, so that the crawl never waits for the disk.
-    fn keep_syncing(&mut self) -> io::Result<()> {
-        if let Some((thread, extent)) = self.syncing.take_if(|(thread, _)| thread.is_finished()) {
-            thread.join().unwrap_or_else(|_| Err(io::Error::other("the sync was cut short")))?;
-            self.mark.synced = extent;
+    fn keep_syncing(&mut self) -> Result<(), FolderError> {
+        if self.syncing.as_ref().is_some_and(|(thread, _)| thread.is_finished()) {
+            self.end_syncing()?;
         }
-        if self.syncing.is_none() && self.last_sync.elapsed() >= SYNC_EVERY {
-            let files = [&self.log]
-                .into_iter()
-                .chain(&self.warc)
-                .map(File::try_clone)
-                .collect::<io::Result<Vec<File>>>()?;
-            let thread = std::thread::Builder::new()
-                .spawn(move || files.iter().try_for_each(File::sync_data))?;
-            (self.syncing, self.last_sync) =
-                (Some((thread, self.mark.written.clone())), Instant::now());
+        let is_due = self.bytes_since_sync >= SYNC_BYTES || self.last_sync.elapsed() >= SYNC_EVERY;
+        if self.syncing.is_none() && is_due {
+            let thread = std::thread::Builder::new().spawn(self.sync_of_both());
+            let thread = thread.map_err(FolderError::io(self.path()))?;
+            self.syncing = Some((thread, self.mark.written.clone()));
+            (self.last_sync, self.bytes_since_sync) = (Instant::now(), 0);
         }
         Ok(())
     }
 
+    /// The kernel reports a failed write to one sync only, so none may go unheard.
+    fn end_syncing(&mut self) -> Result<(), FolderError> {
+        let Some((thread, extent)) = self.syncing.take() else { return Ok(()) };
+        let cut_short =
+            |_| FolderError::io(self.path())(io::Error::other("the sync was cut short"));
+        thread.join().map_err(cut_short)??;
+        self.mark.synced = extent;
+        Ok(())
+    }
+
+    fn sync_of_both(&self) -> impl FnOnce() -> Result<(), FolderError> + use<> {
+        let syncs: Vec<_> = self.warc.iter().chain([&self.log]).map(Appender::sync).collect();
+        move || syncs.into_iter().try_for_each(|sync| sync())
+    }
+
     fn sync(&mut self) -> Result<(), FolderError> {
-        self.syncing = None;
-        [&self.log]
-            .into_iter()
-            .chain(&self.warc)
-            .try_for_each(File::sync_data)
-            .map_err(FolderError::io(self.folder.path()))?;
+        self.end_syncing()?;
+        self.sync_of_both()()?;
         self.mark.synced = self.mark.written.clone();
         Ok(())
     }
@@ -209,14 +211,4 @@ impl Drop for Files {
     fn drop(&mut self) {
         let _ = self.committed.cut(&self.folder);
     }
-}
-
-fn append(path: &Path) -> Result<File, FolderError> {
-    OpenOptions::new().append(true).create(true).open(path).map_err(FolderError::io(path))
-}
-
-/// Empties a buffer, and gives back what one huge page made it grow to.
-fn recycle(buffer: &mut Vec<u8>) {
-    buffer.clear();
-    buffer.shrink_to(1 << 20);
 }

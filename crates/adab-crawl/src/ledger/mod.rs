@@ -3,6 +3,7 @@
 //! So a kill at any moment leaves at most uncommitted ends on those files, which the next start cuts off. Changes
 //! that arrive together share a transaction.
 
+mod appender;
 mod books;
 mod extent;
 mod files;

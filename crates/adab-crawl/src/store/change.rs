@@ -16,6 +16,8 @@ use crate::{Error, Trouble};
 #[derive(Default)]
 pub(crate) struct Change {
     pub(crate) lines: Vec<Line>,
+    /// The text of a [`Batch`](crate::Batch), which goes before `lines`.
+    pub(crate) unlinked: Vec<u8>,
     /// Finished WARC records.
     pub(crate) records: Vec<u8>,
     /// Hosts whose state is stored as it is at the commit, so that an older state never overwrites a newer.

@@ -117,6 +117,18 @@ proptest! {
     #![proptest_config(adab_testkit::seeded(200))]
 
     #[test]
+    fn lines_written_ahead_of_their_turn_make_the_same_log(rows in prop::collection::vec((any::<String>(), 0..12u64), 0..40)) {
+        let row = |(url, second)| Line { url, worker: ",\"url\":\"\"".into(), ..line("/", Kind::Page, second) };
+        let (lines, mut unlinked): (Vec<Line>, _) = (rows.into_iter().map(row).collect(), Unlinked::default());
+        lines.iter().for_each(|line| unlinked.push(&mut line.clone()));
+
+        let mut log = unlinked.into_text();
+        Chain::default().link(&mut log);
+
+        prop_assert_eq!(log, chained(&lines));
+    }
+
+    #[test]
     fn a_line_with_any_title_reads_back_and_any_edit_breaks_the_chain(
         title in any::<String>(),
         at in any::<prop::sample::Index>(),

@@ -1,11 +1,9 @@
 //! `Content-Signal` lines and headers (U2, U3).
 
-use url::Url;
-
 use super::{Signal, name, statements_by_source, unquoted};
-use crate::{Purpose, Rule, Verdicts};
+use crate::{AsUrl, Purpose, Rule, Verdicts};
 
-pub(crate) fn apply(signals: &[Signal], url: &Url, verdicts: &mut Verdicts) {
+pub(crate) fn apply(signals: &[Signal], url: &dyn AsUrl, verdicts: &mut Verdicts) {
     for statements in statements_by_source(signals, name::CONTENT_SIGNAL, url) {
         let pairs: Vec<(usize, &str, &str)> = statements
             .iter()

@@ -1,10 +1,9 @@
 //! `Content-Usage` lines and headers (U2, U4), from the IETF's AI preferences drafts.
 
 use sfv::{Dictionary, ListEntry, Parser};
-use url::Url;
 
 use super::{Signal, name, statements_by_source};
-use crate::{Rule, Verdicts};
+use crate::{AsUrl, Rule, Verdicts};
 
 /// Each rule with its current label, and the older labels that cover the same use.
 const LABELS: [(Rule, &[&str]); 3] = [
@@ -13,7 +12,7 @@ const LABELS: [(Rule, &[&str]); 3] = [
     (Rule::ContentUsageAiInput, &["ai-use", "ai-output", "inference", "tdm", "all", "bots"]),
 ];
 
-pub(crate) fn apply(signals: &[Signal], url: &Url, verdicts: &mut Verdicts) {
+pub(crate) fn apply(signals: &[Signal], url: &dyn AsUrl, verdicts: &mut Verdicts) {
     for statements in statements_by_source(signals, name::CONTENT_USAGE, url) {
         // The longest path selects whole statements, and shorter ones contribute nothing.
         let longest = statements.iter().map(|&(length, _)| length).max();

@@ -21,7 +21,7 @@ pub use collect::{content_type, from_embedded, image_mark, in_body, in_headers, 
 pub use robots_tag::Directives;
 pub use terms::{Wanted, next_document};
 
-use crate::{Decision, Purpose, Verdicts, normalise};
+use crate::{AsUrl, Decision, Purpose, Verdicts, normalise};
 
 /// The names of signals. A robots meta tag goes by its own name: `robots`, or a crawler's token.
 pub mod name {
@@ -159,7 +159,7 @@ pub(crate) fn unquoted(value: &str) -> &str {
 }
 
 /// Splits a usage line into the length of its path and its statement, if the path covers the URL (U3).
-pub(crate) fn scoped_statement<'a>(value: &'a str, url: &Url) -> Option<(usize, &'a str)> {
+pub(crate) fn scoped_statement<'a>(value: &'a str, url: &dyn AsUrl) -> Option<(usize, &'a str)> {
     if !value.starts_with(['/', '*']) {
         // No path means the whole site, exactly as `/` does.
         return Some((1, value));
@@ -173,7 +173,7 @@ pub(crate) fn scoped_statement<'a>(value: &'a str, url: &Url) -> Option<(usize, 
 pub(crate) fn statements_by_source<'a>(
     signals: &'a [Signal],
     name: &str,
-    url: &Url,
+    url: &dyn AsUrl,
 ) -> Vec<Vec<(usize, &'a str)>> {
     let mut sources: Vec<Vec<_>> = Vec::new();
     let mut robots = Vec::new();

@@ -5,7 +5,7 @@ use serde_json::Value;
 use url::{Position, Url};
 
 use super::{Signal, Source, name, unquoted};
-use crate::{Answer, Document, Rule, Verdicts};
+use crate::{Answer, AsUrl, Document, Rule, Verdicts};
 
 /// The terms of a policy that lifts a reservation.
 pub(super) const GRANTED: &str = "tdm:mine is granted with no duty or constraint";
@@ -63,7 +63,7 @@ impl TdmFile {
     }
 
     /// The file's signals for a URL. The first location that matches wins.
-    pub fn signals(&self, url: &Url) -> Vec<Signal> {
+    pub fn signals(&self, url: &dyn AsUrl) -> Vec<Signal> {
         if let Some(reason) = &self.unknown {
             return vec![Signal::new(Source::Tdmrep, name::UNAVAILABLE, reason)];
         }
@@ -72,7 +72,12 @@ impl TdmFile {
             return Vec::new();
         };
         let policy = entry.policy.iter().map(|href| {
-            Signal::link(Source::Tdmrep, name::TDM_POLICY, href, &Document::tdmrep_url(url))
+            Signal::link(
+                Source::Tdmrep,
+                name::TDM_POLICY,
+                href,
+                &Document::tdmrep_url(url.sibling()),
+            )
         });
         [Signal::new(Source::Tdmrep, name::TDM_RESERVATION, &entry.reservation)]
             .into_iter()

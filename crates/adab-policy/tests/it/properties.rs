@@ -62,6 +62,21 @@ proptest! {
     }
 
     #[test]
+    fn text_that_goes_unparsed_is_what_parsing_would_give(start in soup(), middle in "[ -~]{0,2}", end in soup()) {
+        let sibling = parse_url("https://a.example/b/c?d").unwrap();
+        prop_assert!(Unparsed::beside("https://a.example/news/%D8%A3.html?a=1", &sibling).is_some());
+        for first in ["", "/", "/?", "/a/.", "/a/..", "/%2e", "/a/%2E.", ":443/", ".org/"] {
+            for rest in ["", "/", &*middle, &*format!("{start}{middle}{end}")] {
+                let text = format!("https://a.example{first}{rest}");
+                if let Some(url) = Unparsed::beside(&text, &sibling) {
+                    prop_assert_eq!(parse_url(&text), Ok(url.parsed().clone()));
+                    prop_assert_eq!((url.parsed().as_str(), origin_of(url.parsed())), (&*text, origin_of(&sibling)));
+                }
+            }
+        }
+    }
+
+    #[test]
     fn p5_any_retry_after_gives_a_wait_of_900_seconds_at_most_or_a_stop(text in soup()) {
         let (page, headers) = (url("/"), headers(&["retry-after", "date"].map(|name| (name, &*text))));
         let reply = Reply { url: &page, status: 503, headers: &headers, wall: None, is_resource: false, done_at: now() };

@@ -1,14 +1,14 @@
 use std::fs;
 use std::io::Read;
 
-use adab_table::{Filtered, filter_rows};
+use adab_table::filter_rows;
 
-use crate::{file, gzip};
+use crate::{file, filter, gzip};
 
-fn without_b(content: impl AsRef<[u8]>) -> (Vec<u8>, Filtered) {
+fn without_b(content: impl AsRef<[u8]>) -> (Vec<u8>, (u64, usize, usize)) {
     let (folder, input) = file("in", content);
     let output = folder.path().join("out");
-    let tally = filter_rows(&input, &output, None, |url| url != "b.test").unwrap();
+    let tally = filter(&input, &output, |url| url != "b.test");
     (fs::read(output).unwrap(), tally)
 }
 
@@ -31,7 +31,7 @@ fn kept_rows_are_copied_byte_for_byte_under_their_header() {
     ] {
         let (written, tally) = without_b([head, a, b, c].concat());
         assert_eq!(String::from_utf8(written).unwrap(), [head, a, c].concat());
-        assert_eq!((tally.kept, tally.dropped, tally.bad), (2, 1, 0));
+        assert_eq!(tally, (2, 1, 0));
     }
 }
 
@@ -51,7 +51,7 @@ fn an_array_stays_an_array_and_gzip_stays_gzip() {
 fn rows_that_cannot_be_judged_are_left_out_and_counted() {
     let (written, tally) = without_b("{\"url\":\"a.test\"}\n{\"text\":\"whose?\"}\n{broken\n");
     assert_eq!(written, b"{\"url\":\"a.test\"}\n");
-    assert_eq!((tally.bad, tally.first_bad[1].line()), (2, Some(3)));
+    assert_eq!(tally, (1, 0, 2));
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn a_failure_leaves_the_earlier_output_and_nothing_else() {
     let (folder, input) = file("in", "[\"a.test\",");
     let output = folder.path().join("out");
     fs::write(&output, "earlier").unwrap();
-    assert!(filter_rows(&input, &output, None, |_| true).is_err());
+    assert!(filter_rows(&input, &output, None, || true).is_err());
     assert_eq!(fs::read(output).unwrap(), b"earlier");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
 }

@@ -9,7 +9,7 @@ mod properties;
 mod rows;
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use adab_table::{TableError, Urls};
 use tempfile::TempDir;
@@ -33,6 +33,16 @@ fn shown(urls: Result<Urls, TableError>) -> Vec<String> {
 
 fn urls(content: impl AsRef<[u8]>) -> Vec<String> {
     shown(adab_table::read_urls(&file("list", content).1, None))
+}
+
+/// Copies the rows whose URL is wanted, and counts those kept, those dropped and the bad ones.
+fn filter(input: &Path, output: &Path, is_wanted: impl Fn(&str) -> bool) -> (u64, usize, usize) {
+    let urls: Vec<_> = adab_table::read_urls(input, None).unwrap().map(Result::ok).collect();
+    let mut keeps = urls.iter().map(|url| url.as_ref().is_some_and(|url| is_wanted(&url.text)));
+    let kept = adab_table::filter_rows(input, output, None, || keeps.next().unwrap()).unwrap();
+    assert_eq!(keeps.next(), None);
+    let good = urls.iter().flatten().count();
+    (kept, good - kept as usize, urls.len() - good)
 }
 
 fn gzip(content: impl AsRef<[u8]>) -> Vec<u8> {

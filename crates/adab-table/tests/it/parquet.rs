@@ -56,8 +56,8 @@ fn filtering_keeps_the_schema_the_metadata_and_the_compression() {
     let (batch, bytes) = dataset();
     let (folder, input) = file("in", bytes);
     let output = folder.path().join("out");
-    let tally = adab_table::filter_rows(&input, &output, None, |url| url == "b.test").unwrap();
-    assert_eq!((tally.kept, tally.dropped, tally.bad), (1, 1, 1));
+    let tally = crate::filter(&input, &output, |url| url == "b.test");
+    assert_eq!(tally, (1, 1, 1));
     let reader = ParquetRecordBatchReaderBuilder::try_new(File::open(output).unwrap()).unwrap();
     assert_eq!(reader.schema().metadata().get("origin").unwrap(), "test");
     assert_eq!(reader.metadata().row_group(0).column(0).compression(), Compression::SNAPPY);
@@ -77,7 +77,7 @@ fn filtering_keeps_types_that_arrow_lacks() {
         .unwrap();
     let (folder, input) = file("in", bytes);
     let output = folder.path().join("out");
-    adab_table::filter_rows(&input, &output, None, |_| true).unwrap();
+    adab_table::filter_rows(&input, &output, None, || true).unwrap();
     let reader = ParquetRecordBatchReaderBuilder::try_new(File::open(output).unwrap()).unwrap();
     assert_eq!(reader.parquet_schema().root_schema(), &*schema);
 }

@@ -14,10 +14,11 @@ proptest! {
     ) {
         let (folder, path) = file("t", pieces.concat());
         prop_assert!(adab_table::read_rows(&path).map_or(0, Iterator::count) <= pieces.len() + 1);
-        let read: Vec<String> = adab_table::read_urls(&path, None).into_iter().flatten().flatten().map(|cell| cell.text).collect();
-        let mut seen = Vec::new();
-        let _ = adab_table::filter_rows(&path, &folder.path().join("out"), None, |url| { seen.push(url.to_owned()); true });
-        prop_assert_eq!(read, seen);
+        let items = adab_table::read_urls(&path, None).into_iter().flatten();
+        let rows = items.filter(|item| item.as_ref().err().is_none_or(|error| error.is_bad_line())).count();
+        let mut asked = 0;
+        let _ = adab_table::filter_rows(&path, &folder.path().join("out"), None, || { asked += 1; true });
+        prop_assert_eq!(rows, asked);
     }
 
     #[test]
