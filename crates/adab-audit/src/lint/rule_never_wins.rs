@@ -30,8 +30,8 @@ pub(super) fn check(lint: &mut Lint<'_>) {
         {
             continue;
         }
-        let cost = 20 + policy.rules.iter().filter(|rule| rule.written().contains(&b'*')).count();
         let mut exceptions: Vec<Rule> = policy.rules.iter().filter(allows_a_kind_of_page).collect();
+        let cost = 20 + policy.most_wildcards_tried().max(exceptions.len());
         for rule in policy.rules.iter().take(budget / cost) {
             budget -= cost;
             let message = defeat(policy, rule).or_else(|| leak(policy, rule, &mut exceptions));

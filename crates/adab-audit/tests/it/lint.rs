@@ -219,3 +219,11 @@ fn sarif_results_refer_to_their_rule_and_line() {
     let place = serde_json::json!({"artifactLocation": {"uri": "my%20site/robots.txt"}, "region": {"startLine": 2}});
     assert_eq!(result["locations"][0]["physicalLocation"], place);
 }
+
+#[test]
+fn a_losing_rule_is_found_after_many_wildcard_rules_for_other_folders() {
+    let rules: String = (0..2_000).map(|number| format!("Disallow: /{number}/*.pdf\n")).collect();
+    let text = format!("User-agent: *\n{rules}Disallow: /tie\nAllow: /tie\n");
+    let findings = lint(&File::read(text.as_bytes()), &intent(""));
+    assert!(findings.iter().any(|it| (it.check, it.line) == (Check::RuleNeverWins, Some(2_002))));
+}
