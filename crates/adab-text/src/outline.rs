@@ -248,11 +248,17 @@ fn is_blank(c: char) -> bool {
 
 /// Appends text with single spaces between its words, and without soft hyphens.
 pub(crate) fn push_words(out: &mut String, text: &str) {
+    // A soft hyphen's first byte is rare, and looking for it once spares a search of every word.
+    let may_be_hyphenated = text.as_bytes().contains(&0xC2);
+    out.reserve(text.len());
     for (at, word) in text.split(is_blank).filter(|word| !word.is_empty()).enumerate() {
         if at > 0 {
             out.push(' ');
         }
-        if word.is_ascii() { out.push_str(word) } else { out.extend(word.split('\u{AD}')) }
+        match may_be_hyphenated && !word.is_ascii() {
+            true => out.extend(word.split('\u{AD}')),
+            false => out.push_str(word),
+        }
     }
 }
 
