@@ -37,6 +37,8 @@ fn role(record: &Record) -> Role<'_> {
     let page = target.strip_prefix("urn:").and_then(|name| name.split_once(':'));
     match (record.kind(), page) {
         (_, Some((_, url))) if url.starts_with("http") => Role::Companion(url),
+        // Heritrix records its look-ups so, and Wget its arguments and log.
+        _ if target.starts_with("dns:") || target.starts_with("metadata:") => Role::General,
         ("response" | "resource", _) => Role::Capture(target),
         ("warcinfo", _) => Role::General,
         ("metadata", _) if !target.starts_with("http") => Role::General,
@@ -102,6 +104,9 @@ fn date(record: &Record) -> Option<jiff::Timestamp> {
 /// A capture's stored signals. One whose body cannot be read may hide a refusal, so that is an error.
 fn past(record: &Record, url: &str, policy: &Policy) -> Result<Past, String> {
     let url = parse_url(url).map_err(|cause| cause.to_string())?;
+    if record.field("WARC-Segment-Number").is_some() {
+        return Err("it is continued in other records, which are not read".to_owned());
+    }
     let content = if (record.block.len() as u64) < record.length {
         Err(Limit::PageSize)
     } else if record.kind() == "response" {

@@ -55,9 +55,18 @@ pub struct Response {
 impl Response {
     /// Reads a `response` or `revisit` record's block, or returns `None` where it is not HTTP.
     pub fn parse(block: &Bytes) -> Option<Self> {
+        let mut response = Self::parse_first(block)?;
+        // Writers that copy the wire keep `100 Continue` and `103 Early Hints` ahead of the answer.
+        while matches!(response.status, 100..=199) && response.payload.starts_with(b"HTTP/") {
+            response = Self::parse_first(&response.payload)?;
+        }
+        Some(response)
+    }
+
+    fn parse_first(block: &Bytes) -> Option<Self> {
         // HTTP/2 and HTTP/3 captures differ only in their first word.
         let after_version = memchr::memchr(b' ', block).filter(|_| block.starts_with(b"HTTP/"))?;
-        let status = std::str::from_utf8(block.get(after_version + 1..after_version + 4)?)
+        let status = str::from_utf8(block[after_version..].trim_ascii_start().get(..3)?)
             .ok()?
             .parse()
             .ok()?;
@@ -81,7 +90,9 @@ impl Response {
         }
         let body = block.slice(start..);
         let chunked = headers
-            .get(header::TRANSFER_ENCODING)
+            .get_all(header::TRANSFER_ENCODING)
+            .iter()
+            .next_back()
             .is_some_and(|coding| coding.as_bytes().to_ascii_lowercase().ends_with(b"chunked"));
         let payload = chunked.then(|| without_chunks(&body)).flatten().unwrap_or(body);
         Some(Self { status, headers, payload })
@@ -101,19 +112,21 @@ fn split_field(field: &[u8]) -> Option<(HeaderName, HeaderValue)> {
     ))
 }
 
-/// `None` where the body is not in chunks: some writers remove them and keep the header.
+/// `None` where the body is not in chunks: some writers remove them and keep the header. A record that was truncated
+/// gives as much as it holds.
 fn without_chunks(mut body: &[u8]) -> Option<Bytes> {
     let mut payload = Vec::with_capacity(body.len());
     loop {
-        let httparse::Status::Complete((start, size)) = httparse::parse_chunk_size(body).ok()?
-        else {
-            return None;
+        let (start, size) = match httparse::parse_chunk_size(body).ok()? {
+            httparse::Status::Complete((start, size @ 1..)) => (start, size),
+            httparse::Status::Complete(_) if payload.is_empty() && !body.starts_with(b"0") => {
+                return None;
+            }
+            httparse::Status::Partial if payload.is_empty() => return None,
+            _ => return Some(payload.into()),
         };
-        if size == 0 {
-            return Some(payload.into());
-        }
-        let (chunk, rest) = body[start..].split_at_checked(size.try_into().ok()?)?;
+        let (chunk, rest) = body[start..].split_at(size.min((body.len() - start) as u64) as usize);
         payload.extend_from_slice(chunk);
-        body = rest.strip_prefix(b"\r\n")?;
+        body = if b"\r\n".starts_with(rest) { &[] } else { rest.strip_prefix(b"\r\n")? };
     }
 }

@@ -29,7 +29,7 @@ pub enum WarcError {
 pub struct Record {
     /// Where the record, or the gzip member that holds it, starts in the file.
     pub offset: u64,
-    /// The version line and the fields as they were written, with the empty line that ends them.
+    /// The version line and the fields, each on one line, with the empty line that ends them.
     pub head: String,
     /// The block, or as much of it as the reader's limit allows.
     pub block: Bytes,
@@ -76,6 +76,15 @@ fn field<'a>(head: &'a str, name: &str) -> Option<&'a str> {
         .filter_map(|line| line.split_once(':'))
         .find(|(key, _)| key.eq_ignore_ascii_case(name))
         .map(|(_, value)| value.trim())
+}
+
+/// Joins the line at `start` to the one before it, if it is indented: a long value may be continued so.
+fn unfold(head: &mut Vec<u8>, start: usize) {
+    let indent = head[start..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    if start > 0 && indent > 0 {
+        let end = head[..start].trim_ascii_end().len();
+        head.splice(end..start + indent, [b' ']);
+    }
 }
 
 /// The records of an archive, in order. It ends at the first error.
@@ -166,8 +175,10 @@ impl<R: BufRead> Reader<R> {
 
         let mut head = Vec::with_capacity(640);
         let mut fields = self.text().take(MAX_FIELDS);
-        while !(head.ends_with(b"\r\n\r\n") || head.ends_with(b"\n\n")) {
+        while !(head.ends_with(b"\n\r\n") || head.ends_with(b"\n\n")) {
+            let start = head.len();
             let read = fields.read_until(b'\n', &mut head).map_err(failed)?;
+            unfold(&mut head, start);
             if !head.iter().zip(b"WARC/").all(|(found, expected)| found == expected) {
                 return Err(WarcError::Malformed(offset, "it does not start with WARC/"));
             } else if fields.limit() == 0 {

@@ -127,6 +127,37 @@ fn c35_other_writers_responses_are_read_with_or_without_their_chunks() {
 }
 
 #[test]
+fn c35_interim_responses_are_passed_over_and_truncated_chunks_give_what_they_hold() {
+    let head = "HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Early Hints\r\nLink: <a>\r\n\r\n\
+                HTTP/1.1  200 OK\r\nX-Robots-Tag: noai\r\nTransfer-Encoding: chunked\r\n\r\n";
+    let bodies = [
+        ("2\r\nhe\r\n3\r\nl", "hel"),
+        ("2\r\nhe\r\n3", "he"),
+        ("2\r\nhe\r", "he"),
+        ("0\r\n\r\n", ""),
+        ("\r\n<p>no chunks", "\r\n<p>no chunks"),
+        ("abc", "abc"),
+    ];
+    for (body, payload) in bodies {
+        let response = Response::parse(&format!("{head}{body}").into()).unwrap();
+        assert!(response.status == 200 && response.headers.contains_key("x-robots-tag"));
+        assert_eq!(response.payload, payload);
+    }
+}
+
+#[test]
+fn fields_may_be_folded_in_any_letter_case_and_with_brackets() {
+    let archive = "WARC/1.0\r\nwarc-target-uri:\r\n\t<http://a.example/>\r\nNote: one\r\n  two\r\n\
+                   Content-Length:\r\n 2\n\r\nab\r\n\r\n";
+    let record = read(archive.as_bytes()).remove(0).unwrap();
+    assert_eq!(
+        (record.target(), record.field("Note")),
+        (Some("http://a.example/"), Some("one two"))
+    );
+    assert_eq!(record.block, "ab");
+}
+
+#[test]
 fn c34_two_gzip_members_of_one_size_are_both_read() {
     assert_eq!(decode("gzip", &[gzip(b"one"), gzip(b"two")].concat(), 6).unwrap(), "onetwo");
 }

@@ -77,6 +77,23 @@ fn stored_signals_count_and_a_dropped_response_takes_its_records_with_it_however
 }
 
 #[test]
+fn a_crawlers_own_records_are_no_rows_and_one_in_segments_is_not_vouched_for() {
+    let (desk, site) = (Desk::new(), site());
+    let first = format!("{}WARC-Segment-Number: 1\r\n", target(&site.url("/b")));
+    let second = format!("{}WARC-Segment-Origin-ID: <first>\r\n", target(&site.url("/b")));
+    let records = [
+        record("response", "dns", &target("dns:a.example"), "a.example. 60 IN A 192.0.2.1"),
+        record("resource", "log", &target("<metadata://gnu.org/software/wget/warc/wget.log>"), ""),
+        record("resource", "whole", &target(&site.url("/a")), "fine"),
+        record("resource", "first", &first, "<html>"),
+        record("continuation", "second", &second, "<meta name=robots content=noai>"),
+    ];
+    desk.write("archive", records.concat());
+    assert_eq!(counts(&desk.recheck("archive")), [1, 0, 0, 1]);
+    assert_eq!(ids(&desk, "out/data/archive"), ["dns", "log", "whole"]);
+}
+
+#[test]
 fn a_cut_warc_is_refused_before_any_request() {
     let (desk, site) = (Desk::new(), site());
     let whole = capture("a", &site.url("/a"), "", "<p>fine").concat();
