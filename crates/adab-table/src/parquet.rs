@@ -16,6 +16,7 @@ use parquet::arrow::arrow_reader::{
 use parquet::arrow::arrow_writer::ArrowWriterOptions;
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, ArrowSchemaConverter, ArrowWriter, ProjectionMask};
 use parquet::errors::ParquetError;
+use parquet::file::metadata::RowGroupMetaData;
 use parquet::file::properties::WriterProperties;
 use parquet::file::reader::SerializedFileReader;
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
@@ -29,6 +30,7 @@ use crate::urls::Cell;
 use crate::value::{key, utf8};
 
 const SAMPLE_ROWS: usize = 100;
+const SAMPLE_BYTES: i64 = 64 << 20;
 const BATCH_BYTES: i64 = 8 << 20;
 const ROW_GROUP_BYTES: usize = 64 << 20;
 
@@ -48,7 +50,8 @@ impl ParquetTable {
             .map(|leaf| Column { path: leaf.path().parts().to_vec(), sample: Vec::new() })
             .collect();
         let mut table = ParquetTable { file, metadata, columns, keys: Keys::FIRST };
-        if let Some(batch) = next_batch(&mut table.batches(ProjectionMask::all(), SAMPLE_ROWS)?)? {
+        let rows = table.rows_in(SAMPLE_BYTES).min(SAMPLE_ROWS);
+        if let Some(batch) = next_batch(&mut table.batches(ProjectionMask::all(), rows)?)? {
             for column in &mut table.columns {
                 let values = leaf(&batch, &column.path);
                 let sample =
@@ -58,6 +61,19 @@ impl ParquetTable {
         }
         table.keys = Keys::choose(&table.columns, wanted)?;
         Ok(table)
+    }
+
+    /// How many whole rows take about this much memory. A column of a batch must stay under 2 GiB.
+    fn rows_in(&self, bytes: i64) -> usize {
+        let width = |group: &RowGroupMetaData| {
+            // A dictionary stores a repeated value once, and only newer writers say what it unpacks to.
+            let columns = group.columns().iter();
+            let unpacked = columns.filter_map(|column| column.unencoded_byte_array_data_bytes());
+            unpacked.fold(0, i64::saturating_add).max(group.total_byte_size())
+                / group.num_rows().max(1)
+        };
+        let widest = self.metadata.metadata().row_groups().iter().map(width).max();
+        (bytes / widest.unwrap_or(1).max(1)).clamp(1, 2048) as usize
     }
 
     fn batches(
@@ -130,11 +146,7 @@ impl ParquetTable {
     }
 
     pub fn copy(self, output: &File, sieve: &mut Sieve<'_>) -> Result<(), Fault> {
-        let groups = self.metadata.metadata().row_groups();
-        let widest_row =
-            groups.iter().map(|group| group.total_byte_size() / group.num_rows().max(1)).max();
-        let rows = (BATCH_BYTES / widest_row.unwrap_or(1).max(1)).clamp(1, 2048) as usize;
-        let mut batches = self.batches(ProjectionMask::all(), rows)?;
+        let mut batches = self.batches(ProjectionMask::all(), self.rows_in(BATCH_BYTES))?;
         let options = ArrowWriterOptions::new()
             .with_properties(self.properties())
             .with_parquet_schema(decode(|| self.schema())?);
@@ -250,6 +262,10 @@ fn key_at(array: Option<&ArrayRef>, row: usize) -> Result<Option<String>, Cause>
     } else if let Some(strings) = array.as_string_view_opt() {
         key(strings.value(row))
     } else if let Some(bytes) = array.as_binary_opt::<i32>() {
+        key(utf8(bytes.value(row))?)
+    } else if let Some(bytes) = array.as_binary_opt::<i64>() {
+        key(utf8(bytes.value(row))?)
+    } else if let Some(bytes) = array.as_binary_view_opt() {
         key(utf8(bytes.value(row))?)
     } else if let Some(numbers) = array.as_primitive_opt::<Int64Type>() {
         Ok(Some(numbers.value(row).to_string()))

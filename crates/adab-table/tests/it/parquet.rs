@@ -3,7 +3,8 @@ use std::sync::Arc;
 
 use arrow_array::types::Int32Type;
 use arrow_array::{
-    ArrayRef, DictionaryArray, Int64Array, LargeStringArray, RecordBatch, StructArray,
+    ArrayRef, BinaryViewArray, DictionaryArray, Int64Array, LargeBinaryArray, LargeStringArray,
+    RecordBatch, StructArray,
 };
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
@@ -42,6 +43,19 @@ fn urls_come_from_a_nested_column_and_a_null_is_a_bad_row() {
     assert_eq!(urls(&bytes), ["a.test", "!2", "b.test"]);
     assert_eq!(urls(gzip(&bytes)), ["a.test", "!2", "b.test"]);
     assert!(urls(&bytes[..bytes.len() - 9])[0].contains("cut short"));
+}
+
+#[test]
+fn urls_may_be_bytes_in_any_of_arrows_layouts() {
+    let values = vec![&b"a.test"[..]];
+    let layouts: [ArrayRef; 2] =
+        [Arc::new(LargeBinaryArray::from(values.clone())), Arc::new(BinaryViewArray::from(values))];
+    for column in layouts {
+        let batch = RecordBatch::try_from_iter([("url", column)]).unwrap();
+        let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), None).unwrap();
+        writer.write(&batch).unwrap();
+        assert_eq!(urls(writer.into_inner().unwrap()), ["a.test"]);
+    }
 }
 
 #[test]
