@@ -8,6 +8,7 @@ use tokio::sync::{Mutex, mpsc};
 
 use crate::intercept::Interceptor;
 use crate::process::{self, Process};
+use crate::resource::fits;
 use crate::tab::Tab;
 use crate::{BrowserError, Document, RenderError, Rendered, ResourceRequest, render};
 
@@ -72,6 +73,9 @@ impl Browser {
         document: Document,
         requests: mpsc::Sender<ResourceRequest>,
     ) -> Result<Rendered, RenderError> {
+        if !fits(&document.headers, &document.body) {
+            return Err(RenderError::TooLarge);
+        }
         let (tab, events) = match Tab::open(self.running().await?).await {
             // The browser's death may show only now.
             Err(RenderError::Crashed) => Tab::open(self.running().await?).await?,

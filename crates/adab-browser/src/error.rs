@@ -34,8 +34,9 @@ pub enum RenderError {
     /// The page's scripts used up its time.
     #[error("the page's scripts did not finish in time")]
     TimedOut,
-    /// The rendered page is past [`MAX_MESSAGE_BYTES`](crate::MAX_MESSAGE_BYTES).
-    #[error("the rendered page is too large")]
+    /// The page is past [`MAX_RESOURCE_BYTES`](crate::MAX_RESOURCE_BYTES) as it was served, or past
+    /// [`MAX_MESSAGE_BYTES`](crate::MAX_MESSAGE_BYTES) as it was rendered.
+    #[error("the page is too large for the browser")]
     TooLarge,
     /// The page gave way to one that needs no request, such as `about:blank`.
     #[error("the page's scripts replaced it with another document")]

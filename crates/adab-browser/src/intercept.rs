@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 
+use crate::resource::fits;
 use crate::tab::Tab;
 use crate::{Document, Rendered, Resource, ResourceKind, ResourceRequest};
 
@@ -95,7 +96,10 @@ impl<'a> Interceptor<'a> {
         }
     }
 
-    pub fn replied(&mut self, Reply { id, url, resource }: Reply) {
+    pub fn replied(&mut self, Reply { id, url, mut resource }: Reply) {
+        if resource.take_if(|it| !fits(&it.headers, &it.body)).is_some() {
+            self.refuse(&url, "too_large");
+        }
         if resource.as_ref().is_none_or(|it| matches!(it.status, 401 | 403)) {
             self.failed.insert(url);
         }

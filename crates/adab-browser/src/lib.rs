@@ -34,4 +34,4 @@ pub use devtools::MAX_MESSAGE_BYTES;
 pub use error::{BrowserError, RenderError};
 pub use intercept::{MAX_REPEATS, MAX_REQUESTS};
 pub use render::Rendered;
-pub use resource::{Document, Resource, ResourceKind, ResourceRequest};
+pub use resource::{Document, MAX_RESOURCE_BYTES, Resource, ResourceKind, ResourceRequest};

@@ -36,7 +36,7 @@ pub struct Rendered {
     /// Where a script or a refresh first tried to take the page. It was not followed. As in any
     /// browser, a script that leaves stops the parser, so `html` may then lack what came after it.
     pub navigated_to: Option<String>,
-    /// URLs that the caller was not asked for, and why: `method`, `media`, `too_many_requests`,
+    /// URLs that were kept from the page here, and why: `method`, `media`, `too_many_requests`, `too_large`,
     /// `repeated`, `url_length`, `scheme`, or `not_needed` (prefetches, event streams and the like).
     pub refused: Vec<(String, &'static str)>,
 }

@@ -6,6 +6,10 @@ use http::header::{self, HeaderMap, HeaderValue};
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
+/// The most bytes in a page or a resource, with its headers. They go to the browser in Base64, and a message of
+/// 100 MiB makes it hang up, which would cost every page that is open.
+pub const MAX_RESOURCE_BYTES: usize = 74 << 20;
+
 /// A page as it was served. It is rendered as HTML or XHTML, whatever its label.
 #[derive(Clone, Debug)]
 pub struct Document {
@@ -82,6 +86,11 @@ impl From<Document> for Resource {
         headers.insert(header::CONTENT_TYPE, label.expect("names of encodings are ASCII"));
         Self { status, headers, body }
     }
+}
+
+pub(crate) fn fits(headers: &HeaderMap, body: &[u8]) -> bool {
+    let lines = headers.iter().map(|(name, value)| name.as_str().len() + value.len() + 3);
+    lines.sum::<usize>() + body.len() <= MAX_RESOURCE_BYTES
 }
 
 impl Resource {

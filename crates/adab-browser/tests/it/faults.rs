@@ -56,3 +56,15 @@ async fn a_page_that_gives_way_to_a_blank_one_is_not_passed_off_as_rendered() {
     let visit = visit(&browser, "<script>location = 'about:blank'</script>", &[]).await;
     assert!(matches!(visit.result, Err(RenderError::Replaced)), "{:?}", visit.result);
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn what_would_not_fit_into_a_message_to_the_browser_costs_only_itself() {
+    let (browser, _turn) = launch().await;
+    let huge = " ".repeat(80 << 20);
+    let html = "<script src=/huge.js></script><script>show('on')</script>";
+    let without = visit(&browser, html, &[("/huge.js", 200, SCRIPT, &huge)]).await;
+    without.assert_shows("[on]");
+    assert_eq!(without.page().refused, [(format!("{SITE}/huge.js"), "too_large")]);
+    assert!(matches!(visit(&browser, &huge, &[]).await.result, Err(RenderError::TooLarge)));
+}
