@@ -1,6 +1,5 @@
 //! Objects under one prefix.
 
-use std::env;
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
@@ -8,23 +7,27 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::TryStreamExt;
-use object_store::aws::AmazonS3Builder;
+use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey as Setting};
 use object_store::buffered::BufWriter;
 use object_store::path::Path as Key;
-use object_store::{ClientConfigKey, ObjectStore, ObjectStoreExt, RetryConfig};
+use object_store::{
+    BackoffConfig, ClientConfigKey, GetOptions, GetRange, ObjectStore, RetryConfig,
+};
 use tokio::io::AsyncWriteExt;
 use tokio::runtime::Runtime;
 
-/// One of these must be set. Without any, the client would ask a cloud metadata address that may be someone else's.
-const CREDENTIALS: [&str; 5] = [
-    "AWS_ACCESS_KEY_ID",
-    "AWS_WEB_IDENTITY_TOKEN_FILE",
-    "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI",
-    "AWS_CONTAINER_CREDENTIALS_FULL_URI",
-    "AWS_METADATA_ENDPOINT",
+/// All of one of these sets must be given. Otherwise the client would ask a cloud metadata address that may be
+/// someone else's.
+const CREDENTIALS: [&[Setting]; 5] = [
+    &[Setting::AccessKeyId],
+    &[Setting::WebIdentityTokenFile, Setting::RoleArn],
+    &[Setting::ContainerCredentialsRelativeUri],
+    &[Setting::ContainerCredentialsFullUri, Setting::ContainerAuthorizationTokenFile],
+    &[Setting::MetadataEndpoint],
 ];
-/// S3 allows 10,000 parts, so this is enough for files of 160 GiB.
-const PART: usize = 16 << 20;
+/// S3 takes no part under 5 MiB but the last, and no more than 10,000.
+const SMALLEST_PART: u64 = 8 << 20;
+const MOST_PARTS: u64 = 10_000;
 
 /// Why storage cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -65,6 +68,10 @@ impl Bucket {
 
     /// Prepares a client. Nothing is sent yet.
     pub fn open(location: &str) -> Result<Self, BucketError> {
+        Self::with(AmazonS3Builder::from_env(), location)
+    }
+
+    pub(crate) fn with(settings: AmazonS3Builder, location: &str) -> Result<Self, BucketError> {
         let setup =
             |cause: &dyn ToString| BucketError::Setup(format!("{location}: {}", cause.to_string()));
         let rest = location.get(5..).unwrap_or_default();
@@ -74,30 +81,29 @@ impl Bucket {
                 "expected s3://BUCKET/PREFIX, with credentials in the AWS_* variables".to_owned(),
             ));
         }
-        if CREDENTIALS.iter().all(|variable| env::var_os(variable).is_none()) {
+        if !has_credentials(&settings) {
             return Err(setup(
                 &"set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_METADATA_ENDPOINT for an instance's role",
             ));
         }
         #[expect(deprecated, reason = "the crawler's one TLS provider")]
         let _already_installed = rustls::crypto::ring::default_provider().install_default();
-        let store = AmazonS3Builder::from_env()
+        let store = settings
             .with_bucket_name(name)
             // It only takes effect where the operator has named an http:// endpoint.
             .with_allow_http(true)
             // The default of 30 s covers a whole body, and would cut off a large file.
-            .with_config(
-                object_store::aws::AmazonS3ConfigKey::Client(ClientConfigKey::Timeout),
-                "30m",
-            )
-            .with_config(
-                object_store::aws::AmazonS3ConfigKey::Client(ClientConfigKey::ReadTimeout),
-                "2m",
-            )
+            .with_config(Setting::Client(ClientConfigKey::Timeout), "30m")
+            // Sending a part counts as silence, so this sets the slowest link: about half a megabit a second.
+            .with_config(Setting::Client(ClientConfigKey::ReadTimeout), "5m")
+            // `503 SlowDown` lasts for seconds.
             .with_retry(RetryConfig {
-                max_retries: 5,
+                max_retries: 10,
                 retry_timeout: Duration::from_secs(60),
-                ..RetryConfig::default()
+                backoff: BackoffConfig {
+                    init_backoff: Duration::from_millis(300),
+                    ..Default::default()
+                },
             })
             .build()
             .map_err(|error| setup(&error))?;
@@ -117,18 +123,20 @@ impl Bucket {
         &self.location
     }
 
-    fn key(&self, name: &str) -> Key {
-        self.prefix.parts().chain(name.split('/').map(Into::into)).collect()
+    /// The key is the name as a listing gives it, with nothing escaped.
+    fn key(&self, name: &str) -> Result<Key, BucketError> {
+        Key::parse(format!("{}/{name}", self.prefix)).map_err(self.failed(name))
     }
 
     fn failed<E: ToString>(&self, name: &str) -> impl Fn(E) -> BucketError {
         BucketError::at(format!("{}/{name}", self.location))
     }
 
-    /// Stores what a reader holds under a name. The object appears whole or not at all.
-    pub fn put(&self, name: &str, mut content: impl Read) -> Result<(), BucketError> {
+    /// Stores the rest of an open file under a name. The object appears whole or not at all.
+    pub fn put(&self, name: &str, mut content: File) -> Result<(), BucketError> {
+        let part = part_size(content.metadata().map_err(self.failed(name))?.len());
         self.runtime.block_on(async {
-            let mut object = BufWriter::with_capacity(self.store.clone(), self.key(name), PART)
+            let mut object = BufWriter::with_capacity(self.store.clone(), self.key(name)?, part)
                 .with_max_concurrency(2);
             let mut buffer = vec![0; 1 << 20];
             let written = async {
@@ -151,15 +159,31 @@ impl Bucket {
         self.put(name, File::open(path).map_err(BucketError::at(path.display()))?)
     }
 
-    /// Writes an object out.
+    /// Writes an object out. A transfer that breaks goes on from there, for as long as it gets further.
     pub fn get(&self, name: &str, out: &mut impl Write) -> Result<(), BucketError> {
+        let (key, mut options, mut done) = (self.key(name)?, GetOptions::default(), 0);
         self.runtime.block_on(async {
-            let mut body =
-                self.store.get(&self.key(name)).await.map_err(self.failed(name))?.into_stream();
-            while let Some(piece) = body.try_next().await.map_err(self.failed(name))? {
-                out.write_all(&piece).map_err(self.failed(name))?;
+            loop {
+                let object = self.store.get_opts(&key, options.clone()).await;
+                let object = object.map_err(self.failed(name))?;
+                let (version, size, before) = (object.meta.e_tag.clone(), object.meta.size, done);
+                let mut body = object.into_stream();
+                let error = loop {
+                    match body.try_next().await {
+                        Ok(Some(piece)) => {
+                            out.write_all(&piece).map_err(self.failed(name))?;
+                            done += piece.len() as u64;
+                        }
+                        Ok(None) => return Ok(()),
+                        Err(error) => break error,
+                    }
+                };
+                // The client does this itself only within a minute of the request's start.
+                if done == before || done == size || version.is_none() {
+                    return Err(self.failed(name)(error));
+                }
+                (options.range, options.if_match) = (Some(GetRange::Offset(done)), version);
             }
-            Ok(())
         })
     }
 
@@ -181,5 +205,105 @@ impl Bucket {
         let mut names: Vec<String> = self.runtime.block_on(listing).map_err(self.failed(""))?;
         names.sort();
         Ok(names)
+    }
+}
+
+fn has_credentials(settings: &AmazonS3Builder) -> bool {
+    CREDENTIALS.iter().any(|set| set.iter().all(|key| settings.get_config_value(key).is_some()))
+}
+
+fn part_size(length: u64) -> usize {
+    length.div_ceil(MOST_PARTS).max(SMALLEST_PART) as usize
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use adab_testweb::{Reply, Site, Web};
+
+    use super::*;
+
+    /// `s3://b/june`, on a scripted server.
+    pub(crate) fn scripted() -> (Bucket, Site) {
+        let site = Web::new().site("127.0.0.1");
+        let settings = AmazonS3Builder::new().with_endpoint(site.url(""));
+        let settings = settings.with_access_key_id("id").with_secret_access_key("secret");
+        (Bucket::with(settings, "s3://b/june").unwrap(), site)
+    }
+
+    pub(crate) fn object(body: &str) -> Reply {
+        let reply = Reply::text(body).header("ETag", "\"v1\"");
+        reply.header("Last-Modified", "Wed, 03 Mar 2027 10:00:00 GMT")
+    }
+
+    pub(crate) fn listing(names: &[&str], more: &str) -> Reply {
+        let entry = |name| {
+            format!(
+                "<Contents><Key>june/{name}</Key><Size>1</Size><LastModified>2027-03-03T10:00:00Z</LastModified></Contents>"
+            )
+        };
+        let entries: String = names.iter().map(entry).collect();
+        Reply::text(format!("<ListBucketResult>{entries}{more}</ListBucketResult>"))
+    }
+
+    fn read(bucket: &Bucket, name: &str) -> Result<String, BucketError> {
+        let mut body = Vec::new();
+        bucket.get(name, &mut body).map(|()| String::from_utf8(body).unwrap())
+    }
+
+    #[test]
+    fn half_a_set_of_credentials_is_none() {
+        let with = |keys: &[Setting]| {
+            let set = |settings: AmazonS3Builder, key: &Setting| settings.with_config(*key, "x");
+            has_credentials(&keys.iter().fold(AmazonS3Builder::new(), set))
+        };
+        assert!(CREDENTIALS.into_iter().all(with));
+        assert!(
+            !with(&[])
+                && !with(&[Setting::WebIdentityTokenFile, Setting::ContainerCredentialsFullUri])
+        );
+    }
+
+    #[test]
+    fn a_file_of_any_size_fits_the_parts_that_s3_allows() {
+        for length in [0, 1 << 30, (200 << 30) + 1, 5 << 40] {
+            let part = part_size(length) as u64;
+            assert!((5 << 20..=5 << 30).contains(&part) && length.div_ceil(part) <= 10_000);
+        }
+    }
+
+    #[test]
+    fn a_listing_goes_on_past_an_empty_page_and_a_slow_down_and_its_names_can_be_read() {
+        let (bucket, site) = scripted();
+        let more = "<NextContinuationToken>next</NextContinuationToken>";
+        let pages = [
+            listing(&["b"], more),
+            Reply::status(503),
+            listing(&[], more),
+            listing(&["نسخة~1/a"], ""),
+        ];
+        site.in_turn("*", pages)
+            .on("/b/june/نسخة~1/a", object("text"))
+            .on("/b/june/gone", Reply::status(404));
+
+        let names = bucket.list().unwrap();
+
+        assert_eq!(names, ["b", "نسخة~1/a"]);
+        assert_eq!(read(&bucket, &names[1]).unwrap(), "text");
+        assert!(read(&bucket, "gone").unwrap_err().to_string().starts_with("s3://b/june/gone: "));
+    }
+
+    #[test]
+    fn a_transfer_that_the_client_gives_up_on_goes_on_with_the_same_version() {
+        let (bucket, site) = scripted();
+        let rest = object("def").with_status(206).header("Content-Range", "bytes 3-5/6");
+        site.in_turn("*", [object("abcdef").cut_after(3), Reply::status(400), rest]);
+
+        assert_eq!(read(&bucket, "a").unwrap(), "abcdef");
+
+        let last = site.requests().pop().unwrap();
+        assert_eq!(
+            (last.header("range"), last.header("if-match")),
+            (Some("bytes=3-"), Some("\"v1\""))
+        );
     }
 }

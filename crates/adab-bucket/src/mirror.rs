@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{Seek, SeekFrom};
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -119,6 +119,7 @@ impl Mirror {
         let name_of = |path: &Path| {
             path.strip_prefix(self.path()).unwrap_or(path).to_string_lossy().into_owned()
         };
+        self.check_takedowns(|name| self.copied.get(name).copied().unwrap_or(0))?;
         for folder in self.folders() {
             let warcs = folder.warc_files().map_err(BucketError::at(folder.path().display()))?;
             for path in [folder.takedowns_path()].into_iter().chain(warcs).filter(is_changed) {
@@ -133,6 +134,48 @@ impl Mirror {
                 self.bucket.put(&name, added.map_err(BucketError::at(log.display()))?)?;
             }
         }
+        self.check_takedowns(|_| u64::MAX)
+    }
+
+    /// Fails unless each stored list of takedowns is so many bytes of the copy's. The last upload of an object wins,
+    /// so two takedowns at once would undo each other's work.
+    fn check_takedowns(&self, length_of: impl Fn(&str) -> u64) -> Result<(), BucketError> {
+        let names = self.bucket.list()?;
+        let is_list = |name: &&String| {
+            name.strip_suffix("/takedowns.jsonl")
+                .is_some_and(|worker| self.copied.contains_key(&format!("{worker}/settings.jsonl")))
+        };
+        for name in names.iter().filter(is_list) {
+            let (mut stored, mut own) = (Vec::new(), Vec::new());
+            self.bucket.get(name, &mut stored)?;
+            // A list that cannot be read here differs from the stored one.
+            _ = File::open(self.path().join(name))
+                .and_then(|file| file.take(length_of(name)).read_to_end(&mut own));
+            if stored != own {
+                return Err(BucketError::at(self.bucket.location())(
+                    "another takedown ran at the same time; run this one again once that has ended",
+                ));
+            }
+        }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bucket::tests::{listing, object, scripted};
+
+    #[test]
+    fn u12_a_takedown_does_not_overwrite_one_that_was_stored_meanwhile() {
+        let (bucket, site) = scripted();
+        site.on("*", listing(&["w/settings.jsonl", "w/takedowns.jsonl"], ""));
+        site.on("/b/june/w/settings.jsonl", object("{}\n"));
+        site.in_turn("/b/june/w/takedowns.jsonl", [object("old\n"), object("old\ntheirs\n")]);
+        let mirror = Mirror::of(bucket, Part::Everything).unwrap();
+        fs::write(mirror.path().join("w/takedowns.jsonl"), "old\nours\n").unwrap();
+
+        assert!(mirror.store_changes().unwrap_err().to_string().contains("another takedown"));
+        assert!(site.requests().iter().all(|request| request.method == "GET"));
     }
 }
