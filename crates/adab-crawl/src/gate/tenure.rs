@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::{Gate, Host};
 use crate::error::Halt;
+use crate::store::HostState;
 
 const ASK_EVERY: Duration = Duration::from_millis(200);
 
@@ -86,9 +87,7 @@ impl Gate {
             let hosts = self.hosts.lock();
             match hosts.get(&name).and_then(|cell| cell.get()) {
                 Some(host) => self.let_go(host),
-                None => self.ledger.tell(move |store| {
-                    store.fleet().map_or(Ok(()), |fleet| fleet.release(&name, None))
-                }),
+                None => self.release(name, None),
             }
         }
     }
@@ -96,11 +95,17 @@ impl Gate {
     fn hand_over_if_due(&self, host: &Host, tenure: &mut Tenure) {
         if tenure.leaving && tenure.users == 0 {
             host.hang_up();
-            let (name, state) = (host.name().to_owned(), tenure.held.then(|| host.state().clone()));
-            self.ledger.tell(move |store| {
-                store.fleet().map_or(Ok(()), |fleet| fleet.release(&name, state.as_ref()))
-            });
+            self.release(host.name().to_owned(), tenure.held.then(|| host.state().clone()));
             *tenure = Tenure::default();
         }
+    }
+
+    fn release(&self, name: String, state: Option<HostState>) {
+        self.ledger.tell(move |store| {
+            if let Some(fleet) = store.fleet() {
+                fleet.release(&name, state.as_ref());
+            }
+            Ok(())
+        });
     }
 }

@@ -23,7 +23,7 @@ pub struct Fleet {
     pub pages: usize,
     pub folder: TempDir,
     pub delay: Duration,
-    name: String,
+    pub name: String,
 }
 
 impl Fleet {
@@ -220,4 +220,11 @@ pub fn succeeds(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert!(output.status.success(), "{}", said(&output));
     said(&output)
+}
+
+/// The result of some SQL, run as the database's owner.
+pub fn sql(statements: &[&str]) -> String {
+    let mut psql = Command::new("psql");
+    psql.args([&variable("ADAB_TEST_POSTGRES"), "-XAtq", "-v", "ON_ERROR_STOP=1"]);
+    succeeds(psql.args(statements.iter().flat_map(|statement| ["-c", statement]))).trim().to_owned()
 }

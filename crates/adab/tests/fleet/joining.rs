@@ -2,7 +2,7 @@ use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::time::Duration;
 
-use crate::harness::{DATABASE, Fleet, said, succeeds, until, variable};
+use crate::harness::{DATABASE, Fleet, said, sql, succeeds, until, variable};
 
 #[test]
 #[ignore = "needs PostgreSQL"]
@@ -56,6 +56,67 @@ fn tls_is_verified_where_asked_and_the_password_is_shown_nowhere() {
             !std::fs::read_to_string(fleet.path("out").join(file)).unwrap().contains(&password)
         );
     }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_role_with_only_a_schema_and_defaults_of_its_own_can_crawl_and_another_encoding_is_named() {
+    let _shared = DATABASE.read();
+    let fleet = Fleet::new(2, 3, Duration::ZERO);
+    let (name, password) = (&fleet.name, variable("ADAB_TEST_PASSWORD"));
+    sql(&[
+        &format!("CREATE ROLE {name} LOGIN PASSWORD '{password}'"),
+        &format!("ALTER ROLE {name} SET statement_timeout = '20ms'"),
+        &format!("ALTER ROLE {name} SET default_transaction_isolation = serializable"),
+        &format!(
+            r#"DROP SCHEMA IF EXISTS "order" CASCADE; CREATE SCHEMA "order" AUTHORIZATION {name}"#
+        ),
+        &format!("CREATE DATABASE {name} ENCODING LATIN1 TEMPLATE template0"),
+    ]);
+    let crawl = |frontier: String| {
+        let mut command = fleet.bare_crawl();
+        command.args(["--frontier", &frontier, "--delay", "0", "--out", "out/a"]).output().unwrap()
+    };
+    let server = variable("ADAB_TEST_POSTGRES");
+
+    let latin = crawl(format!("{server}?dbname={name}"));
+    assert!(latin.status.code() == Some(2) && said(&latin).contains("LATIN1"), "{}", said(&latin));
+    let confined = crawl(format!("{server}?user={name}&schema=order"));
+    assert!(confined.status.success(), "{}", said(&confined));
+    assert_eq!(fleet.stored().len(), fleet.total());
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn hosts_are_taken_and_given_up_many_in_a_commit() {
+    const HOSTS: usize = 600;
+    let _alone = DATABASE.write();
+    let fleet = Fleet::new(1, 1, Duration::ZERO);
+    let site = fleet.web.site("127.0.0.1");
+    site.robots("User-agent: *\nDisallow: /");
+    let seed = |host| format!("http://host{host}.localhost:{}/\n", site.address().port());
+    std::fs::write(fleet.path("seeds.txt"), (0..HOSTS).map(seed).collect::<String>()).unwrap();
+    let commits = || sql(&["SELECT txid_current()"]).parse::<usize>().unwrap();
+
+    let before = commits();
+    succeeds(fleet.crawl().args([
+        "--allow-network",
+        "127.0.0.1/32",
+        "--per-address",
+        "64",
+        "--out",
+        "out",
+    ]));
+
+    let made = commits() - before;
+    // One for each claim, planting, visit's end and release would be four for each host.
+    assert!(made < 2 * HOSTS, "{made} commits");
+    assert_eq!(site.count("/robots.txt"), HOSTS);
+    let held = format!(
+        "SELECT count(*) FROM {}.hosts WHERE pending OR state IS NULL OR sender IS NOT NULL",
+        fleet.name
+    );
+    assert_eq!(sql(&[&held]), "0");
 }
 
 fn get(port: u16, path: &str) -> String {

@@ -10,6 +10,12 @@ use crate::ledger::Mark;
 use crate::store::change::to_json;
 use crate::store::{Change, News, Task, TaskRow};
 
+/// The most bytes of found URLs in one statement. PostgreSQL hangs up on a message of 1 GB, which a few hundred
+/// sitemaps that arrive together can reach.
+pub(super) const MOST_BYTES: usize = 64 << 20;
+/// What a row takes beside its URL.
+const ROW_BYTES: usize = 160;
+
 /// The arguments of `commit_changes`.
 pub(super) struct Batch {
     pub(super) mark: Option<String>,
@@ -46,11 +52,30 @@ struct Noted<'a> {
 }
 
 impl Batch {
-    pub(super) fn of(changes: &[Change]) -> Self {
+    /// One batch, unless the found URLs are too many. Those then go ahead, with the roots that they need: a URL that
+    /// is queued early does no harm, even if the rest is never committed.
+    pub(super) fn of(changes: &[Change], most_bytes: usize) -> Vec<Self> {
+        let found: Vec<&Task> = changes.iter().flat_map(|change| &change.found).collect();
+        let mut roots: Vec<i64> =
+            changes.iter().flat_map(|change| change.roots.iter().copied()).collect();
+        let (mut batches, mut start, mut bytes) = (Vec::new(), 0, 0);
+        for (index, task) in found.iter().enumerate() {
+            if bytes >= most_bytes {
+                batches.push(Self::with(&[], &found[start..index], std::mem::take(&mut roots)));
+                (start, bytes) = (index, 0);
+            }
+            let urls = task.route.redirects.iter().chain([&task.url]);
+            bytes += urls.map(|url| url.as_str().len() + ROW_BYTES).sum::<usize>();
+        }
+        batches.push(Self::with(changes, &found[start..], roots));
+        batches
+    }
+
+    fn with(changes: &[Change], found: &[&Task], roots: Vec<i64>) -> Self {
         let all = || changes.iter();
         let (settled, found, seeds) = (
             || all().flat_map(|change| &change.settled),
-            || all().flat_map(|change| &change.found),
+            || found.iter().copied(),
             || all().flat_map(|change| &change.seeds),
         );
         let states: HashMap<&str, _> =
@@ -64,10 +89,7 @@ impl Batch {
             .collect();
         let mut notes: BTreeMap<&str, _> =
             all().flat_map(|change| &change.notes).map(|(key, note)| (&**key, note)).collect();
-        let news = News {
-            roots: all().flat_map(|change| change.roots.iter().copied()).collect(),
-            takedowns: Vec::new(),
-        };
+        let news = News { roots, takedowns: Vec::new() };
         Self {
             mark: notes.remove(Mark::KEY).map(|note| note.json.clone()),
             news: (!news.roots.is_empty()).then(|| to_json(&news)),
@@ -83,7 +105,7 @@ impl Batch {
                     }
                 })),
                 table(settled().map(|settled| settled.row())),
-                tasks(found()),
+                to_json(&task_rows(found())),
                 table(
                     seeds()
                         .map(|chunk| Seeds { host: fingerprint(&chunk.host), urls: &chunk.urls }),
@@ -103,7 +125,7 @@ fn table(rows: impl Iterator<Item = impl Serialize>) -> String {
 }
 
 /// One statement may change a row only once, so repeats of a URL are merged here, as the statement would.
-pub(super) fn tasks<'a>(tasks: impl Iterator<Item = &'a Task>) -> String {
+pub(super) fn task_rows<'a>(tasks: impl Iterator<Item = &'a Task>) -> Vec<TaskRow<'a>> {
     let (mut rows, mut places) = (Vec::<TaskRow<'_>>::new(), HashMap::default());
     for row in tasks.map(Task::row) {
         let place = *places.entry((row.host, row.key)).or_insert(rows.len());
@@ -117,5 +139,37 @@ pub(super) fn tasks<'a>(tasks: impl Iterator<Item = &'a Task>) -> String {
         (first.way, first.lastmod) = (first.way.min(row.way), row.lastmod.or(first.lastmod));
         first.no_image_ai |= row.no_image_ai;
     }
-    to_json(&rows)
+    rows
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::Way;
+
+    #[test]
+    fn urls_past_the_limit_go_ahead_with_their_roots_and_the_mark_goes_last() {
+        let task =
+            |page| Task::new(format!("http://a.example/{page}").parse().unwrap(), Way::Link, 1);
+        let change = Change {
+            found: (0..5).map(task).collect(),
+            roots: vec![7],
+            ..Change::noting(Mark::KEY, &1)
+        };
+
+        let batches = Batch::of(&[change], 2 * ROW_BYTES);
+
+        let shape = |batch: &Batch| {
+            assert!(batch.tables[0].contains("a.example"));
+            (
+                batch.tables[3].matches("a.example").count(),
+                batch.news.is_some(),
+                batch.mark.is_some(),
+            )
+        };
+        assert_eq!(
+            batches.iter().map(shape).collect::<Vec<_>>(),
+            [(2, true, false), (2, false, false), (1, false, true)]
+        );
+    }
 }

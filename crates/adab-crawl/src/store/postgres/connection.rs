@@ -4,6 +4,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use foldhash::HashMap;
+use postgres::config::TargetSessionAttrs;
 use postgres::error::SqlState;
 use postgres::types::ToSql;
 use postgres::{Client, Config, Row, Statement};
@@ -15,6 +16,19 @@ use crate::{Error, Monitor};
 /// The code that the schema's `fence` raises.
 const FENCED: &str = "AD001";
 const RETRY_AFTER: Duration = Duration::from_millis(500);
+
+/// What adab relies on, whatever the server's or the role's defaults are.
+const SETTINGS: &str = "
+    -- Every query goes by key, but a table that was empty when it was analysed would be scanned for ever.
+    SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET jit = off;
+    -- The schema's functions take a lock, and must then see what was committed while they waited.
+    SET default_transaction_isolation = 'read committed';
+    -- A claim that a crash could undo would let two workers send.
+    SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
+    -- A refresh takes as long as the frontier is large, and others wait to join meanwhile.
+    SET statement_timeout = 0; SET lock_timeout = 0;
+    -- A machine that is lost while it joins would keep others out for two hours.
+    SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 5;";
 
 pub(super) type Values<'a> = &'a [&'a (dyn ToSql + Sync)];
 
@@ -41,6 +55,8 @@ impl Connection {
             .keepalives_interval(patience / 5)
             .keepalives_retries(5);
         config.application_name("adab").ssl_mode(database.ssl_mode());
+        // Of several hosts, the first that answers may be a standby.
+        config.target_session_attrs(TargetSessionAttrs::ReadWrite);
         Ok(Self {
             config,
             tls: MakeRustlsConnect::new(tls),
@@ -49,7 +65,7 @@ impl Connection {
         })
     }
 
-    /// The open client. The schema's name has been checked to be a plain word.
+    /// The open client. The schema's name has been checked to be a plain word, which SQL may have reserved.
     pub(super) fn client(
         &mut self,
     ) -> Result<&mut (Client, HashMap<&'static str, Statement>), postgres::Error> {
@@ -57,15 +73,15 @@ impl Connection {
             Some(open) => open,
             None => {
                 let mut client = self.config.connect(self.tls.clone())?;
-                // Every query here goes by key, but a table that was empty when it was analysed would be scanned for ever.
-                client.batch_execute(&format!("SET search_path = {}; SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET jit = off", self.schema))?;
+                client
+                    .batch_execute(&format!("SET search_path = \"{}\"; {SETTINGS}", self.schema))?;
                 (client, HashMap::default())
             }
         };
         Ok(self.client.insert(open))
     }
 
-    /// Runs a statement once.
+    /// Runs a statement, again only if it was rolled back to end a deadlock.
     pub(super) fn attempt(
         &mut self,
         sql: &'static str,
@@ -78,7 +94,14 @@ impl Connection {
                 .prepare(sql)
                 .inspect(|statement| _ = statements.insert(sql, statement.clone())),
         };
-        let rows = statement.and_then(|statement| client.query(&statement, values));
+        let rows = statement.and_then(|statement| {
+            loop {
+                match client.query(&statement, values) {
+                    Err(error) if error.code() == Some(&SqlState::T_R_DEADLOCK_DETECTED) => {}
+                    rows => break rows,
+                }
+            }
+        });
         if rows.as_ref().is_err_and(is_outage) {
             self.client = None;
         }
@@ -111,13 +134,6 @@ impl Connection {
                     }
                     return Ok(value);
                 }
-                Err(error)
-                    if matches!(
-                        error.code(),
-                        Some(
-                            &SqlState::T_R_DEADLOCK_DETECTED | &SqlState::T_R_SERIALIZATION_FAILURE
-                        )
-                    ) => {}
                 Err(error) if is_outage(&error) && !monitor.is_interrupted() => {
                     if !std::mem::replace(&mut was_away, true) {
                         monitor.notify(&format!("waiting for the database: {}", describe(&error)));

@@ -3,29 +3,29 @@
 mod batch;
 mod connection;
 mod database;
+mod hosts;
 mod lease;
+mod queue;
 
-use std::sync::atomic::Ordering;
 use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use adab_folder::{FORMAT, Target};
 use adab_policy::fingerprint;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use postgres::Row;
 
 use self::batch::Batch;
 use self::connection::{Connection, Values};
 pub use self::database::Database;
+use self::hosts::{Claim, Parting, Way};
 use self::lease::LEASE;
 pub(crate) use self::lease::Lease;
 use super::change::{from_json, to_json};
-use super::{Change, HostState, News, Note, Requeue, SeedChunk, Store, Task, TaskRow};
+use super::{Change, HostState, News, Note, Requeue, Store, Task};
 use crate::ledger::Mark;
 use crate::{Error, Monitor, NetworkOptions, Trouble};
-
-const REAP_EVERY: Duration = Duration::from_secs(1);
 
 pub(crate) struct Postgres {
     db: Connection,
@@ -36,17 +36,15 @@ pub(crate) struct Postgres {
     pub(crate) lease: Arc<Lease>,
     _heartbeat: mpsc::Sender<()>,
     visiting: HashSet<String>,
+    /// Rights that were taken with a visit, and that the gate has not yet asked for.
+    claimed: HashMap<String, Claim>,
+    partings: Vec<Parting>,
+    /// The visited hosts that will soon need more of their seeds.
+    running_low: HashSet<i64>,
     may_have_ready: bool,
     last_news: i64,
     last_reaped: Option<Instant>,
     tidy: bool,
-}
-
-/// The right to send to a host, and what is stored of it.
-pub(crate) struct Claim {
-    pub(crate) state: HostState,
-    /// Whether another worker sent to it last, whose clock and last moments this one cannot vouch for.
-    pub(crate) was_elsewhere: bool,
 }
 
 /// How a worker joins.
@@ -70,10 +68,21 @@ fn connect(
         if !create {
             return Err(Error::Input(format!("--frontier: the schema {schema} holds no crawl")));
         }
+        let server = client.query_one(
+            "SELECT current_setting('server_encoding'), current_schema() IS NOT NULL",
+            &[],
+        )?;
+        let (encoding, has_schema): (&str, bool) = (server.try_get(0)?, server.try_get(1)?);
+        // Any other would refuse the first title in a script that it lacks.
+        if !["UTF8", "SQL_ASCII"].contains(&encoding) {
+            return Err(Error::Input(format!(
+                "--frontier: the database's encoding is {encoding}; create one with ENCODING 'UTF8'"
+            )));
+        }
+        // `IF NOT EXISTS` would need the right to create schemas even where this one is there.
+        let made = if has_schema { String::new() } else { format!("CREATE SCHEMA \"{schema}\";") };
         let tables = include_str!("schema.sql");
-        client.batch_execute(&format!(
-            "CREATE SCHEMA IF NOT EXISTS {schema}; {tables} INSERT INTO format VALUES ({FORMAT});"
-        ))?;
+        client.batch_execute(&format!("{made} {tables} INSERT INTO format VALUES ({FORMAT});"))?;
     }
     match client.query_one("SELECT version FROM format", &[])?.try_get::<_, i32>(0)? as u32 {
         FORMAT => Ok(db),
@@ -141,6 +150,9 @@ impl Postgres {
             lease,
             _heartbeat,
             visiting: HashSet::default(),
+            claimed: HashMap::default(),
+            partings: Vec::new(),
+            running_low: HashSet::default(),
             may_have_ready: false,
             last_news: 0,
             last_reaped: None,
@@ -183,45 +195,6 @@ impl Postgres {
                        AND (planting OR (uploads AND EXISTS (SELECT FROM unsafe WHERE unsafe.worker = sessions.worker))))";
         self.holds(sql, &[&self.session.clone()])
     }
-
-    /// Takes the right to send to a host, or returns `None` and asks its holder for it.
-    pub(crate) fn claim(&mut self, host: &str) -> Result<Option<Claim>, Error> {
-        let rows = self.query(
-            "SELECT * FROM claim($1, $2, $3)",
-            &[&self.session.clone(), &fingerprint(host), &host],
-        )?;
-        let Some(row) = rows.iter().find(|row| row.get(0)) else { return Ok(None) };
-        Ok(Some(Claim {
-            was_elsewhere: row.get(1),
-            state: row.get::<_, Option<&str>>(2).map(from_json).transpose()?.unwrap_or_default(),
-        }))
-    }
-
-    /// Gives that right up, with the host's state if this worker has used it.
-    pub(crate) fn release(&mut self, host: &str, state: Option<&HostState>) -> Result<(), Error> {
-        let trouble = state.and_then(HostState::troubled_in).map(|run| run as i32);
-        self.query(
-            "SELECT release($1, $2, $3, $4)",
-            &[&self.session.clone(), &fingerprint(host), &trouble, &state.map(to_json)],
-        )
-        .map(drop)
-    }
-
-    fn end_visit(&mut self, host: &str, how: &str) -> Result<bool, Error> {
-        let ended = self.holds(
-            "SELECT end_visit($1, $2, $3)",
-            &[&self.session.clone(), &fingerprint(host), &how],
-        )?;
-        if ended {
-            self.visiting.remove(host);
-        }
-        Ok(ended)
-    }
-
-    fn share(&self) -> usize {
-        // It is counted once a second, and must not hold up the first host of a crawl.
-        self.lease.share.load(Ordering::Relaxed).max(1)
-    }
 }
 
 impl Drop for Postgres {
@@ -234,31 +207,33 @@ impl Drop for Postgres {
 
 impl Store for Postgres {
     fn commit(&mut self, changes: &[Change], logged_at: u64) -> Result<(), Error> {
-        let Batch { mark, news, has_lines, tables: [hosts, states, settled, found, seeds, notes] } =
-            Batch::of(changes);
-        self.commits += 1;
-        let sql = "SELECT commit_changes($1, $2, $3, $4, $5, $6::text::json, $7::text::json, $8::text::json, $9::text::json, $10::text::json, $11::text::json)";
-        let (session, number, first_byte) =
-            (self.session, self.commits, has_lines.then_some(logged_at as i64));
-        if self.holds(
-            sql,
-            &[
-                &session,
-                &number,
-                &first_byte,
-                &mark,
-                &news,
-                &hosts,
-                &states,
-                &settled,
-                &found,
-                &seeds,
-                &notes,
-            ],
-        )? {
-            self.may_have_ready = true;
-            if self.visiting.is_empty() {
-                _ = self.lease.renew(&mut self.db, session);
+        self.store_partings()?;
+        let session = self.session;
+        for Batch { mark, news, has_lines, tables } in Batch::of(changes, batch::MOST_BYTES) {
+            let [hosts, states, settled, found, seeds, notes] = &tables;
+            self.commits += 1;
+            let sql = "SELECT commit_changes($1, $2, $3, $4, $5, $6::text::json, $7::text::json, $8::text::json, $9::text::json, $10::text::json, $11::text::json)";
+            let (number, first_byte) = (self.commits, has_lines.then_some(logged_at as i64));
+            if self.holds(
+                sql,
+                &[
+                    &session,
+                    &number,
+                    &first_byte,
+                    &mark,
+                    &news,
+                    hosts,
+                    states,
+                    settled,
+                    found,
+                    seeds,
+                    notes,
+                ],
+            )? {
+                self.may_have_ready = true;
+                if self.visiting.is_empty() {
+                    _ = self.lease.renew(&mut self.db, session);
+                }
             }
         }
         Ok(())
@@ -276,6 +251,9 @@ impl Store for Postgres {
     }
 
     fn host(&mut self, name: &str) -> Result<Option<HostState>, Error> {
+        if let Some(claim) = self.claimed.get(name) {
+            return Ok(Some(claim.state.clone()));
+        }
         self.text("SELECT state FROM hosts WHERE id = $1", &[&fingerprint(name)])?
             .as_deref()
             .map(from_json)
@@ -287,58 +265,16 @@ impl Store for Postgres {
     }
 
     fn lease(&mut self, most: usize) -> Result<Vec<String>, Error> {
-        if self.last_reaped.is_none_or(|last| last.elapsed() >= REAP_EVERY) {
-            self.query("SELECT reap($1::text::interval)", &[&LEASE])?;
-            self.last_reaped = Some(Instant::now());
-        }
-        self.may_have_ready = false;
-        let (session, most) =
-            (self.session, most.min(self.share().saturating_sub(self.visiting.len())) as i64);
-        let rows = self.db.persist(&self.monitor, |db, repeated| {
-            db.attempt("SELECT lease_hosts($1, $2, $3)", &[&session, &most, &repeated])
-        })?;
-        Ok(rows
-            .iter()
-            .map(|row| row.get::<_, String>(0))
-            .filter(|host| self.visiting.insert(host.clone()))
-            .collect())
+        self.begin_visits(most)
     }
 
     fn next_tasks(&mut self, host: &str, most: usize) -> Result<Vec<Task>, Error> {
-        if self.visiting.len() > self.share() {
-            return self.end_visit(host, "yield").map(|_| Vec::new());
-        }
-        let (id, limit) = (fingerprint(host), most as i64);
-        loop {
-            let sql = "SELECT rank, url, key, way::bigint, depth, no_image_ai, lastmod, route, previous FROM urls
-                       WHERE host = $1 AND fate = 0 ORDER BY rank, seq LIMIT $2";
-            let rows = self.query(sql, &[&id, &limit])?;
-            if rows.len() < most
-                || rows.last().is_some_and(|last| last.get::<_, i64>(0) > Task::SEED_RANK)
-            {
-                let chunks = self.query(
-                    "SELECT id, urls FROM seeds WHERE host = $1 ORDER BY id LIMIT 32",
-                    &[&id],
-                )?;
-                if !chunks.is_empty() {
-                    let ids: Vec<i64> = chunks.iter().map(|chunk| chunk.get(0)).collect();
-                    let tasks: Vec<Task> =
-                        chunks.iter().flat_map(|chunk| SeedChunk::tasks(chunk.get(1))).collect();
-                    self.query(
-                        "SELECT plant_seeds($1, $2, $3, $4::text::json)",
-                        &[&self.session.clone(), &id, &ids, &batch::tasks(tasks.iter())],
-                    )?;
-                    continue;
-                }
-            }
-            if !rows.is_empty() || self.end_visit(host, "finish")? {
-                return rows.iter().map(|row| read_task(id, row)).collect();
-            }
-        }
+        self.queued(host, most)
     }
 
     fn park(&mut self, host: &str) -> Result<(), Error> {
-        self.end_visit(host, "park").map(drop)
+        self.end_visit(host, Way::Park);
+        Ok(())
     }
 
     fn has_work(&mut self) -> Result<bool, Error> {
@@ -381,6 +317,7 @@ impl Store for Postgres {
     }
 
     fn troubles(&mut self, run: u32) -> Result<Vec<Trouble>, Error> {
+        self.store_partings()?;
         let rows = self.query(
             "SELECT name, state FROM hosts WHERE troubled_in = $1 ORDER BY name",
             &[&(run as i32)],
@@ -401,19 +338,4 @@ impl Store for Postgres {
     fn fleet(&mut self) -> Option<&mut Postgres> {
         Some(self)
     }
-}
-
-fn read_task(host: i64, row: &Row) -> Result<Task, Error> {
-    let stored = TaskRow {
-        host,
-        rank: row.get(0),
-        url: row.get(1),
-        key: row.get(2),
-        way: row.get(3),
-        depth: row.get(4),
-        no_image_ai: row.get(5),
-        lastmod: row.get(6),
-        route: row.get(7),
-    };
-    stored.into_task(row.get(8))
 }
