@@ -35,8 +35,6 @@ use crate::{Clock, Error, Monitor, Options, Waiting};
 
 /// Routers forget a silent connection without telling either end, so one is not trusted for longer than this.
 const IDLE_LIFE: Duration = Duration::from_secs(60);
-/// robots.txt is never retried, so it must not meet a server that is just closing the connection, as many do at 5 s.
-const SURE_IDLE_LIFE: Duration = Duration::from_secs(4);
 /// How long a host that nobody uses stays in memory.
 const HOST_LIFE: Duration = Duration::from_secs(10);
 
@@ -233,8 +231,9 @@ impl Gate {
         if let Some(address) = kept.as_ref().map(|idle| idle.connection.address) {
             let slot = self.slot(request, address).await?;
             if let Some(Idle { mut connection, since, .. }) = kept.take()
-                && since.elapsed()
-                    < if request.kind == Kind::Robots { SURE_IDLE_LIFE } else { IDLE_LIFE }
+                // robots.txt is never retried, and a server may close a kept connection at any moment.
+                && request.kind != Kind::Robots
+                && since.elapsed() < IDLE_LIFE
                 && connection.serves(request.url)
             {
                 return Ok(Some(Opened {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::Write;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use adab_policy::sha256_hex;
@@ -227,6 +228,23 @@ fn a_connection_that_the_server_closes_between_requests_costs_no_page() {
 
     assert_eq!(run.summary.stored(), 3);
     assert_eq!(pages_asked(&site), ["/", "/1", "/2"]);
+}
+
+#[test]
+fn r7_robots_txt_never_meets_a_kept_connection_that_is_just_closing() {
+    let mut world = World::new();
+    let site = world.site("a.example");
+    let first = OnceLock::new();
+    site.handle("*", move |seen| match &*seen.path {
+        ROBOTS => {
+            first.get_or_init(|| seen.connection);
+            Reply::redirect("/rules.txt")
+        }
+        _ if first.get() == Some(&seen.connection) => Reply::raw(""),
+        _ => plain(),
+    });
+
+    assert_eq!(world.crawl(&[site.url("/")]).outcome(&site.url("/")), "stored");
 }
 
 #[test]
