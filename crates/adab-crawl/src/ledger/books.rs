@@ -36,6 +36,12 @@ impl Books {
         self.seal()
     }
 
+    /// Records that the folder is open, so that a kill or a power cut is known to have been one.
+    pub(crate) fn open(&mut self) -> Result<(), Error> {
+        self.commit(&mut Vec::new())?;
+        self.store.sync()
+    }
+
     pub(crate) fn commit(&mut self, changes: &mut Vec<Change>) -> Result<(), Error> {
         let Some(files) = &mut self.files else { return self.store.commit(changes, 0) };
         let logged_at = files.log_length();
@@ -65,6 +71,8 @@ impl Books {
         let mark = files.seal()?.clone();
         self.store.commit(&[Change::noting(Mark::KEY, &mark)], mark.written.log)?;
         files.committed();
+        // The files are deleted once they are uploaded, so the state must never fall back to needing them.
+        self.store.sync()?;
         uploads.shipper.ship(mark.written);
         uploads.last_sealed = Instant::now();
         Ok(())

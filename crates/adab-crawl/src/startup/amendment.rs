@@ -38,7 +38,7 @@ impl Amendment {
             Box::new(store),
             Some(Files::open(folder, lock, mark, settings.clone(), Clock::default(), u64::MAX)?),
         );
-        books.commit(&mut Vec::new())?;
+        books.open()?;
         Ok(Self { books, settings, tidy })
     }
 

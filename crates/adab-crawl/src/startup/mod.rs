@@ -72,14 +72,18 @@ fn start_in(
         Some(location) => free_spool(location, options)?,
         None => locked(out)?.ok_or_else(|| Error::Busy(out.to_owned()))?,
     };
-    let takedowns: Vec<Target> = match location {
-        Some(location) => {
-            targets(&Mirror::of(Bucket::open(location)?, Part::Takedowns)?.folders())?
-        }
-        None => targets(std::slice::from_ref(&folder))?,
-    };
+    let mirror = location.map(|at| Mirror::of(Bucket::open(at)?, Part::Takedowns)).transpose()?;
+    let takedowns =
+        targets(&mirror.as_ref().map_or_else(|| vec![folder.clone()], Mirror::folders))?;
     let earlier = folder.settings()?.pop();
     let worker = worker_name(options, earlier.as_ref(), location.is_some(), out)?;
+    // Its files would have the names of those that are there, and S3 replaces an object without a word.
+    if earlier.is_none() && mirror.is_some_and(|mirror| mirror.path().join(&worker).exists()) {
+        return Err(Error::Input(format!(
+            "{} holds the output of a worker named {worker}; give its --spool, or another --worker",
+            out.display()
+        )));
+    }
 
     let mut store: Box<dyn Store> = match &options.frontier {
         Some(database) => {
@@ -128,8 +132,7 @@ fn start_in(
         )?;
         books.upload(shipper, Duration::from_secs_f64(options.upload_every))?;
     }
-    // From here on, a kill is known to have been one.
-    books.commit(&mut Vec::new())?;
+    books.open()?;
     let ledger = Ledger::start(books, options.clock.clone(), monitor.clone())?;
     Ok(Started { ledger, settings, takedowns: takedowns.iter().collect(), lease, crashed, resumed })
 }

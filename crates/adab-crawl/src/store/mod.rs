@@ -24,6 +24,16 @@ pub(crate) trait Store: Send {
     /// Applies the changes in one transaction. Their lines start at this byte of the log.
     fn commit(&mut self, changes: &[Change], logged_at: u64) -> Result<(), Error>;
 
+    /// Makes the commits so far outlast a power cut, where they do not by themselves.
+    fn sync(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Frees the room of the robots.txt files, TDMRep files and policies that were fetched before this time.
+    fn forget_documents(&mut self, _before: Timestamp) -> Result<(), Error> {
+        Ok(())
+    }
+
     fn note(&mut self, key: &str) -> Result<Option<Note>, Error>;
 
     fn host(&mut self, name: &str) -> Result<Option<HostState>, Error>;

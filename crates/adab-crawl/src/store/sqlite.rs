@@ -1,11 +1,12 @@
 //! The embedded store.
 
 use std::collections::VecDeque;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use adab_folder::{FORMAT, FolderError};
 use adab_policy::fingerprint;
 use foldhash::HashSet;
+use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::change::{from_json, to_json};
@@ -38,7 +39,7 @@ impl Sqlite {
             }
             _ => Error::from(error),
         };
-        let db = Connection::open(path).map_err(damaged)?;
+        let db = Connection::open(literally(path)).map_err(damaged)?;
         // Each fetched page changes a row in a few scattered pages of the file, so small ones cost less.
         // The folder's lock already makes this the only process, and a commit survives a kill without a sync.
         db.execute_batch(
@@ -64,8 +65,8 @@ impl Sqlite {
     /// Reads one note without changing the file. `None` also where it is missing or in use.
     pub(crate) fn peek(path: &Path, key: &str) -> Result<Option<Note>, Error> {
         let read = || {
-            let db =
-                Connection::open_with_flags(path, rusqlite::OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+            let flags = rusqlite::OpenFlags::SQLITE_OPEN_READ_WRITE;
+            let db = Connection::open_with_flags(literally(path), flags)?;
             db.busy_timeout(std::time::Duration::ZERO)?;
             read_note(&db, key)
         };
@@ -219,6 +220,11 @@ impl Sqlite {
     }
 }
 
+/// SQLite reads a name that starts with `file:` as a URI, which would be another folder's file.
+fn literally(path: &Path) -> PathBuf {
+    if path.as_os_str().is_empty() { PathBuf::new() } else { Path::new(".").join(path) }
+}
+
 fn read_note(db: &Connection, key: &str) -> rusqlite::Result<Option<Note>> {
     let mut select = db.prepare_cached("SELECT json, bytes FROM notes WHERE key = ?")?;
     select.query_row([key], |row| Ok(Note { json: row.get(0)?, bytes: row.get(1)? })).optional()
@@ -244,6 +250,15 @@ impl Store for Sqlite {
         self.in_transaction(|store| {
             Ok(changes.iter().try_for_each(|change| store.apply(change, logged_at as i64))?)
         })
+    }
+
+    fn sync(&mut self) -> Result<(), Error> {
+        Ok(self.db.execute_batch("PRAGMA wal_checkpoint")?)
+    }
+
+    fn forget_documents(&mut self, before: Timestamp) -> Result<(), Error> {
+        let sql = "DELETE FROM notes WHERE unixepoch(json ->> '$.answer.at') < ?";
+        Ok(self.run(sql, [before.as_second()]).map(drop)?)
     }
 
     fn note(&mut self, key: &str) -> Result<Option<Note>, Error> {
@@ -337,5 +352,43 @@ impl Store for Sqlite {
             );
         }
         Ok(troubles)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use adab_policy::Answer;
+
+    use super::*;
+
+    #[test]
+    fn only_documents_from_before_the_time_are_forgotten() {
+        let at = |time: &str| time.parse::<Timestamp>().unwrap();
+        let document = |time| serde_json::json!({"answer": Answer::none(at(time), "")});
+        let mut store = Sqlite::open(None).unwrap();
+        let changes = [
+            Change::noting("old", &document("2027-03-01T09:59:58.123456Z")),
+            Change::noting("new", &document("2027-03-01T10:00:00.5Z")),
+            Change::noting("other", &1),
+        ];
+        store.commit(&changes, 0).unwrap();
+
+        store.forget_documents(at("2027-03-01T10:00:00.25Z")).unwrap();
+
+        let kept = ["old", "new", "other"].map(|key| store.note(key).unwrap().is_some());
+        assert_eq!(kept, [false, true, true]);
+    }
+
+    #[test]
+    fn what_is_synced_does_not_depend_on_the_write_ahead_log() {
+        let folder = tempfile::tempdir().unwrap();
+        let [path, copy] = ["state", "copy"].map(|name| folder.path().join(name));
+        let mut store = Sqlite::open(Some(&path)).unwrap();
+        store.commit(&[Change::noting("key", &1)], 0).unwrap();
+
+        store.sync().unwrap();
+
+        std::fs::copy(path, &copy).unwrap();
+        assert!(Sqlite::peek(&copy, "key").unwrap().is_some());
     }
 }

@@ -84,3 +84,13 @@ fn a_config_file_with_a_mistake_is_refused_by_name() {
     }
     assert!(desk.site.requests().is_empty());
 }
+
+#[test]
+#[cfg(unix)]
+fn a_folder_whose_name_looks_like_a_uri_holds_its_own_state() {
+    let desk = Desk::new();
+    desk.site.page("/", "words");
+    desk.run_exactly("crawl SITE/ --out file:out --contact team@example.org --delay 0")
+        .ended(0, "");
+    assert!(desk.path("file:out/state.sqlite").is_file());
+}

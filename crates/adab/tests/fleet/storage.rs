@@ -108,3 +108,20 @@ fn storage_that_cannot_be_used_is_named_before_any_site_is_asked() {
     assert_eq!(crawl("s3://", None).status.code(), Some(2));
     assert!(fleet.web.requests().is_empty());
 }
+
+#[test]
+#[ignore = "needs an S3 server"]
+fn a_worker_without_its_spool_does_not_overwrite_what_it_uploaded() {
+    let fleet = Fleet::new(1, 2, Duration::ZERO);
+    let crawl = |spool: &str| {
+        let mut command = fleet.bare_crawl();
+        command.args(["--delay", "0", "--out", &fleet.bucket(), "--worker", "a", "--spool", spool]);
+        command.output().unwrap()
+    };
+    assert!(crawl("one").status.success());
+
+    let refused = crawl("other");
+
+    assert!(refused.status.code() == Some(2) && said(&refused).contains("--spool"));
+    fleet.assert_released_once(&fleet.bucket(), fleet.total());
+}
