@@ -1,6 +1,7 @@
 //! Listed files and registered feeds (part B): one at a time, of any size, resumably.
 
 mod keep;
+mod leftover;
 mod naming;
 mod partial;
 mod range;
@@ -16,6 +17,7 @@ use adab_policy::{Decision, MAX_REDIRECTS, Rule, Signal, Validators, judge, norm
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use self::partial::Partial;
 use self::transfer::Transfer;
 use crate::admission::{Objection, Request};
 use crate::engine::Engine;
@@ -175,6 +177,9 @@ struct Job<'a> {
 
 impl Job<'_> {
     async fn run(&mut self, wanted: &[(Url, Option<String>)]) -> Result<(), Ending> {
+        for partial in Partial::all(&self.folder)? {
+            leftover::erase_if_refused(self.engine, partial).await?;
+        }
         for (url, sha256) in wanted {
             match self.listing {
                 Listing::OfferedBy(_) => self.file(url, sha256.as_deref()).await?,
@@ -246,6 +251,7 @@ impl Job<'_> {
             self.follow(listed, Kind::File, async |request| transfer.run(request).await).await;
         engine.monitor.set_transfer(None);
         let line = line?;
+        leftover::erase_if_refused(engine, transfer.partial).await?;
         self.files.push(ListedFile::of(listed, &line, line.outcome == Outcome::NotModified));
         Ok(())
     }

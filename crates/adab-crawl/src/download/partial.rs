@@ -5,11 +5,13 @@ use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use adab_folder::{Folder, FolderError};
-use adab_page::Embedded;
+use adab_page::{Embedded, EmbeddedKey};
 use adab_policy::record_id;
 use http::HeaderMap;
 use sha2::{Digest, Sha256};
 use url::Url;
+
+const DECODED: &str = "decoded";
 
 #[derive(Clone)]
 pub(super) struct Partial {
@@ -26,6 +28,38 @@ pub(super) struct Examined {
 impl Partial {
     pub(super) fn of(folder: &Folder, listed: &Url) -> Self {
         Self { path: folder.partial_path().join(record_id(listed.as_str())) }
+    }
+
+    /// Those that lie in the folder. What a decoding that was cut short left is deleted.
+    pub(super) fn all(folder: &Folder) -> Result<Vec<Self>, FolderError> {
+        let (path, mut all) = (folder.partial_path(), Vec::new());
+        if !path.is_dir() {
+            return Ok(all);
+        }
+        for entry in fs::read_dir(&path).map_err(FolderError::io(&path))? {
+            let partial = Self { path: entry.map_err(FolderError::io(&path))?.path() };
+            if partial.path.extension().is_some_and(|ending| ending == DECODED) {
+                partial.discard()?;
+            } else if partial.path.is_file() {
+                all.push(partial);
+            }
+        }
+        Ok(all)
+    }
+
+    /// What the part that is here states in its own metadata. A part always looks damaged, so that is left out.
+    pub(super) fn statements(&self) -> Result<Vec<Embedded>, FolderError> {
+        let mut found = match File::open(&self.path).and_then(adab_page::embedded_rights_in) {
+            Ok(found) => found,
+            Err(cause)
+                if cause.kind() == io::ErrorKind::NotFound || cause.raw_os_error().is_none() =>
+            {
+                Vec::new()
+            }
+            Err(cause) => return Err(self.failed(cause)),
+        };
+        found.retain(|statement| statement.key != EmbeddedKey::Unreadable);
+        Ok(found)
     }
 
     pub(super) fn length(&self) -> u64 {
@@ -60,7 +94,7 @@ impl Partial {
     pub(super) fn decode(&self, headers: &HeaderMap) -> io::Result<()> {
         // Deflate's best is 1,032 to 1, and real files stay far below it.
         let limit = self.length().saturating_mul(200);
-        let aside = self.path.with_extension("decoded");
+        let aside = self.path.with_extension(DECODED);
         let mut decoded =
             adab_warc::coding::decoder(headers, BufReader::new(File::open(&self.path)?))?
                 .take(limit);

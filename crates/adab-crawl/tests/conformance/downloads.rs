@@ -185,6 +185,28 @@ fn b3_a_file_past_the_page_limit_is_judged_by_the_metadata_at_either_end() {
     assert!(world.saved(&run.files[2]) == epub(1_000_000), "its start alone is not a damaged book");
 }
 
+#[test]
+fn b3_a_refusal_that_has_reached_the_disk_is_erased_though_its_file_is_never_finished() {
+    let mut world = World::new();
+    world.options.limits.max_page_size = 10_000;
+    let site = world.site("a.example");
+    let pixels = format!("{MARKER} ").repeat(50_000);
+    let refusing = format!("GIF89a{pixels}{}", mining("PROHIBITED"));
+    let cut = Reply::of("image/gif", format!("{refusing};")).cut_after(refusing.len());
+    site.in_turn("/end.gif", [cut, Reply::status(404)]);
+
+    world.download(&site, &["/end.gif"]);
+    assert!(!world.holds(MARKER));
+
+    // As kills leave them: between a file's last byte and its verdict, and in the midst of decoding one.
+    let partial = |name: &str| world.folder().partial_path().join(name);
+    for (name, content) in [("a", &*refusing), ("b.decoded", &pixels), ("c", "GIF89a free")] {
+        std::fs::write(partial(name), content).unwrap();
+    }
+    world.download(&site, &["/other"]);
+    assert!(!world.holds(MARKER) && partial("c").exists());
+}
+
 /// A book that states nothing, with this much in it before its empty directory.
 fn epub(size: usize) -> Vec<u8> {
     let start =
