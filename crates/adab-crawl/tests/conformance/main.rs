@@ -12,6 +12,7 @@ mod links;
 mod listed;
 mod pace;
 mod refresh;
+mod rendering;
 mod resume;
 mod robots;
 mod stops;
