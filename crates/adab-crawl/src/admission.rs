@@ -122,22 +122,33 @@ impl Engine {
         })
     }
 
-    async fn check_host(&self, request: &Request<'_>, host: &Host, line: &mut Line) {
+    /// The rule that keeps a URL from being asked for, whatever its host's address and its site's files.
+    pub(crate) fn ruled_out(
+        &self,
+        request: &Request<'_>,
+        host: &Host,
+        now: Timestamp,
+    ) -> Option<Rule> {
         let stopped_by = {
             let mut state = host.state();
             if state.stop.is_none() {
-                state.stop = state.pace.stop(request.url, line.time);
+                state.stop = state.pace.stop(request.url, now);
             }
             state.stop.as_ref().map(|stop| stop.rule)
         };
-        if let Some(rule) = stopped_by {
-            line.refuse(rule);
+        if stopped_by.is_some() {
+            stopped_by
         } else if request.kind.document().is_none() && self.takedowns.read().covers(request.url) {
-            line.refuse(Rule::Takedown);
-        } else if matches!(request.objection, Some(Objection::Excluded))
-            || self.blocklist.blocks(request.url)
-        {
-            line.refuse(Rule::Excluded);
+            Some(Rule::Takedown)
+        } else {
+            let is_excluded = matches!(request.objection, Some(Objection::Excluded));
+            (is_excluded || self.blocklist.blocks(request.url)).then_some(Rule::Excluded)
+        }
+    }
+
+    async fn check_host(&self, request: &Request<'_>, host: &Host, line: &mut Line) {
+        if let Some(rule) = self.ruled_out(request, host, line.time) {
+            line.refuse(rule);
         } else if let Some(address) = self.gate.forbidden_address(host).await {
             line.refuse(Rule::Address);
             let evidence = line.detail.insert(format!("its address is {address}")).clone();

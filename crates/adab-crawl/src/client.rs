@@ -1,14 +1,15 @@
 //! A polite client for single URLs, with the crawler's gate and decisions.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use adab_folder::{Kind, Line, Outcome};
 use adab_policy::signals::content_type;
 use adab_policy::{
-    Answer, Decision, Document, Identity, MAX_REDIRECTS, Policy, RobotsFile, Rule, TdmFile,
-    host_of, normalise, record_id, sha256_hex,
+    Answer, DOCUMENT_LIFE, Decision, Document, Identity, MAX_REDIRECTS, Policy, RobotsFile, Rule,
+    TdmFile, host_of, normalise, record_id, sha256_hex,
 };
 use bytes::Bytes;
 use http::HeaderMap;
@@ -24,6 +25,9 @@ use crate::{Batch, Error, Monitor, NetworkOptions, Options, Summary};
 
 /// The most requests of an audit that carry another crawler's token (I7).
 const MOST_PROBES: usize = 10;
+const UPKEEP_EVERY: Duration = Duration::from_millis(500);
+/// How often a client without a folder drops the documents that have expired.
+const FORGET_EVERY: Duration = Duration::from_secs(3600);
 
 /// A client whose requests obey the whole policy. Clones share one pace, and may be used at once.
 ///
@@ -35,7 +39,27 @@ struct Inner {
     engine: Engine,
     patterns: Patterns,
     probes: AtomicUsize,
-    calls: AtomicUsize,
+    /// Each call that is under way holds a clone.
+    calls: Arc<()>,
+}
+
+/// Runs until the client ends, on a thread, since a client may be idle for long and belongs to no runtime.
+fn keep_up(client: &Weak<Inner>, has_folder: bool) {
+    let mut last_forgotten = None;
+    loop {
+        std::thread::sleep(UPKEEP_EVERY);
+        let Some(client) = client.upgrade() else { return };
+        let (engine, now) = (&client.engine, client.engine.clock().now());
+        engine.gate.upkeep();
+        engine.monitor.set_hosts(Arc::strong_count(&client.calls) - 1);
+        if engine.monitor.ending().is_cancelled() {
+            return;
+        }
+        if !has_folder && now >= *last_forgotten.get_or_insert(now) + FORGET_EVERY {
+            last_forgotten = Some(now);
+            engine.ledger.tell(move |store| store.forget_documents(now - DOCUMENT_LIFE));
+        }
+    }
 }
 
 /// A URL's decision, and as much of its response as the decision allows.
@@ -64,7 +88,8 @@ pub struct Site {
 }
 
 impl Client {
-    /// A client that remembers pace, stops and robots.txt while it lives, and writes no log.
+    /// A client that remembers pace and stops while it lives and robots.txt for its day, and writes no log.
+    /// It holds at most 32 MiB of that in memory, and the rest in a temporary file that has no name.
     pub fn new(options: Options) -> Result<Self, Error> {
         Self::start(options.policy()?, options, None)
     }
@@ -87,12 +112,11 @@ impl Client {
         }
         let engine =
             Engine::start(Options { max_pages: None, ..options }, policy, out, Monitor::default())?;
-        Ok(Self(Arc::new(Inner {
-            engine,
-            patterns,
-            probes: AtomicUsize::new(0),
-            calls: AtomicUsize::new(0),
-        })))
+        let client = Arc::new(Inner { engine, patterns, probes: 0.into(), calls: Arc::default() });
+        let (weak, has_folder) = (Arc::downgrade(&client), out.is_some());
+        let thread = std::thread::Builder::new().name("adab-upkeep".into());
+        thread.spawn(move || keep_up(&weak, has_folder)).map_err(Error::state)?;
+        Ok(Self(client))
     }
 
     /// The policy that it decides by.
@@ -137,11 +161,16 @@ impl Client {
         let engine = &self.0.engine;
         self.call(url, async |url| {
             let host = engine.gate.host(host_of(&url)).await?;
-            if let Err(refusal) =
-                engine.admit(&Request::new(&Document::robots_url(&url), Kind::Robots)).await?
-            {
+            let robots_url = Document::robots_url(&url);
+            let request = Request::new(&robots_url, Kind::Robots);
+            // Admission looks the host up, which a file that is here already does not need.
+            let refusal = match engine.stored_answer(Document::Robots, &robots_url).await? {
+                Some(_) => engine.ruled_out(&request, &host, engine.clock().now()),
+                None => engine.admit(&request).await?.err().map(|refusal| refusal.line.rule),
+            };
+            if refusal.is_some() {
                 return Ok(Site {
-                    refusal: Some(refusal.line.rule),
+                    refusal,
                     robots: RobotsFile::read(b"", engine.policy()),
                     tdm: TdmFile::default(),
                 });
@@ -229,9 +258,7 @@ impl Client {
         work: impl AsyncFnOnce(Url) -> Result<T, Halt>,
     ) -> Result<T, Error> {
         let engine = &self.0.engine;
-        if self.0.calls.fetch_add(1, Ordering::Relaxed) % 1024 == 1023 {
-            engine.gate.upkeep();
-        }
+        let _under_way = self.0.calls.clone();
         let url =
             normalise(url.clone()).ok_or_else(|| Error::input(adab_policy::UrlError::Scheme))?;
         work(url).await.map_err(|Halt| engine.ledger.failure())

@@ -83,6 +83,12 @@ struct Stored {
     unreached_with: Option<i64>,
 }
 
+impl Stored {
+    fn key(document: Document, url: &Url) -> String {
+        format!("{document} {url}")
+    }
+}
+
 type Boxed<'a, T> = Pin<Box<dyn Future<Output = Result<T, Halt>> + Send + 'a>>;
 
 impl Engine {
@@ -224,6 +230,20 @@ impl Engine {
         })
     }
 
+    /// One URL's stored answer, while it holds.
+    pub(crate) async fn stored_answer(
+        &self,
+        document: Document,
+        url: &Url,
+    ) -> Result<Option<Answer>, Halt> {
+        let note = self.ledger.note::<Stored>(&Stored::key(document, url)).await?;
+        let holds = |(stored, _): &(Stored, _)| {
+            self.clock().now() < stored.answer.expires()
+                && stored.unreached_with.is_none_or(|options| options == self.options.network.key())
+        };
+        Ok(note.filter(holds).map(|(stored, kept)| Answer { kept, ..stored.answer }))
+    }
+
     /// One URL's stored answer, or a new one if that has expired.
     async fn answer(&self, document: Document, url: &Url, follow_up: bool) -> Result<Answer, Halt> {
         // A redirect or a signal that names robots.txt must not cause a second request for it (R4).
@@ -236,12 +256,8 @@ impl Engine {
         let _once = host.documents.loading[document as usize].lock().await;
         // Until the answer is stored, or another worker would ask too.
         let _hold = self.gate.hold(&host).await?;
-        let key = format!("{document} {url}");
-        if let Some((stored, kept)) = self.ledger.note::<Stored>(&key).await?
-            && self.clock().now() < stored.answer.expires()
-            && stored.unreached_with.is_none_or(|options| options == self.options.network.key())
-        {
-            return Ok(Answer { kept, ..stored.answer });
+        if let Some(answer) = self.stored_answer(document, url).await? {
+            return Ok(answer);
         }
 
         let mut received =
@@ -257,7 +273,7 @@ impl Engine {
         let stored = Stored { answer, unreached_with };
         let notes = line
             .sent_at
-            .map(|_| (key, Note::new(&stored, stored.answer.kept.clone())))
+            .map(|_| (Stored::key(document, url), Note::new(&stored, stored.answer.kept.clone())))
             .into_iter()
             .collect();
         self.ledger.commit(Change { records, notes, ..received.into_change() }).await?;

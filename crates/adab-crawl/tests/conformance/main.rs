@@ -3,6 +3,7 @@
 //! A test is judged by what the servers saw and by the bytes on disk. Its name starts with the id of the
 //! statement (`p5_`) or of the crawl case (`c11_`) that it proves. Waits pass on a simulated clock.
 
+mod client;
 mod downloads;
 mod harness;
 mod http;
