@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use adab_policy::Policy;
 use parking_lot::{Mutex, MutexGuard};
@@ -13,12 +13,17 @@ use super::tenure::Tenure;
 use crate::documents::Documents;
 use crate::store::{HostState, SharedState};
 
+/// How long the look-up that admitted a host also serves its first connection.
+const ADMISSION_LIFE: Duration = Duration::from_secs(60);
+
 pub(crate) struct Host {
     pub(crate) shared: Arc<SharedState>,
     /// Whoever holds this has the host's one request and its one connection (P1).
     pub(super) turn: tokio::sync::Mutex<Option<Idle>>,
     /// The result of the latest look-up.
     pub(super) addresses: Mutex<Option<Addresses>>,
+    /// When that was made, if it was for admission and no connection has used it.
+    pub(super) admitted_at: Mutex<Option<Instant>>,
     pub(crate) documents: Documents,
     pub(super) last_used: Mutex<Instant>,
     pub(super) tenure: Mutex<Tenure>,
@@ -67,6 +72,7 @@ impl Host {
             shared: Arc::new(SharedState { name: name.to_owned(), state: Mutex::new(state) }),
             turn: tokio::sync::Mutex::default(),
             addresses: Mutex::default(),
+            admitted_at: Mutex::default(),
             documents: Documents::default(),
             last_used: Mutex::new(Instant::now()),
             tenure: Mutex::default(),
@@ -79,6 +85,12 @@ impl Host {
 
     pub(crate) fn state(&self) -> MutexGuard<'_, HostState> {
         self.shared.state.lock()
+    }
+
+    /// The addresses that admission has just found, once. A look-up that failed gets a second try.
+    pub(super) fn take_fresh_addresses(&self) -> Option<Addresses> {
+        self.admitted_at.lock().take().filter(|at| at.elapsed() < ADMISSION_LIFE)?;
+        self.addresses.lock().clone().filter(|found| matches!(found, Addresses::Permitted(_)))
     }
 
     /// Closes the connection, unless a request is using it.

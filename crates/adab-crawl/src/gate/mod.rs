@@ -8,7 +8,7 @@ mod tenure;
 
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use adab_folder::{Kind, Settings};
 use adab_policy::{Policy, is_public};
@@ -133,7 +133,11 @@ impl Gate {
         let known = host.addresses.lock().as_ref().map(forbidden);
         match known {
             Some(known) => known,
-            None => forbidden(&Box::pin(self.look_up(host)).await),
+            None => {
+                let found = Box::pin(self.look_up(host)).await;
+                *host.admitted_at.lock() = Some(Instant::now());
+                forbidden(&found)
+            }
         }
     }
 
@@ -250,7 +254,11 @@ impl Gate {
         request: &Request<'_>,
         host: &Host,
     ) -> Result<Option<Opened<'_>>, Halt> {
-        let addresses = match self.look_up(host).await {
+        let addresses = match host.take_fresh_addresses() {
+            Some(fresh) => fresh,
+            None => self.look_up(host).await,
+        };
+        let addresses = match addresses {
             Addresses::Permitted(addresses) => addresses,
             Addresses::Forbidden(_) => return Ok(None),
             Addresses::Unknown(failure) => {

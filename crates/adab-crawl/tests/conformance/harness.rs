@@ -34,7 +34,7 @@ pub struct World {
     pub options: Options,
     desk: TempDir,
     /// Every name that is not a site's is asked of this socket, so no look-up leaves the machine.
-    dns: UdpSocket,
+    _dns: UdpSocket,
 }
 
 /// What one process came to, with the folder's whole log.
@@ -61,7 +61,7 @@ impl World {
             let schema = adab_policy::record_id(&desk.path().to_string_lossy());
             options.frontier = format!("{database}?schema=suite_{schema}").parse().ok();
         }
-        Self { web, clock, options, desk, dns }
+        Self { web, clock, options, desk, _dns: dns }
     }
 
     pub fn site(&mut self, host: &str) -> Site {
@@ -87,11 +87,6 @@ impl World {
             self.options.network.resolve.push(entry);
         }
         site
-    }
-
-    pub fn was_asked_for_a_name(&self) -> bool {
-        self.dns.set_nonblocking(true).unwrap();
-        self.dns.recv(&mut [0; 512]).is_ok()
     }
 
     /// One site for each case, so that a single crawl tries them all.
