@@ -61,14 +61,18 @@ pub(crate) fn looks_like_url(text: &str) -> bool {
             || psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.is_known()))
 }
 
-/// A cell as a whole number of things, such as clicks: `1234`, `"1,234"`, `"1 234"`, `"1234.0"` or
-/// `"١٢٣٤"`. Anything else is `None`, and so is `"1.234"`, which may be a fraction.
+/// A cell as a whole number of things, such as clicks: `1234`, `"1,234"`, `"1 234"`, `"1234.0"`,
+/// `"1.234E+03"` or `"١٢٣٤"`. Anything else is `None`, and so is `"1.234"`, which may be a fraction.
 pub fn count(value: &Value) -> Option<u64> {
     let text: String = match value {
         Value::Number(number) => number.to_string(),
         Value::String(text) => trim(text).chars().map(western_digit).collect(),
         _ => return None,
     };
+    if text.contains(['E', 'e']) {
+        let number: f64 = text.replace(',', ".").parse().ok()?;
+        return (number.fract() == 0.0 && (0.0..1e18).contains(&number)).then_some(number as u64);
+    }
     let whole = [".0", ".00", ",0", ",00"].iter().find_map(|zero| text.strip_suffix(zero));
     let groups: Vec<&str> =
         whole.unwrap_or(&text).split([',', ' ', '\'', '’', '\u{A0}', '\u{202F}', '٬']).collect();

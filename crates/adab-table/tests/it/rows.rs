@@ -51,10 +51,20 @@ fn counts_are_read_as_people_write_them_and_never_guessed() {
         json!("1\u{202F}234"),
         json!("١٬٢٣٤"),
         json!("1234.00"),
+        json!("1.234E+03"),
+        json!("1,234e3"),
     ] {
         assert_eq!(count(&value), Some(1234), "{value}");
     }
-    for value in [json!("1.234"), json!("1,5"), json!(-1), json!(""), json!(null), json!(1.5)] {
+    for value in [
+        json!("1.234"),
+        json!("1,5"),
+        json!("1.5E0"),
+        json!(-1),
+        json!(""),
+        json!(null),
+        json!(1.5),
+    ] {
         assert_eq!(count(&value), None, "{value}");
     }
 }
