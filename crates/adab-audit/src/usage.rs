@@ -1,19 +1,10 @@
 //! `Content-Signal` and `Content-Usage` lines, taken apart as written.
 
 use adab_bots::Purpose;
-use adab_robots::{Field, Pattern, Rules};
+use adab_robots::{Field, Pattern, Rules, split_usage_path};
 
 use crate::Citation;
 use crate::visible::clipped;
-
-/// The path that a line starts with, if any, and the rest of it.
-pub(crate) fn split_path(value: &str) -> (Option<&str>, &str) {
-    if !value.starts_with('/') {
-        return (None, value);
-    }
-    let (path, rest) = value.split_once([' ', '\t']).unwrap_or((value, ""));
-    (Some(path), rest.trim_start())
-}
 
 /// The `key=value` items of a statement, trimmed.
 pub(crate) fn items(statement: &str) -> impl Iterator<Item = (&str, &str)> {
@@ -76,11 +67,11 @@ fn refusal_by(
         rules.content_usages()
     };
     let stated = entries.iter().filter_map(|entry| {
-        let (path, statement) = split_path(&entry.value);
+        let (path, statement) = split_usage_path(&entry.value);
         let (_, value) =
             items(statement).filter(|(stated, _)| stated.eq_ignore_ascii_case(key)).last()?;
         let (refused, pattern) =
-            (refuses(&value.to_ascii_lowercase())?, Pattern::new(path.unwrap_or_default()));
+            (refuses(&value.to_ascii_lowercase())?, Pattern::new(path.unwrap_or("/")));
         pattern.matches(url).then(|| (pattern.specificity(), refused, entry))
     });
     let (_, refused, entry) =

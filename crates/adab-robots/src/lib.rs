@@ -30,7 +30,7 @@ mod text;
 pub use delay::parse_delay;
 pub use field::{Agent, Field};
 pub use line::{Line, Lines};
-pub use pattern::Pattern;
+pub use pattern::{Pattern, split_usage_path};
 pub use recognised::recognised_lines;
 pub use robots::Robots;
 pub use rules::{Entry, Group, Rule, Rules, Verdict};

@@ -33,3 +33,12 @@ impl Pattern {
         &self.0
     }
 }
+
+/// The path pattern that a `Content-Signal` or `Content-Usage` value starts with, if any, and the statement after it.
+pub fn split_usage_path(value: &str) -> (Option<&str>, &str) {
+    if !value.starts_with(['/', '*']) {
+        return (None, value);
+    }
+    let (path, statement) = value.split_once([' ', '\t']).unwrap_or((value, ""));
+    (Some(path), statement.trim())
+}

@@ -1,7 +1,7 @@
 //! Keeping usage lines in step with the intent.
 
 use adab_bots::Purpose;
-use adab_robots::{Field, Line};
+use adab_robots::{Field, Line, split_usage_path};
 
 use super::edit::Edits;
 use super::groups::add_groups;
@@ -69,7 +69,7 @@ pub(super) fn state(file: &File<'_>, intent: &Intent, add: bool) -> Option<Vec<u
 fn site_wide<'f>(file: &'f File<'_>, line: &Line) -> Option<&'f str> {
     str::from_utf8(file.rfc.text(&line.value))
         .ok()
-        .filter(|value| !value.is_empty() && usage::split_path(value).0.is_none())
+        .filter(|value| !value.is_empty() && split_usage_path(value).0.is_none())
 }
 
 fn wanted(intent: &Intent, field: Field) -> impl Iterator<Item = (&'static str, bool)> {

@@ -1,7 +1,7 @@
 //! An unreadable preference counts as none. Unknown keys get only a note, since the vocabularies are growing.
 
 use adab_bots::Purpose;
-use adab_robots::Field;
+use adab_robots::{Field, split_usage_path};
 
 use super::Lint;
 use crate::visible::quoted;
@@ -20,7 +20,7 @@ pub(super) fn check(lint: &mut Lint<'_>) {
         .filter(|line| matches!(line.field, Field::ContentSignal | Field::ContentUsage))
     {
         let text = String::from_utf8_lossy(lint.value(line));
-        let (path, statement) = usage::split_path(&text);
+        let (path, statement) = split_usage_path(&text);
         // `Content-Usage` is a structured field, which one slip makes unreadable as a whole.
         let strict = line.field == Field::ContentUsage;
         let (mut wrong, mut unknown, mut corrected) = (None, None, Some(Vec::new()));

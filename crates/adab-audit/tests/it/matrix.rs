@@ -88,3 +88,9 @@ fn a_ceiling_on_use_asks_not_to_train() {
         [Yes, Yes, Yes, Asked]
     );
 }
+
+#[test]
+fn a_usage_lines_path_may_start_with_a_wildcard_as_it_may_for_the_crawler() {
+    let robots = "User-agent: *\nContent-Signal: *.pdf ai-train=no\nAllow: /";
+    assert_eq!(["/a.pdf", "/a"].map(|url| answers(robots, "GPTBot", url)[3]), [Asked, Yes]);
+}

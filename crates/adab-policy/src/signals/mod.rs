@@ -13,7 +13,7 @@ mod terms;
 
 use std::borrow::Cow;
 
-use adab_robots::Pattern;
+use adab_robots::{Pattern, split_usage_path};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -160,13 +160,10 @@ pub(crate) fn unquoted(value: &str) -> &str {
 
 /// Splits a usage line into the length of its path and its statement, if the path covers the URL (U3).
 pub(crate) fn scoped_statement<'a>(value: &'a str, url: &dyn AsUrl) -> Option<(usize, &'a str)> {
-    if !value.starts_with(['/', '*']) {
-        // No path means the whole site, exactly as `/` does.
-        return Some((1, value));
-    }
-    let (path, statement) = value.split_once([' ', '\t']).unwrap_or((value, ""));
+    // No path means the whole site, exactly as `/` does.
+    let (Some(path), statement) = split_usage_path(value) else { return Some((1, value)) };
     let pattern = Pattern::new(path);
-    pattern.matches(url.as_str()).then(|| (pattern.specificity(), statement.trim()))
+    pattern.matches(url.as_str()).then(|| (pattern.specificity(), statement))
 }
 
 /// The statements that decide together: all of robots.txt's, then each other one by itself (U10).
