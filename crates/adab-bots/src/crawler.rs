@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use adab_robots::{Robots, Rules};
 use serde::{Deserialize, Serialize};
 
 /// A robots.txt token and what its operator says of it. `None` means unknown.
@@ -89,16 +88,6 @@ impl Crawler {
     /// The documented fallback tokens, none where they are unknown.
     pub fn fallbacks(&self) -> &[String] {
         self.fallback_tokens.as_deref().unwrap_or_default()
-    }
-
-    /// The rules that bind it: its own group's, else a fallback's, else those for `*` unless it skips them.
-    pub fn rules(&self, robots: &Robots<'_>) -> Rules {
-        let own = [&self.token].into_iter().chain(&self.aliases);
-        let tokens: Vec<&str> = own.chain(self.fallbacks()).map(String::as_str).collect();
-        if self.skips_star == Some(true) && !tokens.iter().any(|token| robots.names(token)) {
-            return Rules::default();
-        }
-        robots.rules_for(&tokens)
     }
 
     /// The names of its address lists: their URLs or, where none is published, its token.

@@ -1,7 +1,11 @@
 //! The versions that a site's robots.txt went through.
 
-use adab_bots::Crawler;
-use adab_robots::{Robots, Rules};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use adab_audit::{File, Policy};
+use adab_bots::{Crawler, registry};
+use adab_robots::Dialect;
 use jiff::Timestamp;
 
 /// Versions of one robots.txt, each in force until the next.
@@ -15,7 +19,8 @@ pub struct RobotsHistory {
 pub(crate) struct Version {
     pub name: String,
     pub from: Option<Timestamp>,
-    robots: Robots<'static>,
+    /// What it asks of each known crawler, by token.
+    policies: HashMap<&'static str, Arc<Policy>>,
 }
 
 /// Why a version was not taken.
@@ -37,7 +42,8 @@ impl RobotsHistory {
         from: Option<Timestamp>,
         bytes: &[u8],
     ) -> Result<(), HistoryError> {
-        let robots = Robots::parse(bytes).into_owned();
+        let file = File::read(bytes);
+        let robots = file.robots();
         let mut lines = robots.text().split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
         let has_content = lines.any(|line| !matches!(line, [] | [b'#', ..]));
         if has_content && !robots.lines().any(|line| line.field.is_known()) {
@@ -46,7 +52,10 @@ impl RobotsHistory {
         match self.versions.binary_search_by_key(&from, |version| version.from) {
             Ok(same) => Err(HistoryError::SameStart(self.versions[same].name.clone(), name.into())),
             Err(place) => {
-                self.versions.insert(place, Version { name: name.into(), from, robots });
+                let tokens = registry().all().iter().map(|crawler| crawler.token.as_str());
+                let policy = |token| file.followed_by_token(token, Dialect::Rfc, true).policy;
+                let policies = tokens.map(|token| (token, policy(token))).collect();
+                self.versions.insert(place, Version { name: name.into(), from, policies });
                 Ok(())
             }
         }
@@ -59,7 +68,7 @@ impl RobotsHistory {
     }
 
     /// What each version asks of this crawler.
-    pub(crate) fn rules_for(&self, crawler: &Crawler) -> Vec<Rules> {
-        self.versions.iter().map(|version| crawler.rules(&version.robots)).collect()
+    pub(crate) fn policies_for(&self, crawler: &Crawler) -> Vec<Arc<Policy>> {
+        self.versions.iter().map(|version| version.policies[&*crawler.token].clone()).collect()
     }
 }

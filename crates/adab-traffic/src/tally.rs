@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::net::IpAddr;
+use std::sync::Arc;
 
+use adab_audit::Policy;
 use adab_bots::{Crawler, Identity};
-use adab_robots::Rules;
 use foldhash::HashMap;
 
 use crate::timeline::{Minutes, timestamp};
@@ -60,7 +61,7 @@ impl Tally {
             addresses: HashMap::default(),
             too_many_addresses: false,
             conduct: Conduct {
-                rules: history.rules_for(crawler),
+                policies: history.policies_for(crawler),
                 most_examples,
                 ..Conduct::default()
             },
@@ -124,7 +125,7 @@ impl Tally {
 #[derive(Default)]
 struct Conduct {
     /// For each version.
-    rules: Vec<Rules>,
+    policies: Vec<Arc<Policy>>,
     totals: Compliance,
     /// By version and line.
     broken: BTreeMap<(usize, u32), BrokenRule>,
@@ -139,7 +140,7 @@ impl Conduct {
             return;
         };
         self.totals.checked += 1;
-        let Some(rule) = self.rules[version].check(path).rule.filter(|rule| !rule.is_allow())
+        let Some(rule) = self.policies[version].check(path).rule.filter(|rule| !rule.is_allow())
         else {
             return;
         };
@@ -154,8 +155,8 @@ impl Conduct {
         });
         broken.violations.count(identity);
         let cached =
-            &self.rules[history.in_force(visit.time - CACHE_SECONDS).unwrap_or(0)..version];
-        if !spoofed && cached.iter().any(|rules| rules.check(path).allowed) {
+            &self.policies[history.in_force(visit.time - CACHE_SECONDS).unwrap_or(0)..version];
+        if !spoofed && cached.iter().any(|policy| policy.check(path).allowed) {
             broken.allowed_a_day_before += 1;
         }
 
@@ -183,8 +184,9 @@ impl Conduct {
 
     fn into_report(self, minutes: &Minutes, history: &RobotsHistory) -> Compliance {
         let too_fast = minutes.iter().filter(|&(start, count)| {
-            let delay =
-                history.in_force(start).and_then(|version| self.rules[version].crawl_delay());
+            let delay = history
+                .in_force(start)
+                .and_then(|version| self.policies[version].rules.crawl_delay());
             // So many requests cannot fit in a minute with the delay between them.
             delay.is_some_and(|(delay, _)| f64::from(count - 1) * delay.as_secs_f64() > 60.0)
         });

@@ -50,11 +50,3 @@ fn blocking_training_takes_in_the_control_tokens_and_no_search_engine() {
     }
     assert!(training.iter().all(|crawler| crawler.kind != Kind::Search));
 }
-
-#[test]
-fn a_crawler_takes_its_fallbacks_group_or_skips_the_star_as_documented() {
-    let robots =
-        adab_robots::Robots::parse(b"User-agent: *\nDisallow: /\nUser-agent: Googlebot\nAllow: /");
-    let allowed = |token| registry().get(token).unwrap().rules(&robots).check("/a").allowed;
-    assert_eq!(["Applebot", "AdsBot-Google", "GPTBot"].map(allowed), [true, true, false]);
-}

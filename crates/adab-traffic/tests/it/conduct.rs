@@ -74,3 +74,11 @@ fn two_undated_versions_or_a_file_of_another_kind_are_refused() {
             .contains("does not look like")
     );
 }
+
+#[test]
+fn a_crawler_that_reads_only_its_first_group_is_not_held_to_its_second() {
+    let robots = "User-agent: MojeekBot\nDisallow: /a\nUser-agent: MojeekBot\nDisallow: /b";
+    let lines = ["/a", "/b"].map(|path| line("192.0.2.1", "01 10:00:00", path, 200, "MojeekBot"));
+    let report = analyse(with_robots(robots), lines.concat());
+    assert_eq!(report.crawlers[0].robots.as_ref().unwrap().violations.total(), 1);
+}
