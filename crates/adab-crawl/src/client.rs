@@ -24,7 +24,7 @@ use crate::store::Change;
 use crate::{Batch, Error, Monitor, NetworkOptions, Options, Summary};
 
 /// The most requests of an audit that carry another crawler's token (I7).
-const MOST_PROBES: usize = 10;
+pub const MOST_PROBES: usize = 10;
 const UPKEEP_EVERY: Duration = Duration::from_millis(500);
 /// How often a client without a folder drops the documents that have expired.
 const FORGET_EVERY: Duration = Duration::from_secs(3600);
@@ -131,7 +131,16 @@ impl Client {
 
     /// Fetches a URL, following redirects that the policy allows.
     pub async fn get(&self, url: &Url) -> Result<Fetched, Error> {
-        self.call(url, async |url| self.follow(url, None).await).await
+        self.get_within(url, |_| true).await
+    }
+
+    /// As [`Client::get`], but a redirect whose target is not `within` is the result.
+    pub async fn get_within(
+        &self,
+        url: &Url,
+        within: impl Fn(&Url) -> bool,
+    ) -> Result<Fetched, Error> {
+        self.call(url, async |url| self.follow(url, None, within).await).await
     }
 
     /// Sends one request with another crawler's token added to adab's own User-Agent, and follows no redirect. Only
@@ -144,7 +153,7 @@ impl Client {
             ));
         }
         let agent = format!("{} {token}", self.policy().identity.user_agent());
-        self.call(url, async |url| self.follow(url, Some(&agent)).await).await
+        self.call(url, async |url| self.follow(url, Some(&agent), |_| false).await).await
     }
 
     /// The end of the trail of a document at this URL: see [`Document::robots_url`] and [`Document::tdmrep_url`].
@@ -264,7 +273,12 @@ impl Client {
         work(url).await.map_err(|Halt| engine.ledger.failure())
     }
 
-    async fn follow(&self, first: Url, probe_agent: Option<&str>) -> Result<Fetched, Halt> {
+    async fn follow(
+        &self,
+        first: Url,
+        probe_agent: Option<&str>,
+        within: impl Fn(&Url) -> bool,
+    ) -> Result<Fetched, Halt> {
         let engine = &self.0.engine;
         let (mut url, mut redirects) = (first.clone(), Vec::<Line>::new());
         loop {
@@ -277,7 +291,7 @@ impl Client {
                 .line
                 .location
                 .clone()
-                .filter(|_| fetched.line.outcome == Outcome::Redirect && probe_agent.is_none());
+                .filter(|target| fetched.line.outcome == Outcome::Redirect && within(target));
             let Some(target) = target else { return Ok(Fetched { redirects, ..fetched }) };
             redirects.push(fetched.line);
             if redirects.len() > MAX_REDIRECTS

@@ -73,8 +73,8 @@ fn parse_network(text: &str) -> Result<IpNet, &'static str> {
         .or(Err("expected a network such as 10.0.0.0/8, or one address"))
 }
 
-#[cfg(feature = "clap")]
-fn parse_dns_server(text: &str) -> Result<SocketAddr, &'static str> {
+/// Reads `--dns`: an address, with a port unless that is 53.
+pub fn parse_dns_server(text: &str) -> Result<SocketAddr, &'static str> {
     text.parse()
         .or_else(|_| text.parse().map(|address| SocketAddr::new(address, 53)))
         .or(Err("expected an address, with or without a port"))

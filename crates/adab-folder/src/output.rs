@@ -55,6 +55,9 @@ impl Output {
             }
             folders.extend(found.into_iter().map(Folder::at));
         }
+        // A folder that is named twice would count twice.
+        let mut seen = foldhash::HashSet::default();
+        folders.retain(|it| it.path().canonicalize().map_or(true, |path| seen.insert(path)));
         let mut output = Self {
             logs: Vec::new(),
             settings: Vec::new(),

@@ -69,7 +69,10 @@ impl Input {
 
     /// A crawl's folder, or a folder of workers' folders.
     fn crawl(path: &Path) -> Result<Self, Error> {
-        Output::open([path]).map(Self::Crawl).map_err(|error| match error {
+        let whole = |crawl: Output| {
+            crawl.folders().iter().try_for_each(adab_crawl::check_log_length).map(|()| crawl)
+        };
+        Output::open([path]).and_then(whole).map(Self::Crawl).map_err(|error| match error {
             FolderError::NotACrawl(_) => Error::in_file(
                 path,
                 "it holds no crawl, and no Parquet, JSON Lines, CSV or WARC file",

@@ -68,6 +68,17 @@ pub fn committed_log_end(path: &Path) -> Result<Option<(u64, Chain)>, Error> {
     Ok(stored_mark(path)?.map(|mark| mark.log_end()))
 }
 
+/// Fails where the log is shorter than the state records, since the lost lines may be the ones that refuse a page.
+pub fn check_log_length(folder: &Folder) -> Result<(), FolderError> {
+    let Ok(Some((committed, _))) = committed_log_end(folder.path()) else { return Ok(()) };
+    let path = folder.log_path();
+    if path.metadata().map_or(0, |file| file.len()) >= committed {
+        return Ok(());
+    }
+    let advice = "restore it or, after a power cut, resume the crawl";
+    Err(FolderError::damaged(&path, format!("it should hold {committed} bytes; {advice}")))
+}
+
 /// Whether the last process closed the folder, so that nothing can lie past that end. `None` as above.
 pub fn was_closed(path: &Path) -> Result<Option<bool>, Error> {
     Ok(stored_mark(path)?.map(|mark| mark.closed))

@@ -12,7 +12,7 @@ use adab_bucket::{Bucket, Mirror, Part};
 use adab_folder::{Folder, FolderError, Settings, Takedowns, Target};
 use adab_policy::{Policy, fingerprint};
 
-pub use self::amendment::{Amendment, committed_log_end, was_closed};
+pub use self::amendment::{Amendment, check_log_length, committed_log_end, was_closed};
 pub(crate) use self::run::Run;
 use crate::ledger::{Books, Files, Ledger, Mark, Shipper};
 use crate::store::{Joining, Lease, Postgres, Requeue, Sqlite, Store};
