@@ -2,7 +2,7 @@
 
 use adab_audit::File;
 use adab_bots::{Purpose, registry};
-use adab_crawl::{Error, Rule};
+use adab_crawl::{Error, MOST_PROBES, Rule};
 use adab_page::{EntryKind, LinkKind, read_sitemap};
 use adab_policy::signals::name;
 use adab_policy::{Document, Signal, Source, leads_to_login, normalise, origin_of};
@@ -16,8 +16,6 @@ use super::site::Site;
 const MOST_SITEMAPS: usize = 4;
 const MOST_SAMPLES: usize = 4;
 const MOST_NEIGHBOURS: usize = 5;
-/// I7 allows ten requests, and the last probe is sent three times if its connection is dropped.
-const MOST_PROBES: usize = 8;
 /// The first of these that the rules allow are tried on the audited page. Firewalls most often refuse AI crawlers.
 const PROBED: [&str; 13] = [
     "Googlebot",
@@ -41,7 +39,7 @@ pub(super) async fn gather(mut session: Session, typed: &Url) -> Result<Evidence
     let (site, names_robots) = (Site::of(&typed), typed.path().ends_with(Document::ROBOTS_PATH));
     let folder = typed.join(".").unwrap_or_else(|_| typed.clone());
     let start = if names_robots { &folder } else { &typed };
-    let (robots, entry) = enter(&mut session, &site, start).await?;
+    let (robots, entry) = enter(&mut session, start).await?;
     let file = File::read(&robots.bytes);
     let mut gatherer = Gatherer { session, site: &site, robots: &robots, file: &file };
 
@@ -90,7 +88,7 @@ pub(super) async fn gather(mut session: Session, typed: &Url) -> Result<Evidence
 }
 
 /// The page where the site's own redirects end, and the robots.txt that governs it.
-async fn enter(session: &mut Session, site: &Site, url: &Url) -> Result<(RobotsTxt, Visit), Error> {
+async fn enter(session: &mut Session, url: &Url) -> Result<(RobotsTxt, Visit), Error> {
     let robots = session.robots(url).await?;
     let first = &robots.hops[0];
     if first.rule == Rule::Address {
@@ -103,11 +101,6 @@ async fn enter(session: &mut Session, site: &Site, url: &Url) -> Result<(RobotsT
     let Some(entry) = session.try_visit(url).await? else {
         return Ok((robots, session.unvisited(url)));
     };
-    if !site.holds(&entry.url) {
-        let target = &entry.url;
-        session.leave_unchecked(format!("{url} redirects to {target}; audit that site too."));
-        return Ok((robots, session.unvisited(url)));
-    }
     if !entry.is_served() {
         let advice = match entry.line.rule {
             Rule::RobotsDisallow => " To let the audit in, add a group for `adab` that allows it.",
@@ -265,9 +258,7 @@ impl Gatherer<'_> {
             on_page.map(|token| (&entry.url, token)).chain(others).collect();
         let mut probes = Vec::new();
         for (url, token) in wanted {
-            if self.session.probes_sent() < MOST_PROBES {
-                probes.extend(self.session.probe(url, token).await?);
-            }
+            probes.extend(self.session.probe(url, token).await?);
         }
         Ok(probes)
     }

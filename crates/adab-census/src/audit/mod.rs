@@ -54,7 +54,8 @@ impl Audit {
         self,
         watch: impl Fn(&Request) + Send + Sync + 'static,
     ) -> Result<Report, Error> {
-        let session = session::Session::start(self.options.clone(), self.max_time, watch)?;
+        let site = site::Site::of(&self.url);
+        let session = session::Session::start(site, self.options.clone(), self.max_time, watch)?;
         let evidence = gather::gather(session, &self.url).await?;
         Ok(Report::new(evidence, &self))
     }

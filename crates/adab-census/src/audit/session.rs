@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use adab_crawl::{Client, Clock, Error, Line, Options};
+use adab_crawl::{Client, Clock, Error, Line, Options, Outcome};
 use adab_policy::{Document, Policy, RobotsFile, host_of};
 use foldhash::HashMap;
 use jiff::Timestamp;
@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use url::Url;
 
 use super::evidence::{Probe, Request, RobotsTxt, Visit};
+use super::site::Site;
 
 /// After this many requests, nothing but probes is begun. Redirects count.
 const MOST_REQUESTS: usize = 36;
@@ -19,6 +20,8 @@ const LONGEST_PAUSE: u64 = 10;
 
 pub(super) struct Session {
     client: Client,
+    /// Where redirects of pages may lead.
+    site: Site,
     clock: Clock,
     started: Timestamp,
     max_time: Duration,
@@ -29,6 +32,7 @@ pub(super) struct Session {
 
 impl Session {
     pub(super) fn start(
+        site: Site,
         mut options: Options,
         max_time: Duration,
         watch: impl Fn(&Request) + Send + Sync + 'static,
@@ -47,7 +51,7 @@ impl Session {
             }
         });
         let (started, crawl_delays, unchecked) = (clock.now(), HashMap::default(), Vec::new());
-        Ok(Self { client, clock, started, max_time, log, crawl_delays, unchecked })
+        Ok(Self { client, site, clock, started, max_time, log, crawl_delays, unchecked })
     }
 
     pub(super) fn policy(&self) -> &Policy {
@@ -117,12 +121,22 @@ impl Session {
 
     /// Fetches a URL, whatever is left of the allowance.
     pub(super) async fn visit(&self, url: &Url) -> Result<Visit, Error> {
-        Ok(Visit::new(url, self.client.get(url).await?))
+        Ok(Visit::new(url, self.client.get_within(url, |target| self.site.holds(target)).await?))
     }
 
-    /// Fetches a URL, if the allowance lasts.
+    /// Fetches a URL, if the allowance lasts and it does not lead off the site.
     pub(super) async fn try_visit(&mut self, url: &Url) -> Result<Option<Visit>, Error> {
-        Ok(if self.may_ask(url) { Some(self.visit(url).await?) } else { None })
+        if !self.may_ask(url) {
+            return Ok(None);
+        }
+        let visit = self.visit(url).await?;
+        let target =
+            visit.line.location.as_ref().filter(|_| visit.line.outcome == Outcome::Redirect);
+        let Some(target) = target else { return Ok(Some(visit)) };
+        self.leave_unchecked(format!(
+            "{url} redirects to {target}; audit that site too if it is yours."
+        ));
+        Ok(None)
     }
 
     /// Stands for a URL that is not requested.
@@ -139,12 +153,6 @@ impl Session {
             return Ok(None);
         }
         Ok(Some(Probe { token, line: self.client.probe(url, token).await?.line }))
-    }
-
-    /// How many requests have carried another User-Agent than adab's own. A dropped one is sent again.
-    pub(super) fn probes_sent(&self) -> usize {
-        let own = self.policy().identity.user_agent();
-        self.log.lock().iter().filter(|line| &*line.user_agent != own).count()
     }
 
     /// Every request, and what was left unchecked.

@@ -43,7 +43,7 @@ async fn i7_at_most_ten_requests_add_a_token_even_where_connections_are_dropped(
         let scene = Scene::new(OPEN, "");
         refusing(&scene, "/", dropped, Reply::raw(""), Reply::html("home"));
         scene.run().await;
-        assert!((4..=10).contains(&probes(&scene).len()), "{dropped}: {}", probes(&scene).len());
+        assert_eq!(probes(&scene).len(), 10, "{dropped}");
     }
 }
 
@@ -140,5 +140,18 @@ async fn i7_an_audit_follows_no_nofollow_or_login_link() {
         let scene = Scene::new(OPEN, home);
         scene.run().await;
         assert_eq!((scene.site.count("/delete"), scene.site.count("/login")), (0, 0));
+    }
+}
+
+#[tokio::test]
+async fn i7_a_redirect_off_the_site_is_named_and_not_followed() {
+    for path in ["/", "/away", "/sitemap.xml"] {
+        let mut scene = Scene::on("example.org", OPEN, "<a href=/away>a</a>");
+        let stranger = scene.web.site("example.net");
+        scene.resolve(&["example.org", "www.example.org", "example.net"]);
+        scene.site.on(path, Reply::redirect(&stranger.url("/")));
+        let report = scene.run().await;
+        assert!(stranger.requests().is_empty(), "{path}");
+        assert!(report.unchecked.iter().any(|it| it.contains("example.net")), "{path}");
     }
 }
