@@ -1,28 +1,38 @@
-//! Runs the `sh` blocks of the README and of each page, in order, with example hosts replaced by a site on loopback.
+//! Runs the examples of the README and of each page, in order, with example hosts replaced by a site on loopback.
 
 use std::fs;
+use std::net::TcpListener;
 use std::path::Path;
 use std::process::Command;
 
 use adab_testweb::{Reply, Site, Web};
 
-/// `adab` is the real binary, with the options that a loopback site needs. Status 1 means that a check found
-/// something, which is a result. The build tools are what `.ci/run` itself runs, and pywb is not installed.
+/// `adab` is the real binary, with the options that a loopback site needs. Only the checks of a robots.txt may find
+/// something. pywb must replay a page of the index. The build tools are what `.ci/run` itself runs.
 const PRELUDE: &str = r#"
 set -e
 adab() {
-  local status=0 allowed=1
+  local status=0 allowed=0 near="--allow-network 127.0.0.1 --dns 127.0.0.1:9 --delay 0"
   case "$1 $2" in
-    crawl* | fetch* | download* | survey* | recheck* | audit*) "$ADAB" "$@" --allow-network 127.0.0.1 --dns 127.0.0.1:9 --delay 0 || status=$? ;;
-    serve* | tester*) timeout 2 "$ADAB" "$@" || status=$?; allowed=124 ;;
-    "bots update") "$ADAB" "$@" --help || status=$? ;;
-    "bots verify") "$ADAB" "$@" --dns 127.0.0.1:9 || status=$?; allowed=3 ;;
+    crawl* | fetch* | download* | survey* | recheck*) "$ADAB" "$@" $near || status=$? ;;
+    audit*) "$ADAB" "$@" $near || status=$?; allowed=1 ;;
+    robots*) "$ADAB" "$@" || status=$?; allowed=1 ;;
+    serve* | tester*) timeout 1 "$ADAB" "$@" || status=$?; allowed=124 ;;
+    "bots update") "$ADAB" "$@" $near --source "Googlebot=$SITE/googlebot.json" || status=$? ;;
+    "bots verify") "$ADAB" "$@" --dns 127.0.0.1:9 || status=$? ;;
     *) "$ADAB" "$@" || status=$? ;;
   esac
   [ $status = 0 ] || [ $status = $allowed ] || { echo "status $status from: adab $*" >&2; exit 1; }
 }
+wayback() {
+  local url=$(grep -m 1 text/html crawl/indexes/index.cdxj | sed 's/.*"url": *"\([^"]*\)".*/\1/')
+  timeout 60 wayback "$@" --port $PORT >&2 &
+  trap "kill $!" EXIT
+  curl --silent --show-error --fail --location --globoff --noproxy '*' --retry 30 --retry-delay 1 --retry-connrefused \
+    "http://127.0.0.1:$PORT/crawl/id_/$url" | grep '<title>'
+}
 cargo() { if [ "$1 $2 $3" = "run --release --" ]; then shift 3; adab "$@"; fi; }
-for tool in pip pytest ruff mypy wayback; do eval "$tool() { :; }"; done
+for tool in pip pytest ruff mypy; do eval "$tool() { :; }"; done
 export() { :; }
 "#;
 
@@ -50,6 +60,7 @@ fn example_site() -> Site {
     site.robots("User-agent: *\nDisallow: /private/\n");
     site.page("/", "<title>Tea</title><p>Green tea is steamed or fired soon after it is picked.</p><a href=/page>more</a>");
     site.page("/page", "<title>More tea</title><p>Black tea is left to darken first.</p>");
+    site.on("/googlebot.json", Reply::text(r#"{"prefixes": [{"ipv4Prefix": "66.249.66.0/27"}]}"#));
     site.on("/dump.zip", Reply::of("application/zip", "PK"));
     site.on(
         "/podcast.xml",
@@ -61,10 +72,21 @@ fn example_site() -> Site {
     site
 }
 
+/// A page's examples as shell commands. The Python package's page has a test of its own.
+fn examples_of(page: &Path) -> String {
+    let command = |block: &str| match block.split_once('\n').unwrap() {
+        ("sh", commands) => commands.to_owned(),
+        ("toml", settings) => format!("cat > crawl.toml <<'END'\n{settings}END\n"),
+        ("python", program) if !page.ends_with("python.md") => {
+            format!("HF_HUB_OFFLINE=1 python3 <<'END'\n{program}END\n")
+        }
+        _ => String::new(),
+    };
+    fs::read_to_string(page).unwrap().split("```").skip(1).step_by(2).map(command).collect()
+}
+
 fn script_of(page: &Path, site: &Site, name: &str) -> String {
-    let text = fs::read_to_string(page).unwrap();
-    let blocks: String =
-        text.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap()).collect();
+    let blocks = examples_of(page);
     let variable = |name: &str| {
         std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set: see .ci/servers"))
     };
@@ -76,6 +98,7 @@ fn script_of(page: &Path, site: &Site, name: &str) -> String {
         ("s3://my-bucket/june", &format!("s3://crawls/{name}")),
         ("https://example.org", &origin),
         ("https://app.example", &origin),
+        ("\"example.org", &format!("\"{origin}")),
         (" example.org", &format!(" {origin}")),
         (r"'example.org\nexample.net\n'", &origin),
     ];
@@ -88,11 +111,32 @@ fn script_of(page: &Path, site: &Site, name: &str) -> String {
         variable("ADAB_TEST_S3"),
         variable("ADAB_TEST_PASSWORD")
     );
-    format!("export {storage}\nSITE={origin}\n{PRELUDE}\n{}\n{blocks}", given.join("\n"))
+    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    format!(
+        "export {storage}\nSITE={origin} PORT={port}\n{PRELUDE}\n{}\n{blocks}",
+        given.join("\n")
+    )
+}
+
+fn run_examples(page: &Path) {
+    let (site, folder) = (example_site(), tempfile::tempdir().unwrap());
+    let name = format!("docs_{}", &adab_policy::record_id(&folder.path().to_string_lossy())[..12]);
+    let output = Command::new("bash")
+        .args(["-c", &script_of(page, &site, &name)])
+        .current_dir(&folder)
+        .env("ADAB", env!("CARGO_BIN_EXE_adab"))
+        .env("HOME", folder.path())
+        .env("TMPDIR", folder.path())
+        .env_remove("XDG_DATA_HOME")
+        .env_remove("ADAB_RANGES")
+        .output()
+        .unwrap();
+    let complaints = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{}:\n{complaints}", page.display());
 }
 
 #[test]
-#[ignore = "needs Chromium, PostgreSQL and an S3 server"]
+#[ignore = "needs Chromium, PostgreSQL, an S3 server, pywb, and Python with datasets and duckdb"]
 fn the_commands_in_the_docs_work_as_written() {
     let root = adab_testkit::workspace();
     let docs = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
@@ -100,26 +144,10 @@ fn the_commands_in_the_docs_work_as_written() {
     let is_manual = |page: &std::path::PathBuf| {
         page.extension().is_some_and(|ending| ending == "md") && !page.ends_with("performance.md")
     };
-    for page in docs.filter(is_manual).chain([root.join("README.md")]) {
-        let (site, folder) = (example_site(), tempfile::tempdir().unwrap());
-        let name =
-            format!("docs_{}", &adab_policy::record_id(&folder.path().to_string_lossy())[..12]);
-        let mut shell = Command::new("bash");
-        shell
-            .args(["-c", &script_of(&page, &site, &name)])
-            .current_dir(&folder)
-            .env("ADAB", env!("CARGO_BIN_EXE_adab"));
-        let output = shell
-            .env("HOME", folder.path())
-            .env("TMPDIR", folder.path())
-            .env_remove("XDG_DATA_HOME")
-            .output()
-            .unwrap();
-        assert!(
-            output.status.success(),
-            "{}:\n{}",
-            page.display(),
-            String::from_utf8_lossy(&output.stderr)
-        );
-    }
+    // Most of their time is spent waiting.
+    std::thread::scope(|scope| {
+        for page in docs.filter(is_manual).chain([root.join("README.md")]) {
+            scope.spawn(move || run_examples(&page));
+        }
+    });
 }
