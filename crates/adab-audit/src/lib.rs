@@ -25,6 +25,7 @@ mod policy;
 mod probe;
 mod reading;
 mod render;
+mod typed;
 mod usage;
 mod visible;
 
@@ -39,4 +40,5 @@ pub use lint::lint;
 pub use matrix::{Answer, Cell, Column, Row, matrix, matrix_row};
 pub use policy::{Citation, Policy};
 pub use render::{findings_as_sarif, findings_as_text};
+pub use typed::as_meant;
 pub use visible::{listed, visible};

@@ -25,8 +25,8 @@ mod table;
 mod terminal;
 
 pub use chart::Chart;
-pub use numbers::{byte_size, percent, thousands};
+pub use numbers::{byte_size, counted, percent, thousands};
 pub use page::Page;
 pub use spreadsheet::spreadsheet_safe;
 pub use table::{Cell, Table, Tone};
-pub use terminal::{printable, printable_lines};
+pub use terminal::{printable, printable_lines, readable_url};

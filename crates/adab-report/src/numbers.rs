@@ -8,6 +8,11 @@ pub fn thousands(number: u64) -> String {
     }
 }
 
+/// `1 page`, `1,200 pages`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", thousands(count), if count == 1 { "" } else { "s" })
+}
+
 /// `1234567` as `1.2 MB`.
 pub fn byte_size(bytes: u64) -> String {
     let (mut size, mut unit) = (bytes as f64, "B");

@@ -1,8 +1,8 @@
 //! Everything that the page shows, from everything that was typed. `web/types.d.ts` has the same shapes.
 
 use adab_audit::{
-    File, Finding, FixOptions, Intent, Purpose, Refusal, Row, fix, lint, matrix, matrix_row,
-    unified_diff,
+    File, Finding, FixOptions, Intent, Purpose, Refusal, Row, as_meant, fix, lint, matrix,
+    matrix_row, unified_diff,
 };
 use serde::de::Error;
 use serde::{Deserialize, Serialize};
@@ -60,9 +60,10 @@ pub fn answer(question: &[u8]) -> serde_json::Result<String> {
     let url_count = urls.len();
     urls.truncate(MOST_URLS);
     let selected = question.selected.min(urls.len() - 1);
-    let mut rows = matrix(&file, urls[selected]);
+    let url = as_meant(urls[selected]);
+    let mut rows = matrix(&file, &url);
     if !question.agent.trim().is_empty() {
-        let row = matrix_row(&file, question.agent.trim(), urls[selected]);
+        let row = matrix_row(&file, question.agent.trim(), &url);
         rows.retain(|other| other.token != row.token);
         rows.insert(0, row);
     }

@@ -26,6 +26,13 @@ pub enum Failure {
     Work(anyhow::Error),
 }
 
+impl Failure {
+    /// For the libraries' errors, each of which knows whether the user or the machine is at fault.
+    pub fn new(is_bad_input: bool, error: impl Into<anyhow::Error>) -> Self {
+        if is_bad_input { Self::Input(error.into()) } else { Self::Work(error.into()) }
+    }
+}
+
 pub type Ending = Result<Done, Failure>;
 
 impl<E: Into<anyhow::Error>> From<E> for Failure {
@@ -46,7 +53,7 @@ impl<T, E: Into<anyhow::Error>> BadInput<T> for Result<T, E> {
 
 /// Tells the user's mistakes from the machine's in an error of the crawler.
 pub fn crawl_failure(error: adab_crawl::Error) -> Failure {
-    if error.is_bad_input() { Failure::Input(error.into()) } else { Failure::Work(error.into()) }
+    Failure::new(error.is_bad_input(), error)
 }
 
 /// Prints clap's help, version or complaint.

@@ -1,5 +1,6 @@
 //! The `adab` command line. The work itself is done by the library crates, such as `adab-crawl`.
 
+mod arguments;
 mod config;
 mod crawling;
 mod dataset;
@@ -16,6 +17,7 @@ mod visitors;
 
 use std::ffi::OsString;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser, Subcommand};
 
 /// A web crawler that keeps its promises to site owners, and can prove it.
@@ -56,7 +58,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     };
     let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
-        Err(error) => return exit::usage(&error),
+        Err(error) => return exit::usage(&with_suggestion(error)),
     };
     exit::status(match cli.command {
         Command::Crawling(command) => command.run(),
@@ -69,4 +71,18 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Visitors(command) => command.run(),
         Command::Manual(command) => command.run(),
     })
+}
+
+/// Points `adab lint` to `adab robots lint`, where clap would look only among the commands beside it.
+fn with_suggestion(mut error: clap::Error) -> clap::Error {
+    let Some(typed) = error.get(ContextKind::InvalidSubcommand).map(ToString::to_string) else {
+        return error;
+    };
+    let program = Cli::command();
+    if let Some(parent) = program.get_subcommands().find(|it| it.find_subcommand(&typed).is_some())
+    {
+        let suggestion = format!("adab {} {typed}", parent.get_name());
+        error.insert(ContextKind::SuggestedSubcommand, ContextValue::String(suggestion));
+    }
+    error
 }

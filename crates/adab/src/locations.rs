@@ -1,13 +1,14 @@
 //! Where a command finds a crawl: in folders, or in S3, from which it is copied for as long as the command runs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use adab_bucket::Part;
 use adab_bucket::{Bucket, Mirror};
-use adab_folder::Output;
-use anyhow::anyhow;
+use adab_dataset::Manifest;
+use adab_folder::{Folder, Output};
+use anyhow::{anyhow, bail};
 
-use crate::exit::{Failure, crawl_failure};
+use crate::exit::{BadInput, Failure, crawl_failure};
 
 pub struct Locations {
     paths: Vec<PathBuf>,
@@ -20,6 +21,7 @@ impl Locations {
         let mut reached = Self { paths: Vec::new(), mirrors: Vec::new() };
         for path in locations {
             let Some(location) = Bucket::location_of(path) else {
+                check_local(path).bad_input()?;
                 reached.paths.push(path.clone());
                 continue;
             };
@@ -48,4 +50,18 @@ impl Locations {
     pub fn store_changes(&self) -> Result<(), Failure> {
         Ok(self.mirrors.iter().try_for_each(Mirror::store_changes)?)
     }
+}
+
+/// Names the usual slips, of which opening the folder would say only that a file is missing.
+fn check_local(path: &Path) -> anyhow::Result<()> {
+    let cause = if matches!(path.try_exists(), Ok(false)) {
+        "there is no such folder"
+    } else if path.is_file() {
+        "it is a file"
+    } else if !Folder::at(path).exists() && matches!(Manifest::read(path), Ok(Some(_))) {
+        "it is a release; give the crawl that it was made from"
+    } else {
+        return Ok(());
+    };
+    bail!("{} is not a crawl's folder: {cause}", path.display())
 }

@@ -19,7 +19,7 @@ pub enum Command {
     /// Print the manual page, or write one for each command
     Man {
         /// A folder for all the pages, such as ~/.local/share/man/man1
-        #[arg(long, value_name = "DIR")]
+        #[arg(long, short, value_name = "DIR")]
         out: Option<PathBuf>,
     },
 }

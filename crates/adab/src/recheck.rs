@@ -5,38 +5,23 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use adab_crawl::Options;
+use adab_crawl::Rule;
 use adab_recheck::{Progress, Recheck, Report, Stage};
 use adab_report::{Cell, Table, percent, printable, thousands};
 use indicatif::ProgressBar;
+use serde_json::json;
 
-use crate::config::ConfigFile;
+use crate::arguments::{CrawlArgs, Reporting, hide_idle};
 use crate::crawling::summary::write_troubles;
 use crate::exit::{Done, Ending, Failure};
-use crate::output::{Format, json_line};
+use crate::output::{Format, json_line, log_event, notice};
 
 /// The rest are in `--format json`.
 const MOST_DOMAINS: usize = 20;
 const MOST_TROUBLES: usize = 5;
-/// The crawl options that have no bearing here. They are accepted, so that one `--config` serves both commands.
-const IDLE_OPTIONS: [&str; 10] = [
-    "depth",
-    "scope",
-    "include",
-    "no_sitemaps",
-    "images",
-    "max_pages",
-    "max_segment_repeats",
-    "max_host_pages",
-    "max_sitemap_nesting",
-    "max_url_length",
-];
 
 #[derive(clap::Args)]
-#[command(mut_args(|option| {
-    let is_hidden = option.is_hide_set() || IDLE_OPTIONS.contains(&option.get_id().as_str());
-    option.hide(is_hidden)
-}))]
+#[command(mut_args(|option| hide_idle(option, &["include", "max_pages"])))]
 pub struct Args {
     /// A Parquet, JSON Lines, CSV or WARC file, a folder of them, or an adab crawl
     #[arg(value_name = "FILE_OR_DIR")]
@@ -45,41 +30,29 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     url_column: Option<String>,
     /// The folder for the kept rows and the signals log; the same folder again resumes
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, short, value_name = "DIR")]
     out: PathBuf,
     #[command(flatten)]
-    config: ConfigFile,
-    /// The form of the report
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// Show no progress
-    #[arg(long, short)]
-    quiet: bool,
-    #[command(flatten)]
-    options: Options,
+    crawl: CrawlArgs,
 }
 
 impl Args {
     pub fn run(self) -> Ending {
+        let Reporting { quiet, log_format } = self.crawl.reporting;
         let recheck =
-            Recheck::new(self.options, &self.input, &self.out).url_column(self.url_column);
+            Recheck::new(self.crawl.options, &self.input, &self.out).url_column(self.url_column);
         let progress = recheck.progress();
         let result = std::thread::scope(|scope| {
             let (_running, ended) = mpsc::channel();
-            if !self.quiet {
-                scope.spawn(move || show(&progress, &ended));
+            if !quiet {
+                scope.spawn(move || show(&progress, log_format, &ended));
             }
             recheck.run()
         });
-        let report = result.map_err(|error| match error.is_bad_input() {
-            true => Failure::Input(error.into()),
-            false => Failure::Work(error.into()),
-        })?;
-        for notice in report.faults.iter().chain(&report.notices) {
-            _ = writeln!(io::stderr(), "adab: {}", printable(notice));
-        }
+        let report = result.map_err(|error| Failure::new(error.is_bad_input(), error))?;
+        report.faults.iter().chain(&report.notices).for_each(|it| notice(log_format, it));
         let mut out = io::stdout().lock();
-        match self.format {
+        match self.crawl.format {
             Format::Text => write_report(&mut out, &report, &self.out)?,
             Format::Json => json_line(&mut out, &report)?,
         }
@@ -87,8 +60,9 @@ impl Args {
     }
 }
 
-fn show(progress: &Progress, ended: &mpsc::Receiver<()>) {
-    let (spinner, on_terminal) = (ProgressBar::new_spinner(), io::stderr().is_terminal());
+fn show(progress: &Progress, format: Format, ended: &mpsc::Receiver<()>) {
+    let spinner = ProgressBar::new_spinner();
+    let on_terminal = format == Format::Text && io::stderr().is_terminal();
     let pause = Duration::from_millis(if on_terminal { 200 } else { 30_000 });
     while ended.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
         let (stage, done, total) = progress.now();
@@ -97,6 +71,10 @@ fn show(progress: &Progress, ended: &mpsc::Receiver<()>) {
             Stage::Deciding => "Asking hosts for their rules",
             Stage::Writing => "Writing",
         };
+        if format == Format::Json {
+            log_event("progress", json!({"stage": doing, "rows": done, "total": total}));
+            continue;
+        }
         let total = total.map(|total| format!(" of {}", thousands(total))).unwrap_or_default();
         let text = format!("{doing}: {}{total} rows", thousands(done));
         if on_terminal {
@@ -154,5 +132,8 @@ fn write_report(out: &mut impl Write, report: &Report, folder: &Path) -> io::Res
         shown(&folder.join("recheck.json")),
         thousands(report.requests),
     )?;
+    if report.rules.iter().any(|loss| loss.rule == Rule::Address) {
+        writeln!(out, "If a network that is not public is yours, open it with --allow-network.")?;
+    }
     write_troubles(out, &report.troubles[..report.troubles.len().min(MOST_TROUBLES)])
 }

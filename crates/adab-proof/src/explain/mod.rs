@@ -105,6 +105,12 @@ fn explain_after(
         .filter(|_| line.outcome == Outcome::Redirect && redirected.len() <= MAX_REDIRECTS);
     let redirect =
         target.map(|target| explain_after(output, &Subject::Urls(vec![target]), redirected));
+    // A takedown holds from when it is recorded, although a crash may have kept its line out of the log.
+    let taken_down = url.as_ref().is_some_and(|url| output.takedowns().covers(url));
+    let mut line = line.clone();
+    if taken_down && line.kind.is_content() {
+        line.refuse(Rule::Takedown);
+    }
     Ok(Some(Explanation {
         url: line.url.clone(),
         id: record_id(&line.url),
@@ -116,10 +122,10 @@ fn explain_after(
         outcome: line.outcome,
         evidence: url
             .as_ref()
-            .map(|url| quote::all(output, line, url, policy))
+            .map(|url| quote::all(output, &line, url, policy))
             .transpose()?
             .unwrap_or_default(),
-        taken_down: url.is_some_and(|url| output.takedowns().covers(&url)),
+        taken_down,
         redirect: redirect.transpose()?.flatten().map(Box::new),
         history,
     }))

@@ -3,20 +3,20 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use adab_crawl::{Download, Listing, Options};
+use adab_crawl::{Download, Listing};
 use adab_policy::parse_url;
 use adab_report::printable;
 use anyhow::{Context, anyhow};
 use url::Url;
 
-use super::crawl::name_argument;
-use super::{Reporting, run_watched, summary};
-use crate::config::ConfigFile;
+use super::{run_watched, summary};
+use crate::arguments::{CrawlArgs, hide_idle, typed_urls};
 use crate::exit::{BadInput, Done, Ending, Failure, crawl_failure};
-use crate::output::{Format, json_line};
+use crate::output::{Format, json_line, notice};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("evidence").required(true))]
+#[command(mut_args(|option| hide_idle(option, &[])))]
 pub struct Args {
     /// The files, or with --registered-by the feeds
     #[arg(value_name = "URL", required_unless_present = "input")]
@@ -34,17 +34,10 @@ pub struct Args {
     #[arg(long, value_name = "HEX", conflicts_with = "registered_by")]
     sha256: Vec<String>,
     /// The output folder; the same folder again fetches only what is missing
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, short, value_name = "DIR")]
     out: PathBuf,
     #[command(flatten)]
-    config: ConfigFile,
-    /// The form of the report
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    #[command(flatten)]
-    reporting: Reporting,
-    #[command(flatten)]
-    options: Options,
+    crawl: CrawlArgs,
 }
 
 impl Args {
@@ -61,17 +54,18 @@ impl Args {
             Some(page) => Listing::OfferedBy(parse_url(page).context("--offered-by").bad_input()?),
             None => Listing::RegisteredBy(self.registered_by.unwrap_or_default()),
         };
-        let mut download = Download::new(self.options, &self.out, listing);
+        let mut download = Download::new(self.crawl.options, &self.out, listing);
         for (index, url) in urls.iter().enumerate() {
             download = download
                 .add(url, self.sha256.get(index).map(String::as_str))
                 .map_err(crawl_failure)?;
         }
-        let (summary, files) = run_watched(&download.monitor(), self.reporting, download.run())?;
+        let (summary, files) =
+            run_watched(&download.monitor(), self.crawl.reporting, download.run())?;
 
         let mut out = io::stdout().lock();
         for file in &files {
-            match (self.format, &file.file) {
+            match (self.crawl.format, &file.file) {
                 (Format::Json, _) => json_line(&mut out, file)?,
                 (Format::Text, Some(path)) => {
                     let state = if file.already_saved { "already saved" } else { "saved" };
@@ -90,7 +84,7 @@ impl Args {
                 )?,
             }
         }
-        if self.format == Format::Text {
+        if self.crawl.format == Format::Text {
             if files.is_empty() && summary.finished {
                 writeln!(out, "The feed has no enclosures.")?;
             }
@@ -104,19 +98,15 @@ impl Args {
 
     /// The URLs, and whether the list had bad lines.
     fn urls(&mut self) -> Result<(Vec<Url>, bool), Failure> {
-        let (mut urls, mut bad_lines) = (Vec::new(), false);
-        for (index, text) in self.typed.iter().enumerate() {
-            let url = parse_url(text).with_context(|| name_argument(index, text)).bad_input()?;
-            self.options.network.allow_typed(&url);
-            urls.push(url);
-        }
+        let mut urls = typed_urls(&self.typed, &mut self.crawl.options.network)?;
+        let mut bad_lines = false;
         if let Some(path) = &self.input {
             for url in adab_crawl::UrlList::open(path, None).map_err(crawl_failure)? {
                 match url.map_err(crawl_failure)? {
                     Ok(url) => urls.push(url),
                     Err(bad_line) => {
                         bad_lines = true;
-                        eprintln!("adab: {}", printable(&bad_line));
+                        notice(self.crawl.reporting.log_format, &bad_line);
                     }
                 }
             }

@@ -7,28 +7,16 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use adab_crawl::{Monitor, Outcome, Progress};
-use adab_report::{byte_size, printable, thousands};
+use adab_report::{byte_size, thousands};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use jiff::Timestamp;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::output::Format;
+use crate::arguments::Reporting;
+use crate::output::{Format, log_event, notice};
 
 const REDRAW: Duration = Duration::from_millis(200);
 const LOG_EVERY: Duration = Duration::from_secs(30);
 const RATE_WINDOW: Duration = Duration::from_secs(15);
-
-/// What goes to standard error while requests are sent.
-#[derive(Clone, Copy, Default, clap::Args)]
-#[command(about = None, long_about = None)]
-pub struct Reporting {
-    /// Show no progress
-    #[arg(long, short)]
-    quiet: bool,
-    /// The form of progress and notices on standard error
-    #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
-    log_format: Format,
-}
 
 /// Shows progress until it is dropped.
 pub(super) struct Display {
@@ -48,14 +36,7 @@ impl Display {
         );
         monitor.on_notice({
             let bar = bar.clone();
-            move |notice| match log_format {
-                Format::Text => {
-                    bar.suspend(|| _ = writeln!(io::stderr(), "adab: {}", printable(notice)))
-                }
-                Format::Json => {
-                    log(&json!({"time": Timestamp::now(), "event": "notice", "message": notice}))
-                }
-            }
+            move |message| bar.suspend(|| notice(log_format, message))
         });
         let (stop, stopped) = mpsc::channel();
         let monitor = monitor.clone();
@@ -76,17 +57,16 @@ impl Drop for Display {
     }
 }
 
-fn log(event: &Value) {
-    _ = writeln!(io::stderr().lock(), "{event}");
-}
-
 fn log_progress(monitor: &Monitor, stopped: &mpsc::Receiver<()>) {
     while stopped.recv_timeout(LOG_EVERY) == Err(RecvTimeoutError::Timeout) {
         let Progress { tally, hosts, in_flight, hosts_waiting, cut_off, .. } = monitor.progress();
-        log(&json!({
-            "time": Timestamp::now(), "event": "progress", "requests": tally.requests, "bytes": tally.bytes, "outcomes": tally.outcomes,
-            "hosts": hosts, "in_flight": in_flight, "hosts_waiting": hosts_waiting, "cut_off": cut_off,
-        }));
+        log_event(
+            "progress",
+            json!({
+                "requests": tally.requests, "bytes": tally.bytes, "outcomes": tally.outcomes,
+                "hosts": hosts, "in_flight": in_flight, "hosts_waiting": hosts_waiting, "cut_off": cut_off,
+            }),
+        );
     }
 }
 

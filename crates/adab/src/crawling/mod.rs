@@ -9,7 +9,7 @@ pub mod summary;
 
 use adab_crawl::{Error, Monitor};
 
-pub use self::live::Reporting;
+use crate::arguments::Reporting;
 use crate::exit::{Ending, Failure, crawl_failure};
 
 #[derive(clap::Subcommand)]

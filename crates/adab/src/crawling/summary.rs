@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use adab_crawl::{Decision, Outcome, Summary, Tally, Trouble};
-use adab_report::{Cell, Table, byte_size, printable, thousands};
+use adab_report::{Cell, Table, byte_size, counted, printable, readable_url, thousands};
 
 /// The rest are in `--format json` and `adab status`.
 const MOST_TROUBLES: usize = 50;
@@ -49,24 +49,24 @@ pub(super) fn write(
     if !others.is_empty() {
         writeln!(out, "URLs: {}.", others.join(", "))?;
     }
-    writeln!(
-        out,
-        "Kept {} in {}, from {} and {} in {:.1} s.",
-        counted(summary.stored(), "page"),
-        printable(&folder.to_string_lossy()),
-        counted(tally.requests, "request"),
-        byte_size(tally.bytes),
-        took.as_secs_f64(),
-    )?;
-    if summary.stored() + tally.count(Outcome::NotModified) == 0 {
+    let unchanged = tally.count(Outcome::NotModified);
+    // "Kept 0 pages" would read as if the folder had been emptied.
+    if !(summary.resumed && tally.requests == 0 && tally.decisions.is_empty()) {
+        writeln!(
+            out,
+            "Kept {} in {}, from {} and {} in {:.1} s.",
+            counted(summary.stored(), if unchanged > 0 { "new or changed page" } else { "page" }),
+            printable(&folder.to_string_lossy()),
+            counted(tally.requests, "request"),
+            byte_size(tally.bytes),
+            took.as_secs_f64(),
+        )?;
+    }
+    if summary.stored() + unchanged == 0 {
         writeln!(out, "{}", printable(&why_nothing(summary)))?;
     }
     write_troubles(out, &summary.troubles)?;
     write_unfinished(out, summary)
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", thousands(count), if count == 1 { "" } else { "s" })
 }
 
 fn why_nothing(summary: &Summary) -> String {
@@ -98,7 +98,7 @@ pub(crate) fn write_troubles(out: &mut impl Write, troubles: &[Trouble]) -> io::
             out,
             "\n{}: {state}\n  {}: {}\n  {}",
             trouble.host,
-            trouble.url,
+            readable_url(&trouble.url),
             printable(&trouble.evidence),
             trouble.advice()
         )?;

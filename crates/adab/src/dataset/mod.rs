@@ -28,5 +28,5 @@ impl Command {
 
 /// Tells the user's mistakes from the machine's.
 pub fn failure(error: adab_dataset::Error) -> Failure {
-    if error.is_bad_input() { Failure::Input(error.into()) } else { Failure::Work(error.into()) }
+    Failure::new(error.is_bad_input(), error)
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use adab_dataset::{DataFormat, Manifest, Release};
+use adab_dataset::{DataFormat, LeftOut, Manifest, Release};
 use adab_report::{Cell, Table, byte_size, printable, thousands};
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish};
@@ -11,7 +11,7 @@ use indicatif::{ProgressBar, ProgressFinish};
 use super::failure;
 use crate::exit::{Done, Ending};
 use crate::locations::{Locations, Part};
-use crate::output::{Format, json_line};
+use crate::output::{Format, json_line, notice};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,7 +19,7 @@ pub struct Args {
     #[arg(value_name = "DIR", required = true)]
     crawls: Vec<PathBuf>,
     /// A new folder, or an earlier release to replace
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, short, value_name = "DIR")]
     out: PathBuf,
     /// The format of the shards
     #[arg(long = "as", value_name = "FORMAT", default_value = "parquet", ignore_case = true, value_parser = data_format())]
@@ -45,19 +45,19 @@ pub struct Args {
     /// The release to compare with; the one in --out by default
     #[arg(long, value_name = "DIR")]
     previous: Option<PathBuf>,
-    /// The dataset's name
-    #[arg(long, default_value_t = Release::default().name, value_parser = NonEmptyStringValueParser::new())]
-    name: String,
+    /// The dataset's name; that of the last release, or web-crawl, by default
+    #[arg(long, value_parser = NonEmptyStringValueParser::new())]
+    name: Option<String>,
     /// Its version; by default 1.0.0, then the next major number whenever the rows differ
     #[arg(long, value_parser = NonEmptyStringValueParser::new())]
     version: Option<String>,
-    /// What it is about, for the dataset card
+    /// What it is about, for the dataset card; as in the last release by default
     #[arg(long, value_name = "TEXT")]
     description: Option<String>,
-    /// Who publishes it; the crawl's contact by default
+    /// Who publishes it; as in the last release, or the crawl's contact, by default
     #[arg(long, value_name = "NAME")]
     creator: Option<String>,
-    /// Where it is published; the crawl's contact by default
+    /// Where it is published; as in the last release, or the crawl's contact, by default
     #[arg(long, value_parser = adab_policy::parse_url)]
     url: Option<url::Url>,
     /// How to report; json prints the manifest
@@ -73,6 +73,9 @@ fn data_format() -> impl TypedValueParser<Value = DataFormat> {
 
 impl Args {
     pub fn run(self) -> Ending {
+        // The release itself reports a manifest that cannot be read.
+        let last = Manifest::read(self.previous.as_ref().unwrap_or(&self.out)).ok().flatten();
+        let usual = last.as_ref().map_or_else(Release::default, described_as);
         let release = Release {
             format: self.data_format,
             languages: self.language,
@@ -82,11 +85,11 @@ impl Args {
             copy_files: !self.no_files,
             shard_size: u64::from(self.shard_size) * 1_000_000,
             previous: self.previous,
-            name: self.name,
+            name: self.name.unwrap_or(usual.name),
             version: self.version,
-            description: self.description,
-            creator: self.creator,
-            url: self.url,
+            description: self.description.or(usual.description),
+            creator: self.creator.or(usual.creator),
+            url: self.url.or(usual.url),
             ..Release::default()
         };
         let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
@@ -103,6 +106,7 @@ impl Args {
                 progress,
             )
             .map_err(failure)?;
+        surprises(&release, &manifest, last.as_ref()).for_each(|it| notice(Format::Text, it));
         let mut out = io::stdout().lock();
         match self.format {
             Format::Json => json_line(&mut out, &manifest)?,
@@ -110,6 +114,54 @@ impl Args {
         }
         Ok(Done::Clean)
     }
+}
+
+/// What the publisher said of an earlier release. What came from the crawl's contact follows the crawl.
+fn described_as(last: &Manifest) -> Release {
+    let is_own = |text: &&String| text.strip_prefix("mailto:").unwrap_or(text) != last.contact;
+    Release {
+        name: last.name.clone(),
+        description: Some(last.description.clone()),
+        creator: Some(&last.creator).filter(is_own).cloned(),
+        url: Some(&last.url).filter(is_own).and_then(|url| url.parse().ok()),
+        ..Release::default()
+    }
+}
+
+/// What the publisher may not have meant, and should know before uploading.
+fn surprises(
+    release: &Release,
+    made: &Manifest,
+    last: Option<&Manifest>,
+) -> impl Iterator<Item = &'static str> {
+    let left_out = |manifest: &Manifest, why| manifest.totals.left_out.contains_key(&why);
+    let dropped =
+        |filter: &[String], why| filter.is_empty() && last.is_some_and(|it| left_out(it, why));
+    let is_empty = made.totals.rows == 0;
+    [
+        (
+            dropped(&release.licenses, LeftOut::License),
+            "the last release kept only some licences, and this one keeps all; give --license again if you meant the same",
+        ),
+        (
+            dropped(&release.languages, LeftOut::Language),
+            "the last release kept only some languages, and this one keeps all; give --language again if you meant the same",
+        ),
+        (
+            is_empty && left_out(made, LeftOut::Language),
+            "no page is left; languages go by their shortest tag, such as ar and not ara",
+        ),
+        (
+            is_empty && left_out(made, LeftOut::License),
+            "no page is left; most pages state no licence, and `--license none` keeps those",
+        ),
+        (
+            is_empty && made.totals.left_out.is_empty(),
+            "the crawl has kept no page; `adab status` says why",
+        ),
+    ]
+    .into_iter()
+    .filter_map(|(holds, words)| holds.then_some(words))
 }
 
 pub fn write_summary(out: &mut impl Write, manifest: &Manifest, folder: &Path) -> io::Result<()> {

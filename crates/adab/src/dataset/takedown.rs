@@ -1,21 +1,24 @@
 //! `adab takedown`.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use adab_crawl::{Database, NetworkOptions, share_takedowns};
 use adab_dataset::{Erased, Request, Takedown};
-use adab_folder::{Folder, Output};
-use adab_report::{printable, thousands};
+use adab_folder::{Folder, Line, Output};
+use adab_policy::parse_url;
+use adab_proof::similar_urls;
+use adab_report::thousands;
 use anyhow::{Context, anyhow, ensure};
+use serde::Serialize;
+use url::Url;
 
 use super::failure;
+use crate::arguments::name_argument;
 use crate::exit::{BadInput, Done, Ending};
 use crate::locations::{Locations, Part};
-use crate::output::{Format, json_line};
-
-/// The rest are in `--format json`.
-const MOST_LISTED: usize = 50;
+use crate::output::{Format, json_line, write_urls};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,10 +39,19 @@ pub struct Args {
     format: Format,
 }
 
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    erased: Erased,
+    /// Records that stay, although a request may have meant them.
+    similar: Vec<String>,
+}
+
 impl Args {
     pub fn run(self) -> Ending {
-        let requests = self.requests().context("nothing was taken down").bad_input()?;
         let crawl = Locations::reach(std::slice::from_ref(&self.crawl), Part::Everything)?;
+        let (requests, urls): (_, Vec<_>) =
+            self.requests().context("nothing was taken down").bad_input()?.into_iter().unzip();
         let takedown = Takedown::begin(&crawl.paths()[0], requests).map_err(failure)?;
         let unshared = self.share(takedown.output());
         let in_search = erase_from_search(&crawl.paths()[0], takedown.output());
@@ -48,13 +60,19 @@ impl Args {
             .failures
             .extend(in_search.into_iter().chain(unshared.err().map(|error| error.to_string())));
         crawl.store_changes()?;
+        let urls: Vec<Url> = urls.into_iter().flatten().collect();
+        let mut similar = similar_urls(&crawl.open()?, &urls, Line::is_record)?;
+        let copies: HashSet<&String> = erased.copies.iter().collect();
+        similar.retain(|url| !copies.contains(url));
+        let report = Report { erased, similar };
+
         let mut out = io::stdout().lock();
         let written = match self.format {
-            Format::Json => json_line(&mut out, &erased),
-            Format::Text => write_report(&mut out, &erased),
+            Format::Json => json_line(&mut out, &report),
+            Format::Text => write_report(&mut out, &report),
         };
-        if !erased.failures.is_empty() {
-            let failures = erased.failures.join("\n  ");
+        if !report.erased.failures.is_empty() {
+            let failures = report.erased.failures.join("\n  ");
             let advice = "put that right, and run the takedown again";
             return Err(anyhow!("some content could not be erased; {advice}:\n  {failures}").into());
         }
@@ -70,18 +88,23 @@ impl Args {
         Ok(share_takedowns(database, &NetworkOptions::default(), targets)?)
     }
 
-    /// All of them or an error, since a removal that was passed over would look done.
-    fn requests(&self) -> anyhow::Result<Vec<Request>> {
+    /// All of them or an error, since a removal that was passed over would look done. Each comes with its reading as a URL.
+    fn requests(&self) -> anyhow::Result<Vec<(Request, Option<Url>)>> {
+        let read = |text: &str| text.parse::<Request>().map(|it| (it, parse_url(text).ok()));
         let mut requests = Vec::new();
         for (index, text) in self.requests.iter().enumerate() {
             ensure!(!Path::new(text).is_file(), "{text} is a file; give a list with --input");
-            requests.push(text.parse().with_context(|| format!("request {}", index + 1))?);
+            let name = || match Path::new(text).is_dir() {
+                true => format!("{text} is a folder, and only one crawl can be given"),
+                false => name_argument("request", index, text),
+            };
+            requests.push(read(text).with_context(name)?);
         }
         if let Some(path) = &self.input {
             for cell in adab_table::read_lines(path)? {
                 let cell = cell?;
                 let place = || format!("{}, line {}", path.display(), cell.line);
-                requests.push(cell.text.parse().with_context(place)?);
+                requests.push(read(&cell.text).with_context(place)?);
             }
             ensure!(requests.len() > self.requests.len(), "{} lists nothing", path.display());
         }
@@ -96,8 +119,8 @@ fn erase_from_search(crawl: &Path, output: &Output) -> Vec<String> {
     workers.chain([crawl]).filter_map(erase).map(|error| error.to_string()).collect()
 }
 
-fn write_report(out: &mut impl Write, erased: &Erased) -> io::Result<()> {
-    write_list(out, "Taken down:", &erased.urls)?;
+fn write_report(out: &mut impl Write, Report { erased, similar }: &Report) -> io::Result<()> {
+    write_urls(out, "Taken down:", &erased.urls)?;
     let not_found = erased.not_found.iter().map(|missing| match &missing.redirects_to {
         Some(target) => {
             format!("{} redirects to {target}, which is not taken down", missing.request)
@@ -105,9 +128,11 @@ fn write_report(out: &mut impl Write, erased: &Erased) -> io::Result<()> {
         None => missing.request.clone(),
     });
     let title = "Not found in the crawl, and blocked from now on:";
-    write_list(out, title, &not_found.collect::<Vec<_>>())?;
+    write_urls(out, title, &not_found.collect::<Vec<_>>())?;
     let title = "The same bytes stay in the archive at these URLs, which releases leave out:";
-    write_list(out, title, &erased.copies)?;
+    write_urls(out, title, &erased.copies)?;
+    let title = "These may be the same pages, and stay until you take them down too:";
+    write_urls(out, title, similar)?;
     writeln!(
         out,
         "Archive records erased: {}. Downloads deleted: {}.",
@@ -118,17 +143,4 @@ fn write_report(out: &mut impl Write, erased: &Erased) -> io::Result<()> {
         writeln!(out, "Earlier releases still hold them: make a new release, and replace those.")?;
     }
     Ok(())
-}
-
-fn write_list(out: &mut impl Write, title: &str, items: &[String]) -> io::Result<()> {
-    if items.is_empty() {
-        return Ok(());
-    }
-    writeln!(out, "{title}")?;
-    items.iter().take(MOST_LISTED).try_for_each(|item| writeln!(out, "  {}", printable(item)))?;
-    if items.len() > MOST_LISTED {
-        let more = thousands((items.len() - MOST_LISTED) as u64);
-        writeln!(out, "  and {more} more; --format json lists them all")?;
-    }
-    writeln!(out)
 }

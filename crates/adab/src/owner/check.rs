@@ -3,11 +3,12 @@
 use std::io::{self, BufRead, BufReader, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 
-use adab_audit::{Citation, File, Followed, Row, Via, matrix};
+use adab_audit::{Citation, File, Followed, Row, Via, as_meant, matrix};
 use adab_bots::{Obedience, registry};
 use adab_crawl::NetworkOptions;
 use adab_report::printable;
 use adab_robots::Dialect;
+use anyhow::anyhow;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Serialize;
 
@@ -19,7 +20,7 @@ use crate::output::{Format, json_line};
 #[command(
     after_help = "Exits 1 if a URL is disallowed: for --agent, or else for crawlers that the file does not name."
 )]
-pub struct Arguments {
+pub struct Args {
     /// A robots.txt, `-` for standard input, or any URL of a site
     #[arg(value_name = "FILE_OR_URL")]
     source: PathBuf,
@@ -27,7 +28,7 @@ pub struct Arguments {
     #[arg(value_name = "URL_OR_PATH")]
     urls: Vec<String>,
     /// One crawler's token [default: a table of the major crawlers]
-    #[arg(long, value_name = "TOKEN")]
+    #[arg(long, alias = "user-agent", value_name = "TOKEN")]
     agent: Option<String>,
     /// Whose reading of the file to follow
     #[arg(long, value_enum, default_value_t = DialectName::Rfc, requires = "agent")]
@@ -60,8 +61,13 @@ struct Checked<'a> {
     crawlers: Option<Vec<Row>>,
 }
 
-impl Arguments {
+impl Args {
     pub fn run(self) -> Ending {
+        let token = self.urls.iter().find(|url| registry().get(url).is_some());
+        if let (Some(token), None) = (token, &self.agent) {
+            return Err(anyhow!("{token} is a crawler, not a path; give it as --agent {token}"))
+                .bad_input();
+        }
         let source = source::load(&self.source, &self.network)?;
         let file = File::read(&source.bytes);
         let dialect = match self.dialect {
@@ -80,9 +86,10 @@ impl Arguments {
         let mut out = BufWriter::new(io::stdout().lock());
         let mut disallowed = false;
         self.each_url(source.page.as_deref().unwrap_or("/"), |url, last_for_now| {
-            let verdict = followed.policy.rules.check(url);
+            let meant = if dialect == Dialect::Google { url.into() } else { as_meant(url) };
+            let verdict = followed.policy.rules.check(&meant);
             disallowed |= !verdict.allowed;
-            let crawlers = self.agent.is_none().then(|| matrix(&file, url));
+            let crawlers = self.agent.is_none().then(|| matrix(&file, &meant));
             let said = if verdict.allowed { "allowed" } else { "disallowed" };
             let reason = || {
                 verdict
@@ -100,10 +107,10 @@ impl Arguments {
                     )?;
                 }
                 (Format::Text, None) => {
-                    writeln!(out, "{said:10}  {}  ({})", printable(url), reason())?
+                    writeln!(out, "{said:10}  {}  ({})", printable(&meant), reason())?
                 }
                 (Format::Text, Some(rows)) => {
-                    writeln!(out, "{}\n\n{}", printable(url), super::matrix::as_text(&rows))?;
+                    writeln!(out, "{}\n\n{}", printable(&meant), super::matrix::as_text(&rows))?;
                     writeln!(out, "Any other crawler: {said} ({})\n", reason())?;
                 }
             }
@@ -129,7 +136,7 @@ impl Arguments {
             let mut line = String::new();
             while input
                 .read_line(&mut line)
-                .map_err(|error| anyhow::anyhow!("cannot read URLs from standard input: {error}"))
+                .map_err(|error| anyhow!("cannot read URLs from standard input: {error}"))
                 .bad_input()?
                 > 0
             {

@@ -12,7 +12,7 @@ use crate::output::{Format, json_line};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits 1 if the files differ in effect.")]
-pub struct Arguments {
+pub struct Args {
     /// The old robots.txt: a file, or any URL of a site
     old: PathBuf,
     /// The new one
@@ -24,7 +24,7 @@ pub struct Arguments {
     network: NetworkOptions,
 }
 
-impl Arguments {
+impl Args {
     pub fn run(self) -> Ending {
         let (old, new) =
             (source::load(&self.old, &self.network)?, source::load(&self.new, &self.network)?);

@@ -9,12 +9,12 @@ use adab_audit::{
     unified_diff,
 };
 use adab_crawl::NetworkOptions;
-use adab_report::{printable, printable_lines};
+use adab_report::{counted, printable, printable_lines};
 use anyhow::{Context, anyhow};
 use serde::Serialize;
 
-use super::intent::IntentArguments;
-use super::{counted, source};
+use super::intent::IntentArgs;
+use super::source;
 use crate::exit::{BadInput, Done, Ending};
 use crate::output::{Format, json_line};
 
@@ -22,12 +22,12 @@ use crate::output::{Format, json_line};
 #[command(
     after_help = "Example: adab robots fix robots.txt --block training --allow ai-search --write"
 )]
-pub struct Arguments {
+pub struct Args {
     /// A robots.txt, `-` for standard input, or any URL of a site
     #[arg(value_name = "FILE_OR_URL")]
     source: PathBuf,
     #[command(flatten)]
-    intent: IntentArguments,
+    intent: IntentArgs,
     /// Also state --allow and --block in a Content-Signal line
     #[arg(long, alias = "content-signal")]
     signal: bool,
@@ -53,7 +53,7 @@ struct Report<'a> {
     effect: &'a Difference,
 }
 
-impl Arguments {
+impl Args {
     pub fn run(self) -> Ending {
         let intent = self.intent.intent()?;
         if self.signal && intent.is_empty() {
@@ -115,7 +115,7 @@ impl Arguments {
             if fixed.withheld > 0 {
                 eprintln!(
                     "Left out: {} that would change what crawlers do. See --unsafe-fixes.",
-                    counted(fixed.withheld, "correction")
+                    counted(fixed.withheld as u64, "correction")
                 );
             }
             if changed && self.write {

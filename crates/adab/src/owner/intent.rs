@@ -1,12 +1,12 @@
 //! `--allow` and `--block`.
 
 use adab_audit::{Intent, Purpose};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::exit::{BadInput, Failure};
 
 #[derive(clap::Args)]
-pub struct IntentArguments {
+pub struct IntentArgs {
     /// A use of the site that you want; repeatable
     #[arg(long, value_name = "PURPOSE", value_delimiter = ',', ignore_case = true, value_parser = purpose())]
     allow: Vec<Purpose>,
@@ -16,11 +16,24 @@ pub struct IntentArguments {
 }
 
 fn purpose() -> impl TypedValueParser<Value = Purpose> {
-    PossibleValuesParser::new(Purpose::ALL.map(Purpose::as_str))
-        .try_map(|name| name.parse::<Purpose>())
+    let described = |purpose: Purpose| {
+        PossibleValue::new(purpose.as_str()).help(match purpose {
+            Purpose::Training => {
+                "Training of AI models: GPTBot, ClaudeBot, Google-Extended and others"
+            }
+            Purpose::Search => "Search engines: Googlebot, Bingbot and others",
+            Purpose::AiSearch => {
+                "AI answers that link to you: OAI-SearchBot, PerplexityBot and others"
+            }
+            Purpose::UserFetch => {
+                "Pages that a person asks an assistant for: ChatGPT-User and others"
+            }
+        })
+    };
+    PossibleValuesParser::new(Purpose::ALL.map(described)).try_map(|name| name.parse::<Purpose>())
 }
 
-impl IntentArguments {
+impl IntentArgs {
     pub fn intent(&self) -> Result<Intent, Failure> {
         Intent::new(self.allow.iter().copied(), self.block.iter().copied()).bad_input()
     }

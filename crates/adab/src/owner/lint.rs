@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use adab_audit::{Check, File, Finding, Severity, findings_as_sarif, findings_as_text, lint};
 use adab_crawl::NetworkOptions;
+use adab_report::counted;
 use serde::Serialize;
 
-use super::intent::IntentArguments;
-use super::{counted, source};
+use super::intent::IntentArgs;
+use super::source;
 use crate::exit::{Done, Ending};
 use crate::output::{in_colour, json_line};
 
@@ -16,12 +17,12 @@ use crate::output::{in_colour, json_line};
 #[command(
     after_help = "Exits 1 if there is an error. With --allow or --block, the file is also checked against what you want."
 )]
-pub struct Arguments {
+pub struct Args {
     /// A robots.txt, `-` for standard input, or any URL of a site; repeatable
     #[arg(value_name = "FILE_OR_URL", required = true)]
     sources: Vec<PathBuf>,
     #[command(flatten)]
-    intent: IntentArguments,
+    intent: IntentArgs,
     /// Leave out a check, such as secret-listed; repeatable
     #[arg(long, value_name = "ID", value_delimiter = ',', value_parser = check_with_id)]
     ignore: Vec<Check>,
@@ -56,7 +57,7 @@ fn check_with_id(id: &str) -> Result<Check, &'static str> {
         .ok_or("no check has this id; a finding shows its id in brackets")
 }
 
-impl Arguments {
+impl Args {
     pub fn run(self) -> Ending {
         let intent = self.intent.intent()?;
         let colour = in_colour();
@@ -96,5 +97,5 @@ pub fn summary(count: impl Fn(Severity) -> usize) -> String {
     if severities.into_iter().all(|it| count(it) == 0) {
         return "No findings.".into();
     }
-    severities.map(|it| counted(count(it), &it.to_string())).join(", ") + "."
+    severities.map(|it| counted(count(it) as u64, &it.to_string())).join(", ") + "."
 }

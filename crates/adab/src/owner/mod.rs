@@ -17,36 +17,32 @@ pub enum Command {
     #[command(subcommand)]
     Robots(Box<RobotsCommand>),
     /// Try a robots.txt in the browser, as you type
-    Tester(tester::Arguments),
+    Tester(tester::Args),
 }
 
 #[derive(clap::Subcommand)]
 pub enum RobotsCommand {
     /// Tell who may fetch a URL, and which line decides
-    Check(check::Arguments),
+    #[command(alias = "test")]
+    Check(check::Args),
     /// Find mistakes, and say how to correct them
-    Lint(lint::Arguments),
+    Lint(lint::Args),
     /// Print the smallest change that allows or blocks some uses of the site
-    Fix(fix::Arguments),
+    Fix(fix::Args),
     /// Tell what changes between two files, and for which crawlers
-    Diff(diff::Arguments),
+    Diff(diff::Args),
 }
 
 impl Command {
     pub fn run(self) -> Ending {
         match self {
             Self::Robots(command) => match *command {
-                RobotsCommand::Check(arguments) => arguments.run(),
-                RobotsCommand::Lint(arguments) => arguments.run(),
-                RobotsCommand::Fix(arguments) => arguments.run(),
-                RobotsCommand::Diff(arguments) => arguments.run(),
+                RobotsCommand::Check(args) => args.run(),
+                RobotsCommand::Lint(args) => args.run(),
+                RobotsCommand::Fix(args) => args.run(),
+                RobotsCommand::Diff(args) => args.run(),
             },
-            Self::Tester(arguments) => arguments.run(),
+            Self::Tester(args) => args.run(),
         }
     }
-}
-
-/// `1 error`, `2 errors`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

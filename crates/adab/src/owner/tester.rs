@@ -8,13 +8,13 @@ use anyhow::Context;
 use crate::exit::{Done, Ending};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct Args {
     /// The port on 127.0.0.1 [default: 9309, or a free one if that is taken]
     #[arg(long)]
     port: Option<u16>,
 }
 
-impl Arguments {
+impl Args {
     pub fn run(self) -> Ending {
         let server = match self.port {
             Some(port) => {

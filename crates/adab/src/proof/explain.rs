@@ -5,15 +5,15 @@ use std::path::PathBuf;
 
 use adab_folder::{Line, Outcome};
 use adab_policy::{Decision, Purpose};
-use adab_proof::{Explanation, Quote, Subject, explain};
-use adab_report::{Table, printable};
+use adab_proof::{Explanation, Quote, Subject, explain, similar_urls};
+use adab_report::{Table, printable, readable_url};
 use anyhow::Context;
 use serde_json::json;
 
 use super::folder_failure;
 use crate::exit::{BadInput, Done, Ending};
 use crate::locations::{Locations, Part};
-use crate::output::{Format, json_line};
+use crate::output::{Format, json_line, write_urls};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,9 +30,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Ending {
+        let crawl = Locations::reach(&[self.crawl], Part::Everything)?;
         let subject: Subject =
             self.subject.parse().context("expected a URL or a record's id").bad_input()?;
-        let crawl = Locations::reach(&[self.crawl], Part::Everything)?;
         let output = crawl.open()?;
         let explanation = explain(&output, &subject).map_err(folder_failure)?;
         let mut out = io::stdout().lock();
@@ -40,23 +40,28 @@ impl Args {
             (Some(explanation), Format::Text) => write_explanation(&mut out, explanation)?,
             (Some(explanation), Format::Json) => json_line(&mut out, explanation)?,
             (None, format) => {
-                let (key, name, taken_down) = match &subject {
-                    Subject::Id(id) => ("id", id.as_str(), false),
-                    Subject::Urls(urls) => (
-                        "url",
-                        urls[0].as_str(),
-                        urls.iter().any(|url| output.takedowns().covers(url)),
-                    ),
+                let (key, name, urls) = match &subject {
+                    Subject::Id(id) => ("id", id.as_str(), &[][..]),
+                    Subject::Urls(urls) => ("url", urls[0].as_str(), &urls[..]),
                 };
+                let taken_down = urls.iter().any(|url| output.takedowns().covers(url));
+                let similar = similar_urls(&output, urls, |_| true).map_err(folder_failure)?;
                 let why = match taken_down {
                     true => "It is taken down, and will not be fetched.",
                     false => "It was not found, is out of scope, or is still in the queue.",
                 };
                 match format {
-                    Format::Text => writeln!(out, "{name} is not in this crawl's log. {why}")?,
+                    Format::Text => {
+                        writeln!(out, "{} is not in this crawl's log. {why}", readable_url(name))?;
+                        write_urls(
+                            &mut out,
+                            "The log has these, which may be the same page:",
+                            &similar,
+                        )?;
+                    }
                     Format::Json => json_line(
                         &mut out,
-                        &json!({key: name, "decision": null, "taken_down": taken_down}),
+                        &json!({key: name, "decision": null, "taken_down": taken_down, "similar": similar}),
                     )?,
                 }
             }
@@ -68,10 +73,11 @@ impl Args {
 fn write_explanation(out: &mut impl Write, explanation: &Explanation) -> io::Result<()> {
     let Explanation { url, decision, rule, meaning, purpose, .. } = explanation;
     let line = explanation.standing();
-    writeln!(out, "{}", printable(url))?;
+    writeln!(out, "{}", readable_url(url))?;
     writeln!(out, "{decision} for {purpose}: {meaning} ({rule})\n")?;
 
-    let uses = Purpose::ALL.iter().map(|&purpose| format!("{purpose}: {}", line.uses.get(purpose)));
+    let uses =
+        Purpose::ALL.iter().map(|&purpose| format!("{purpose}: {}", explanation.uses.get(purpose)));
     let facts = [
         ("Outcome", Some(outcome_of(explanation))),
         ("Cause", line.detail.clone().or(line.limit.as_ref().map(|it| format!("the {it} limit")))),
@@ -119,7 +125,7 @@ fn outcome_of(explanation: &Explanation) -> String {
         (Outcome::Redirect, _) => {
             format!(
                 "redirected ({status}) to {}",
-                line.location.as_ref().map_or("", |url| url.as_str())
+                readable_url(line.location.as_ref().map_or("", |url| url.as_str()))
             )
         }
         (Outcome::Indexed | Outcome::NotModified, _) if line.decision <= Decision::IndexOnly => {

@@ -19,7 +19,7 @@ use crate::output::{Format, json_line};
 #[derive(clap::Args)]
 pub struct Args {
     /// The folder to write to; a crawler.json that is there gives the version and the changelog
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, short, value_name = "DIR")]
     out: PathBuf,
     /// Who runs the crawler
     #[arg(long, value_name = "NAME")]

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 
 use adab_proof::{Status, status};
 use adab_report::{byte_size, printable, thousands};
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 
 use super::folder_failure;
 use crate::crawling::summary::write_troubles;
-use crate::exit::{Done, Ending};
+use crate::exit::{BadInput, Done, Ending};
 use crate::locations::{Locations, Part};
-use crate::output::{Format, json_line};
+use crate::output::{PageFormat, json_line};
 
 /// The rest are in `--format json` and `--html`.
 const MOST_HOSTS: usize = 10;
@@ -20,18 +20,23 @@ const MOST_HOSTS: usize = 10;
 #[derive(clap::Args)]
 pub struct Args {
     /// The crawl's folder, or the folders of a fleet's workers
-    #[arg(value_name = "DIR", required = true)]
+    #[arg(value_name = "DIR", required_unless_present = "html")]
     crawl: Vec<PathBuf>,
     /// Write a self-contained report with charts to this file, or to standard output
     #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-")]
     html: Option<PathBuf>,
     /// The form of the summary
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: PageFormat,
 }
 
 impl Args {
-    pub fn run(self) -> Ending {
+    pub fn run(mut self) -> Ending {
+        // In `adab status --html DIR`, the option has taken the folder for its file.
+        if self.crawl.is_empty() {
+            let folder = self.html.replace("-".into()).filter(|path| path.is_dir());
+            self.crawl.push(folder.ok_or_else(|| anyhow!("give the crawl's folder")).bad_input()?);
+        }
         let status =
             status(&Locations::reach(&self.crawl, Part::Logs)?.open()?).map_err(folder_failure)?;
         let mut out = io::stdout().lock();
@@ -43,8 +48,9 @@ impl Args {
             fs::write(path, status.to_html()).with_context(|| path.display().to_string())?;
         }
         match self.format {
-            Format::Text => write_status(&mut out, &status)?,
-            Format::Json => json_line(&mut out, &status)?,
+            PageFormat::Text => write_status(&mut out, &status)?,
+            PageFormat::Json => json_line(&mut out, &status)?,
+            PageFormat::Html => out.write_all(status.to_html().as_bytes())?,
         }
         Ok(Done::Clean)
     }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use adab_report::{printable, printable_lines};
+use adab_report::{printable, printable_lines, readable_url};
 use adab_search::{Hit, Language, Query, Region, Use};
 use jiff::Timestamp;
 
@@ -65,7 +65,7 @@ impl Arguments {
 
 fn write_hit(out: &mut impl Write, place: usize, hit: &Hit) -> io::Result<()> {
     writeln!(out, "{place}. {}", printable(hit.title.as_deref().unwrap_or("(no title)")))?;
-    writeln!(out, "   {}", printable(&hit.url))?;
+    writeln!(out, "   {}", readable_url(&hit.url))?;
     if let Some(snippet) = &hit.snippet {
         let snippet = snippet.replace(['\t', '\r'], " ");
         printable_lines(&snippet).lines().try_for_each(|line| writeln!(out, "   {line}"))?;

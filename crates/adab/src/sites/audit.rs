@@ -2,31 +2,31 @@
 
 use std::fs;
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use adab_audit::{FixOptions, Severity};
 use adab_census::{Audit, Request};
 use adab_crawl::{NetworkOptions, Options};
 use adab_policy::parse_url;
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use indicatif::ProgressBar;
 
 use super::{audit_html, audit_text};
 use crate::exit::{BadInput, Done, Ending, crawl_failure};
-use crate::output::json_line;
-use crate::owner::intent::IntentArguments;
+use crate::output::{PageFormat, json_line};
+use crate::owner::intent::IntentArgs;
 use crate::owner::source;
 
 #[derive(clap::Args)]
 #[command(
     after_help = "It sends a few dozen requests, 1 s apart. Some add another crawler's token to adab's User-Agent, so run it on your own site only. Exits 1 if there is an error."
 )]
-pub struct Arguments {
+pub struct Args {
     /// Your site, or one of its pages; a bare domain means https
     url: String,
     #[command(flatten)]
-    intent: IntentArguments,
+    intent: IntentArgs,
     /// Your own copy of robots.txt, to compare with the live one; the diff then applies to it
     #[arg(long, value_name = "FILE")]
     source: Option<PathBuf>,
@@ -43,8 +43,8 @@ pub struct Arguments {
     #[arg(long)]
     strict: bool,
     /// How to print the report
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
+    #[arg(long, value_enum, default_value_t)]
+    format: PageFormat,
     /// The gap between requests, 1 by default; less applies only to non-public addresses
     #[arg(long, value_name = "SECONDS")]
     delay: Option<f64>,
@@ -55,15 +55,13 @@ pub struct Arguments {
     network: NetworkOptions,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Html,
-}
-
-impl Arguments {
+impl Args {
     pub fn run(mut self) -> Ending {
+        // `robots.txt` would pass for a domain.
+        if Path::new(&self.url).is_file() {
+            let advice = "an audit is of a live site, and `adab robots lint` checks a file";
+            return Err(anyhow!("{:?} is a file; {advice}", self.url)).bad_input();
+        }
         let url = parse_url(&self.url).context("the site to audit").bad_input()?;
         self.network.allow_typed(&url);
         let source = self.source.map(|path| source::load(&path, &self.network)).transpose()?;
@@ -95,9 +93,9 @@ impl Arguments {
         }
         let mut out = BufWriter::new(io::stdout().lock());
         match self.format {
-            Format::Text => audit_text::write(&mut out, &report)?,
-            Format::Json => json_line(&mut out, &report)?,
-            Format::Html => out.write_all(audit_html::page(&report).to_html().as_bytes())?,
+            PageFormat::Text => audit_text::write(&mut out, &report)?,
+            PageFormat::Json => json_line(&mut out, &report)?,
+            PageFormat::Html => out.write_all(audit_html::page(&report).to_html().as_bytes())?,
         }
         out.flush()?;
         let bar = if self.strict { Severity::Warning } else { Severity::Error };

@@ -3,14 +3,14 @@
 use adab_audit::{Finding, Severity};
 use adab_census::Report;
 use adab_policy::host_of;
-use adab_report::{Cell, Page, Table, Tone};
+use adab_report::{Cell, Page, Table, Tone, counted};
 
 use super::audit_text::{meanings, reasons, standing};
-use crate::owner::{counted, matrix};
+use crate::owner::matrix;
 
 pub(super) fn page(report: &Report) -> Page {
     let mut page = Page::new(format!("Audit of {}", host_of(&report.url)));
-    let (time, requests) = (report.time.strftime("%F %R"), report.requests.len());
+    let (time, requests) = (report.time.strftime("%F %R"), report.requests.len() as u64);
     page.subtitle(format!("{}, {time} UTC, {}", report.url, counted(requests, "request")));
     for (label, severity) in [("Errors", Severity::Error), ("Warnings", Severity::Warning)] {
         let count = report.count(severity);

@@ -4,13 +4,14 @@ use std::io::{self, Write};
 
 use adab_audit::{findings_as_text, listed};
 use adab_census::{Report, Standing, UseVerdict};
-use adab_report::{Table, Tone, printable, printable_lines};
+use adab_report::{Table, Tone, counted, printable, printable_lines};
 
 use crate::output::in_colour;
-use crate::owner::{counted, lint, matrix};
+use crate::owner::{lint, matrix};
 
 pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
-    writeln!(out, "Audit of {}, from {}\n", report.url, counted(report.requests.len(), "request"))?;
+    let requests = counted(report.requests.len() as u64, "request");
+    writeln!(out, "Audit of {}, from {requests}\n", report.url)?;
     let findings = findings_as_text(report.robots_url.as_str(), &report.findings, in_colour());
     writeln!(out, "{findings}{}\n", lint::summary(|it| report.count(it)))?;
     for what in &report.unchecked {

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use adab_census::{Survey, Surveyed};
-use adab_crawl::{Options, UrlList};
+use adab_crawl::UrlList;
 use adab_report::{printable, thousands};
 use anyhow::anyhow;
 
-use crate::config::ConfigFile;
-use crate::crawling::{Reporting, run_watched};
+use crate::arguments::CrawlArgs;
+use crate::crawling::run_watched;
 use crate::exit::{BadInput, Done, Ending, crawl_failure};
-use crate::output::{Format, json_line};
+use crate::output::{Format, json_line, notice};
 
 /// A list in the wrong format would otherwise fill the screen.
 const MOST_COMPLAINTS: usize = 10;
@@ -21,7 +21,7 @@ const MOST_COMPLAINTS: usize = 10;
 #[command(
     after_help = "Example: adab survey --input hosts.txt --out census --contact you@example.org"
 )]
-pub struct Arguments {
+pub struct Args {
     /// Hosts or URLs, one a line, or a CSV, JSON Lines or Parquet file with such a column; - is standard input
     #[arg(long, value_name = "FILE", required = true)]
     input: Vec<PathBuf>,
@@ -29,47 +29,35 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME")]
     url_column: Option<String>,
     /// The folder for the tables, the report and the log; the same folder again resumes the survey
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, short, value_name = "DIR")]
     out: PathBuf,
     /// Ask a host with a longer Crawl-delay than this for robots.txt only
     #[arg(long, value_name = "SECONDS", default_value_t = Survey::MAX_CRAWL_DELAY.as_secs())]
     max_crawl_delay: u64,
     #[command(flatten)]
-    config: ConfigFile,
-    /// The form of the summary
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    #[command(flatten)]
-    reporting: Reporting,
-    #[command(flatten)]
-    options: Options,
+    crawl: CrawlArgs,
 }
 
-/// A survey follows no link. These are still accepted, so that one --config file serves every command.
-pub fn hide_what_a_survey_lacks(option: clap::Arg) -> clap::Arg {
-    let lacked = ["depth", "scope", "no_sitemaps", "images"].contains(&option.get_id().as_str());
-    if lacked { option.hide(true) } else { option }
-}
-
-impl Arguments {
+impl Args {
     pub fn run(self) -> Ending {
         let lists = self.input.iter().map(|path| UrlList::open(path, self.url_column.as_deref()));
         let lists = lists.collect::<Result<_, _>>().map_err(crawl_failure)?;
-        let mut survey = Survey::open(self.options, &self.out).map_err(crawl_failure)?;
+        let mut survey = Survey::open(self.crawl.options, &self.out).map_err(crawl_failure)?;
         survey.max_crawl_delay = Duration::from_secs(self.max_crawl_delay);
         let mut complaints = 0;
         let complain = |message: &str| {
             complaints += 1;
             if complaints <= MOST_COMPLAINTS {
-                _ = writeln!(io::stderr(), "adab: {}", printable(message));
+                notice(self.crawl.reporting.log_format, message);
             }
         };
-        let surveyed = run_watched(&survey.monitor(), self.reporting, survey.run(lists, complain))?;
+        let surveyed =
+            run_watched(&survey.monitor(), self.crawl.reporting, survey.run(lists, complain))?;
         if surveyed.finished && surveyed.census.hosts == 0 {
             return Err(anyhow!("the input names no host")).bad_input();
         }
         let mut out = io::stdout().lock();
-        match self.format {
+        match self.crawl.format {
             Format::Text => write(&mut out, &surveyed)?,
             Format::Json => json_line(&mut out, &surveyed)?,
         }

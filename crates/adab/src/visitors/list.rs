@@ -10,7 +10,7 @@ use crate::output::{Format, json_line};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Show everything that is known of these crawlers
+    /// Show everything that is known of these crawlers, or of these operators' crawlers
     #[arg(value_name = "TOKEN")]
     tokens: Vec<String>,
     /// Only crawlers with this use: training, search, ai-search or user-fetch
@@ -24,7 +24,9 @@ pub struct Args {
 pub fn run(args: Args) -> Ending {
     let mut crawlers: Vec<&Crawler> = match &args.tokens[..] {
         [] => registry().all().iter().collect(),
-        tokens => tokens.iter().map(|it| super::known(it)).collect::<Result<_, _>>().bad_input()?,
+        names => {
+            names.iter().map(|it| named(it)).collect::<Result<Vec<_>, _>>().bad_input()?.concat()
+        }
     };
     crawlers
         .retain(|crawler| args.purpose.is_none_or(|purpose| crawler.purposes.contains(&purpose)));
@@ -39,6 +41,15 @@ pub fn run(args: Args) -> Ending {
         }
     }
     Ok(Done::Clean)
+}
+
+/// The crawler with this token, or else those of the operator with this name.
+fn named(name: &str) -> anyhow::Result<Vec<&'static Crawler>> {
+    let operated = registry().all().iter().filter(|it| it.operator.eq_ignore_ascii_case(name));
+    match (super::known(name), operated.collect::<Vec<_>>()) {
+        (Err(_), operated) if !operated.is_empty() => Ok(operated),
+        (crawler, _) => Ok(vec![crawler?]),
+    }
 }
 
 fn overview(crawlers: &[&Crawler]) -> Table {

@@ -15,7 +15,7 @@ use url::{Host, Url};
 
 use super::{dns, ranges};
 use crate::exit::{BadInput, Done, Ending, Failure};
-use crate::output::json_line;
+use crate::output::{PageFormat, json_line};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(long)]
     verify_dns: bool,
     /// As --verify-dns, with this server
-    #[arg(long, value_name = "ADDRESS[:PORT]", value_parser = dns::server)]
+    #[arg(long, value_name = "ADDRESS[:PORT]", value_parser = adab_crawl::parse_dns_server)]
     dns: Option<SocketAddr>,
     /// Take each visitor's address from the last entry of X-Forwarded-For
     #[arg(long)]
@@ -45,15 +45,9 @@ pub struct Args {
     /// How many of each crawler's requests that broke robots.txt to show
     #[arg(long, value_name = "N", default_value_t = Options::default().examples)]
     examples: usize,
-    #[arg(long, value_enum, default_value = "text")]
-    format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Html,
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t)]
+    format: PageFormat,
 }
 
 pub fn run(args: Args) -> Ending {
@@ -79,9 +73,9 @@ pub fn run(args: Args) -> Ending {
 
     let mut out = BufWriter::new(io::stdout().lock());
     match args.format {
-        Format::Text => write!(out, "{report}")?,
-        Format::Json => json_line(&mut out, &report)?,
-        Format::Html => out.write_all(report.to_html().as_bytes())?,
+        PageFormat::Text => write!(out, "{report}")?,
+        PageFormat::Json => json_line(&mut out, &report)?,
+        PageFormat::Html => out.write_all(report.to_html().as_bytes())?,
     }
     out.flush()?;
     let nothing_read = report.files.iter().all(|file| file.requests == 0);

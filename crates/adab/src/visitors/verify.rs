@@ -22,11 +22,12 @@ pub struct Args {
     #[command(flatten)]
     ranges: ranges::Args,
     /// Ask this DNS server in place of the system's
-    #[arg(long, value_name = "ADDRESS[:PORT]", value_parser = dns::server)]
+    #[arg(long, value_name = "ADDRESS[:PORT]", value_parser = adab_crawl::parse_dns_server)]
     dns: Option<SocketAddr>,
     /// Go by the address lists alone, and send nothing over the network
     #[arg(long, conflicts_with = "dns")]
     no_dns: bool,
+    /// The form of the answer
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }

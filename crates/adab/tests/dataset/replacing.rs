@@ -83,7 +83,7 @@ fn content_that_is_not_what_the_log_names_is_never_released() {
 
     desk.write(
         "crawl/signals.jsonl",
-        desk.read("crawl/signals.jsonl").replace("files/127.0.0.1", "files/../.."),
+        desk.read("crawl/signals.jsonl").replace("files/127.0.0.1", "files/../../../"),
     );
     desk.refuses("release crawl --out out", "outside files/");
 }
@@ -100,4 +100,34 @@ fn a_move_that_a_crash_cut_short_is_finished_by_the_next_release() {
     }
     desk.release("");
     assert!(files(&desk.path("out")) == whole);
+}
+
+#[test]
+fn a_release_keeps_the_last_ones_name_and_says_when_it_drops_a_filter() {
+    let desk = Desk::with_pages("/a");
+    let first = "release crawl --out out --name tides --creator Lab --url lab.example/tides";
+    assert!(desk.run(&format!("{first} --license MIT")).contains("`--license none` keeps those"));
+    assert!(desk.run("release crawl --out out").contains("give --license again"));
+    let manifest = desk.manifest();
+    let described = ["name", "creator", "url"].map(|key| manifest[key].as_str().unwrap());
+    assert_eq!(described, ["tides", "Lab", "https://lab.example/tides"]);
+    assert!(!desk.run("release crawl --out out").contains("again"));
+    assert!(desk.run("release crawl --out out --language eng").contains("such as ar and not ara"));
+    desk.refuses("release out --out other", "it is a release");
+}
+
+#[test]
+fn a_log_that_has_lost_its_end_is_not_released_since_a_refusal_may_have_gone_with_it() {
+    let desk = Desk::with_pages("/a");
+    let before = desk.read("crawl/signals.jsonl");
+    desk.site.page("/a", article("<meta name=robots content=noai>", "MARKER/A"));
+    desk.fetch("/a", "--out crawl --refresh");
+    desk.release("");
+    let earlier = files(&desk.path("out"));
+    for log in [&*before, ""] {
+        desk.write("crawl/signals.jsonl", log);
+        desk.refuses("release crawl --out out", "signals.jsonl is damaged");
+        desk.refuses(&format!("recheck crawl --out again {}", crate::CRAWLER), "is damaged");
+    }
+    assert!(files(&desk.path("out")) == earlier);
 }

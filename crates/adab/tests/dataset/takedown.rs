@@ -201,3 +201,16 @@ fn a_request_that_could_mean_too_much_or_a_busy_folder_changes_nothing() {
     assert!(status == 3 && printed.contains("another adab process"), "{printed}");
     assert!(files(&desk.path("crawl")) == before);
 }
+
+#[test]
+fn the_report_names_the_other_spellings_of_a_page_that_stay() {
+    let desk = Desk::with_pages("/أدب/ /أدب?from=feed /story?id=1 /story?id=2 /other");
+    // The first has its hamza as a mark of its own, as some systems write it.
+    let asked = desk.urls("/\u{627}\u{654}دب /story?id=1&utm_source=mail");
+    let staying = desk.urls("/أدب/ /أدب?from=feed /story?id=1").replace(' ', "\n  ");
+    let printed = desk.run(&format!("takedown crawl {asked}"));
+    assert!(printed.contains(&format!("take them down too:\n  {staying}\n\n")), "{printed}");
+    let report = desk.json(&format!("takedown crawl {}", desk.urls("/أدب/ /أدب?from=feed")));
+    assert_eq!((&report["records"], &report["similar"]), (&2.into(), &serde_json::json!([])));
+    desk.refuses("takedown crawl crawl", "only one crawl");
+}

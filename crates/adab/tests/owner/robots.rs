@@ -148,3 +148,27 @@ fn diff_tells_what_changes_for_whom() {
     assert_eq!((ran.status, ran.stdout.as_str()), (1, expected));
     assert_eq!(site.run("robots diff robots.txt robots.txt").status, 0);
 }
+
+#[test]
+fn check_reads_a_path_without_its_slash_and_refuses_a_crawler_in_its_place() {
+    let site = Site::with("User-agent: *\nDisallow: /cart\nDisallow: /a.html\n");
+    let ran = site
+        .run("robots test robots.txt --user-agent CCBot cart/ a.html example.org --format json");
+    let allowed: Vec<_> = ran.json().iter().map(|line| line["allowed"] == true).collect();
+    assert_eq!(allowed, [false, false, true]);
+    let ran = site.run("robots check robots.txt GPTBot /cart");
+    assert!(ran.status == 2 && ran.stderr.contains("--agent GPTBot"), "{}", ran.stderr);
+}
+
+#[test]
+fn a_file_given_to_the_wrong_command_points_to_the_right_one() {
+    let site = Site::with("");
+    for (arguments, advice) in [
+        ("lint robots.txt", "adab robots lint"),
+        ("audit robots.txt --dns 127.0.0.1:9", "adab robots lint"),
+        ("crawl robots.txt -o out --contact a@example.org --dns 127.0.0.1:9", "with --input"),
+    ] {
+        let ran = site.run(arguments);
+        assert!(ran.status == 2 && ran.stderr.contains(advice), "{arguments}: {}", ran.stderr);
+    }
+}

@@ -111,3 +111,37 @@ fn the_policy_states_only_the_delay_that_is_enforced_and_logs_its_changes() {
     assert!(desk.run(policy, 2).contains("crawler.json cannot be continued"));
     assert_eq!(desk.read("site/index.ar.html"), arabic);
 }
+
+#[test]
+fn explain_shows_letters_and_points_to_another_spelling_of_a_url() {
+    let (desk, site) = Desk::with_crawl();
+    let asked = site.url("/خاص/?utm_source=mail").replace("http:", "https:");
+    let answer = desk.run(&format!("explain crawl {asked}"), 1);
+    assert!(answer.contains(&format!("same page:\n  {}\n", site.url("/خاص"))), "{answer}");
+    assert!(desk.run(&format!("explain {asked} crawl"), 2).contains("no such folder"));
+}
+
+#[test]
+fn status_writes_its_page_however_it_is_asked_for() {
+    let (desk, _site) = Desk::with_crawl();
+    for arguments in ["status crawl --html", "status --html crawl", "status crawl --format html"] {
+        assert!(desk.run(arguments, 0).starts_with("<!doctype html>"), "{arguments}");
+    }
+    desk.run("status --html report.html", 2);
+}
+
+#[test]
+fn a_folder_that_is_named_twice_counts_once() {
+    let (desk, _site) = Desk::with_crawl();
+    assert_eq!(desk.json("status crawl ./crawl .")["tally"], desk.json("status crawl")["tally"]);
+    desk.run("verify crawl crawl", 0);
+}
+
+#[test]
+fn a_takedown_that_a_crash_cut_short_is_already_the_decision() {
+    let (desk, site) = Desk::with_crawl();
+    let recorded = r#"{"format":1,"time":"2026-05-01T00:00:00Z","domain":"127.0.0.1"}"#;
+    desk.write("crawl/takedowns.jsonl", recorded);
+    let answer = desk.json(&format!("explain crawl {}", site.url("/")));
+    assert_eq!([&answer["rule"], &answer["uses"]["search"]], ["skip.takedown", "skip"]);
+}

@@ -48,3 +48,9 @@ fn one_operators_list_does_not_verify_anothers_crawler() {
         assert!(verify("ClaudeBot").starts_with("unknown ClaudeBot: there is no copy of the list"));
     }
 }
+
+#[test]
+fn an_operators_name_lists_its_crawlers() {
+    let listed = Desk::new().run("bots list openai").out;
+    assert!(listed.contains("GPTBot") && listed.contains("OAI-SearchBot"), "{listed}");
+}

@@ -9,20 +9,20 @@ use std::time::Instant;
 use adab_crawl::{Crawl, Kind, Line, Options, Resolve};
 use adab_dataset::Release;
 use adab_folder::{Folder, Output};
-use adab_report::{Table, printable};
+use adab_report::{Table, printable, readable_url};
 use adab_testweb::Web;
 use anyhow::anyhow;
-use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::{Reporting, run_watched, summary};
+use super::{run_watched, summary};
+use crate::arguments::Reporting;
 use crate::exit::{Done, Ending, Failure, crawl_failure};
 use crate::{dataset, proof};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A new folder for the demo's output; one among the temporary files by default
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, short, value_name = "DIR")]
     out: Option<PathBuf>,
 }
 
@@ -80,11 +80,8 @@ fn decisions(folder: &Path) -> Result<Table, Failure> {
     let mut table = Table::new(["Decision", "Rule", "Page"]);
     for line in lines {
         let url = Url::parse(&line.url)?;
-        let page = format!(
-            "{}{}",
-            url::quirks::domain_to_unicode(&line.host),
-            percent_decode_str(url.path()).decode_utf8_lossy()
-        );
+        let page =
+            format!("{}{}", url::quirks::domain_to_unicode(&line.host), readable_url(url.path()));
         table.row([
             line.decision.to_string(),
             line.rule.to_string(),

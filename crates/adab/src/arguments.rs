@@ -1,0 +1,80 @@
+//! The arguments that several commands share.
+
+use std::path::Path;
+
+use adab_crawl::{NetworkOptions, Options};
+use adab_policy::parse_url;
+use anyhow::{Context, anyhow};
+use clap::Arg;
+use url::Url;
+
+use crate::config::ConfigFile;
+use crate::exit::{BadInput, Failure};
+use crate::output::Format;
+
+/// What every command takes that sends requests under the operator's name.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct CrawlArgs {
+    #[command(flatten)]
+    config: ConfigFile,
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    #[command(flatten)]
+    pub reporting: Reporting,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+/// What goes to standard error while requests are sent.
+#[derive(Clone, Copy, Default, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Reporting {
+    /// Show no progress
+    #[arg(long, short)]
+    pub quiet: bool,
+    /// The form of progress and notices on standard error
+    #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
+    pub log_format: Format,
+}
+
+/// Hides the crawl options that mean nothing to a command that follows no link, and `others` too. They are still
+/// accepted, so that one `--config` file serves every command.
+pub fn hide_idle(option: Arg, others: &[&str]) -> Arg {
+    const OF_LINKS: [&str; 9] = [
+        "depth",
+        "scope",
+        "no_sitemaps",
+        "images",
+        "max_links",
+        "max_segment_repeats",
+        "max_host_pages",
+        "max_sitemap_nesting",
+        "max_url_length",
+    ];
+    let id = option.get_id().as_str();
+    let is_idle = matches!(option.get_help_heading(), Some("Fleet" | "Rendering"))
+        || OF_LINKS.contains(&id)
+        || others.contains(&id);
+    if is_idle { option.hide(true) } else { option }
+}
+
+/// Reads URLs from the command line, each of which opens the address that it spells out (I6).
+pub fn typed_urls(texts: &[String], network: &mut NetworkOptions) -> Result<Vec<Url>, Failure> {
+    let read = |(index, text): (usize, &String)| {
+        // `urls.txt` would pass for a domain.
+        if Path::new(text).is_file() {
+            return Err(anyhow!("{text:?} is a file; give a file of URLs with --input"));
+        }
+        parse_url(text).with_context(|| name_argument("URL", index, text))
+    };
+    let urls = texts.iter().enumerate().map(read).collect::<Result<Vec<_>, _>>().bad_input()?;
+    urls.iter().for_each(|url| network.allow_typed(url));
+    Ok(urls)
+}
+
+/// Names an argument in a message, without repeating a password that it may hold (I2).
+pub fn name_argument(kind: &str, index: usize, text: &str) -> String {
+    if text.contains('@') { format!("{kind} number {}", index + 1) } else { format!("{text:?}") }
+}
