@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use adab_crawl::Batch;
+use adab_folder::Line;
 use adab_policy::{AsUrl, Decision, Unparsed, UrlError, parse_url};
 use tokio::sync::Semaphore;
 use tokio::task::JoinHandle;
@@ -60,11 +61,14 @@ impl Decider {
         while !host.blocks.is_empty() {
             let place = room.clone().acquire_owned().await.map_err(Error::work)?;
             let (mut batch, mut need) = (Batch::default(), None);
+            let mut line = self.checker.client.blank_line();
             while need.is_none()
                 && batch.size() < BATCH_BYTES
                 && let Some(block) = host.blocks.pop()
             {
-                need = self.decide_block(block, &mut host, &mut batch).map_err(spill_failure)?;
+                need = self
+                    .decide_block(block, &mut host, &mut line, &mut batch)
+                    .map_err(spill_failure)?;
             }
             // The next batch is decided while this one is written, and the log keeps their order.
             if let Some(earlier) = logging.take() {
@@ -95,17 +99,17 @@ impl Decider {
         &self,
         block: Block,
         host: &mut Host,
+        line: &mut Line,
         batch: &mut Batch,
     ) -> io::Result<Option<Need>> {
-        let (bytes, mut line) = (self.spilled.read(block)?, self.checker.client.blank_line());
+        let bytes = self.spilled.read(block)?;
         let mut rest = &bytes[std::mem::take(&mut host.done)..];
         let (mut rows, mut need) = (0, None);
         while !rest.is_empty() {
             let start = bytes.len() - rest.len();
             let row = take_row(&mut rest)?;
-            let mut decide = |url: &dyn AsUrl| {
-                self.checker.decide(&host.held, &mut line, url, row.past.as_deref())
-            };
+            let mut decide =
+                |url: &dyn AsUrl| self.checker.decide(&host.held, line, url, row.past.as_deref());
             let decided =
                 match host.last_url.as_ref().and_then(|last| Unparsed::beside(row.url, last)) {
                     Some(url) => Ok(decide(&url)),
@@ -113,12 +117,12 @@ impl Decider {
                 };
             match decided {
                 Ok(Ok(())) => {
-                    host.tally.add(&line);
+                    host.tally.add(line);
                     if line.decision == Decision::Fetch {
                         self.kept.add(row.number);
                     }
-                    if !self.logged.claim(&line) {
-                        batch.push(&mut line);
+                    if !self.logged.claim(line) {
+                        batch.push(line);
                     }
                 }
                 Ok(Err(needed)) => {

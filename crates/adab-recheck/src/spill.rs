@@ -68,6 +68,8 @@ impl Spill {
     pub(crate) fn push(&mut self, number: u64, url: &str, past: Option<&Past>) -> io::Result<()> {
         let past = past.map(serde_json::to_vec).transpose()?.unwrap_or_default();
         let Buffer { bytes, rows } = &mut self.buffer;
+        // Growing by steps would touch twice the memory.
+        bytes.reserve(BUFFER_BYTES.saturating_sub(bytes.len()));
         let start = bytes.len() as u32;
         bytes.extend(number.to_le_bytes());
         for part in [url.as_bytes(), &past] {
@@ -75,7 +77,7 @@ impl Spill {
             bytes.extend_from_slice(part);
         }
         rows.push((host_key(url), start..bytes.len() as u32));
-        if bytes.len() >= BUFFER_BYTES {
+        if bytes.len() >= BUFFER_BYTES - BUFFER_BYTES / 16 {
             let (blocks, empty) = self.end_writing()?;
             self.writing = Some(blocks.begin_writing(std::mem::replace(&mut self.buffer, empty))?);
         }
