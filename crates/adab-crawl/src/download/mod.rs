@@ -1,5 +1,6 @@
 //! Listed files and registered feeds (part B): one at a time, of any size, resumably.
 
+mod feed;
 mod keep;
 mod leftover;
 mod naming;
@@ -12,7 +13,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use adab_folder::{Folder, Kind, Line, Listing, Outcome};
-use adab_page::EntryKind;
 use adab_policy::{Decision, MAX_REDIRECTS, Rule, Signal, Validators, judge, normalise};
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -22,7 +22,6 @@ use self::transfer::Transfer;
 use crate::admission::{Objection, Request};
 use crate::engine::Engine;
 use crate::error::Halt;
-use crate::fetch::Received;
 use crate::frontier::Patterns;
 use crate::store::Change;
 use crate::{Error, Monitor, Options, Summary};
@@ -193,31 +192,17 @@ impl Job<'_> {
         Ok(())
     }
 
-    /// A registered feed's enclosures, and nothing else that it links to (B4).
     async fn enclosures(&mut self, feed: &Url) -> Result<Vec<Url>, Ending> {
-        let engine = self.engine;
         let mut entries = Vec::new();
         let line = self
             .follow(feed, Kind::Sitemap, async |request| {
-                let mut received: Received = engine.fetch(request).await?;
-                if received.succeeded() {
-                    match adab_page::read_sitemap(&received.content.body) {
-                        Ok(read) => entries.extend(
-                            read.entries
-                                .into_iter()
-                                .filter(|entry| entry.kind == EntryKind::Enclosure)
-                                .filter_map(|entry| normalise(request.url.join(&entry.loc).ok()?)),
-                        ),
-                        Err(error) => {
-                            (received.line.outcome, received.line.detail) =
-                                (Outcome::Failed, Some(error.to_string()))
-                        }
-                    }
-                }
-                Ok(engine.ledger.commit(received.into_change()).await?.swap_remove(0))
+                let line;
+                (line, entries) = feed::read(self.engine, request).await?;
+                Ok(line)
             })
             .await?;
-        if (line.decision, line.outcome) != (Decision::Fetch, Outcome::Discarded) {
+        let was_read = matches!(line.outcome, Outcome::Discarded | Outcome::NotModified);
+        if line.decision != Decision::Fetch || !was_read {
             self.files.push(ListedFile::of(feed, &line, false));
         }
         entries.retain(|url| self.patterns.admit(url));

@@ -162,6 +162,22 @@ fn b4_a_registration_covers_the_feed_and_its_enclosures_and_only_new_ones_are_fe
 }
 
 #[test]
+fn p9_an_unchanged_feed_is_not_sent_again_and_its_missing_files_are_still_fetched() {
+    let mut world = World::new();
+    let site = world.site("a.example");
+    let listing = feed(&[site.url("/1.mp3")]).header("ETag", "\"one\"");
+    site.in_turn("/feed.xml", [listing, Reply::status(304)])
+        .in_turn("/1.mp3", [Reply::status(404), data("sound")]);
+
+    download_feed(&world, &site);
+    let run = download_feed(&world, &site);
+
+    let asked = site.requests().into_iter().rfind(|request| request.path == "/feed.xml").unwrap();
+    assert_eq!(asked.header("if-none-match"), Some("\"one\""));
+    assert_eq!((run.files.len(), world.saved(&run.files[0])), (1, b"sound".to_vec()));
+}
+
+#[test]
 fn b4_a_group_that_names_the_token_still_refuses_a_registered_feed() {
     let mut world = World::new();
     let site = world.site("a.example");

@@ -1,0 +1,53 @@
+//! A registered feed's enclosures, and nothing else that it links to (B4).
+
+use adab_folder::{Line, Outcome};
+use adab_page::EntryKind;
+use adab_policy::{Validators, normalise};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::admission::Request;
+use crate::engine::Engine;
+use crate::error::Halt;
+use crate::store::Change;
+
+/// What a feed said when it was last read. An unchanged feed may still list files that are missing here.
+#[derive(Serialize, Deserialize)]
+struct Feed {
+    validators: Validators,
+    enclosures: Vec<Url>,
+}
+
+/// Asks for a feed, conditionally if it is known (P9), and logs that.
+pub(super) async fn read(engine: &Engine, request: &Request<'_>) -> Result<(Line, Vec<Url>), Halt> {
+    let key = format!("feed {}", request.url);
+    let known = engine.ledger.note::<Feed>(&key).await?.map(|(feed, _)| feed);
+    let conditions = known.as_ref().map(|feed| feed.validators.conditions()).unwrap_or_default();
+    let mut received = engine.fetch(&Request { conditions, ..request.clone() }).await?;
+
+    let mut feed = known.filter(|_| received.line.outcome == Outcome::NotModified);
+    let mut notes = Vec::new();
+    if received.succeeded() {
+        match adab_page::read_sitemap(&received.content.body) {
+            Ok(read) => {
+                let entries =
+                    read.entries.iter().filter(|entry| entry.kind == EntryKind::Enclosure);
+                let urls =
+                    entries.filter_map(|entry| normalise(request.url.join(&entry.loc).ok()?));
+                let validators = Validators::read(&received.headers, received.line.time);
+                notes = Change::noting(
+                    key,
+                    feed.insert(Feed { validators, enclosures: urls.collect() }),
+                )
+                .notes;
+            }
+            Err(error) => {
+                (received.line.outcome, received.line.detail) =
+                    (Outcome::Failed, Some(error.to_string()));
+            }
+        }
+    }
+    let line =
+        engine.ledger.commit(Change { notes, ..received.into_change() }).await?.swap_remove(0);
+    Ok((line, feed.map(|feed| feed.enclosures).unwrap_or_default()))
+}
