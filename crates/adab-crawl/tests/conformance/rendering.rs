@@ -2,6 +2,7 @@
 
 use adab_crawl::{Error, Viewport};
 use adab_folder::Content;
+use adab_policy::signals::{Directives, Signal};
 use adab_testweb::{Reply, Site};
 
 use crate::harness::*;
@@ -75,7 +76,7 @@ fn v2_signals_count_as_served_as_rendered_and_on_the_data_that_a_page_shows() {
         "/removed",
         "<meta id=m name=robots content=noai><p>MARK-REMOVED</p><script>m.remove()</script>",
     );
-    site.page("/shows-data", "<p id=p></p><script>fetch('/text').then(r => r.text()).then(t => p.textContent = t)</script>");
+    site.page("/shows-data", SHOWS_DATA);
     site.on("/text", Reply::text("MARK-DATA").header("tdm-reservation", "1"));
 
     let run = world.crawl(&[site.url("/")]);
@@ -88,6 +89,74 @@ fn v2_signals_count_as_served_as_rendered_and_on_the_data_that_a_page_shows() {
         ["skip robots_tag.noindex", "index_only robots_tag.noai", "index_only tdm.reserved"]
     );
     assert!(world.holds("href=/added") && !world.holds("MARK-"));
+}
+
+const SHOWS_DATA: &str =
+    "<p id=p></p><script>fetch('/text').then(r => r.text()).then(t => p.textContent = t)</script>";
+
+#[test]
+#[ignore = "needs Chromium"]
+fn v2_a_refresh_renders_an_unchanged_shell_again_but_not_a_page_that_loads_nothing() {
+    let (mut world, site) = world();
+    let fresh = |html| Reply::html(html).header("Cache-Control", "max-age=86400");
+    site.on("/app", fresh(SHOWS_DATA)).on("/plain", fresh("<p>plain</p>"));
+    site.in_turn(
+        "/text",
+        [Reply::text("text"), Reply::text("text").header("X-Robots-Tag", "noai")],
+    );
+    let seeds = urls(&site, &["/app", "/plain"]);
+    assert_eq!(world.crawl(&seeds).verdict(&seeds[0]), "fetch allowed");
+
+    let run = world.refresh(HOUR, &seeds);
+
+    assert_eq!(run.verdict(&seeds[0]), "index_only robots_tag.noai");
+    assert_eq!(site.count("/plain"), 1);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn v2_a_scripts_opt_out_holds_until_a_rendering_shows_that_it_is_gone() {
+    let (mut world, site) = world();
+    site.page("/", "<p>MARK</p><script src=/app.js></script>");
+    site.in_turn(
+        "/app.js",
+        [script("document.head.innerHTML += '<meta name=robots content=noindex>'"), script("")],
+    );
+    let seeds = [site.url("/")];
+    world.crawl(&seeds);
+
+    world.options.render = false;
+    for _ in 0..2 {
+        assert_eq!(world.refresh(HOUR, &seeds).verdict(&seeds[0]), "skip robots_tag.noindex");
+    }
+    assert!(!world.holds("MARK"));
+    world.options.render = true;
+    assert_eq!(world.refresh(HOUR, &seeds).verdict(&seeds[0]), "fetch allowed");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn v2_data_passes_its_limits_on_and_a_frame_that_restricts_its_text_is_withheld() {
+    let (world, site) = world();
+    let copies =
+        "<iframe src=/frame onload='p.title = this.contentDocument.body.textContent'></iframe>";
+    site.page("/", format!("{SHOWS_DATA}{copies}"));
+    let limits = "max-snippet: 10, unavailable_after: 2999-01-01";
+    site.on("/text", Reply::text("text").header("X-Robots-Tag", limits));
+    site.on("/frame", Reply::html("<p>MARK-FRAME</p>").header("X-Robots-Tag", "nosnippet"));
+
+    let run = world.crawl(&[site.url("/")]);
+
+    let signals: Vec<Signal> =
+        serde_json::from_value(run.line(&site.url("/"))["signals"].clone()).unwrap();
+    let carried = Directives::read(&signals, "adab", world.clock.now());
+    assert_eq!(
+        (carried.max_snippet, carried.unavailable_after),
+        (Some(10), "2999-01-01T00:00Z".parse().ok())
+    );
+    assert_eq!(run.outcome(&site.url("/")), "stored");
+    assert_eq!(run.line(&site.url("/"))["missing"][0]["url"], site.url("/frame"));
+    assert!(!world.holds("MARK-FRAME"));
 }
 
 #[test]
