@@ -9,6 +9,7 @@ use adab_crawl::Client;
 use adab_folder::{Entry, Line, Output, Place};
 use adab_policy::{Decision, Rule, Source, parse_url};
 use adab_warc::{Draft, Packing, Reader, WarcError};
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use crate::Error;
@@ -30,6 +31,26 @@ fn rows(crawl: &Output) -> Result<impl Iterator<Item = Result<Entry, Error>>, Er
     Ok(standing
         .map(|entry| entry.map_err(Error::input))
         .filter(move |entry| entry.as_ref().map_or(true, has_content)))
+}
+
+/// The keys of the hashes whose bytes no release may hold at any URL: those refused for training, or taken down.
+///
+/// The output keeps no record of either, so a release of it could not tell their copies.
+pub(crate) fn withheld(crawl: &Output) -> Result<HashSet<u64>, Error> {
+    let (mut refused, mut taken_down) = (HashMap::default(), HashSet::default());
+    for entry in crawl.lines().map_err(Error::input)? {
+        let line = entry.map_err(Error::input)?.line;
+        if line.kind.is_content() {
+            refused.remove(&key_of(&line.url));
+        }
+        let Some(hash) = line.sha256.as_ref().filter(|_| line.is_record()) else { continue };
+        if parse_url(&line.url).is_ok_and(|url| crawl.takedowns().covers(&url)) {
+            taken_down.insert(key_of(hash));
+        } else if line.decision.max(line.uses.train) != Decision::Fetch {
+            refused.insert(key_of(&line.url), key_of(hash));
+        }
+    }
+    Ok(taken_down.into_iter().chain(refused.into_values()).collect())
 }
 
 fn copy_name(file: &str) -> String {

@@ -80,6 +80,7 @@ impl Recheck {
             for folder in crawl.folders() {
                 takedowns.extend(folder.takedowns()?);
             }
+            ruled_out.withheld = crawl::withheld(crawl)?;
             let token = crawl.settings().last().map(|settings| settings.policy.identity.token());
             notices.extend(token.filter(|token| !token.eq_ignore_ascii_case(&self.options.token)).map(|token| {
                 format!("the crawl was made with --token {token}; what sites say to that name was not applied")

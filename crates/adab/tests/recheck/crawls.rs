@@ -64,3 +64,19 @@ fn a_later_takedown_in_the_crawl_reaches_the_release_of_its_recheck() {
     let rows = fs::read_to_string(shard.path()).unwrap();
     assert!(rows.lines().count() == 1 && rows.contains("The first page."), "{rows}");
 }
+
+#[test]
+fn u11_a_copy_of_a_refused_or_erased_page_does_not_come_back_through_a_recheck() {
+    for purpose in ["train", "search"] {
+        let (desk, site) = (Desk::new(), site());
+        site.page("/", "<a href=/a>.</a><a href=/a2>.</a><a href=/b>.</a><a href=/b2>.</a>");
+        site.on("/a", Reply::html("<p>marker a").header("X-Robots-Tag", "noai"));
+        site.page("/a2", "<p>marker a").page("/b", "<p>marker b").page("/b2", "<p>marker b");
+        desk.run(&format!("crawl {} --out crawl --purpose {purpose}", site.url("/")));
+        desk.run_offline(&format!("takedown crawl {}", site.url("/b")));
+        assert_eq!(desk.recheck("crawl")["kept"], 1);
+        desk.run_offline("verify out");
+        desk.run_offline("release out --out release --as jsonl");
+        assert!(!desk.read("release/data/train-00000.jsonl").contains("marker"));
+    }
+}
