@@ -244,22 +244,15 @@ impl<'a> Scanner<'a> {
             && self.has_type("application/ld+json")
             && let Some((raw, offset)) = paywall::in_json_ld(start.text, self.encoding)?
         {
-            let text_start = self.tokens.position() - start.text.len();
+            let text_start = self.tokens.offset() - start.text.len();
             self.page.paywall = Some(self.fact(raw, text_start + offset));
         }
         self.link("src", LinkKind::Script)
     }
 
-    fn title(&mut self, mut text: &[u8]) {
+    fn title(&mut self, text: &'a [u8]) {
         self.seen_title = true;
-        // A title that lacks its end tag swallows the page. It ends at the first tag instead, so
-        // that the page's text stays out of it and the opt-outs after it are still seen.
-        let swallows = |tag: &[u8]| text.windows(tag.len()).any(|it| it.eq_ignore_ascii_case(tag));
-        if self.tokens.position() == self.html.len() || swallows(b"</head>") || swallows(b"<body") {
-            let end = memchr::memchr(b'<', text).unwrap_or(text.len());
-            self.tokens.rewind(self.tokens.position() - text.len() + end);
-            text = &text[..end];
-        }
+        let text = crate::title::own_text(text, &mut self.tokens, self.html);
         let text = htmlize::unescape(self.encoding.decode_without_bom_handling(text).0);
         let words = text.split_ascii_whitespace().flat_map(|word| " ".chars().chain(word.chars()));
         let title: String = words.skip(1).take(MAX_TITLE_CHARS).collect();

@@ -98,7 +98,7 @@ impl<'a> Tokenizer<'a> {
     }
 
     /// Where the next token begins.
-    pub fn position(&self) -> usize {
+    pub fn offset(&self) -> usize {
         self.at
     }
 

@@ -35,7 +35,7 @@ pub(crate) struct Parsed {
 }
 
 pub(crate) fn parse(html: &str) -> Parsed {
-    let html = html.trim_start_matches('\u{FEFF}');
+    let html = &*adab_page::close_title(html.trim_start_matches('\u{FEFF}'));
     let options = TreeBuilderOpts { scripting_enabled: false, ..Default::default() };
     let mut builder = Builder {
         tree: TreeBuilder::new(Sink::new(), options),

@@ -99,8 +99,8 @@ fn the_title_is_the_first_of_the_document_and_bounded() {
 
 #[test]
 fn an_unclosed_title_hides_no_opt_out_and_leaks_no_text() {
-    for end in ["", "<svg><title>icon</title></svg>"] {
-        let page = page(format!("<title>News<meta name=robots content=noai><body><p>secret{end}"));
+    for (body, end) in [("", ""), ("<body>", "</title>"), ("", "<svg><title>icon</title></svg>")] {
+        let page = page(format!("<title>News<meta name=robots content=noai>{body}<p>secret{end}"));
         assert_eq!((page.title.as_deref(), page.metas.len()), (Some("News"), 1));
     }
 }

@@ -95,3 +95,11 @@ fn a_shadow_root_is_read_and_a_marked_slot_covers_what_it_shows() {
 
     assert_eq!(extract(&page.concat()).text, "before\nshadow\nlight\nafter");
 }
+
+#[test]
+fn an_unclosed_title_swallows_neither_the_text_nor_its_marks() {
+    for end in ["", "<svg><title>icon</title></svg>"] {
+        let page = extract(&format!("<title>News<p>open</p><p data-nosnippet>SECRET</p>{end}"));
+        assert_eq!((page.title.as_deref(), &*page.text), (Some("News"), "open"));
+    }
+}
