@@ -149,7 +149,7 @@ async fn i7_a_redirect_off_the_site_is_named_and_not_followed() {
         let mut scene = Scene::on("example.org", OPEN, "<a href=/away>a</a>");
         let stranger = scene.web.site("example.net");
         scene.resolve(&["example.org", "www.example.org", "example.net"]);
-        scene.site.on(path, Reply::redirect(&stranger.url("/")));
+        scene.site.on(path, Reply::redirect(stranger.url("/")));
         let report = scene.run().await;
         assert!(stranger.requests().is_empty(), "{path}");
         assert!(report.unchecked.iter().any(|it| it.contains("example.net")), "{path}");

@@ -35,7 +35,7 @@ const BACKLOG: usize = 256;
 type Question = Box<dyn FnOnce(&mut dyn Store) -> Result<(), Error> + Send>;
 
 enum Job {
-    Commit(Change, Option<oneshot::Sender<Vec<Line>>>),
+    Commit(Box<Change>, Option<oneshot::Sender<Vec<Line>>>),
     Ask(Question),
     Close { tidy: bool, done: oneshot::Sender<()> },
 }
@@ -75,7 +75,7 @@ impl Ledger {
     pub(crate) async fn commit(&self, change: Change) -> Result<Vec<Line>, Halt> {
         let _place = self.shared.backlog.acquire().await;
         let (reply, lines) = oneshot::channel();
-        self.call(Job::Commit(change, Some(reply)), lines).await
+        self.call(Job::Commit(change.into(), Some(reply)), lines).await
     }
 
     /// Waits while the writer is far behind.
@@ -86,7 +86,7 @@ impl Ledger {
     /// Writes a change without waiting for it. That is safe where losing it would repeat no request.
     pub(crate) fn post(&self, change: Change) {
         // A ledger that has failed says so at the next call that waits.
-        let _ = self.jobs.send(Job::Commit(change, None));
+        let _ = self.jobs.send(Job::Commit(change.into(), None));
     }
 
     pub(crate) async fn ask<T: Send + 'static>(
@@ -177,7 +177,7 @@ impl Writer {
             for job in [first].into_iter().chain(inbox.try_iter()) {
                 match job {
                     Job::Commit(change, reply) => {
-                        changes.push(change);
+                        changes.push(*change);
                         replies.push(reply);
                     }
                     Job::Ask(question) => questions.push(question),
