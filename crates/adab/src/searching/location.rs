@@ -1,5 +1,6 @@
 //! The arguments that say where the crawl, its index and its clicks are.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
@@ -25,6 +26,11 @@ pub struct Location {
 }
 
 impl Location {
+    /// Adds further crawls' folders.
+    pub fn add(&mut self, crawls: &[OsString]) {
+        self.crawls.extend(crawls.iter().map(PathBuf::from));
+    }
+
     /// The crawl as it stands now.
     pub fn crawl(&self) -> Result<Output, FolderError> {
         Output::open(self.reached.get().map_or(&self.crawls[..], Locations::paths))

@@ -1,5 +1,6 @@
 //! `adab search`
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 
 use adab_report::{printable, printable_lines, readable_url};
@@ -10,12 +11,18 @@ use super::location::{ClicksFile, Location, failure};
 use crate::exit::{BadInput, Done, Ending};
 use crate::output::{Format, json_line};
 
+// clap takes no option between a list and one last argument, so the list is the one that comes last.
 #[derive(clap::Args)]
+#[command(
+    override_usage = "adab search [OPTIONS] <DIR>... <QUERY>",
+    mut_arg("crawls", |first| first.index(1).num_args(1).action(clap::ArgAction::Set))
+)]
 pub struct Arguments {
     #[command(flatten)]
     location: Location,
-    /// The words to look for; no character has a special meaning
-    query: String,
+    /// The words to look for, in quotes; no character has a special meaning
+    #[arg(index = 2, value_name = "QUERY", required = true)]
+    rest: Vec<OsString>,
     /// What the results are for: search, or ai-input for passages from pages that allow it
     #[arg(long = "for", value_name = "USE", default_value = "search")]
     purpose: Use,
@@ -42,10 +49,12 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self) -> Ending {
+    pub fn run(mut self) -> Ending {
+        let words = self.rest.pop().unwrap_or_default();
+        self.location.add(&self.rest);
         let Self { purpose, limit, offset, language, region, explain, .. } = self;
         let (index, clicks) = (self.location.index()?, self.clicks.read()?);
-        let (text, clicks) = (&self.query, clicks.as_ref());
+        let (text, clicks) = (&words.to_string_lossy(), clicks.as_ref());
         let query = Query { text, purpose, limit, offset, language, region, clicks, explain };
         let crawl = self.location.crawl().bad_input()?;
         let results = index.search(&crawl, &query, Timestamp::now()).map_err(failure)?;

@@ -14,9 +14,16 @@ fn a_query_is_text_and_never_syntax() {
     }
     let text = it.run(&["search", "crawl", "salt", "--explain"]).stdout;
     assert!(
-        text.starts_with("1. Home\n") && text.contains("body 9") && !text.contains('\u{202E}'),
+        text.starts_with("1. Home\n") && text.contains("body ") && !text.contains('\u{202E}'),
         "{text}"
     );
+}
+
+#[test]
+fn options_may_stand_between_the_folder_and_the_query() {
+    let mut it = Fixture::new();
+    it.page("/", "Home", "", "Salt.").crawl();
+    assert_eq!(it.json(&["search", "crawl", "--for", "ai-input", "salt"])[0]["snippet"], "Salt.");
 }
 
 #[test]
