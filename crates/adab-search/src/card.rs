@@ -11,7 +11,7 @@ use url::Url;
 
 use crate::error::{Result, SearchError};
 use crate::schema::FIELDS;
-use crate::words::{Stemmer, marked};
+use crate::words::{Cut, Stemmer, marked};
 use crate::{Language, Region};
 
 /// Cards by their pages' [keys](key_of).
@@ -109,7 +109,10 @@ impl Card {
         document.add_text(fields.card, serde_json::to_string(self).expect("a card is plain data"));
         document.add_bytes(fields.outlinks, &reading.outlinks.0);
         if terms.snippet_limit > 0 {
-            document.add_text(fields.anchors, marked(Some(Stemmer::of(reading.language)), anchors));
+            document.add_text(
+                fields.anchors,
+                marked(Cut::Stems(Stemmer::of(reading.language)), anchors),
+            );
         }
         document.add_f64(fields.links, links.into());
         document.add_f64(fields.design, reading.design.into());

@@ -31,6 +31,8 @@ pub(crate) struct Fields {
     pub spelling: Field,
     pub headings: Field,
     pub body: Field,
+    /// The spellings and pairs of words in the title and the body, and the title's names.
+    pub wording: Field,
     /// The URL's words.
     pub address: Field,
     pub shown_url: Field,
@@ -52,6 +54,7 @@ pub(crate) struct Fields {
 pub(crate) static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
     let words = |record| {
         let indexing = TextFieldIndexing::default().set_tokenizer(TOKENIZER);
+        let indexing = indexing.set_fieldnorms(record != IndexRecordOption::Basic);
         TextOptions::default().set_indexing_options(indexing.set_index_option(record))
     };
     let counted = || words(IndexRecordOption::WithFreqs);
@@ -63,6 +66,7 @@ pub(crate) static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
         spelling: schema.add_text_field("spelling", counted()),
         headings: schema.add_text_field("headings", counted()),
         body: schema.add_text_field("body", placed()),
+        wording: schema.add_text_field("wording", words(IndexRecordOption::Basic)),
         address: schema.add_text_field("address", counted()),
         shown_url: schema.add_text_field("shown_url", STORED),
         shown_title: schema.add_text_field("shown_title", STORED),

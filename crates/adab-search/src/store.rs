@@ -13,7 +13,7 @@ use crate::stamp::Stamp;
 use crate::words::Terms;
 
 /// The contents of the file `format`. Change it with the schema, and with anything that changes a page's terms.
-const FORMAT: &str = "adab search index 1\n";
+const FORMAT: &str = "adab search index 2\n";
 const FORMAT_FILE: &str = "format";
 const LOCK_FILE: &str = "lock";
 const SEGMENTS: &str = "segments";

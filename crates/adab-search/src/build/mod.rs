@@ -1,5 +1,6 @@
 //! Brings an index into line with its crawl.
 
+mod design;
 mod graph;
 mod read;
 mod standing;

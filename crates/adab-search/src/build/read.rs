@@ -1,5 +1,6 @@
 //! Reads pages from the archive into the index, on every core.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
@@ -9,16 +10,18 @@ use adab_text::{Extract, Link};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use percent_encoding::percent_decode_str;
+use regex::Regex;
 use tantivy::TantivyDocument;
 use url::{Position, Url};
 
+use super::design;
 use super::standing::Page;
 use super::writer::{Writer, threads};
 use crate::Region;
 use crate::card::{Card, Outlink, Outlinks, Reading, target_of};
 use crate::error::Result;
 use crate::schema::FIELDS;
-use crate::words::{Stemmer, marked};
+use crate::words::{Cut, Stemmer, marked, names};
 
 /// The most of a page's text that is indexed.
 const LONGEST_TEXT_BYTES: usize = 4 << 20;
@@ -26,7 +29,9 @@ const LONGEST_TITLE_CHARS: usize = 1000;
 /// The most text that waits in memory for tantivy, whose own queue counts only documents.
 const BATCH_BYTES: usize = 256 << 20;
 const TEXTS_FOR_A_TARGET: usize = 3;
-const UNKNOWN_DESIGN: f32 = 0.5;
+
+static NOSNIPPET: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("(?i-u)data-nosnippet").expect("it is a plain word"));
 
 /// Indexes the pages' texts and returns their cards. A page whose record was erased has neither.
 pub(super) fn pages(
@@ -73,14 +78,15 @@ pub(super) fn pages(
 /// What may be used of a page.
 struct Text {
     extract: Extract,
-    design: f32,
+    /// The size of its HTML, where that was read.
+    bytes: Option<usize>,
     version: Option<i64>,
 }
 
 impl Text {
     fn unread(page: &Page) -> Self {
         let extract = Extract { title: page.title.clone(), ..Extract::default() };
-        Self { extract, design: UNKNOWN_DESIGN, version: Some(page.version) }
+        Self { extract, bytes: None, version: Some(page.version) }
     }
 
     fn read(page: &Page, archive: &mut Archive) -> Result<Option<Self>> {
@@ -92,8 +98,11 @@ impl Text {
         let (label, mut text) = (content.content_type(), Self::unread(page));
         let decoded = || adab_page::decode(&content.body, label).text;
         if adab_page::is_html(label, &content.body) {
-            text.extract = adab_text::extract(&decoded(), page.url.as_str());
-            text.design = design(&text.extract, content.body.len());
+            let html = decoded();
+            text.extract = adab_text::extract(&html, page.url.as_str());
+            text.bytes = Some(content.body.len());
+            // Publishing systems make the description out of the text, marked parts included (U8).
+            text.extract.description.take_if(|_| NOSNIPPET.is_match(&html));
         } else if label.is_some_and(is_prose) {
             text.extract.text = decoded().into_owned();
         }
@@ -110,11 +119,13 @@ impl Text {
         let Extract { text, title, declared_language, links, .. } = &self.extract;
         let declared = declared_language.as_deref();
         let sample = if text.is_empty() { title.as_deref().unwrap_or_default() } else { text };
+        let language = adab_text::language(sample, declared).and_then(|tag| tag.parse().ok());
+        let design = |bytes| design::of(&self.extract, &page.url, language, bytes);
         Reading {
             version: self.version,
             has_text: !text.is_empty(),
-            design: self.design,
-            language: adab_text::language(sample, declared).and_then(|tag| tag.parse().ok()),
+            design: self.bytes.map_or(design::UNKNOWN, design),
+            language,
             region: Region::of_page(host_of(&page.url), declared),
             outlinks: if page.nofollow { Outlinks::default() } else { outlinks(links, &page.url) },
         }
@@ -123,18 +134,23 @@ impl Text {
     fn to_document(&self, key: u64, url: &Url, stemmer: Stemmer) -> TantivyDocument {
         let (Extract { text, title, headings, .. }, fields) = (&self.extract, &*FIELDS);
         let address = percent_decode_str(&url[Position::BeforeHost..]).decode_utf8_lossy();
-        let mut document = TantivyDocument::new();
+        let (mut document, stems) = (TantivyDocument::new(), Cut::Stems(stemmer));
         document.add_u64(fields.key, key);
         document.add_text(fields.shown_url, url);
-        document.add_text(fields.address, marked(Some(stemmer), &address));
+        document.add_text(fields.address, marked(stems, &address));
         if let Some(title) = title {
             document.add_text(fields.shown_title, title);
-            document.add_text(fields.title, marked(Some(stemmer), title));
-            document.add_text(fields.spelling, marked(None, title));
+            document.add_text(fields.title, marked(stems, title));
+            document.add_text(fields.spelling, marked(Cut::Unstemmed, title));
+            document.add_text(fields.wording, marked(Cut::Wording, title));
+            for name in names(title) {
+                document.add_text(fields.wording, marked(Cut::Whole, &name));
+            }
         }
-        document.add_text(fields.headings, marked(Some(stemmer), &headings.join("\n")));
+        document.add_text(fields.headings, marked(stems, &headings.join("\n")));
         document.add_text(fields.shown_body, text);
-        document.add_text(fields.body, marked(Some(stemmer), text));
+        document.add_text(fields.body, marked(stems, text));
+        document.add_text(fields.wording, marked(Cut::Wording, text));
         document
     }
 }
@@ -142,12 +158,6 @@ impl Text {
 fn is_prose(content_type: &str) -> bool {
     let content_type = content_type.trim().to_ascii_lowercase();
     ["text/plain", "text/markdown"].iter().any(|prose| content_type.starts_with(prose))
-}
-
-/// How pleasant a page is to arrive at, from 0 to 1. Its weight counts against it from 100 kB to 3.2 MB.
-fn design(page: &Extract, bytes: usize) -> f32 {
-    let lightness = 1.0 - ((bytes as f32 / 100_000.0).log2() / 5.0).clamp(0.0, 1.0);
-    0.4 * f32::from(page.mobile_viewport) + 0.3 * page.main_share + 0.3 * lightness
 }
 
 /// The links that may be followed (U9). Only a page's first link to a target has any weight.

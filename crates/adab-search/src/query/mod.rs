@@ -6,6 +6,7 @@ mod relevance;
 mod snapshot;
 mod snippet;
 mod terms;
+mod wording;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -17,18 +18,20 @@ use crate::error::Result;
 use crate::{Language, Region};
 pub use clicks::Clicks;
 use nearness::Places;
+use relevance::Relevance;
 use snapshot::Page;
 pub(crate) use snapshot::Snapshot;
 use terms::Sought;
+use wording::Wording;
 
 /// How many of the best pages are looked at again, for how near together the query's words stand.
-const SECOND_LOOK: usize = 50;
+const SECOND_LOOK: usize = 40;
 const SNIPPET_CHARS: u32 = 240;
 const PASSAGE_CHARS: u32 = 1200;
 
 /// The most that each factor adds, as a share of the text's score.
 const LINKS: f32 = 0.1;
-const DESIGN: f32 = 0.05;
+const DESIGN: f32 = 0.1;
 const CLICKS: f32 = 0.5;
 const LANGUAGE: f32 = 0.3;
 const REGION: f32 = 0.15;
@@ -127,11 +130,13 @@ pub enum Factor {
     Anchors,
     /// Those in the URL.
     Url,
+    /// The words as they were typed: their spellings, their pairs, or a whole title.
+    Wording,
     /// The words standing together.
     Nearness,
     /// The number and quality of links from other pages.
     Links,
-    /// A mobile viewport, a large share of main content, and little weight.
+    /// A mobile viewport, a large share of main content, little weight, and not being a listing or an untranslated copy.
     Design,
     /// Clicks from the operator's file.
     Clicks,
@@ -143,8 +148,10 @@ pub enum Factor {
 
 struct Candidate {
     page: u32,
-    /// The text's score by [`relevance::FACTORS`].
-    fields: [f32; 5],
+    /// Settles ties, the same way however the index was built.
+    key: u64,
+    relevance: f32,
+    wording: f32,
     nearness: f32,
     /// What the text's score is multiplied by.
     lift: f32,
@@ -152,7 +159,7 @@ struct Candidate {
 
 impl Candidate {
     fn text(&self) -> f32 {
-        self.fields.iter().sum::<f32>() + self.nearness
+        self.relevance + self.wording + self.nearness
     }
 
     fn score(&self) -> f32 {
@@ -160,13 +167,15 @@ impl Candidate {
     }
 
     fn order(&self, other: &Self) -> std::cmp::Ordering {
-        other.score().total_cmp(&self.score()).then(self.page.cmp(&other.page))
+        other.score().total_cmp(&self.score()).then(self.key.cmp(&other.key))
     }
 
-    fn shares(&self, lifts: [(Factor, f32); 5]) -> BTreeMap<Factor, f32> {
-        let fields = relevance::FACTORS.into_iter().zip(self.fields);
+    fn shares(&self, fields: [f32; 5], lifts: [(Factor, f32); 5]) -> BTreeMap<Factor, f32> {
+        let fields = relevance::FACTORS.into_iter().zip(fields.map(|it| it * self.relevance));
         let lifts = lifts.map(|(factor, lift)| (factor, lift * self.text()));
-        let parts = fields.chain([(Factor::Nearness, self.nearness)]).chain(lifts);
+        let parts = fields
+            .chain([(Factor::Wording, self.wording), (Factor::Nearness, self.nearness)])
+            .chain(lifts);
         parts.map(|(factor, part)| (factor, part / self.score())).collect()
     }
 }
@@ -183,36 +192,63 @@ fn lifts(page: &Page, query: &Query<'_>) -> [(Factor, f32); 5] {
     ]
 }
 
-pub(crate) fn run(index: &Snapshot, query: &Query<'_>) -> Result<Results> {
-    let mut words = Sought::in_query(query.text, index.stemmers)?;
-    let mut candidates = Vec::new();
-    for (number, fields) in relevance::scores(index, &mut words)? {
-        let page = &index.pages[number as usize];
-        if query.purpose == Use::Search || page.passage_limit > 0 {
-            let lift = 1.0 + lifts(page, query).iter().map(|(_, lift)| lift).sum::<f32>();
-            candidates.push(Candidate { page: number, fields, nearness: 0.0, lift });
+/// The best first. Most pages cost one comparison, with the worst of those that are kept so far.
+fn best_of(all: impl Iterator<Item = Candidate>, wanted: usize) -> Vec<Candidate> {
+    let (mut kept, mut floor) = (Vec::new(), 0.0);
+    for candidate in all {
+        if candidate.score() >= floor {
+            kept.push(candidate);
+            if kept.len() / 2 > wanted {
+                floor = kept.select_nth_unstable_by(wanted, Candidate::order).1.score();
+                kept.truncate(wanted);
+            }
         }
     }
-    let total = candidates.len();
-    let wanted = query.offset.saturating_add(query.limit).max(SECOND_LOOK);
-    if wanted < total {
-        candidates.select_nth_unstable_by(wanted, Candidate::order);
-        candidates.truncate(wanted);
-    }
-    candidates.sort_unstable_by(Candidate::order);
+    kept.sort_unstable_by(Candidate::order);
+    kept.truncate(wanted);
+    kept
+}
+
+pub(crate) fn run(index: &Snapshot, query: &Query<'_>) -> Result<Results> {
+    let mut words = Sought::in_query(query.text, index.stemmers)?;
+    let (relevance, wording) = (Relevance::of(index, &mut words)?, Wording::of(index, query.text)?);
+    let mut total = 0;
+    let matching = index.pages.iter().enumerate().filter(|&(at, page)| {
+        relevance.score(at) > 0.0 && (query.purpose == Use::Search || page.passage_limit > 0)
+    });
+    let all = matching.inspect(|_| total += 1).map(|(at, page)| Candidate {
+        page: at as u32,
+        key: page.key,
+        relevance: relevance.score(at) * relevance.coverage(at),
+        wording: wording.score(at) * relevance.coverage(at),
+        nearness: 0.0,
+        lift: 1.0 + lifts(page, query).iter().map(|(_, lift)| lift).sum::<f32>(),
+    });
+    let mut candidates = best_of(all, query.offset.saturating_add(query.limit).max(SECOND_LOOK));
 
     // Nearness only adds, so these stay ahead of the rest, and every page of results sees one order.
     let best = &mut candidates[..SECOND_LOOK.min(total)];
     if words.len() > 1 {
         let places = Places::find(index, &words, best.iter().map(|it| it.page))?;
-        best.iter_mut().zip(places).for_each(|(it, places)| it.nearness = places.nearness(&words));
+        for (it, places) in best.iter_mut().zip(places) {
+            it.nearness = places.nearness(&words, wording.has_every_pair(it.page as usize));
+        }
         best.sort_unstable_by(Candidate::order);
     }
 
     let shown: Vec<_> = candidates.into_iter().skip(query.offset).take(query.limit).collect();
-    let places = Places::find(index, &words, shown.iter().map(|it| it.page))?;
+    let pages: Vec<_> = shown.iter().map(|it| it.page).collect();
+    let places = Places::find(index, &words, pages.iter().copied())?;
     let hits = shown.iter().zip(places).map(|(it, places)| hit(index, query, &words, it, &places));
-    Ok(Results { total, hits: hits.collect::<Result<_>>()? })
+    let mut hits = hits.collect::<Result<Vec<_>>>()?;
+    if query.explain {
+        for ((hit, it), fields) in
+            hits.iter_mut().zip(&shown).zip(relevance.shares(&words, &pages)?)
+        {
+            hit.explain = Some(it.shares(fields, lifts(&index.pages[it.page as usize], query)));
+        }
+    }
+    Ok(Results { total, hits })
 }
 
 fn hit(
@@ -238,6 +274,6 @@ fn hit(
         matches: terms::matches(snippet.as_deref().unwrap_or_default(), words, page.stemmer),
         snippet,
         score: candidate.score(),
-        explain: query.explain.then(|| candidate.shares(lifts(page, query))),
+        explain: None,
     })
 }

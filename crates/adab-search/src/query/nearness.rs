@@ -10,15 +10,18 @@ use crate::error::{Result, SearchError};
 use crate::schema::FIELDS;
 
 /// What words earn, for each unit of rarity, by standing in the query's order and by sharing a stretch of text.
-const IN_ORDER: f32 = 1.5;
-const IN_ORDER_IN_TITLE: f32 = 1.5;
-const TOGETHER: f32 = 3.0;
-/// What the query earns where the main text has it word for word.
-const WHOLE_PHRASE: f32 = 2.0;
-/// A sentence or two.
-const STRETCH_BYTES: u32 = 250;
+const IN_ORDER: f32 = 0.8;
+const IN_ORDER_IN_TITLE: f32 = 4.0;
+const TOGETHER: f32 = 2.2;
+/// Those stretches: a sentence or two, and a paragraph.
+const STRETCH_BYTES: [u32; 2] = [250, 700];
+/// What the query earns where the main text has it word for word, and where it has its stems in a row.
+const SAME_PHRASE: f32 = 4.0;
+const LIKE_PHRASE: f32 = 2.0;
 /// Room for an article, an ending or punctuation that the query lacks.
 const SLACK_BYTES: u32 = 4;
+/// Room for punctuation and indentation, between words that are known to be neighbours somewhere.
+const PAIR_SLACK_BYTES: u32 = 24;
 /// A word with less than this share of the rarest word's rarity is everywhere, and marks no stretch.
 const NEGLIGIBLE: f32 = 0.15;
 
@@ -78,7 +81,7 @@ impl Places {
     }
 
     /// The page's score for having the words near together.
-    pub fn nearness(&self, words: &[Sought]) -> f32 {
+    pub fn nearness(&self, words: &[Sought], has_every_pair: bool) -> f32 {
         let mut order: Vec<(u32, usize)> = (words.iter().enumerate())
             .flat_map(|(number, word)| word.offsets.iter().map(move |&offset| (offset, number)))
             .collect();
@@ -90,16 +93,23 @@ impl Places {
             let rarity = (words[first].rarity * words[second].rarity).sqrt();
             rarity * (IN_ORDER * title.max(body) + IN_ORDER_IN_TITLE * title)
         };
-        let together = (stretch(&self.body, words, STRETCH_BYTES).company)
-            .max(stretch(&self.title, words, STRETCH_BYTES).company);
-        let is_quoted = order.len() > 2 && has_phrase(&self.body, &order);
+        let [in_body, in_title] =
+            [&self.body, &self.title].map(|it| stretches(it, words, STRETCH_BYTES));
+        let together: f32 =
+            in_body.iter().zip(in_title).map(|(body, title)| body.company.max(title.company)).sum();
+        let (worth, slack) = if has_every_pair {
+            (SAME_PHRASE, PAIR_SLACK_BYTES)
+        } else {
+            (LIKE_PHRASE, SLACK_BYTES)
+        };
+        let is_quoted = order.len() > 2 && has_phrase(&self.body, &order, slack);
         let quoted: f32 = words.iter().filter(|_| is_quoted).map(|word| word.rarity).sum();
-        order.windows(2).map(pair).sum::<f32>() + WHOLE_PHRASE * quoted + TOGETHER * together
+        order.windows(2).map(pair).sum::<f32>() + worth * quoted + TOGETHER * together
     }
 
     /// The first stretch of the main text that has the most of the query.
     pub fn best_stretch(&self, words: &[Sought], bytes: u32) -> Stretch {
-        stretch(&self.body, words, bytes)
+        stretches(&self.body, words, [bytes])[0]
     }
 }
 
@@ -120,10 +130,10 @@ fn follows(first: &[u32], second: &[u32], in_query: u32) -> f32 {
 }
 
 /// Whether the words, given by their offsets in the query and their numbers, anywhere follow each other closely.
-fn has_phrase(places: &[Vec<u32>], order: &[(u32, usize)]) -> bool {
+fn has_phrase(places: &[Vec<u32>], order: &[(u32, usize)], slack: u32) -> bool {
     let mut ends = places[order[0].1].clone();
     for pair in order.windows(2) {
-        let (reach, next) = (pair[1].0 - pair[0].0 + SLACK_BYTES, &places[pair[1].1]);
+        let (reach, next) = (pair[1].0 - pair[0].0 + slack, &places[pair[1].1]);
         ends.retain_mut(|end| {
             let after = next.get(next.partition_point(|at| at <= end));
             after.filter(|&&at| at - *end <= reach).map(|&at| *end = at).is_some()
@@ -132,19 +142,31 @@ fn has_phrase(places: &[Vec<u32>], order: &[(u32, usize)]) -> bool {
     !ends.is_empty()
 }
 
-fn stretch(places: &[Vec<u32>], words: &[Sought], bytes: u32) -> Stretch {
+/// The best stretch of each size.
+fn stretches<const N: usize>(
+    places: &[Vec<u32>],
+    words: &[Sought],
+    sizes: [u32; N],
+) -> [Stretch; N] {
     let present = || places.iter().zip(words).enumerate().filter(|(_, (at, _))| !at.is_empty());
     let rarest = present().map(|(_, (_, word))| word.rarity).fold(0.0, f32::max);
-    let mut all = Vec::new();
-    for (number, (offsets, _)) in present().filter(|(_, (_, it))| it.rarity >= rarest * NEGLIGIBLE)
+    let (mut all, mut whole) = (Vec::new(), 0.0);
+    for (number, (offsets, word)) in
+        present().filter(|(_, (_, it))| it.rarity >= rarest * NEGLIGIBLE)
     {
+        whole += f64::from(word.rarity);
         all.extend(offsets.iter().map(|&offset| (offset, number as u32)));
     }
     // The stable sort merges runs that are already in order.
     all.sort_by_key(|&(offset, _)| offset);
+    sizes.map(|bytes| stretch(&all, words, whole, rarest, bytes))
+}
+
+/// `all` has the offset and the number of each word that marks a stretch, in order. `whole` is their rarities' sum.
+fn stretch(all: &[(u32, u32)], words: &[Sought], whole: f64, rarest: f32, bytes: u32) -> Stretch {
     let (mut counts, mut first) = (vec![0u32; words.len()], 0);
     let (mut held, mut most, mut start) = (0.0, 0.0, 0);
-    for &(offset, number) in &all {
+    for &(offset, number) in all {
         while offset - all[first].0 > bytes {
             let leaving = all[first].1 as usize;
             counts[leaving] -= 1;
@@ -156,6 +178,9 @@ fn stretch(places: &[Vec<u32>], words: &[Sought], bytes: u32) -> Stretch {
         counts[number] += 1;
         if held > most * (1.0 + 1e-6) {
             (most, start) = (held, all[first].0);
+            if most * (1.0 + 1e-6) >= whole {
+                break;
+            }
         }
     }
     Stretch { start, company: (most as f32 - rarest).max(0.0) }

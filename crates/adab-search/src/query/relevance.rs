@@ -15,7 +15,9 @@ pub(super) const FACTORS: [Factor; 5] =
     [Factor::Title, Factor::Headings, Factor::Body, Factor::Anchors, Factor::Url];
 
 /// BM25's k1: how soon repeats of a word stop counting.
-const SATURATION: f32 = 0.8;
+const SATURATION: f32 = 1.4;
+/// What a word earns by being in the page at all, however long that is (BM25+).
+const PRESENCE: f32 = 0.5;
 
 /// A field, as it is scored.
 struct Source<'a> {
@@ -27,27 +29,25 @@ struct Source<'a> {
     half: [f32; 256],
 }
 
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    fields: [f32; 5],
+/// The query's words in every page.
+pub(super) struct Relevance<'a> {
+    index: &'a Snapshot,
+    sources: Vec<Source<'a>>,
+    /// By page, as is the next.
+    scores: Vec<f32>,
     /// The rarities of the words that the page has.
-    covered: f32,
-}
-
-/// What is looked up for every posting. It is small, so that all pages' marks stay in the cache.
-struct Mark {
-    stemmer: u32,
-    /// The last word that the page was found to have, from 1.
-    last_word: u32,
+    covered: Vec<f32>,
+    /// Those of all the words.
+    whole: f32,
 }
 
 fn sources(index: &Snapshot) -> Result<Vec<Source<'_>>> {
     // The last two numbers are the field's weight, and BM25's b: how much its length counts against it.
     let table = [
-        (FIELDS.title, Factor::Title, &index.texts, 0.4, 0.9),
-        (FIELDS.spelling, Factor::Title, &index.texts, 0.4, 0.9),
+        (FIELDS.title, Factor::Title, &index.texts, 1.0, 0.9),
+        (FIELDS.spelling, Factor::Title, &index.texts, 1.0, 0.9),
         (FIELDS.headings, Factor::Headings, &index.texts, 0.1, 0.75),
-        (FIELDS.body, Factor::Body, &index.texts, 1.0, 0.85),
+        (FIELDS.body, Factor::Body, &index.texts, 3.0, 0.95),
         (FIELDS.anchors, Factor::Anchors, &index.cards, 0.15, 0.5),
         (FIELDS.address, Factor::Url, &index.texts, 0.1, 0.75),
     ];
@@ -67,52 +67,71 @@ fn sources(index: &Snapshot) -> Result<Vec<Source<'_>>> {
     table.into_iter().map(source).collect()
 }
 
-/// Each matching page's number and its score by [`FACTORS`]. It also sets the words' rarities.
-pub(super) fn scores(
-    index: &Snapshot,
-    words: &mut [Sought],
-) -> Result<impl Iterator<Item = (u32, [f32; 5])> + use<>> {
-    let sources = sources(index)?;
-    let mut tallies = vec![Tally::default(); index.pages.len()];
-    let mut marks: Vec<Mark> =
-        index.pages.iter().map(|page| Mark { stemmer: page.stemmer.bit(), last_word: 0 }).collect();
-    let (mut gains, mut having) = (Vec::new(), Vec::new());
-    for (word, number) in words.iter_mut().zip(1..) {
-        for source in &sources {
-            let unstemmed = [(word.spelling.clone(), u32::MAX)];
-            let stems = if source.field == FIELDS.spelling { &unstemmed } else { &word.stems[..] };
-            for (stem, stemmers) in stems {
-                source.each_page(stem, |page, gain| {
-                    if let Some(mark) =
-                        marks.get_mut(page as usize).filter(|mark| mark.stemmer & stemmers != 0)
-                    {
-                        gains.push((page, source.factor, gain));
-                        if std::mem::replace(&mut mark.last_word, number) != number {
-                            having.push(page);
-                        }
-                    }
+impl<'a> Relevance<'a> {
+    /// It also sets the words' rarities.
+    pub fn of(index: &'a Snapshot, words: &mut [Sought]) -> Result<Self> {
+        let sources = sources(index)?;
+        let [mut scores, mut covered, mut gains] = [(); 3].map(|()| vec![0.0; index.pages.len()]);
+        for word in words.iter_mut() {
+            for source in &sources {
+                source.each_page(index, word, |page, gain| gains[page] += gain)?;
+            }
+            word.rarity = index.rarity(gains.iter().filter(|&&gain| gain > 0.0).count());
+            for ((gain, score), covered) in gains.iter_mut().zip(&mut scores).zip(&mut covered) {
+                let rarity = if *gain > 0.0 { word.rarity } else { 0.0 };
+                *score += rarity * (PRESENCE + std::mem::take(gain));
+                *covered += rarity;
+            }
+        }
+        let whole = words.iter().map(|word| word.rarity).sum();
+        Ok(Self { index, sources, scores, covered, whole })
+    }
+
+    /// It is 0 where the page has none of the words.
+    pub fn score(&self, page: usize) -> f32 {
+        self.scores[page]
+    }
+
+    /// What a page keeps of its score, so that one word in every field does not beat all the words in one.
+    pub fn coverage(&self, page: usize) -> f32 {
+        (self.covered[page] / self.whole).powi(2)
+    }
+
+    /// For each of these pages, the shares of its score by [`FACTORS`].
+    pub fn shares(&self, words: &[Sought], pages: &[u32]) -> Result<Vec<[f32; 5]>> {
+        let mut parts = vec![[0.0; 5]; self.scores.len()];
+        for word in words {
+            for source in &self.sources {
+                source.each_page(self.index, word, |page, gain| {
+                    parts[page][source.factor as usize] += word.rarity * gain;
                 })?;
             }
         }
-        if !having.is_empty() {
-            let (all, some) = (index.pages.len() as f32, having.len() as f32);
-            word.rarity = ((all - some + 0.5) / (some + 0.5)).ln_1p();
-        }
-        having.drain(..).for_each(|page| tallies[page as usize].covered += word.rarity);
-        for (page, factor, gain) in gains.drain(..) {
-            tallies[page as usize].fields[factor as usize] += word.rarity * gain;
-        }
+        let shares = |parts: [f32; 5]| parts.map(|part| part / parts.iter().sum::<f32>());
+        Ok(pages.iter().map(|&page| shares(parts[page as usize])).collect())
     }
-    // One word in every field must not beat all the words in one.
-    let whole: f32 = words.iter().map(|word| word.rarity).sum();
-    let matching = (0..).zip(tallies).zip(marks).filter(|(_, mark)| mark.last_word > 0);
-    Ok(matching.map(move |((page, tally), _)| {
-        (page, tally.fields.map(|score| score * (tally.covered / whole).powi(2)))
-    }))
 }
 
 impl Source<'_> {
-    fn each_page(&self, term: &str, mut found: impl FnMut(u32, f32)) -> Result<()> {
+    /// Gives each page that has the word in this field, with what that gains it.
+    fn each_page(
+        &self,
+        index: &Snapshot,
+        word: &Sought,
+        mut found: impl FnMut(usize, f32),
+    ) -> Result<()> {
+        let unstemmed = [(word.spelling.clone(), u32::MAX)];
+        let stems = if self.field == FIELDS.spelling { &unstemmed } else { &word.stems[..] };
+        stems.iter().try_for_each(|(stem, stemmers)| {
+            self.each_posting(stem, |page, gain| {
+                if index.stemmer_bits.get(page).is_some_and(|bit| bit & stemmers != 0) {
+                    found(page, gain);
+                }
+            })
+        })
+    }
+
+    fn each_posting(&self, term: &str, mut found: impl FnMut(usize, f32)) -> Result<()> {
         let term = Term::from_field_text(self.field, term);
         for Segment { reader, pages, .. } in self.segments {
             let postings = reader.inverted_index(self.field)?;
@@ -123,7 +142,7 @@ impl Source<'_> {
                 for (&doc, &count) in block.docs().iter().zip(block.freqs()) {
                     let (count, half) =
                         (count as f32, self.half[usize::from(lengths.fieldnorm_id(doc))]);
-                    found(pages[doc as usize], self.weight * count / (count + half));
+                    found(pages[doc as usize] as usize, self.weight * count / (count + half));
                 }
                 block.advance();
             }

@@ -17,10 +17,12 @@ const NO_PAGE: u32 = u32::MAX;
 
 pub(crate) struct Snapshot {
     pub stamp: Stamp,
-    /// In the order of their keys, so that ties fall the same way however the index was built.
+    /// In the order of their texts, so that postings walk through any table of pages from start to end.
     pub(super) pages: Vec<Page>,
     pub(super) texts: Vec<Segment>,
     pub(super) cards: Vec<Segment>,
+    /// Each page's stemmer, as a set of one. It is looked up for every posting, so it is kept apart.
+    pub(super) stemmer_bits: Vec<u32>,
     /// The set of stemmers that any page uses.
     pub(super) stemmers: u32,
 }
@@ -51,6 +53,11 @@ pub(super) struct Shown(TantivyDocument);
 impl Snapshot {
     pub fn of(store: &Store, stamp: Stamp) -> Result<Self> {
         let (texts, cards) = store.segments()?;
+        let mut places = HashMap::default();
+        for (at, reader) in texts.iter().enumerate() {
+            let keys = reader.fast_fields().column_first_or_default::<u64>(column::KEY)?;
+            places.extend(reader.doc_ids_alive().map(|doc| (keys.get_val(doc), (at, doc))));
+        }
         let mut pages = Vec::new();
         let mut stemmers = HashMap::default();
         for reader in &cards {
@@ -60,12 +67,12 @@ impl Snapshot {
                 (whole(column::KEY)?, whole(column::LANGUAGE)?, whole(column::REGION)?);
             let (snippet, passage) = (whole(column::SNIPPET_LIMIT)?, whole(column::PASSAGE_LIMIT)?);
             let (links, design) = (real(column::LINKS)?, real(column::DESIGN)?);
-            pages.extend(reader.doc_ids_alive().map(|doc| {
+            pages.extend(reader.doc_ids_alive().filter_map(|doc| {
                 let language = language.get_val(doc) as u32;
                 let stemmer = || Stemmer::of(Some(Language(language)));
-                Page {
+                Some(Page {
                     key: key.get_val(doc),
-                    text: (0, 0),
+                    text: *places.get(&key.get_val(doc))?,
                     stemmer: *stemmers.entry(language).or_insert_with(stemmer),
                     links: links.get_val(doc) as f32,
                     design: design.get_val(doc) as f32,
@@ -73,23 +80,24 @@ impl Snapshot {
                     region: region.get_val(doc) as u32,
                     snippet_limit: snippet.get_val(doc) as u32,
                     passage_limit: passage.get_val(doc) as u32,
-                }
+                })
             }));
         }
-        pages.sort_unstable_by_key(|page| page.key);
+        pages.sort_unstable_by_key(|page| page.text);
         let numbers: HashMap<u64, u32> = pages.iter().map(|page| page.key).zip(0..).collect();
         let numbered = |readers: Vec<SegmentReader>| -> Result<Vec<Segment>> {
             readers.into_iter().map(|reader| Segment::of(reader, &numbers)).collect()
         };
         let (texts, cards) = (numbered(texts)?, numbered(cards)?);
-        for (at, segment) in texts.iter().enumerate() {
-            for (&page, doc) in segment.pages.iter().zip(0..).filter(|(page, _)| **page != NO_PAGE)
-            {
-                pages[page as usize].text = (at, doc);
-            }
-        }
+        let stemmer_bits = pages.iter().map(|page| page.stemmer.bit()).collect();
         let stemmers = stemmers.values().fold(0, |set, stemmer| set | stemmer.bit());
-        Ok(Self { stamp, pages, texts, cards, stemmers })
+        Ok(Self { stamp, pages, texts, cards, stemmer_bits, stemmers })
+    }
+
+    /// The inverse document frequency of a term that so many pages have, or 0 where none has.
+    pub(super) fn rarity(&self, having: usize) -> f32 {
+        let (all, some) = (self.pages.len().max(having) as f32, having as f32);
+        if having == 0 { 0.0 } else { ((all - some + 0.5) / (some + 0.5)).ln_1p() }
     }
 
     pub(super) fn shown(&self, page: &Page) -> Result<Shown> {

@@ -63,7 +63,7 @@ pub(super) fn matches(text: &str, words: &[Sought], stemmer: Stemmer) -> Vec<Ran
     index_words(text, |word| {
         let stems = stemmer.stems(word.text);
         if stems.iter().any(|stem| words.iter().any(|sought| sought.is(stem, stemmer))) {
-            let end = word.offset + word.text.len();
+            let end = word.end();
             match ranges.last_mut().filter(|last| last.end >= word.offset) {
                 Some(last) => last.end = last.end.max(end),
                 None => ranges.push(word.offset..end),

@@ -14,6 +14,12 @@ pub(crate) struct Word<'a> {
     pub offset: usize,
 }
 
+impl Word<'_> {
+    pub fn end(&self) -> usize {
+        self.offset + self.text.len()
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Class {
     Gap,

@@ -3,25 +3,60 @@
 use foldhash::HashMap;
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
-use super::{Stemmer, fold, index_words};
+use super::{Stemmer, Word, are_pair, fold, index_words, query_words, spelling};
 
-const UNSTEMMED: u8 = 127;
 const MOST_REMEMBERED: usize = 200_000;
 
-/// A field's value. tantivy has one tokenizer for a field, so the value's first byte names the page's stemmer.
-pub(crate) fn marked(stemmer: Option<Stemmer>, text: &str) -> String {
-    format!("{}{text}", char::from(stemmer.map_or(UNSTEMMED, |stemmer| stemmer.0)))
+/// How a value is cut into terms.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Cut {
+    Stems(Stemmer),
+    Unstemmed,
+    /// Each word's [`spelling`], and each pair of neighbours.
+    Wording,
+    /// The value is one term.
+    Whole,
+}
+
+impl Cut {
+    fn mark(self) -> u8 {
+        match self {
+            Self::Stems(stemmer) => stemmer.0,
+            Self::Unstemmed => 127,
+            Self::Wording => 126,
+            Self::Whole => 125,
+        }
+    }
+
+    fn of(mark: u8) -> Self {
+        let mut others = [Self::Unstemmed, Self::Wording, Self::Whole].into_iter();
+        others.find(|cut| cut.mark() == mark).unwrap_or(Self::Stems(Stemmer(mark)))
+    }
+
+    fn terms(self, word: &str) -> Box<[String]> {
+        match self {
+            Self::Stems(stemmer) => stemmer.stems(word).into(),
+            Self::Unstemmed => [fold(word)].into(),
+            Self::Wording => [spelling(word)].into(),
+            Self::Whole => [word.to_owned()].into(),
+        }
+    }
+}
+
+/// A field's value. tantivy has one tokenizer for a field, so the value's first byte says how it is cut.
+pub(crate) fn marked(cut: Cut, text: &str) -> String {
+    format!("{}{text}", char::from(cut.mark()))
 }
 
 /// The tokenizer for [`marked`] values.
 #[derive(Clone, Default)]
 pub(crate) struct Terms {
-    /// For each mark, the terms of words already seen: stemming is most of the cost of indexing.
-    remembered: HashMap<u8, HashMap<Box<str>, Box<[String]>>>,
+    /// For each cut, the terms of words already seen: stemming is most of the cost of indexing.
+    remembered: HashMap<Cut, HashMap<Box<str>, Box<[String]>>>,
 }
 
 pub(crate) struct Stream {
-    /// The terms, end to end.
+    /// The terms, each followed by a space, so that two in a row are a pair.
     text: String,
     /// Each term's position, and its range in `text`.
     terms: std::vec::IntoIter<[u32; 3]>,
@@ -32,25 +67,38 @@ impl Tokenizer for Terms {
     type TokenStream<'a> = Stream;
 
     fn token_stream(&mut self, value: &str) -> Stream {
-        let mark = value.bytes().next().unwrap_or(UNSTEMMED);
+        let cut = value.bytes().next().map_or(Cut::Whole, Cut::of);
+        let value = value.get(1..).unwrap_or_default();
         if self.remembered.values().map(HashMap::len).sum::<usize>() > MOST_REMEMBERED {
             self.remembered.clear();
         }
-        let remembered = self.remembered.entry(mark).or_default();
+        let remembered = self.remembered.entry(cut).or_default();
         let (mut text, mut terms) = (String::with_capacity(value.len()), Vec::new());
-        index_words(value.get(1..).unwrap_or_default(), |word| {
-            let stems = match remembered.get(word.text) {
-                Some(stems) => stems,
-                None => remembered.entry(word.text.into()).or_insert(match mark {
-                    UNSTEMMED => [fold(word.text)].into(),
-                    _ => Stemmer(mark).stems(word.text).into(),
-                }),
+        let mut last = None;
+        let mut add = |word| {
+            let Word { text: written, offset } = word;
+            let own = match remembered.get(written) {
+                Some(own) => own,
+                None => remembered.entry(written.into()).or_insert(cut.terms(written)),
             };
-            for stem in stems.iter().filter(|stem| !stem.is_empty()) {
-                terms.push([word.offset, text.len(), text.len() + stem.len()].map(|it| it as u32));
-                text.push_str(stem);
+            for term in own.iter().filter(|term| !term.is_empty()) {
+                let (start, end) = (text.len(), text.len() + term.len());
+                if cut == Cut::Wording
+                    && let Some((before, from)) = last.replace((word, start))
+                    && are_pair(&before, &word)
+                {
+                    terms.push([offset, from, end].map(|it| it as u32));
+                }
+                terms.push([offset, start, end].map(|it| it as u32));
+                text.push_str(term);
+                text.push(' ');
             }
-        });
+        };
+        match cut {
+            Cut::Stems(_) | Cut::Unstemmed => index_words(value, add),
+            Cut::Wording => query_words(value).into_iter().for_each(add),
+            Cut::Whole => add(Word { text: value, offset: 0 }),
+        }
         Stream { text, terms: terms.into_iter(), token: Token::default() }
     }
 }

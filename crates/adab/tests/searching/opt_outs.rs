@@ -48,6 +48,17 @@ fn u8_max_snippet_bounds_snippets_and_passages_and_data_nosnippet_is_never_shown
 }
 
 #[test]
+fn u8_a_description_does_not_bring_back_what_data_nosnippet_withholds() {
+    let mut it = Fixture::new();
+    let description = "<meta name=description content='Figs cost Zq7Wx9Kv'>";
+    it.page("/", "Figs", description, "Figs cost <span DATA-NOSNIPPET>Zq7Wx9Kv</span>");
+    it.page("/plain", "Plums", "<meta name=description content='From Taif'>", "Plums.").crawl();
+    assert_eq!(it.hits("figs", AI_INPUT)[0]["snippet"], "Figs cost");
+    assert!(!it.index_holds("Zq7Wx9Kv"));
+    assert_eq!(it.found("taif", &[]), ["/plain"]);
+}
+
+#[test]
 fn u11_passages_come_only_from_pages_that_allow_ai_input() {
     let mut it = Fixture::new();
     let paywall = r#"<script type="application/ld+json">{"@type":"NewsArticle","isAccessibleForFree":false}</script>"#;

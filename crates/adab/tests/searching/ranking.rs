@@ -18,6 +18,44 @@ fn titles_and_words_in_order_come_first() {
 }
 
 #[test]
+fn a_long_page_with_the_phrase_beats_any_number_of_short_ones_with_its_words() {
+    let mut it = Fixture::new();
+    for number in 0..60 {
+        it.page(&format!("/{number}"), "Note", "", "The only thing left is that, to do.");
+    }
+    let filler = "Boats come and go in a harbour all day. ".repeat(300);
+    it.page("/long", "Manual", "", &format!("{filler} All that is left to do is wait.")).crawl();
+    assert_eq!(it.found("that is left to do", &[])[0], "/long");
+}
+
+#[test]
+fn the_very_spelling_identifier_or_title_comes_before_a_likeness() {
+    let mut it = Fixture::new();
+    it.page("/stem", "A", "", "Exceptions, consistently.");
+    it.page("/spelt", "A", "", "It is exceptional for its consistency.");
+    it.page("/parts", "B", "", "An addr map is unsafe.");
+    it.page("/whole", "B", "", "It is unsafe to call map_addr here.");
+    it.page("/longer", "Slices of slices", "", "Slices.");
+    it.page("/named", "4.3. Slices - The Book", "", "Slices.").crawl();
+    for (query, path) in
+        [("consistency exceptional", "/spelt"), ("unsafe map_addr", "/whole"), ("slices", "/named")]
+    {
+        assert_eq!(it.found(query, &[])[0], path, "{query}");
+    }
+}
+
+#[test]
+fn a_source_listing_and_an_untranslated_copy_come_after_the_page_that_they_repeat() {
+    let mut it = Fixture::new();
+    let text = "The kettle is closed when the water has boiled, and it stays warm for an hour.";
+    it.page("/en-US/kettle", "Kettle", "", &format!("{text} This is the usual way to make tea."));
+    it.page("/ko-KR/kettle", "Kettle", "", text).page("/es", "Kettle", "<html lang=es>", text);
+    it.page("/source", "Kettle", "", &format!("<pre>/// {text}\nstruct Kettle;</pre>")).crawl();
+    let found = it.found("the water has boiled", &[]);
+    assert_eq!((&*found[0], found.len()), ("/en-US/kettle", 4));
+}
+
+#[test]
 fn links_design_clicks_language_and_region_each_lift_a_page_among_equals() {
     let mut it = Fixture::new();
     it.page("/linked", "T", "", "Alpha").page("/unlinked", "T", "", "Alpha");
@@ -40,7 +78,8 @@ fn links_design_clicks_language_and_region_each_lift_a_page_among_equals() {
     let shares = best["explain"].as_object().unwrap();
     let share = |name: &str| shares[name].as_f64().unwrap();
     assert!((shares.keys().map(|name| share(name)).sum::<f64>() - 1.0).abs() < 1e-4);
-    assert!(share("clicks") > 0.3 && share("body") > 0.6 && share("links") == 0.0);
+    assert!(share("clicks") > 0.25 && share("body") + share("wording") > 0.55);
+    assert!(share("title") == 0.0 && share("links") == 0.0);
 }
 
 #[test]

@@ -1,0 +1,46 @@
+//! How good a page is to arrive at, whatever the query.
+
+use adab_text::Extract;
+use url::Url;
+
+use crate::Language;
+
+/// That of a page whose HTML was not read.
+pub(super) const UNKNOWN: f32 = 0.5 * LAYOUT + (1.0 - LAYOUT);
+/// The layout's share of the design. The rest is for not repeating a better page.
+const LAYOUT: f32 = 0.25;
+
+/// From 0 to 1. The page's weight counts against it from 100 kB to 3.2 MB.
+pub(super) fn of(page: &Extract, url: &Url, language: Option<Language>, bytes: usize) -> f32 {
+    let lightness = 1.0 - ((bytes as f32 / 100_000.0).log2() / 5.0).clamp(0.0, 1.0);
+    let layout = 0.4 * f32::from(page.mobile_viewport) + 0.3 * page.main_share + 0.3 * lightness;
+    let is_second_hand = is_listing(&page.text) || is_untranslated(page, url, language);
+    LAYOUT * layout + (1.0 - LAYOUT) * f32::from(!is_second_hand)
+}
+
+/// Whether nearly all of a text is source code, whose comments repeat the pages that were made from them.
+fn is_listing(text: &str) -> bool {
+    let is_code = |line: &&str| {
+        [" ", "\t", "//", "/*", "#"].iter().any(|start| line.starts_with(start))
+            || line.ends_with([';', '{', '}', '('])
+    };
+    let code: usize =
+        text.split_inclusive('\n').filter(|it| is_code(&it.trim_end())).map(str::len).sum();
+    code * 5 > text.len() * 4
+}
+
+/// Whether a page of another language's edition is still in English. The reverse says nothing, since many
+/// sites in other languages keep their template's `lang="en"`.
+fn is_untranslated(page: &Extract, url: &Url, language: Option<Language>) -> bool {
+    let is_locale = |folder: &&str| {
+        matches!(
+            folder.as_bytes(),
+            [b'a'..=b'z', b'a'..=b'z', b'-' | b'_', b'A'..=b'Z', b'A'..=b'Z']
+        )
+    };
+    let edition =
+        page.declared_language.as_deref().or_else(|| url.path_segments()?.find(is_locale));
+    let english = "en".parse().ok();
+    language == english
+        && edition.and_then(|tag| tag.parse().ok()).is_some_and(|it| Some(it) != english)
+}
