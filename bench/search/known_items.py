@@ -6,37 +6,24 @@
 It needs nginx, Debian's debian-handbook and rustup's rust-docs. Every HTML file of both
 is served on loopback and crawled into one index. WORK keeps the crawl for later runs.
 
-Queries are drawn at random from the files, which a parser other than adab's reads:
-
-- title: the page's title, without its section number or the site's name;
-- phrase: six consecutive words of one of its paragraphs;
-- keywords: four words of a paragraph, shuffled, each drawn with a probability in
-  proportion to its inverse document frequency.
-
-Punctuation is dropped. A paragraph has 20 words or more. A title or paragraph is used
-only if all the pages that have it share one file name: those are copies of one page,
-such as an untranslated section or a re-exported type, and any of them is right.
-Each Arabic query is asked again respelt: with no diacritics, bare alefs, ha for
-ta marbuta, and the article removed from or added to half of its words.
+queries.py says how the queries are drawn, and which of them are ambiguous. A query is
+answered when a right page comes first. The last column counts the queries whose first
+page holds them, which is all that an ambiguous one can ask.
 
 The baseline is tantivy's own BM25 over the title and the text of <main> or the page,
 with its English stemmer, or its Arabic one for Arabic pages and queries.
-adab's weights were tuned on seed 1, over a part of these pages.
+adab's weights were tuned on seed 1.
 """
 
 import argparse
 import http.client
 import json
-import math
 import pickle
-import random
-import re
 import resource
 import shutil
 import socket
 import subprocess
 import time
-from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -44,36 +31,14 @@ from pathlib import Path
 from statistics import quantiles
 from urllib.parse import quote, urlencode
 
-import lxml.html
 import tantivy
+from queries import ARABIC, KnownItem, Page, known_items, read_page
 
 ADAB = Path(__file__).resolve().parents[2] / "target/release/adab"
 HANDBOOK = Path("/usr/share/doc/debian-handbook/html")
 PORT = 8080
-PARSER = lxml.html.HTMLParser(encoding="utf-8")
-WORD = re.compile(r"[\w\u064B-\u0652]+")
-ARABIC = re.compile(r"[\u0621-\u064A]")
-SETS = {
-    "Handbook, English": ("/handbook/en-US/", False),
-    "Rust documentation": ("/rust/", False),
-    "Handbook, Arabic": ("/handbook/ar-MA/", True),
-}
 
 Search = Callable[[str], list[str]]
-
-
-@dataclass
-class Page:
-    url: str
-    title: str
-    paragraphs: list[str]
-    text: str
-
-
-@dataclass
-class KnownItem:
-    query: str
-    right: set[str]
 
 
 def files() -> dict[str, Path]:
@@ -137,95 +102,13 @@ def report_indexing(adab: str, work: Path) -> None:
     print(f"Index: {size / 1e6:.0f} MB, for {html / 1e6:.0f} MB of HTML\n")
 
 
-def words(text: str) -> str:
-    return " ".join(WORD.findall(text.lower()))
-
-
-def read_page(url: str, path: Path) -> Page:
-    tree = lxml.html.document_fromstring(path.read_bytes() or b"<p>", PARSER)
-    title = tree.findtext(".//title") or ""
-    blocks = [
-        it for it in tree.iter("p", "div") if it.tag == "p" or it.get("class") == "para"
-    ]
-    paragraphs = [words(it) for block in blocks if len(it := block.text_content()) > 80]
-    long = [it for it in paragraphs if it.count(" ") >= 19]
-    text = " ".join(next(tree.iter("main"), tree).itertext())
-    name = re.sub(r"^(\w+\s)?([\dA-Z]+\.)+\s", "", title.rsplit(" - ", 1)[0])
-    return Page(url, words(name), long, f"{title}\n{text}")
-
-
 def read_pages(work: Path) -> list[Page]:
-    cache = work / "pages.pickle"
+    cache = work / "texts.pickle"
     if not cache.exists():
-        cache.write_bytes(pickle.dumps([read_page(*it) for it in files().items()]))
+        read = [page for it in files().items() if (page := read_page(*it))]
+        cache.write_bytes(pickle.dumps(read))
     pages: list[Page] = pickle.loads(cache.read_bytes())
     return pages
-
-
-def is_arabic(text: str) -> bool:
-    return len(ARABIC.findall(text)) > len(text) / 2
-
-
-def respell(query: str, chance: random.Random) -> str:
-    bare = re.sub("[\u064b-\u0652]", "", query).translate(str.maketrans("أإآة", "اااه"))
-
-    def toggle_article(word: str) -> str:
-        if len(word) < 4 or not is_arabic(word) or chance.random() < 0.5:
-            return word
-        return word[2:] if word.startswith("ال") else "ال" + word
-
-    return " ".join(map(toggle_article, bare.split()))
-
-
-def known_items(
-    pages: list[Page], seed: int, count: int
-) -> Iterator[tuple[str, str, list[KnownItem]]]:
-    holders: defaultdict[str, set[str]] = defaultdict(set)
-    frequency: Counter[str] = Counter()
-    for page in pages:
-        for text in [page.title, *page.paragraphs]:
-            holders[text].add(page.url)
-        frequency.update(set(" ".join(page.paragraphs).split()))
-    usable = {
-        text
-        for text, urls in holders.items()
-        if text and len({url.rsplit("/", 1)[1] for url in urls}) == 1
-    }
-    chance = random.Random(seed)
-
-    def phrase(text: str) -> str:
-        start = chance.randrange(text.count(" ") - 4)
-        return " ".join(text.split()[start : start + 6])
-
-    def keywords(text: str) -> str:
-        def draw(word: str) -> float:
-            return chance.expovariate(math.log(len(pages) / frequency[word]))
-
-        return " ".join(sorted(sorted(set(text.split())), key=draw)[:4])
-
-    makers: dict[str, Callable[[str], str]]
-    makers = {"title": str, "phrase": phrase, "keywords": keywords}
-    for name, (folder, arabic) in SETS.items():
-        for kind, make in makers.items():
-            sources = [
-                [it for it in texts if it in usable and is_arabic(it) == arabic]
-                for page in pages
-                if folder in page.url
-                for texts in [[page.title] if kind == "title" else page.paragraphs]
-            ]
-            sources = [texts for texts in sources if texts]
-            if kind == "title":
-                drawn = chance.sample(sources, min(count, len(sources)))
-            else:
-                drawn = chance.choices(sources, k=count)
-            texts = [chance.choice(texts) for texts in drawn]
-            items = [KnownItem(make(text), holders[text]) for text in texts]
-            yield name, kind, items
-            if arabic:
-                respelt = [
-                    KnownItem(respell(it.query, chance), it.right) for it in items
-                ]
-                yield name, f"{kind}, respelt", respelt
 
 
 def plain_bm25(pages: list[Page], work: Path) -> Search:
@@ -277,8 +160,38 @@ def served(port: int, seconds: list[float]) -> Search:
     return search
 
 
-def first(search: Search, items: list[KnownItem]) -> int:
-    return sum(not it.right.isdisjoint(search(it.query)[:1]) for it in items)
+@dataclass
+class Answer:
+    item: KnownItem
+    ours: str | None
+    """The first hit."""
+    baseline: str | None
+
+
+def answer(item: KnownItem, *searches: Search) -> Answer:
+    return Answer(item, *(next(iter(search(item.query)), None) for search in searches))
+
+
+def percent(outcomes: list[bool]) -> str:
+    return f"{sum(outcomes) / len(outcomes):.1%}" if outcomes else "none"
+
+
+def report_ranking(rows: list[tuple[str, str, list[Answer]]]) -> None:
+    def both(answers: list[Answer], wanted: Callable[[KnownItem], set[str]]) -> str:
+        ours = percent([it.ours in wanted(it.item) for it in answers])
+        return f"{ours}, {percent([it.baseline in wanted(it.item) for it in answers])}"
+
+    print("Each pair is adab, then BM25.\n")
+    print("| Pages | Queries | Drawn | Ambiguous | Right, of the unambiguous ", end="")
+    print("| Right, of all | Holds the query, of all |\n|---|---|--:|--:|--:|--:|--:|")
+    everything = [it for _, _, answers in rows for it in answers]
+    for name, kind, answers in [*rows, ("All", "", everything)]:
+        clear = [it for it in answers if not it.item.is_ambiguous]
+        cells = [name, kind, str(len(answers))]
+        cells.append(percent([it.item.is_ambiguous for it in answers]))
+        cells += [both(some, lambda it: it.right) for some in [clear, answers]]
+        cells.append(both(answers, lambda it: it.holders))
+        print(f"| {' | '.join(cells)} |")
 
 
 def main() -> None:
@@ -286,7 +199,7 @@ def main() -> None:
     parser.add_argument("work", type=lambda path: Path(path).resolve())
     parser.add_argument("--adab", default=str(ADAB))
     parser.add_argument("--seed", type=int, default=2)
-    parser.add_argument("--queries", type=int, default=200, help="of each kind")
+    parser.add_argument("--queries", type=int, default=1000, help="of each kind")
     parser.add_argument("--keep-index", action="store_true", help="don't time indexing")
     options = parser.parse_args()
     adab, work = options.adab, options.work
@@ -304,15 +217,10 @@ def main() -> None:
     with running([adab, "serve", f"{work}/crawl", "--port", "9310"], 9310):
         search = served(9310, seconds)
         rows = [
-            (name, kind, len(items), first(search, items), first(baseline, items))
+            (name, kind, [answer(it, search, baseline) for it in items])
             for name, kind, items in known_items(pages, options.seed, options.queries)
         ]
-    total, ours, theirs = (sum(column) for column in list(zip(*rows))[2:])
-    print(
-        "| Pages | Queries | Number | adab first | BM25 first |\n|---|---|--:|--:|--:|"
-    )
-    for name, kind, count, a, b in [*rows, ("All", "", total, ours, theirs)]:
-        print(f"| {name} | {kind} | {count} | {a / count:.1%} | {b / count:.1%} |")
+    report_ranking(rows)
     ms = [1000 * it for it in quantiles(seconds, n=100)]
     print(f"\nTen hits with snippets, over HTTP: median {ms[49]:.1f} ms, ", end="")
     print(f"95th percentile {ms[94]:.1f} ms, 99th {ms[98]:.1f} ms")
