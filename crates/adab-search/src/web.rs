@@ -2,7 +2,6 @@
 
 use adab_report::serve::{HeaderValue, Method, Request, Response, StatusCode, header, respond};
 use askama::Template;
-use percent_encoding::percent_decode_str;
 use url::form_urlencoded;
 
 use crate::{Clicks, Hit, Query, Results, SearchError};
@@ -185,9 +184,7 @@ fn page(
 impl Hit {
     /// The URL as people read it. Escapes stay wherever undoing them would show a character that can mislead.
     pub fn readable_url(&self) -> String {
-        let is_plain = |c: char| c.is_ascii_graphic() || c.is_alphanumeric();
-        let decoded = percent_decode_str(&self.url).decode_utf8().ok();
-        decoded.filter(|url| url.chars().all(is_plain)).map_or_else(|| self.url.clone(), Into::into)
+        adab_report::readable_url(&self.url).into_owned()
     }
 
     /// The snippet in pieces, each with whether it is one of the query's words.

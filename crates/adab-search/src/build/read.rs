@@ -1,16 +1,14 @@
 //! Reads pages from the archive into the index, on every core.
 
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
 use adab_folder::{Archive, Content, Output};
 use adab_policy::{host_of, normalise};
-use adab_text::{Extract, Link};
+use adab_text::{Extract, Link, has_nosnippet};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use percent_encoding::percent_decode_str;
-use regex::Regex;
 use tantivy::TantivyDocument;
 use url::{Position, Url};
 
@@ -29,9 +27,6 @@ const LONGEST_TITLE_CHARS: usize = 1000;
 /// The most text that waits in memory for tantivy, whose own queue counts only documents.
 const BATCH_BYTES: usize = 256 << 20;
 const TEXTS_FOR_A_TARGET: usize = 3;
-
-static NOSNIPPET: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("(?i-u)data-nosnippet").expect("it is a plain word"));
 
 /// Indexes the pages' texts and returns their cards. A page whose record was erased has neither.
 pub(super) fn pages(
@@ -91,18 +86,23 @@ impl Text {
 
     fn read(page: &Page, archive: &mut Archive) -> Result<Option<Self>> {
         let Some(place) = &page.content else { return Ok(Some(Self::unread(page))) };
-        Ok(archive.content(place)?.map(|content| Self::of(page, &content)))
+        let served =
+            page.served.as_ref().map(|place| archive.content(place)).transpose()?.flatten();
+        Ok(archive.content(place)?.map(|content| Self::of(page, &content, served.as_ref())))
     }
 
-    fn of(page: &Page, content: &Content) -> Self {
+    fn of(page: &Page, content: &Content, served: Option<&Content>) -> Self {
         let (label, mut text) = (content.content_type(), Self::unread(page));
         let decoded = || adab_page::decode(&content.body, label).text;
         if adab_page::is_html(label, &content.body) {
             let html = decoded();
-            text.extract = adab_text::extract(&html, page.url.as_str());
+            let served =
+                served.map(|served| adab_page::decode(&served.body, served.content_type()).text);
+            let served = served.unwrap_or_default();
+            text.extract = adab_text::extract_rendered(&html, &served, page.url.as_str());
             text.bytes = Some(content.body.len());
             // Publishing systems make the description out of the text, marked parts included (U8).
-            text.extract.description.take_if(|_| NOSNIPPET.is_match(&html));
+            text.extract.description.take_if(|_| has_nosnippet(&html) || has_nosnippet(&served));
         } else if label.is_some_and(is_prose) {
             text.extract.text = decoded().into_owned();
         }

@@ -18,6 +18,8 @@ pub(super) struct Page {
     pub title: Option<String>,
     /// The record to read, where the content was kept and may be used.
     pub content: Option<Place>,
+    /// The response, where that record is its rendering.
+    pub served: Option<Place>,
     pub nofollow: bool,
     /// A hash of all that its [`Reading`] depends on.
     pub version: i64,
@@ -27,6 +29,7 @@ impl Page {
     fn of(line: Line, url: Url, directives: &Directives) -> Self {
         let version = (&line.sha256, &line.title, &line.content_type, &line.rendered);
         let may_use = line.decision == Decision::Fetch && line.uses.search == Decision::Fetch;
+        let served = line.rendered.as_ref().and(line.warc.clone());
         let content = line.rendered.clone().or(line.warc).filter(|_| may_use);
         let version = serde_json::json!([version, content.is_some(), directives.nofollow]);
         let limit = directives.max_snippet.and_then(|it| it.try_into().ok()).unwrap_or(u32::MAX);
@@ -41,6 +44,7 @@ impl Page {
             version: fingerprint(&version.to_string()),
             title: line.title,
             content,
+            served,
             nofollow: directives.nofollow,
         }
     }

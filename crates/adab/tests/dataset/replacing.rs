@@ -127,6 +127,7 @@ fn a_log_that_has_lost_its_end_is_not_released_since_a_refusal_may_have_gone_wit
     for log in [&*before, ""] {
         desk.write("crawl/signals.jsonl", log);
         desk.refuses("release crawl --out out", "signals.jsonl is damaged");
+        desk.refuses("search crawl marker", "is damaged");
         desk.refuses(&format!("recheck crawl --out again {}", crate::CRAWLER), "is damaged");
     }
     assert!(files(&desk.path("out")) == earlier);

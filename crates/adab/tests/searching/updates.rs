@@ -60,6 +60,17 @@ fn a_record_that_cannot_be_read_is_named_and_tried_again() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn v2_marked_text_that_a_script_writes_again_is_not_indexed() {
+    let mut it = Fixture::new();
+    let body =
+        "<span data-nosnippet>Myrrh is dear.</span><script>const p = document.querySelector('p');
+        p.innerHTML = '<b>Frankincense</b> ' + p.firstChild.textContent</script>";
+    it.page("/", "App", "", body).crawl_with(&["--out", "crawl", "--render"]);
+    assert_eq!(it.hits("frankincense myrrh", &[])[0]["snippet"], "Frankincense");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_page_whose_text_exists_only_after_scripts_run_is_found() {
     let mut it = Fixture::new();
     let script = "<script>document.querySelector('p').textContent = 'Frank' + 'incense burns slowly.'</script>";
