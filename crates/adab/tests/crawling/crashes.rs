@@ -1,5 +1,6 @@
 //! Kills, interruptions, full disks and damaged folders.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::BufReader;
 use std::process::{Child, Command, Stdio};
@@ -64,20 +65,15 @@ fn c37_kills_at_many_moments_lose_nothing_and_repeat_one_request_a_host_at_most(
     let other = desk.web.site("a.example");
     let sites = [&desk.site, &other];
     sites.iter().for_each(|site| serve_pages(site, 0));
-    let options = "--resolve a.example=127.0.0.1 --out out --contact team@example.org --delay 0.02";
-    let arguments = format!("{SEED} {} {options}", other.url("/0"));
-    let repeated = |site: &Site| {
-        let mut paths = site.paths();
-        let all = paths.len();
-        paths.sort();
-        paths.dedup();
-        all - paths.len()
-    };
+    // A server may note a killed process's request late, so each process signs its own.
+    let contact = |process: usize| format!("team{process:02}@example.org");
+    let options = "--resolve a.example=127.0.0.1 --out out --delay 0.02 --contact";
+    let arguments = |process| format!("{SEED} {} {options} {}", other.url("/0"), contact(process));
 
     const KILLS: usize = 20;
     for kill in 0..KILLS {
-        let (before, repeats) = (desk.web.requests().len(), sites.map(repeated));
-        let mut child = start(&desk, &arguments);
+        let before = desk.web.requests().len();
+        let mut child = start(&desk, &arguments(kill));
         // Every fourth kill comes while the process starts, and the others just after a request.
         let (requests, pause) =
             if kill % 4 == 0 { (0, kill * 4000) } else { (kill % 4, kill * kill * 15) };
@@ -87,10 +83,23 @@ fn c37_kills_at_many_moments_lose_nothing_and_repeat_one_request_a_host_at_most(
         std::thread::sleep(Duration::from_micros(pause as u64));
         child.kill().unwrap();
         assert_eq!(child.wait_with_output().unwrap().status.code().unwrap_or(0), 0, "kill {kill}");
-        assert!(sites.iter().zip(repeats).all(|(site, before)| repeated(site) <= before + 1));
     }
-    desk.run_exactly(&arguments).ended(0, "");
+    desk.run_exactly(&arguments(KILLS)).ended(0, "");
 
+    for site in sites {
+        let (requests, mut asked) = (site.requests(), HashSet::new());
+        for process in 0..=KILLS {
+            let own = requests
+                .iter()
+                .filter(|seen| seen.header("user-agent").unwrap().contains(&contact(process)));
+            assert!(
+                own.filter(|seen| !asked.insert(&seen.path)).count() <= 1,
+                "{process}: {:?}",
+                site.paths()
+            );
+        }
+        assert_eq!(asked.len(), 2 + PAGES);
+    }
     assert_whole(&desk, &sites, KILLS);
 }
 
