@@ -6,8 +6,8 @@
 CORPUS is a folder of real robots.txt files. Each host is a loopback address that serves
 one of them, without its Crawl-delay and License lines, so nothing waits and no request
 leaves the machine. Hosts are mixed through the rows, and their sizes are skewed. A first
-run over one row a host fetches the rules. The timed run then decides, logs and copies
-every row, and a third run resumes the finished folder. It needs Linux and DuckDB.
+run over one row a host fetches the rules. Each timed run then decides, logs and copies
+every row, and a last one resumes the finished folder. It needs Linux and DuckDB.
 """
 
 import argparse
@@ -22,7 +22,7 @@ import tempfile
 import threading
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import duckdb
 
@@ -53,6 +53,13 @@ class Handler(socketserver.BaseRequestHandler):
         self.request.sendall(head % (status, len(body)) + body)
 
 
+class Run(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float
+    report: dict[str, Any]
+
+
 def generate(path: Path, rows: int, host: str, port: int) -> None:
     """`host` is an SQL expression of the row's number, i."""
     duckdb.sql(f"""
@@ -65,8 +72,7 @@ def generate(path: Path, rows: int, host: str, port: int) -> None:
         ) TO '{path}' (FORMAT {path.suffix[1:].replace("jsonl", "json")})""")
 
 
-def recheck(adab: Path, rows: Path, out: Path) -> tuple[dict[str, Any], str]:
-    """The report, and the table's cells for speed and memory."""
+def recheck(adab: Path, rows: Path, out: Path) -> Run:
     usage = out.with_suffix(".usage")
     command: list[str | Path] = [
         adab,
@@ -86,9 +92,18 @@ def recheck(adab: Path, rows: Path, out: Path) -> tuple[dict[str, Any], str]:
     )
     wall = time.monotonic() - began
     user, system, kilobytes = map(float, usage.read_text().split())
-    report = json.loads(ran.stdout)
-    speeds = f"{report['rows'] / wall:,.0f} | {report['rows'] / (user + system):,.0f}"
-    return report, f"{speeds} | {kilobytes / 1000:.0f} | {os.getloadavg()[0]:.1f}"
+    return Run(wall, user + system, kilobytes / 1000, json.loads(ran.stdout))
+
+
+def show(name: str, runs: list[Run]) -> None:
+    """The median run, and the range of all."""
+    runs = sorted(runs, key=lambda run: run.wall)
+    median = runs[len(runs) // 2]
+    rows, kept = median.report["rows"], median.report["kept"]
+    spread = f"{rows / runs[-1].wall:,.0f} to {rows / runs[0].wall:,.0f}"
+    speeds = f"{rows / median.wall:,.0f} | {spread} | {rows / median.cpu:,.0f}"
+    memory = max(run.megabytes for run in runs)
+    print(f"| {name} | {kept:,} | {speeds} | {memory:.0f} |", flush=True)
 
 
 def main() -> None:
@@ -96,6 +111,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--hosts", type=int, default=5000)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--formats", nargs="+", default=["parquet", "jsonl", "csv"])
     parser.add_argument("--adab", type=Path, default=ADAB)
     given = parser.parse_args()
@@ -107,23 +123,29 @@ def main() -> None:
     threading.Thread(target=server.serve_forever, daemon=True).start()
     port = server.server_address[1]
 
-    print("| Run | Kept | Rows a second | Rows a CPU-second | Peak MB | Load |")
+    print("| Run | Kept | Rows a second | Range | Rows a CPU-second | Peak MB |")
     print("|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         hosts, rules, out = (Path(folder, name) for name in ("h.csv", "rules", "out"))
         generate(hosts, given.hosts, "i", port)
-        report, cells = recheck(given.adab, hosts, rules)
-        print(f"| one row a host, with its requests | {report['kept']:,} | {cells} |")
+        show("one row a host, with its requests", [recheck(given.adab, hosts, rules)])
         for suffix in given.formats:
             rows = Path(folder, f"rows.{suffix}")
             skewed = f"floor({given.hosts} * pow(hash(i) % 1000000 / 1e6, 3))"
             generate(rows, given.rows, skewed, port)
-            shutil.copytree(rules, out, ignore=shutil.ignore_patterns("data"))
-            for run in (suffix, f"{suffix}, resumed"):
-                report, cells = recheck(given.adab, rows, out)
-                if report["requests"] or report["rows"] != given.rows:
-                    raise SystemExit(f"{run}: not a run over fetched rules alone")
-                print(f"| {run} | {report['kept']:,} | {cells} |", flush=True)
+            runs = []
+            for _ in range(given.rounds):
+                shutil.rmtree(out, ignore_errors=True)
+                shutil.copytree(rules, out, ignore=shutil.ignore_patterns("data"))
+                # What was just written must not still be on its way to the disk.
+                os.sync()
+                runs.append(recheck(given.adab, rows, out))
+            resumed = recheck(given.adab, rows, out)
+            for run in [*runs, resumed]:
+                if run.report["requests"] or run.report["rows"] != given.rows:
+                    raise SystemExit(f"{suffix}: not a run over fetched rules alone")
+            show(suffix, runs)
+            show(f"{suffix}, resumed", [resumed])
             shutil.rmtree(out)
             rows.unlink()
 
