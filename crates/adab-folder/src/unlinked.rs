@@ -4,6 +4,8 @@ use crate::Line;
 use crate::chain::write_unlinked;
 
 const BLANK_URL: &[u8] = b",\"url\":\"\"";
+/// Room that is not used costs nothing, and growing would copy every line again.
+const USUAL_BYTES: usize = 256 << 10;
 const MOST_FORMS: usize = 8;
 
 /// Lines for [`Chain::link`](crate::Chain::link). It is quickest with lines that differ in their URL alone.
@@ -45,8 +47,21 @@ impl Unlinked {
             self.forms.len() - 1
         });
         let Form { before, after, .. } = &self.forms[index];
+        if self.text.is_empty() {
+            self.text.reserve(USUAL_BYTES);
+        }
         self.text.extend_from_slice(before);
-        serde_json::to_writer(&mut self.text, &url).expect("a Vec takes any text");
+        // Without an early exit, this loop takes many bytes at a time.
+        if url
+            .bytes()
+            .fold(false, |found, byte| found | (byte < b' ') | (byte == b'"') | (byte == b'\\'))
+        {
+            serde_json::to_writer(&mut self.text, &url).expect("a Vec takes any text");
+        } else {
+            [b"\"", url.as_bytes(), b"\""]
+                .iter()
+                .for_each(|part| self.text.extend_from_slice(part));
+        }
         self.text.extend_from_slice(after);
         line.url = url;
     }

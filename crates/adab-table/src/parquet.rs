@@ -15,6 +15,7 @@ use parquet::arrow::arrow_reader::{
 };
 use parquet::arrow::arrow_writer::ArrowWriterOptions;
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, ArrowSchemaConverter, ArrowWriter, ProjectionMask};
+use parquet::basic::Encoding;
 use parquet::errors::ParquetError;
 use parquet::file::metadata::RowGroupMetaData;
 use parquet::file::properties::WriterProperties;
@@ -32,6 +33,7 @@ use crate::value::{key, utf8};
 const SAMPLE_ROWS: usize = 100;
 const SAMPLE_BYTES: i64 = 64 << 20;
 const BATCH_BYTES: i64 = 8 << 20;
+const FEWEST_GROUP_ROWS: i64 = 1024;
 const ROW_GROUP_BYTES: usize = 64 << 20;
 
 pub(crate) struct ParquetTable {
@@ -197,15 +199,26 @@ impl ParquetTable {
         Ok(SchemaDescriptor::new(root.into()))
     }
 
-    /// The input's own metadata and compression.
+    /// The input's own metadata, compression and size of row groups.
     fn properties(&self) -> WriterProperties {
         let metadata = self.metadata.metadata();
         let mut pairs = metadata.file_metadata().key_value_metadata().cloned().unwrap_or_default();
         pairs.retain(|pair| pair.key != ARROW_SCHEMA_META_KEY);
-        let mut properties = WriterProperties::builder().set_key_value_metadata(Some(pairs));
+        let most_rows = metadata.row_groups().iter().map(RowGroupMetaData::num_rows).max();
+        let mut properties = WriterProperties::builder()
+            .set_key_value_metadata(Some(pairs))
+            .set_max_row_group_row_count(Some(
+                most_rows.unwrap_or(0).max(FEWEST_GROUP_ROWS) as usize
+            ));
         for column in metadata.row_groups().iter().take(1).flat_map(|group| group.columns()) {
+            let is_dictionary = |encoding| {
+                matches!(encoding, Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY)
+            };
+            let (path, has_dictionary) =
+                (column.column_path(), column.encodings().any(is_dictionary));
             properties = properties
-                .set_column_compression(column.column_path().clone(), column.compression());
+                .set_column_compression(path.clone(), column.compression())
+                .set_column_dictionary_enabled(path.clone(), has_dictionary);
         }
         properties.build()
     }
