@@ -15,6 +15,7 @@ use crate::store::{Store, every_card};
 const MEMORY_PER_THREAD: usize = 96 << 20;
 /// Segments stay modest, because removing a page means rewriting its segment. Only small ones are joined.
 const SMALL_SEGMENT_PAGES: u32 = 2000;
+const SMALL_SEGMENT_BYTES: u64 = 4 << 20;
 const MOST_SMALL_SEGMENTS: usize = 8;
 
 pub(super) fn threads() -> usize {
@@ -76,7 +77,12 @@ impl<'a> Writer<'a> {
     /// tantivy only marks a removed document, until its segment is merged.
     fn rewrite_segments(&mut self) -> Result<()> {
         let (texts, cards) = self.store.segments()?;
-        let is_small = |segment: &SegmentReader| segment.num_docs() < SMALL_SEGMENT_PAGES;
+        let is_small = |segment: &SegmentReader| {
+            segment.num_docs() < SMALL_SEGMENT_PAGES
+                && segment
+                    .space_usage()
+                    .is_ok_and(|usage| usage.total().get_bytes() < SMALL_SEGMENT_BYTES)
+        };
         let (small, mut others): (Vec<_>, Vec<_>) = texts.into_iter().partition(is_small);
         let mut groups: Vec<Vec<_>> = Vec::new();
         if small.len() > MOST_SMALL_SEGMENTS {

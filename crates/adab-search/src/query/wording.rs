@@ -10,7 +10,7 @@ use tantivy::schema::IndexRecordOption;
 use super::snapshot::Snapshot;
 use crate::error::{Result, SearchError};
 use crate::schema::FIELDS;
-use crate::words::{are_pair, name, query_words, spelling};
+use crate::words::{are_pair, name, pair, query_words, spelling};
 
 /// What a whole title, or a whole part of one, earns for each unit of rarity. A spelling or a pair earns 1.
 const NAME: f32 = 3.0;
@@ -30,7 +30,7 @@ impl Wording {
         let spellings: Vec<_> = words.iter().map(|word| spelling(word.text)).collect();
         let pairs: BTreeSet<_> = (words.windows(2).zip(spellings.windows(2)))
             .filter(|(words, _)| are_pair(&words[0], &words[1]))
-            .map(|(_, spellings)| spellings.join(" "))
+            .map(|(_, spellings)| pair(&spellings.join(" ")).collect::<String>())
             .collect();
         let count = index.pages.len();
         let mut all = Self {

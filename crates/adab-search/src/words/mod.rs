@@ -11,7 +11,7 @@ pub(crate) use fold::fold;
 pub(crate) use split::{Word, index_words, query_words};
 pub(crate) use stem::Stemmer;
 pub(crate) use tokenizer::{Cut, Terms, marked};
-pub(crate) use wording::{are_pair, name, names, spelling};
+pub(crate) use wording::{are_pair, name, names, pair, spelling};
 
 #[cfg(test)]
 mod tests;

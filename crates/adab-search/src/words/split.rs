@@ -35,6 +35,8 @@ fn class(c: char) -> Class {
     match c {
         'a'..='z' | 'A'..='Z' | '0'..='9' => Class::Letter,
         '\0'..='\x7F' => Class::Gap,
+        // The Arabic alphabet, which is spared the look-ups below.
+        '\u{621}'..='\u{63F}' | '\u{641}'..='\u{64A}' => Class::Arabic,
         // The soft hyphen, tatweel, the joiner, and half-width voicing marks.
         '\u{AD}' | '\u{640}' | '\u{200D}' | '\u{FF9E}' | '\u{FF9F}' => Class::Mark,
         'ー' | 'ｰ' => Class::Unspaced,

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
-use super::{Stemmer, Word, are_pair, fold, index_words, query_words, spelling};
+use super::{Stemmer, Word, are_pair, fold, index_words, pair, query_words, spelling};
 
 const MOST_REMEMBERED: usize = 200_000;
 
@@ -58,8 +58,8 @@ pub(crate) struct Terms {
 pub(crate) struct Stream {
     /// The terms, each followed by a space, so that two in a row are a pair.
     text: String,
-    /// Each term's position, and its range in `text`.
-    terms: std::vec::IntoIter<[u32; 3]>,
+    /// Each term's position, its range in `text`, and whether it is a pair.
+    terms: std::vec::IntoIter<([u32; 3], bool)>,
     token: Token,
 }
 
@@ -87,9 +87,9 @@ impl Tokenizer for Terms {
                     && let Some((before, from)) = last.replace((word, start))
                     && are_pair(&before, &word)
                 {
-                    terms.push([offset, from, end].map(|it| it as u32));
+                    terms.push(([offset, from, end].map(|it| it as u32), true));
                 }
-                terms.push([offset, start, end].map(|it| it as u32));
+                terms.push(([offset, start, end].map(|it| it as u32), false));
                 text.push_str(term);
                 text.push(' ');
             }
@@ -105,10 +105,15 @@ impl Tokenizer for Terms {
 
 impl TokenStream for Stream {
     fn advance(&mut self) -> bool {
-        let Some([position, start, end]) = self.terms.next() else { return false };
+        let Some(([position, start, end], is_pair)) = self.terms.next() else { return false };
         self.token.position = position as usize;
         self.token.text.clear();
-        self.token.text.push_str(&self.text[start as usize..end as usize]);
+        let text = &self.text[start as usize..end as usize];
+        if is_pair {
+            self.token.text.extend(pair(text))
+        } else {
+            self.token.text.push_str(text)
+        }
         true
     }
 

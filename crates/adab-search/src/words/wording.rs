@@ -19,6 +19,13 @@ pub(crate) fn are_pair(first: &Word<'_>, second: &Word<'_>) -> bool {
     first.end() <= second.offset
 }
 
+/// The term for two spellings with a space between. Pairs are most of an index's terms, and a term costs by its
+/// length, so it is their hash in five bytes. The first is a control character, which starts no word.
+pub(crate) fn pair(spellings: &str) -> impl Iterator<Item = char> + use<> {
+    let hash = crc32fast::hash(spellings.as_bytes());
+    [28, 21, 14, 7, 0].into_iter().map(move |shift| char::from((hash >> shift) as u8 & 0x7f))
+}
+
 /// The one term for a whole query, or a whole part of a title. A section's number does not count.
 pub(crate) fn name(words: &[Word<'_>]) -> Option<String> {
     let numbers = words.iter().take_while(|word| word.text.chars().all(char::is_numeric)).count();
