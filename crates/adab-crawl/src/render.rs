@@ -97,7 +97,9 @@ impl Renderer {
             url: url.to_string(),
             status: line.status.unwrap_or(200),
             headers: headers.clone(),
-            body: content.body.clone(),
+            // The title is kept even of a page whose text is refused, so it must not swallow that text.
+            body: adab_page::close_title(&content.body)
+                .map_or_else(|| content.body.clone(), Into::into),
         };
         let (requests, mut asked) = mpsc::channel::<ResourceRequest>(16);
         let mut stands_alone = true;

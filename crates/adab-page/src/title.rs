@@ -1,8 +1,6 @@
 //! A title that lacks its end tag swallows the page. Here it ends at the first tag instead, so that the page's text stays
 //! out of it and the opt-outs after it are still seen.
 
-use std::borrow::Cow;
-
 use crate::tokenizer::{Token, Tokenizer, tag};
 
 /// The title that was just read as `text`, without any markup that it swallowed. The tokenizer goes on from there.
@@ -17,15 +15,13 @@ pub(crate) fn own_text<'a>(text: &'a [u8], tokens: &mut Tokenizer<'a>, html: &[u
 }
 
 /// The page with the end tag that its title lacks, if it does, for a parser that follows the HTML Standard.
-pub fn close_title(html: &str) -> Cow<'_, str> {
-    let mut tokens = Tokenizer::new(html.as_bytes(), html.starts_with("<?xml"));
-    let title = tokens.find_map(|token| match token {
+pub fn close_title(html: &[u8]) -> Option<Vec<u8>> {
+    let mut tokens = Tokenizer::new(html, html.starts_with(b"<?xml"));
+    let text = tokens.find_map(|token| match token {
         Token::Start(start) if start.name == tag::TITLE && !start.foreign => Some(start.text),
         _ => None,
-    });
-    if title.is_some_and(|text| own_text(text, &mut tokens, html.as_bytes()) != text) {
-        let (before, after) = html.split_at(tokens.offset());
-        return [before, "</title>", after].concat().into();
-    }
-    html.into()
+    })?;
+    let is_unclosed = own_text(text, &mut tokens, html) != text;
+    let (before, after) = html.split_at(tokens.offset());
+    is_unclosed.then(|| [before, b"</title>", after].concat())
 }

@@ -35,7 +35,9 @@ pub(crate) struct Parsed {
 }
 
 pub(crate) fn parse(html: &str) -> Parsed {
-    let html = &*adab_page::close_title(html.trim_start_matches('\u{FEFF}'));
+    let html = html.trim_start_matches('\u{FEFF}');
+    let closed = adab_page::close_title(html.as_bytes());
+    let html = closed.as_deref().map_or(html, text);
     let options = TreeBuilderOpts { scripting_enabled: false, ..Default::default() };
     let mut builder = Builder {
         tree: TreeBuilder::new(Sink::new(), options),

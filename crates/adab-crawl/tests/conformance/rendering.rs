@@ -70,7 +70,8 @@ fn v1_a_single_page_app_is_crawled_with_our_identity_and_pace_and_no_disallowed_
 #[ignore = "needs Chromium"]
 fn v2_signals_count_as_served_as_rendered_and_on_the_data_that_a_page_shows() {
     let (world, site) = world();
-    site.page("/", "<a href=/added>1</a><a href=/removed>2</a><a href=/shows-data>3</a>");
+    site.page("/", "<a href=/added>1</a><a href=/removed>2</a><a href=/shows-data>3</a><a href=/unclosed>4</a>");
+    site.page("/unclosed", "<title>News<meta name=robots content=noai><p>MARK-TITLE");
     site.page("/added", "<p>MARK-ADDED</p><script>document.head.innerHTML += '<meta name=robots content=noindex>'</script>");
     site.page(
         "/removed",
@@ -88,6 +89,7 @@ fn v2_signals_count_as_served_as_rendered_and_on_the_data_that_a_page_shows() {
             .collect::<Vec<_>>(),
         ["skip robots_tag.noindex", "index_only robots_tag.noai", "index_only tdm.reserved"]
     );
+    assert_eq!(run.line(&site.url("/unclosed"))["title"], "News");
     assert!(world.holds("href=/added") && !world.holds("MARK-"));
 }
 
