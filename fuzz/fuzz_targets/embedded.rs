@@ -2,5 +2,5 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|body: &[u8]| {
-    adab_page::embedded_rights(body);
+    adab_scan::embedded_rights(body);
 });

@@ -1,7 +1,7 @@
 //! Any robots.txt can be linted, and fixing a fixed one changes nothing.
 #![no_main]
 
-use adab_audit::{File, FixOptions, Intent, Purpose, fix, lint};
+use adab_lint::{File, FixOptions, Intent, Purpose, fix, lint};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let intent = Intent::new([], [Purpose::Training]).unwrap();

@@ -2,6 +2,6 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|body: &[u8]| {
-    _ = adab_page::read_sitemap(body);
-    _ = adab_page::read_rsl(body);
+    _ = adab_scan::read_sitemap(body);
+    _ = adab_scan::read_rsl(body);
 });

@@ -3,8 +3,8 @@
 
 libfuzzer_sys::fuzz_target!(|body: &[u8]| {
     let html = String::from_utf8_lossy(body);
-    let page = adab_text::extract(&html, "https://example.org/a/");
+    let page = adab_extract::extract(&html, "https://example.org/a/");
     assert!((0.0..=1.0).contains(&page.main_share));
-    adab_text::language(&page.text, page.declared_language.as_deref());
-    adab_text::license_in_link_header([&*html], "https://example.org/a/");
+    adab_extract::language(&page.text, page.declared_language.as_deref());
+    adab_extract::license_in_link_header([&*html], "https://example.org/a/");
 });

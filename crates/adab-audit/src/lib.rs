@@ -1,44 +1,30 @@
-//! What a robots.txt really means to each crawler, what is wrong with it, and how to put it right.
+//! Audits a live site for its owner, and surveys the opt-outs of many.
 //!
-//! Everything here is a pure function of the file's bytes, so it also runs in a browser.
+//! Both send every request through [`adab_crawl::Client`]. An [`Audit`] first gathers evidence, and then runs pure
+//! rules on it. A [`Survey`] writes a row for each host, and a report of them all.
 //!
 //! ```
-//! use adab_audit::{Check, File, FixOptions, Intent, Purpose, fix, lint};
+//! use adab_lint::Check;
+//! use adab_audit::Audit;
+//! use adab_crawl::Options;
 //!
-//! let file = File::read(b"User-agent: *\nDisallow: private/\n");
-//! assert_eq!(lint(&file, &Intent::default())[0].check, Check::NotAPath);
-//!
-//! let intent = Intent::new([], [Purpose::Training]).unwrap();
-//! let fixed = fix(&file, &intent, FixOptions::default()).unwrap();
-//! assert!(String::from_utf8(fixed.bytes).unwrap().contains("User-agent: GPTBot"));
+//! # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let site = adab_testweb::Web::new().site("127.0.0.1");
+//! # site.on("/robots.txt", adab_testweb::Reply::status(500));
+//! # let url = site.url("/").parse()?;
+//! let mut options = Options::default();
+//! options.network.allow_typed(&url);
+//! let report = Audit::new(url, options).run(|_request| {}).await?;
+//! assert_eq!(report.findings[0].check, Check::ServerError);
+//! # Ok(()) }
 //! ```
 
-mod catalogue;
-mod diff;
-mod file;
-mod finding;
-mod fix;
-mod intent;
-mod lint;
-mod matrix;
-mod policy;
-mod probe;
-mod reading;
-mod render;
-mod typed;
-mod usage;
-mod visible;
+mod audit;
+mod statement;
+mod survey;
 
-pub use adab_bots::Purpose;
-pub use catalogue::{Check, Needs, Severity};
-pub use diff::{Change, Difference, Effect, diff};
-pub use file::{File, Followed, Via};
-pub use finding::{Excerpt, Finding};
-pub use fix::{FixOptions, Fixed, Refusal, fix, unified_diff};
-pub use intent::{Contradiction, Intent};
-pub use lint::lint;
-pub use matrix::{Answer, Cell, Column, Row, matrix, matrix_row};
-pub use policy::{Citation, Policy};
-pub use render::{findings_as_sarif, findings_as_text};
-pub use typed::as_meant;
-pub use visible::{listed, visible};
+pub use audit::{Audit, Meaning, Report, Request, Standing, UseVerdict};
+pub use statement::{Statement, Use};
+pub use survey::{
+    Access, Census, CrawlerCounts, HostRow, Mark, Preference, RobotsState, Survey, Surveyed,
+};

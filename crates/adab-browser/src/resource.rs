@@ -79,7 +79,7 @@ impl From<Document> for Resource {
     /// Labels the document so that the browser reads it as the crawler did.
     fn from(Document { status, mut headers, body, .. }: Document) -> Self {
         let label = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
-        let encoding = adab_page::decode(&body, label).encoding.name();
+        let encoding = adab_scan::decode(&body, label).encoding.name();
         let is_xhtml = label.is_some_and(|label| label.starts_with("application/xhtml+xml"));
         let essence = if is_xhtml { "application/xhtml+xml" } else { "text/html" };
         let label = HeaderValue::try_from(format!("{essence}; charset={encoding}"));

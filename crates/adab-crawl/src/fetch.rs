@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use adab_folder::{Kind, Line, Outcome};
-use adab_page::{Page, Wall};
 use adab_policy::signals::content_type;
 use adab_policy::{Decision, Limit, Verdicts, judge, signals};
+use adab_scan::{Page, Wall};
 use adab_warc::coding::{self, DecodeError};
 use bytes::Bytes;
 use http::HeaderMap;
@@ -132,7 +132,7 @@ impl Engine {
             Kind::Robots if self.policy().audit => (AUDITED_ROBOTS_SIZE, Limit::PageSize),
             // One byte more shows the parser that the last line was cut (R5).
             Kind::Robots => (adab_robots::MAX_BYTES + 1, Limit::PageSize),
-            Kind::Sitemap => (adab_page::MAX_SITEMAP_BYTES, Limit::SitemapSize),
+            Kind::Sitemap => (adab_scan::MAX_SITEMAP_BYTES, Limit::SitemapSize),
             _ => (self.policy().limits.max_page_size, Limit::PageSize),
         }
     }
@@ -159,8 +159,8 @@ impl Engine {
             Err(broken) => (Bytes::new(), Some(Failure::Network(broken.to_string()))),
         };
         let label = content_type(headers);
-        let scan = adab_page::is_html(label, &body)
-            .then(|| adab_page::scan(&body, label, self.policy().limits.max_links));
+        let scan = adab_scan::is_html(label, &body)
+            .then(|| adab_scan::scan(&body, label, self.policy().limits.max_links));
         if let Some(Err(limit)) = scan.as_ref().filter(|_| kind.document().is_none()) {
             failure.get_or_insert(Failure::Limit(Limit::Content(*limit)));
         }
@@ -168,7 +168,7 @@ impl Engine {
         if let Some(page) = &mut page {
             page.links.add_refresh_header(headers);
         }
-        let wall = adab_page::recognise_wall(status, headers, &body, page.as_ref());
+        let wall = adab_scan::recognise_wall(status, headers, &body, page.as_ref());
         if let Some(failure) = failure {
             exchange.fail(failure);
         }

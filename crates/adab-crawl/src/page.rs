@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use adab_folder::{Kind, Line, Outcome};
-use adab_page::{Page, SitemapError};
 use adab_policy::signals::content_type;
 use adab_policy::signals::{self, Directives, name};
 use adab_policy::{
     Decision, Limit, Rule, Signal, Source, Validators, judge, record_id, sha256_hex,
 };
+use adab_scan::{Page, SitemapError};
 use bytes::Bytes;
 use jiff::Timestamp;
 
@@ -159,7 +159,7 @@ impl Handler<'_> {
     }
 
     fn read_sitemap(&self, task: &Task, received: &mut Received, change: &mut Change) {
-        match adab_page::read_sitemap(&received.content.body) {
+        match adab_scan::read_sitemap(&received.content.body) {
             Ok(sitemap) => {
                 if let Err(limit) =
                     self.frontier.add_entries(self.engine, task, sitemap, &mut change.found)
@@ -194,7 +194,7 @@ impl Handler<'_> {
         let pages: Vec<&Page> =
             rendering.iter().map(|rendering| &rendering.page).chain(&served).collect();
         if !pages.iter().all(|page| Frontier::can_resolve(page, &task.url)) {
-            received.line.skip_at(Limit::Content(adab_page::Limit::Links));
+            received.line.skip_at(Limit::Content(adab_scan::Limit::Links));
         }
         if !received.succeeded() {
             return Ok(());
@@ -275,7 +275,7 @@ impl Handler<'_> {
             && !directives.nofollow
         {
             // Whoever gives a sitemap or a feed as a seed wants its entries.
-            if let Ok(sitemap) = adab_page::read_sitemap(&received.content.body) {
+            if let Ok(sitemap) = adab_scan::read_sitemap(&received.content.body) {
                 _ = self.frontier.add_entries(engine, task, sitemap, &mut change.found);
             }
         }

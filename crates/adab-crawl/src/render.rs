@@ -2,11 +2,11 @@
 
 use adab_browser::{Browser, BrowserOptions, Document, Resource, ResourceKind, ResourceRequest};
 use adab_folder::{Kind, Missing, Outcome};
-use adab_page::{Link, LinkKind, Page};
 use adab_policy::signals::Directives;
 use adab_policy::{
     DOCUMENT_LIFE, Decision, Policy, Signal, Source, leads_to_login, normalise, signals,
 };
+use adab_scan::{Link, LinkKind, Page};
 use jiff::Timestamp;
 use quick_cache::sync::Cache;
 use tokio::sync::{Semaphore, mpsc};
@@ -98,7 +98,7 @@ impl Renderer {
             status: line.status.unwrap_or(200),
             headers: headers.clone(),
             // The title is kept even of a page whose text is refused, so it must not swallow that text.
-            body: adab_page::close_title(&content.body)
+            body: adab_scan::close_title(&content.body)
                 .map_or_else(|| content.body.clone(), Into::into),
         };
         let (requests, mut asked) = mpsc::channel::<ResourceRequest>(16);
@@ -143,7 +143,7 @@ impl Renderer {
             }
         };
         line.missing.extend(rendered.refused.iter().map(|(url, reason)| missing(url, reason)));
-        let mut page = match adab_page::scan(
+        let mut page = match adab_scan::scan(
             rendered.html.as_bytes(),
             Some(RENDERED_TYPE),
             engine.policy().limits.max_links,

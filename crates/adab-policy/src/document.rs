@@ -69,7 +69,7 @@ impl Document {
             Self::Robots => {
                 let lines = adab_robots::recognised_lines(body);
                 // Markup is sniffed whatever its label, and a redirect may have led to any text at all.
-                let is_page = adab_page::is_html(content_type, body)
+                let is_page = adab_scan::is_html(content_type, body)
                     || body.trim_ascii_start().starts_with(b"<");
                 let has_rules = !lines.trim_ascii().is_empty();
                 if is_page

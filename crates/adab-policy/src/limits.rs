@@ -86,7 +86,7 @@ pub enum Limit {
     /// The URL differs from a known one only by a session id.
     SessionId,
     /// A limit of the page or sitemap reader.
-    Content(adab_page::Limit),
+    Content(adab_scan::Limit),
 }
 
 impl Limit {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use adab_page::{Wall, WallKind};
+use adab_scan::{Wall, WallKind};
 use http::{HeaderMap, header};
 use jiff::Timestamp;
 use percent_encoding::{CONTROLS, percent_encode};

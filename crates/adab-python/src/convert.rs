@@ -78,7 +78,7 @@ pub fn response(Fetched { line, headers, body, mut redirects }: Fetched) -> PyRe
 /// A body as text, in the encoding that a browser would take.
 #[pyfunction]
 pub fn decode(py: Python<'_>, body: &[u8], content_type: Option<&str>) -> String {
-    py.detach(|| adab_page::decode(body, content_type).text.into_owned())
+    py.detach(|| adab_scan::decode(body, content_type).text.into_owned())
 }
 
 /// What a monitor has had to say, kept until Python takes it.

@@ -1,6 +1,6 @@
 //! Everything that the page shows, from everything that was typed. `web/types.d.ts` has the same shapes.
 
-use adab_audit::{
+use adab_lint::{
     File, Finding, FixOptions, Intent, Purpose, Refusal, Row, as_meant, fix, lint, matrix,
     matrix_row, unified_diff,
 };

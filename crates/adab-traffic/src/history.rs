@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use adab_audit::{File, Policy};
 use adab_bots::{Crawler, registry};
+use adab_lint::{File, Policy};
 use adab_robots::Dialect;
 use jiff::Timestamp;
 

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BinaryHeap};
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use adab_audit::Policy;
 use adab_bots::{Crawler, Identity};
+use adab_lint::Policy;
 use foldhash::HashMap;
 
 use crate::timeline::{Minutes, timestamp};

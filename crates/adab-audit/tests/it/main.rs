@@ -1,94 +1,73 @@
-//! The owner's tools, through their public interface.
+//! Audits and surveys of scripted sites, on a clock that skips the waits.
 
-mod corpus;
-mod diff;
-mod fix;
-mod lint;
-mod matrix;
-mod properties;
+mod pace;
+mod paths;
+mod serving;
+mod signals;
+mod survey;
 
-use adab_audit::{File, FixOptions, Fixed, Intent, Refusal};
-use adab_bots::registry;
-use adab_robots::{Agent, Dialect, Field, Robots};
+use adab_audit::{Audit, Report};
+use adab_crawl::{Clock, Options};
+use adab_lint::{Answer, Column, Finding, Severity};
+use adab_testweb::{Site, Web};
 
-/// Such as `-training +search`.
-fn intent(words: &str) -> Intent {
-    let with = |sign| {
-        words
-            .split_whitespace()
-            .filter_map(move |word| word.strip_prefix(sign))
-            .map(|it| it.parse().unwrap())
-    };
-    Intent::new(with('+'), with('-')).unwrap()
+/// A web whose log is in the time of the options' clock.
+fn web() -> (Web, Options) {
+    let clock = Clock::simulated(jiff::Timestamp::now());
+    let mut options = Options { clock: clock.clone(), ..Options::new("team@example.org") };
+    options.network.allow_network.push("127.0.0.0/8".parse().unwrap());
+    (Web::with_clock(move || clock.now().try_into().unwrap()), options)
 }
 
-/// Fixes a file, and checks by verdicts, which `fix` itself does not use, all that it promises.
-fn checked_fix(bytes: &[u8], intent: &Intent, options: FixOptions) -> Result<Fixed, Refusal> {
-    let old = File::read(bytes);
-    let fixed = adab_audit::fix(&old, intent, options)?;
-    let new = File::read(&fixed.bytes);
-    let shown = || {
-        format!(
-            "{intent:?}\n{}",
-            String::from_utf8_lossy(&adab_audit::unified_diff("x", bytes, &fixed.bytes))
-        )
-    };
-    assert!(
-        adab_audit::fix(&new, intent, options).unwrap().bytes == fixed.bytes,
-        "a second run changes {}",
-        shown()
-    );
-    let hashes = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == b'#').count();
-    assert_eq!(hashes(bytes), hashes(&fixed.bytes), "comments were lost: {}", shown());
-    if options.unsafe_fixes {
-        return Ok(fixed);
+/// A site with a home page and a robots.txt, and an audit of it.
+struct Scene {
+    web: Web,
+    site: Site,
+    audit: Audit,
+}
+
+impl Scene {
+    fn new(robots: &str, home: &str) -> Self {
+        Self::on("127.0.0.1", robots, home)
     }
 
-    let robots = Robots::parse(bytes);
-    let values = |wanted: fn(Field) -> bool| {
-        robots.lines().filter(move |it| wanted(it.field)).map(|it| &robots.text()[it.value])
-    };
-    let patterns =
-        values(Field::is_rule).map(|value| String::from_utf8_lossy(value).replace(['*', '$'], ""));
-    let paths: Vec<String> = ["/".into(), "/zq".into()]
-        .into_iter()
-        .chain(patterns.take(12))
-        .filter(|it| !it.starts_with("/robots.txt"))
-        .collect();
-    let mut compared = std::collections::HashSet::new();
-    for crawler in registry().all() {
-        let (was, is) = (old.followed_by(crawler).policy, new.followed_by(crawler).policy);
-        if !compared.insert((
-            std::sync::Arc::as_ptr(&was),
-            std::sync::Arc::as_ptr(&is),
-            intent.admits(crawler),
-        )) {
-            continue;
-        }
-        for path in &paths {
-            let (was, is) = (was.check(path).allowed, is.check(path).allowed);
-            let expected = match intent.admits(crawler) {
-                Some(true) => is || path == "/zq",
-                Some(false) => false,
-                None => was,
-            };
-            assert_eq!(is, expected, "{} on {path}: {}", crawler.token, shown());
-        }
+    fn on(host: &str, robots: &str, home: &str) -> Self {
+        let (web, options) = web();
+        let site = web.site(host);
+        site.robots(robots.replace("ORIGIN", &site.url(""))).page("/", home);
+        Self { audit: Audit::new(site.url("/").parse().unwrap(), options), web, site }
     }
-    let tokens =
-        values(|field| field == Field::UserAgent).filter_map(|value| {
-            match Agent::of_value(value, Dialect::Rfc) {
-                Agent::Token(token) if registry().get(token).is_none() => Some(token),
-                _ => None,
-            }
-        });
-    for token in tokens.take(5).chain(["SomeOtherBot"]) {
-        let [was, is] = [bytes, &fixed.bytes].map(|bytes| Robots::parse(bytes).rules_for(&[token]));
-        assert!(
-            paths.iter().all(|path| was.check(path).allowed == is.check(path).allowed),
-            "{token} moved: {}",
-            shown()
-        );
+
+    /// Gives names the address of the test's own servers.
+    fn resolve(&mut self, names: &[&str]) {
+        let resolved = names.iter().map(|name| format!("{name}=127.0.0.1").parse().unwrap());
+        self.audit.options.network.resolve.extend(resolved);
     }
-    Ok(fixed)
+
+    async fn run(&self) -> Report {
+        self.audit.clone().run(|_| {}).await.unwrap()
+    }
+}
+
+/// The ids of the errors and warnings.
+fn faults(report: &Report) -> Vec<&'static str> {
+    let serious = report.findings.iter().filter(|it| it.severity > Severity::Note);
+    serious.map(|finding| finding.check.id()).collect()
+}
+
+/// The one error or warning, which must have this id.
+#[track_caller]
+fn only<'a>(report: &'a Report, id: &str) -> &'a Finding {
+    assert_eq!(faults(report), [id], "{:#?}", report.findings);
+    &report.findings[0]
+}
+
+fn answer(report: &Report, token: &str, column: Column) -> Answer {
+    report.matrix.iter().find(|row| row.token == token).unwrap().cell(column).answer
+}
+
+fn sitemap(site: &Site, paths: &[&str]) -> adab_testweb::Reply {
+    let urls: String =
+        paths.iter().map(|it| format!("<url><loc>{}</loc></url>", site.url(it))).collect();
+    adab_testweb::Reply::of("application/xml", format!("<urlset>{urls}</urlset>"))
 }

@@ -1,8 +1,8 @@
 //! A registered feed's enclosures, and nothing else that it links to (B4).
 
 use adab_folder::{Line, Outcome};
-use adab_page::EntryKind;
 use adab_policy::{Validators, normalise};
+use adab_scan::EntryKind;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -28,7 +28,7 @@ pub(super) async fn read(engine: &Engine, request: &Request<'_>) -> Result<(Line
     let mut feed = known.filter(|_| received.line.outcome == Outcome::NotModified);
     let mut notes = Vec::new();
     if received.succeeded() {
-        match adab_page::read_sitemap(&received.content.body) {
+        match adab_scan::read_sitemap(&received.content.body) {
             Ok(read) => {
                 let entries =
                     read.entries.iter().filter(|entry| entry.kind == EntryKind::Enclosure);

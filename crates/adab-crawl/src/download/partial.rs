@@ -5,8 +5,8 @@ use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use adab_folder::{Folder, FolderError};
-use adab_page::{Embedded, EmbeddedKey};
 use adab_policy::record_id;
+use adab_scan::{Embedded, EmbeddedKey};
 use http::HeaderMap;
 use sha2::{Digest, Sha256};
 use url::Url;
@@ -49,7 +49,7 @@ impl Partial {
 
     /// What the part that is here states in its own metadata. A part always looks damaged, so that is left out.
     pub(super) fn statements(&self) -> Result<Vec<Embedded>, FolderError> {
-        let mut found = match File::open(&self.path).and_then(adab_page::embedded_rights_in) {
+        let mut found = match File::open(&self.path).and_then(adab_scan::embedded_rights_in) {
             Ok(found) => found,
             Err(cause)
                 if cause.kind() == io::ErrorKind::NotFound || cause.raw_os_error().is_none() =>
@@ -122,7 +122,7 @@ impl Partial {
             hash.update(&buffer[..read]);
         }
         file.rewind()?;
-        let embedded = adab_page::embedded_rights_in(&mut file)?;
+        let embedded = adab_scan::embedded_rights_in(&mut file)?;
         file.sync_data()?;
         Ok(Examined { sha256: const_hex::encode(hash.finalize()), embedded, start })
     }

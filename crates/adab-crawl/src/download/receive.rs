@@ -45,7 +45,7 @@ impl Transfer<'_> {
         let is_file = |&(status, headers): &(u16, &HeaderMap)| {
             matches!(status, 200..=299)
                 && (status != 206 || request.conditions.contains_key(header::RANGE))
-                && adab_page::recognise_wall(status, headers, b"", None).is_none()
+                && adab_scan::recognise_wall(status, headers, b"", None).is_none()
         };
         let Some((status, headers)) = exchange.head().filter(is_file) else {
             return Ok(Body::InMemory(self.read_page(exchange).await.into()));
@@ -120,8 +120,8 @@ impl Transfer<'_> {
         let limit = self.engine.policy().limits.max_page_size;
         let mut held = exchange.read(SNIFF).await.bytes;
         let is_coded = is_coded(headers, url);
-        let is_page = adab_page::is_html(content_type(headers), &held);
-        if is_coded || is_page || adab_page::may_embed_rights(&held) {
+        let is_page = adab_scan::is_html(content_type(headers), &held);
+        if is_coded || is_page || adab_scan::may_embed_rights(&held) {
             held = [held, exchange.read(limit).await.bytes].concat().into();
         }
         let fits = || match is_coded {

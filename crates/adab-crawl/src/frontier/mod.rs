@@ -6,12 +6,12 @@ mod seeds;
 
 use std::hash::BuildHasher;
 
-use adab_page::{EntryKind, Link, LinkKind, Page, Sitemap};
 use adab_policy::signals::Directives;
 use adab_policy::{
     Document, Limit, MAX_REDIRECTS, RobotsFile, Roots, fingerprint, has_session_id, leads_to_login,
     normalise, origin_of,
 };
+use adab_scan::{EntryKind, Link, LinkKind, Page, Sitemap};
 use parking_lot::RwLock;
 use url::{Position, Url};
 
@@ -105,7 +105,7 @@ impl Frontier {
         let declared = page
             .base
             .as_deref()
-            .and_then(|base| adab_page::resolve(&from.url, base, page.encoding));
+            .and_then(|base| adab_scan::resolve(&from.url, base, page.encoding));
         let base = declared
             .as_ref()
             .filter(|base| !matches!(base.scheme(), "data" | "javascript"))
@@ -150,7 +150,7 @@ impl Frontier {
             if self.recent.contains(followed, depth) || self.recent.contains(passed_over, 0) {
                 continue;
             }
-            match adab_page::resolve(base, href, page.encoding)
+            match adab_scan::resolve(base, href, page.encoding)
                 .and_then(normalise)
                 .filter(|url| self.is_in_scope(url, engine))
             {
@@ -222,7 +222,7 @@ impl Frontier {
         found: &mut Vec<Task>,
     ) -> Result<(), Limit> {
         if from.url.as_str().len().saturating_mul(sitemap.entries.len()) > MOST_LINK_BYTES {
-            return Err(Limit::Content(adab_page::Limit::SitemapEntries));
+            return Err(Limit::Content(adab_scan::Limit::SitemapEntries));
         }
         for entry in sitemap.entries {
             let Some(url) = from.url.join(&entry.loc).ok().and_then(normalise) else { continue };

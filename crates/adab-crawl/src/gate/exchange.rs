@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use adab_folder::{Kind, Line, Outcome};
-use adab_page::Wall;
 use adab_policy::{Limit, Reaction, Reply, Rule, is_public, react, redirect_target};
+use adab_scan::Wall;
 use bytes::{Bytes, BytesMut};
 use http::{HeaderMap, Method, header};
 use jiff::Timestamp;

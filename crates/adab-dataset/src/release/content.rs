@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use adab_extract::License;
 use adab_folder::{Archive, Entry, FolderError, Output};
 use adab_policy::sha256_hex;
-use adab_text::License;
 use url::Url;
 
 use super::checksummed::Checksummed;
@@ -60,15 +60,15 @@ impl Reading {
         };
         let reading = match &rendered {
             // Whatever its tags claim, a rendered page is in UTF-8.
-            Some(page) => Some(Self::of_page(adab_text::extract_rendered(
+            Some(page) => Some(Self::of_page(adab_extract::extract_rendered(
                 &String::from_utf8_lossy(&page.body),
-                &adab_page::decode(&served.body, served.content_type()).text,
+                &adab_scan::decode(&served.body, served.content_type()).text,
                 &line.url,
             ))),
             None => Self::of_text(&served.body, served.content_type(), &line.url),
         };
         let links = served.headers.get_all("link").iter().filter_map(|link| link.to_str().ok());
-        let in_header = adab_text::license_in_link_header(links, &line.url);
+        let in_header = adab_extract::license_in_link_header(links, &line.url);
         let mut reading = reading
             .unwrap_or_else(|| Self { original: Some(Original::Media(served)), ..Self::default() });
         reading.license = reading.license.or(in_header);
@@ -80,7 +80,7 @@ impl Reading {
         let mut file = File::open(&path).at(&path)?;
         let mut body = Vec::new();
         file.by_ref().take(4096).read_to_end(&mut body).at(&path)?;
-        let is_html = adab_page::is_html(label, &body);
+        let is_html = adab_scan::is_html(label, &body);
         let is_text = is_plain(label) && file.metadata().at(&path)?.len() <= LARGEST_TEXT;
         let mut reading = Self::default();
         if is_html || is_text {
@@ -89,31 +89,32 @@ impl Reading {
             reading = Self::of_text(&body, label, &entry.line.url).unwrap_or_default();
         }
         // A copy of the page would hold what its text leaves out (U8).
-        let withholds = is_html && adab_text::has_nosnippet(&adab_page::decode(&body, label).text);
+        let withholds =
+            is_html && adab_extract::has_nosnippet(&adab_scan::decode(&body, label).text);
         reading.original = (!withholds).then_some(Original::Download(path));
         Ok(reading)
     }
 
     /// `None` where the body is neither HTML nor plain text.
     fn of_text(body: &[u8], label: Option<&str>, url: &str) -> Option<Self> {
-        if adab_page::is_html(label, body) {
-            return Some(Self::of_page(adab_text::extract(
-                &adab_page::decode(body, label).text,
+        if adab_scan::is_html(label, body) {
+            return Some(Self::of_page(adab_extract::extract(
+                &adab_scan::decode(body, label).text,
                 url,
             )));
         }
-        let text = is_plain(label).then(|| adab_page::decode(body, label).text)?;
+        let text = is_plain(label).then(|| adab_scan::decode(body, label).text)?;
         // Servers label all kinds of files as plain text.
         (!text.contains('\0')).then(|| Self {
-            language: adab_text::language(&text, None),
+            language: adab_extract::language(&text, None),
             text: Some(text.into_owned()),
             ..Self::default()
         })
     }
 
-    fn of_page(page: adab_text::Extract) -> Self {
+    fn of_page(page: adab_extract::Extract) -> Self {
         Self {
-            language: adab_text::language(&page.text, page.declared_language.as_deref()),
+            language: adab_extract::language(&page.text, page.declared_language.as_deref()),
             title: page.title,
             text: Some(page.text),
             description: page.description,

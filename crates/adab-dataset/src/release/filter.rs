@@ -41,7 +41,7 @@ impl Filter {
         if !self.languages.is_empty() && !self.languages.iter().any(|wanted| wanted == language) {
             return Some(LeftOut::Language);
         }
-        let license = reading.license.as_ref().map_or(NONE, adab_text::License::as_str);
+        let license = reading.license.as_ref().map_or(NONE, adab_extract::License::as_str);
         let is_wanted = |wanted: &String| names_license(wanted, &license.to_ascii_lowercase());
         (!self.licenses.is_empty() && !self.licenses.iter().any(is_wanted))
             .then_some(LeftOut::License)

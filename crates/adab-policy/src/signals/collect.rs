@@ -1,6 +1,6 @@
 //! Finds the signals in a response.
 
-use adab_page::{Embedded, EmbeddedKey, Meta, Page};
+use adab_scan::{Embedded, EmbeddedKey, Meta, Page};
 use http::{HeaderMap, header};
 use url::Url;
 
@@ -24,8 +24,8 @@ pub fn in_response(
     policy: &Policy,
 ) -> Result<Vec<Signal>, Limit> {
     let label = content_type(headers);
-    let page = adab_page::is_html(label, body)
-        .then(|| adab_page::scan(body, label, policy.limits.max_links));
+    let page = adab_scan::is_html(label, body)
+        .then(|| adab_scan::scan(body, label, policy.limits.max_links));
     let page = page.transpose().map_err(Limit::Content)?;
     Ok([in_headers(headers, url), in_body(body, page.as_ref(), label, url, policy)].concat())
 }
@@ -58,7 +58,7 @@ pub fn in_body(
     policy: &Policy,
 ) -> Vec<Signal> {
     let Some(page) = page else {
-        let mut found = from_embedded(adab_page::embedded_rights(body), url);
+        let mut found = from_embedded(adab_scan::embedded_rights(body), url);
         found.extend(image_mark(content_type, body));
         return found;
     };

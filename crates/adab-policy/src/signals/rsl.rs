@@ -1,6 +1,6 @@
 //! Really Simple Licensing: which uses a licence grants free of conditions.
 
-use adab_page::{RslContent, RslLicense, RslTerms, read_rsl};
+use adab_scan::{RslContent, RslLicense, RslTerms, read_rsl};
 use url::Url;
 
 use super::tdm::path_pattern;

@@ -1,6 +1,6 @@
 //! How good a page is to arrive at, whatever the query.
 
-use adab_text::Extract;
+use adab_extract::Extract;
 use url::Url;
 
 use crate::Language;

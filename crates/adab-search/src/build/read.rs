@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
+use adab_extract::{Extract, Link, has_nosnippet};
 use adab_folder::{Archive, Content, Output};
 use adab_policy::{host_of, normalise};
-use adab_text::{Extract, Link, has_nosnippet};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use percent_encoding::percent_decode_str;
@@ -93,13 +93,13 @@ impl Text {
 
     fn of(page: &Page, content: &Content, served: Option<&Content>) -> Self {
         let (label, mut text) = (content.content_type(), Self::unread(page));
-        let decoded = || adab_page::decode(&content.body, label).text;
-        if adab_page::is_html(label, &content.body) {
+        let decoded = || adab_scan::decode(&content.body, label).text;
+        if adab_scan::is_html(label, &content.body) {
             let html = decoded();
             let served =
-                served.map(|served| adab_page::decode(&served.body, served.content_type()).text);
+                served.map(|served| adab_scan::decode(&served.body, served.content_type()).text);
             let served = served.unwrap_or_default();
-            text.extract = adab_text::extract_rendered(&html, &served, page.url.as_str());
+            text.extract = adab_extract::extract_rendered(&html, &served, page.url.as_str());
             text.bytes = Some(content.body.len());
             // Publishing systems make the description out of the text, marked parts included (U8).
             text.extract.description.take_if(|_| has_nosnippet(&html) || has_nosnippet(&served));
@@ -119,7 +119,7 @@ impl Text {
         let Extract { text, title, declared_language, links, .. } = &self.extract;
         let declared = declared_language.as_deref();
         let sample = if text.is_empty() { title.as_deref().unwrap_or_default() } else { text };
-        let language = adab_text::language(sample, declared).and_then(|tag| tag.parse().ok());
+        let language = adab_extract::language(sample, declared).and_then(|tag| tag.parse().ok());
         let design = |bytes| design::of(&self.extract, &page.url, language, bytes);
         Reading {
             version: self.version,

@@ -36,10 +36,10 @@ pub const CASES: [Case; 14] = [
     Case { name: "Rules::check", unit: "rules, 1,000 URLs", sizes: RULES, prepare: check },
     Case { name: "RobotsFile::read", unit: "rules", sizes: RULES, prepare: read_robots },
     Case { name: "access, in_response, judge", unit: "kB", sizes: KILOBYTES, prepare: decide },
-    Case { name: "adab_page::scan", unit: "kB", sizes: KILOBYTES, prepare: scan },
+    Case { name: "adab_scan::scan", unit: "kB", sizes: KILOBYTES, prepare: scan },
     Case { name: "read_sitemap", unit: "URLs", sizes: [10, 5_000, 50_000], prepare: sitemap },
-    Case { name: "adab_text::extract", unit: "kB", sizes: KILOBYTES, prepare: extract },
-    Case { name: "adab_text::language", unit: "kB", sizes: KILOBYTES, prepare: language },
+    Case { name: "adab_extract::extract", unit: "kB", sizes: KILOBYTES, prepare: extract },
+    Case { name: "adab_extract::language", unit: "kB", sizes: KILOBYTES, prepare: language },
     Case { name: "Draft::write", unit: "pages", sizes: PAGES, prepare: write_warc },
     Case { name: "Reader, digests_hold", unit: "pages", sizes: PAGES, prepare: read_warc },
     Case { name: "Client::get", unit: "pages, in turn", sizes: PAGES, prepare: get },
@@ -105,24 +105,24 @@ fn decide(kilobytes: usize, site: &str) -> Result<Work> {
 fn scan(kilobytes: usize, _: &str) -> Result<Work> {
     let html = inputs::page(kilobytes);
     work(move || {
-        let page = adab_page::scan(html.as_bytes(), Some("text/html"), adab_page::MAX_LINKS)?;
+        let page = adab_scan::scan(html.as_bytes(), Some("text/html"), adab_scan::MAX_LINKS)?;
         Ok(page.links.len() > kilobytes)
     })
 }
 
 fn sitemap(entries: usize, _: &str) -> Result<Work> {
     let xml = inputs::sitemap(entries);
-    work(move || Ok(adab_page::read_sitemap(xml.as_bytes())?.entries.len() == entries))
+    work(move || Ok(adab_scan::read_sitemap(xml.as_bytes())?.entries.len() == entries))
 }
 
 fn extract(kilobytes: usize, site: &str) -> Result<Work> {
     let (html, url) = (inputs::page(kilobytes), site.to_owned());
-    work(move || Ok(adab_text::extract(&html, &url).text.len() > html.len() / 2))
+    work(move || Ok(adab_extract::extract(&html, &url).text.len() > html.len() / 2))
 }
 
 fn language(kilobytes: usize, site: &str) -> Result<Work> {
-    let text = adab_text::extract(&inputs::page(kilobytes), site).text;
-    work(move || Ok(adab_text::language(&text, None).is_some()))
+    let text = adab_extract::extract(&inputs::page(kilobytes), site).text;
+    work(move || Ok(adab_extract::language(&text, None).is_some()))
 }
 
 fn archive(page: &str, copies: usize) -> Vec<u8> {

@@ -3,9 +3,9 @@
 use std::io::{self, BufRead, BufReader, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 
-use adab_audit::{Citation, File, Followed, Row, Via, as_meant, matrix};
 use adab_bots::{Obedience, registry};
 use adab_crawl::NetworkOptions;
+use adab_lint::{Citation, File, Followed, Row, Via, as_meant, matrix};
 use adab_report::printable;
 use adab_robots::Dialect;
 use anyhow::anyhow;

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use adab_audit::{Citation, Difference, Effect, File, diff, listed};
 use adab_crawl::NetworkOptions;
+use adab_lint::{Citation, Difference, Effect, File, diff, listed};
 
 use super::source;
 use crate::exit::{Done, Ending};

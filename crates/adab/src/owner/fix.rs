@@ -4,11 +4,11 @@ use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use adab_audit::{
+use adab_crawl::NetworkOptions;
+use adab_lint::{
     Answer, Column, Difference, File, FixOptions, Intent, Purpose, diff, fix, listed, matrix,
     unified_diff,
 };
-use adab_crawl::NetworkOptions;
 use adab_report::{counted, printable, printable_lines};
 use anyhow::{Context, anyhow};
 use serde::Serialize;

@@ -1,6 +1,6 @@
 //! `--allow` and `--block`.
 
-use adab_audit::{Intent, Purpose};
+use adab_lint::{Intent, Purpose};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::exit::{BadInput, Failure};

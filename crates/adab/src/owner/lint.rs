@@ -3,8 +3,8 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use adab_audit::{Check, File, Finding, Severity, findings_as_sarif, findings_as_text, lint};
 use adab_crawl::NetworkOptions;
+use adab_lint::{Check, File, Finding, Severity, findings_as_sarif, findings_as_text, lint};
 use adab_report::counted;
 use serde::Serialize;
 

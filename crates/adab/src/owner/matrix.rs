@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use adab_audit::{Answer, Column, Row};
+use adab_lint::{Answer, Column, Row};
 use adab_report::{Cell, Table, Tone};
 
 const MEANINGS: [(Answer, &str); 4] = [

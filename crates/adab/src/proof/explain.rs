@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use adab_folder::{Line, Outcome};
 use adab_policy::{Decision, Purpose};
-use adab_proof::{Explanation, Quote, Subject, explain, similar_urls};
 use adab_report::{Table, printable, readable_url};
+use adab_verify::{Explanation, Quote, Subject, explain, similar_urls};
 use anyhow::Context;
 use serde_json::json;
 

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use adab_crawl::Options;
 use adab_policy::{UrlError, parse_host};
-use adab_proof::{Operator, Published, StatementError, publish};
 use adab_report::printable;
+use adab_verify::{Operator, Published, StatementError, publish};
 use ipnet::IpNet;
 use jiff::Timestamp;
 use jiff::tz::Offset;

@@ -4,8 +4,8 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use adab_proof::{Status, status};
 use adab_report::{byte_size, printable, thousands};
+use adab_verify::{Status, status};
 use anyhow::{Context, anyhow};
 
 use super::folder_failure;

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use adab_folder::Chain;
-use adab_proof::{Finding, Verification, verify_with_links};
 use adab_report::{Cell, Table, printable, thousands};
+use adab_verify::{Finding, Verification, verify_with_links};
 
 use super::folder_failure;
 use crate::exit::{Done, Ending};

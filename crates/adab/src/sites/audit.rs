@@ -5,9 +5,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use adab_audit::{FixOptions, Severity};
-use adab_census::{Audit, Request};
+use adab_audit::{Audit, Request};
 use adab_crawl::{NetworkOptions, Options};
+use adab_lint::{FixOptions, Severity};
 use adab_policy::parse_url;
 use anyhow::{Context, anyhow};
 use indicatif::ProgressBar;

@@ -1,7 +1,7 @@
 //! An audit's report as one HTML file.
 
-use adab_audit::{Finding, Severity};
-use adab_census::Report;
+use adab_audit::Report;
+use adab_lint::{Finding, Severity};
 use adab_policy::host_of;
 use adab_report::{Cell, Page, Table, Tone, counted};
 

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use adab_audit::{findings_as_text, listed};
-use adab_census::{Report, Standing, UseVerdict};
+use adab_audit::{Report, Standing, UseVerdict};
+use adab_lint::{findings_as_text, listed};
 use adab_report::{Table, Tone, counted, printable, printable_lines};
 
 use crate::output::in_colour;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use adab_census::{Survey, Surveyed};
+use adab_audit::{Survey, Surveyed};
 use adab_crawl::UrlList;
 use adab_report::{printable, thousands};
 use anyhow::anyhow;

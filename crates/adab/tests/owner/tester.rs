@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::{fs, thread};
 
-use adab_audit::{Check, Needs};
+use adab_lint::{Check, Needs};
 use adab_report::serve::{Server, StatusCode, refuse, respond};
 use serde_json::{Value, json};
 

@@ -67,7 +67,7 @@ impl Args {
         dataset::release::write_summary(&mut out, &manifest, &release)?;
 
         writeln!(out, "\nVerifying the crawl from its own evidence.\n")?;
-        let verification = adab_proof::verify(&output)?;
+        let verification = adab_verify::verify(&output)?;
         proof::write_verification(&mut out, &verification)?;
         Ok(Done::found_if(!verification.ok))
     }

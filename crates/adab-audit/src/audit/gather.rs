@@ -1,0 +1,277 @@
+//! Chooses what to ask the site. What matters most comes first, and probes come last, as they may anger a firewall.
+
+use adab_bots::{Purpose, registry};
+use adab_crawl::{Error, MOST_PROBES, Rule};
+use adab_lint::File;
+use adab_policy::signals::name;
+use adab_policy::{Document, Signal, Source, leads_to_login, normalise, origin_of};
+use adab_scan::{EntryKind, LinkKind, read_sitemap};
+use foldhash::HashSet;
+use url::Url;
+
+use super::evidence::{Evidence, Neighbour, Probe, RobotsTxt, Served, SitemapVisit, Visit, told};
+use super::session::Session;
+use super::site::Site;
+
+const MOST_SITEMAPS: usize = 4;
+const MOST_SAMPLES: usize = 4;
+const MOST_NEIGHBOURS: usize = 5;
+/// The first of these that the rules allow are tried on the audited page. Firewalls most often refuse AI crawlers.
+const PROBED: [&str; 13] = [
+    "Googlebot",
+    "GPTBot",
+    "OAI-SearchBot",
+    "ClaudeBot",
+    "PerplexityBot",
+    "Bingbot",
+    "Applebot",
+    "Claude-SearchBot",
+    "ChatGPT-User",
+    "CCBot",
+    "Claude-User",
+    "Perplexity-User",
+    "DuckDuckBot",
+];
+
+pub(super) async fn gather(mut session: Session, typed: &Url) -> Result<Evidence, Error> {
+    let typed = normalise(typed.clone())
+        .ok_or_else(|| Error::Input("only http and https sites can be audited".into()))?;
+    let (site, names_robots) = (Site::of(&typed), typed.path().ends_with(Document::ROBOTS_PATH));
+    let folder = typed.join(".").unwrap_or_else(|_| typed.clone());
+    let start = if names_robots { &folder } else { &typed };
+    let (robots, entry) = enter(&mut session, start).await?;
+    let file = File::read(&robots.bytes);
+    let mut gatherer = Gatherer { session, site: &site, robots: &robots, file: &file };
+
+    let tdmrep = gatherer.session.tdmrep(&entry.url).await?;
+    if let Some(unread) = entry.line.signals.iter().find(|it| is_unread_tdmrep(it)) {
+        gatherer.session.leave_unchecked(format!(
+            "tdmrep.json was not read ({}). Until it answers, if only with 404, adab takes mining rights as reserved.",
+            unread.value
+        ));
+    }
+    let misplaced = match folder.join("robots.txt") {
+        Ok(url) if folder.path() != "/" && (names_robots || robots.state == Served::Missing) => {
+            gatherer.session.try_visit(&url).await?
+        }
+        _ => None,
+    };
+    let sitemaps = gatherer.sitemaps(entry.is_served()).await?;
+    let samples = gatherer.samples(&entry, &sitemaps).await?;
+    let pages: Vec<&Visit> = [&entry].into_iter().chain(&samples).collect();
+    let neighbours = gatherer.neighbours(start, &pages).await?;
+    let side_files = gatherer.side_files(&entry).await?;
+    let probes = gatherer.probes(&entry).await?;
+    let mut session = gatherer.session;
+    let refused_after_probes = probes.last().is_some_and(Probe::is_refused)
+        && session.has_time_for(&entry.url)
+        && !session.visit(&entry.url).await?.is_served();
+
+    let (time, policy) = (session.started(), session.policy().clone());
+    let (requests, unchecked) = session.end().await?;
+    Ok(Evidence {
+        time,
+        policy,
+        robots,
+        misplaced,
+        tdmrep,
+        entry,
+        samples,
+        sitemaps,
+        neighbours,
+        side_files,
+        probes,
+        refused_after_probes,
+        unchecked,
+        requests,
+    })
+}
+
+/// The page where the site's own redirects end, and the robots.txt that governs it.
+async fn enter(session: &mut Session, url: &Url) -> Result<(RobotsTxt, Visit), Error> {
+    let robots = session.robots(url).await?;
+    let first = &robots.hops[0];
+    if first.rule == Rule::Address {
+        let why = first.detail.as_deref().unwrap_or_default();
+        let host = &first.host;
+        return Err(Error::Input(format!(
+            "{host} is not public: {why}; if it is yours, add --allow-network"
+        )));
+    }
+    let Some(entry) = session.try_visit(url).await? else {
+        return Ok((robots, session.unvisited(url)));
+    };
+    if !entry.is_served() {
+        let advice = match entry.line.rule {
+            Rule::RobotsDisallow => " To let the audit in, add a group for `adab` that allows it.",
+            _ => "",
+        };
+        session.leave_unchecked(format!(
+            "The headers, tags and links of {} are unknown: {}.{advice}",
+            entry.url,
+            told(&entry.line)
+        ));
+    }
+    Ok((session.robots(&entry.url).await?, entry))
+}
+
+struct Gatherer<'a> {
+    session: Session,
+    site: &'a Site,
+    robots: &'a RobotsTxt,
+    file: &'a File<'a>,
+}
+
+impl Gatherer<'_> {
+    fn allows(&self, token: &str, url: &Url) -> bool {
+        let followed = self.file.followed_by_token(token, adab_robots::Dialect::Rfc, true);
+        followed.policy.check(url.as_str()).allowed
+    }
+
+    fn is_home(&self, url: &Url) -> bool {
+        url.origin() == self.robots.url.origin()
+    }
+
+    /// Those that robots.txt names, then their children.
+    async fn sitemaps(&mut self, may_guess: bool) -> Result<Vec<SitemapVisit>, Error> {
+        let named = self.file.robots().sitemaps();
+        let absolute = |entry: &adab_robots::Entry| {
+            Some((normalise(entry.value.parse().ok()?)?, Some(entry.line)))
+        };
+        let mut wanted: Vec<(Url, Option<u32>)> = named.iter().filter_map(absolute).collect();
+        if named.is_empty() && may_guess {
+            wanted.extend(self.robots.url.join("sitemap.xml").map(|url| (url, None)));
+        }
+        let (mut read, mut seen) = (Vec::<SitemapVisit>::new(), HashSet::default());
+        let mut next = 0;
+        while let Some((url, named_on)) = wanted.get(next).cloned() {
+            next += 1;
+            if !self.site.holds(&url) {
+                self.session.leave_unchecked("Sitemaps on other sites were not read.".into());
+            } else if !seen.insert(url.clone()) {
+                continue;
+            } else if read.len() == MOST_SITEMAPS {
+                self.session.leave_unchecked(format!("Only {MOST_SITEMAPS} sitemaps were read."));
+                break;
+            } else if let Some(Visit { line, body, .. }) = self.session.try_visit(&url).await? {
+                let content = body.as_deref().map(read_sitemap);
+                let sitemap = SitemapVisit { url, named_on, line, content };
+                wanted.extend(sitemap.entries(EntryKind::Sitemap).map(|child| (child, named_on)));
+                read.push(sitemap);
+            }
+        }
+        Ok(read)
+    }
+
+    /// Pages from different parts of the site. Those closed to a search engine come first: they may hide a `noindex`.
+    async fn samples(
+        &mut self,
+        entry: &Visit,
+        sitemaps: &[SitemapVisit],
+    ) -> Result<Vec<Visit>, Error> {
+        let listed = sitemaps.iter().flat_map(|sitemap| sitemap.entries(EntryKind::Page).take(500));
+        let token = self.session.policy().identity.token();
+        let mut candidates: Vec<Url> =
+            (entry.links_to_follow(&[LinkKind::Page]).take(500).chain(listed))
+                .filter(|url| self.is_home(url) && *url != entry.url && is_plain_page(url))
+                .filter(|url| self.allows(token, url))
+                .collect();
+        let is_open = |url: &Url| self.allows("Googlebot", url) && self.allows("Bingbot", url);
+        // Articles carry tags that the pages above them lack.
+        candidates.sort_by_cached_key(|url| (is_open(url), url.path().matches('/').count() < 2));
+        let mut parts = HashSet::default();
+        candidates.retain(|url| parts.insert(url.path().split('/').nth(1).map(str::to_owned)));
+
+        let mut samples = Vec::new();
+        for url in candidates.iter().take(MOST_SAMPLES) {
+            let visit = self.session.try_visit(url).await?;
+            samples.extend(visit.filter(|it| it.is_served() && self.is_home(&it.url)));
+        }
+        Ok(samples)
+    }
+
+    /// The origin that was typed, the `www` twin, and the site's other origins that its pages link to.
+    async fn neighbours(&mut self, typed: &Url, pages: &[&Visit]) -> Result<Vec<Neighbour>, Error> {
+        let fronts = [typed.clone()].into_iter().chain(self.site.twin(&pages[0].url));
+        let linked = |kinds| pages.iter().flat_map(move |page| page.links_to_follow(kinds));
+        let content = fronts.chain(linked(&[LinkKind::Page, LinkKind::Image]));
+        let code = linked(&[LinkKind::Script, LinkKind::Style]);
+        let mut origins = HashSet::default();
+        let wanted: Vec<(Url, bool)> = (content
+            .map(|url| (url, true))
+            .chain(code.map(|url| (url, false))))
+        .filter(|(url, _)| self.site.holds(url) && !self.is_home(url))
+        .filter(|(url, _)| !leads_to_login(url) && origins.insert(origin_of(url).to_owned()))
+        .collect();
+        if let Some(left @ 1..) = wanted.len().checked_sub(MOST_NEIGHBOURS) {
+            self.session.leave_unchecked(format!("Linked origins that were not asked: {left}."));
+        }
+
+        let mut neighbours = Vec::new();
+        for (url, is_content) in wanted.into_iter().take(MOST_NEIGHBOURS) {
+            if !self.session.may_ask(&url) {
+                continue;
+            }
+            let (robots, is_twin) = (self.session.robots(&url).await?, self.site.is_front(&url));
+            if !robots.is_known() && (!is_twin || robots.last().status.is_some()) {
+                let answer = told(robots.last());
+                self.session.leave_unchecked(format!("{} was not read: {answer}.", robots.url));
+            }
+            let mut serves = None;
+            if is_content && self.robots.is_known() && robots.bytes != self.robots.bytes {
+                let visit = self.session.try_visit(&url).await?.filter(Visit::is_served);
+                serves = visit.map(|it| it.url).filter(|landed| landed.origin() == url.origin());
+            }
+            neighbours.push(Neighbour { robots, is_twin, serves });
+        }
+        Ok(neighbours)
+    }
+
+    /// The first major training crawler that sends requests and is refused the page.
+    fn banned_trainer(&self, url: &Url) -> Option<&'static str> {
+        let trainers = registry().for_purpose(Purpose::Training);
+        let mut trainers = trainers.filter(|it| it.major && it.crawls == Some(true));
+        trainers.find(|it| !self.allows(&it.token, url)).map(|it| it.token.as_str())
+    }
+
+    async fn side_files(&mut self, entry: &Visit) -> Result<Vec<Visit>, Error> {
+        let mut files = Vec::new();
+        if entry.is_served() && self.banned_trainer(&entry.url).is_none() {
+            for url in ["/ai.txt", "/llms.txt"].iter().flat_map(|path| entry.url.join(path)) {
+                files.extend(self.session.try_visit(&url).await?);
+            }
+        }
+        Ok(files)
+    }
+
+    /// They mean something only where adab's own name got the page.
+    async fn probes(&mut self, entry: &Visit) -> Result<Vec<Probe>, Error> {
+        if !entry.is_served() {
+            return Ok(Vec::new());
+        }
+        // A crawler that is refused the file never sees the ban addressed to it.
+        let on_file = self.banned_trainer(&entry.url).map(|token| (&self.robots.url, token));
+        let others = on_file.into_iter().chain([(&entry.url, "Google-Extended")]);
+        let allowed = PROBED.into_iter().filter(|token| self.allows(token, &entry.url));
+        let on_page = allowed.take(MOST_PROBES - others.clone().count());
+        let wanted: Vec<(&Url, &str)> =
+            on_page.map(|token| (&entry.url, token)).chain(others).collect();
+        let mut probes = Vec::new();
+        for (url, token) in wanted {
+            probes.extend(self.session.probe(url, token).await?);
+        }
+        Ok(probes)
+    }
+}
+
+fn is_unread_tdmrep(signal: &Signal) -> bool {
+    signal.source == Source::Tdmrep && signal.name == name::UNAVAILABLE
+}
+
+/// Whether it looks like a page to read, and not a file or an action.
+fn is_plain_page(url: &Url) -> bool {
+    let extension = url.path().rsplit('/').next().and_then(|name| Some(name.rsplit_once('.')?.1));
+    url.query().is_none()
+        && !leads_to_login(url)
+        && extension.is_none_or(|it| matches!(it, "html" | "htm" | "php" | "asp" | "aspx" | "jsp"))
+}

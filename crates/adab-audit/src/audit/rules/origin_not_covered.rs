@@ -1,0 +1,73 @@
+//! A file governs one scheme, host and port. Nothing passes down to subdomains, or up from a folder.
+
+use adab_lint::{Answer, Check, Column, Effect, File, diff, listed, matrix};
+use adab_policy::origin_of;
+use url::Url;
+
+use super::Review;
+use crate::audit::evidence::{Served, told};
+use crate::statement::quoted;
+
+pub(super) fn check(review: &mut Review<'_>) {
+    let evidence = review.evidence;
+    let is_robots = |body: &[u8]| {
+        let file = File::read(body);
+        body != evidence.robots.bytes && file.markup_line().is_none() && restricts(&file)
+    };
+    for visit in evidence.misplaced.iter().filter(|it| it.body.as_deref().is_some_and(is_robots)) {
+        let message =
+            format!("this file has no effect: crawlers read only {}", evidence.robots.url);
+        review.report(Check::OriginNotCovered, &visit.url, None, message);
+    }
+    if !restricts(review.file) {
+        return;
+    }
+    for neighbour in &evidence.neighbours {
+        let Some(content) = &neighbour.serves else { continue };
+        let (robots, other) = (&neighbour.robots, File::read(&neighbour.robots.bytes));
+        let lack = match robots.state {
+            Served::File if other.markup_line().is_some() => "its robots.txt is a web page".into(),
+            Served::File => {
+                let opened_path = || opened_path(review.file, &other).filter(|_| neighbour.is_twin);
+                let Some(what) = opened_uses(review, &other, content).or_else(opened_path) else {
+                    continue;
+                };
+                format!("its robots.txt is looser: {what}")
+            }
+            _ => format!("has no robots.txt ({})", told(robots.last())),
+        };
+        let message = format!("{} serves content, but {lack}", origin_of(content));
+        review.report(Check::OriginNotCovered, &robots.url, None, message);
+    }
+}
+
+/// Whether the file asks anything of anyone.
+fn restricts(file: &File<'_>) -> bool {
+    let effects = diff(&File::read(b""), file).changes.into_iter().flat_map(|it| it.effects);
+    effects.into_iter().any(|effect| match effect {
+        Effect::Verdict { .. } => true,
+        Effect::Setting { after, .. } => after.iter().any(|value| value.contains("=n")),
+    })
+}
+
+/// The crawlers that are refused something on the audited page, and nothing on the other origin's content.
+fn opened_uses(review: &Review<'_>, other: &File<'_>, content: &Url) -> Option<String> {
+    let here = matrix(review.file, review.evidence.entry.url.as_str());
+    let there = matrix(other, content.as_str());
+    let opened = here.iter().zip(&there).filter(|(here, there)| {
+        Column::ALL.into_iter().any(|column| {
+            matches!(here.cell(column).answer, Answer::No | Answer::Asked | Answer::Ignored)
+                && there.cell(column).answer == Answer::Yes
+        })
+    });
+    let tokens: Vec<&str> = opened.map(|(row, _)| row.token.as_str()).collect();
+    (!tokens.is_empty()).then(|| format!("it does not refuse {}", listed(&tokens)))
+}
+
+fn opened_path(file: &File<'_>, other: &File<'_>) -> Option<String> {
+    let mut effects = diff(file, other).changes.into_iter().flat_map(|change| change.effects);
+    effects.find_map(|effect| match effect {
+        Effect::Verdict { path, allowed: true, .. } => Some(format!("it opens {}", quoted(&path))),
+        _ => None,
+    })
+}

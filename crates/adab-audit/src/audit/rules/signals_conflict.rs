@@ -1,0 +1,44 @@
+//! Each crawler reads a different subset of the signals, so where they disagree each reaches a different answer.
+
+use adab_lint::{Check, Severity};
+use adab_policy::Source;
+use foldhash::HashSet;
+
+use super::Review;
+use crate::Use;
+use crate::audit::uses::{disagreement, statements_on};
+
+pub(super) fn check(review: &mut Review<'_>) {
+    let evidence = review.evidence;
+    let mut seen = HashSet::default();
+    for page in evidence.pages() {
+        let said = statements_on(page, review.file, evidence);
+        let is_entry = page.url == evidence.entry.url;
+        for about in Use::ALL {
+            let noun = about.noun();
+            let between_signals = disagreement(&said, about).map(|(yes, no)| {
+                // A single page may be an exception to what the site says, and some refusals are only implied.
+                let is_exception = !is_entry && (no.is_page_tag || no.source == Source::Robots);
+                let message = format!("{} allows {noun}, but {} refuses it", yes.text, no.text);
+                (message, no.is_direct && !is_exception)
+            });
+            // What robots.txt gets wrong about the intent is for lint and the diff.
+            let wish = review.audit.intent.allows(about.purpose()).filter(|_| is_entry);
+            let contrary =
+                said.iter().filter(|it| it.about == about && it.source != Source::Robots);
+            let with_intent = contrary.filter(|it| wish == Some(!it.allows)).map(|it| {
+                let (you, signal) =
+                    if it.allows { ("block", "allows") } else { ("allow", "refuses") };
+                (format!("you {you} {noun}, but {} {signal} it", it.text), it.is_direct)
+            });
+            for (message, is_serious) in between_signals.into_iter().chain(with_intent) {
+                if seen.insert(message.clone()) {
+                    let severity = if is_serious { Severity::Warning } else { Severity::Note };
+                    review
+                        .report(Check::SignalsConflict, &page.url, None, message)
+                        .severity(severity);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Few operators promise to honour any opt-out but their own token, and `llms.txt` refuses nothing.
+
+use adab_lint::{Check, File};
+use adab_policy::Source;
+
+use super::{Review, path_of};
+use crate::Use;
+use crate::audit::uses::statements_on;
+
+pub(super) fn check(review: &mut Review<'_>) {
+    let evidence = review.evidence;
+    let said = statements_on(&evidence.entry, review.file, evidence);
+    let refusals: Vec<_> =
+        said.iter().filter(|it| it.about == Use::Training && !it.allows).collect();
+    // Where robots.txt refuses too, lint has said what there is to say.
+    if !evidence.robots.is_known() || refusals.iter().any(|it| it.source == Source::Robots) {
+        return;
+    }
+    let on_page = refusals.iter().filter(|it| it.is_direct);
+    let on_page = on_page.map(|it| (&evidence.entry.url, it.text.clone()));
+    let disallows = |body: &[u8]| {
+        let file = File::read(body);
+        let is_ban = |line: adab_robots::Line| {
+            line.field == adab_robots::Field::Disallow && !line.value.is_empty()
+        };
+        file.markup_line().is_none() && file.robots().lines().any(is_ban)
+    };
+    let in_files =
+        evidence.side_files.iter().filter(|it| it.body.as_deref().is_some_and(disallows));
+    let (urls, places): (Vec<_>, Vec<_>) =
+        on_page.chain(in_files.map(|it| (&it.url, path_of(&it.url)))).unzip();
+    if let Some(url) = urls.first() {
+        let message = format!(
+            "training is refused only by {}, which few operators promise to honour",
+            adab_lint::listed(&places)
+        );
+        (review.report(Check::UsageSignalOutOfReach, url, None, message))
+            .help("keep that, and block the training tokens too; --block training gives the diff");
+    }
+}

@@ -1,0 +1,165 @@
+//! The client of one audit, with its allowance of requests and time.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use adab_crawl::{Client, Clock, Error, Line, Options, Outcome};
+use adab_policy::{Document, Policy, RobotsFile, host_of};
+use foldhash::HashMap;
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use url::Url;
+
+use super::evidence::{Probe, Request, RobotsTxt, Visit};
+use super::site::Site;
+
+/// After this many requests, nothing but probes is begun. Redirects count.
+const MOST_REQUESTS: usize = 36;
+/// A host that asks for a longer pause than this is left alone: someone is waiting for the report.
+const LONGEST_PAUSE: u64 = 10;
+
+pub(super) struct Session {
+    client: Client,
+    /// Where redirects of pages may lead.
+    site: Site,
+    clock: Clock,
+    started: Timestamp,
+    max_time: Duration,
+    log: Arc<Mutex<Vec<Line>>>,
+    crawl_delays: HashMap<String, Duration>,
+    unchecked: Vec<String>,
+}
+
+impl Session {
+    pub(super) fn start(
+        site: Site,
+        mut options: Options,
+        max_time: Duration,
+        watch: impl Fn(&Request) + Send + Sync + 'static,
+    ) -> Result<Self, Error> {
+        // Sitemaps are fetched as pages are.
+        options.limits.max_page_size = adab_scan::MAX_SITEMAP_BYTES;
+        let clock = options.clock.clone();
+        let (client, log) = (Client::for_audit(options)?, Arc::<Mutex<Vec<Line>>>::default());
+        client.monitor().on_line({
+            let log = log.clone();
+            move |line| {
+                if line.sent_at.is_some() {
+                    watch(&line.into());
+                }
+                log.lock().push(line.clone());
+            }
+        });
+        let (started, crawl_delays, unchecked) = (clock.now(), HashMap::default(), Vec::new());
+        Ok(Self { client, site, clock, started, max_time, log, crawl_delays, unchecked })
+    }
+
+    pub(super) fn policy(&self) -> &Policy {
+        self.client.policy()
+    }
+
+    pub(super) fn started(&self) -> Timestamp {
+        self.started
+    }
+
+    /// Notes something that the report cannot speak for.
+    pub(super) fn leave_unchecked(&mut self, what: String) {
+        if !self.unchecked.contains(&what) {
+            self.unchecked.push(what);
+        }
+    }
+
+    /// Whether there is time for another request to the URL's host. If not, the report will say why.
+    pub(super) fn has_time_for(&mut self, url: &Url) -> bool {
+        let host = host_of(url);
+        let log = self.log.lock();
+        let pause = log.iter().rfind(|line| line.host == host && line.sent_at.is_some());
+        let pause = pause.and_then(|line| line.wait).unwrap_or(0);
+        drop(log);
+        let delay = self.crawl_delays.get(host).copied().unwrap_or_default();
+        let spent = self.clock.now().duration_since(self.started).unsigned_abs();
+        let reason = match spent.saturating_add(delay) > self.max_time {
+            _ if pause > LONGEST_PAUSE => format!("{host} called for a pause of {pause} s"),
+            true if delay.is_zero() => "the time ran out (see --max-time)".to_owned(),
+            true => format!(
+                "the time ran out at a Crawl-delay of {} s (see --max-time)",
+                delay.as_secs_f64()
+            ),
+            false => return true,
+        };
+        self.leave_unchecked(format!("Some requests were left out: {reason}."));
+        false
+    }
+
+    pub(super) fn may_ask(&mut self, url: &Url) -> bool {
+        let sent = self.log.lock().iter().filter(|line| line.sent_at.is_some()).count();
+        if sent >= MOST_REQUESTS {
+            self.leave_unchecked(format!("Some requests were left out after the first {sent}."));
+        }
+        sent < MOST_REQUESTS && self.has_time_for(url)
+    }
+
+    /// The robots.txt of a URL's origin, which is requested only once.
+    pub(super) async fn robots(&mut self, url: &Url) -> Result<RobotsTxt, Error> {
+        let url = Document::robots_url(url);
+        let answer = self.client.document(Document::Robots, &url).await?;
+        if let Some(delay) = RobotsFile::from_answer(&answer, self.policy()).crawl_delay() {
+            self.crawl_delays.insert(host_of(&url).to_owned(), delay);
+        }
+        RobotsTxt::new(url, answer, &self.log.lock())
+            .ok_or_else(|| Error::State("a request for robots.txt was not logged".into()))
+    }
+
+    /// The origin's TDMRep file, if a page's request has already brought it.
+    pub(super) async fn tdmrep(&self, url: &Url) -> Result<Option<Visit>, Error> {
+        let url = Document::tdmrep_url(url);
+        let asked = |line: &&Line| line.url == url.as_str() && line.sent_at.is_some();
+        let Some(line) = self.log.lock().iter().rfind(asked).cloned() else { return Ok(None) };
+        let body = self.client.document(Document::Tdmrep, &url).await?.body().map(Vec::from);
+        Ok(Some(Visit { url, line, body, page: None }))
+    }
+
+    /// Fetches a URL, whatever is left of the allowance.
+    pub(super) async fn visit(&self, url: &Url) -> Result<Visit, Error> {
+        Ok(Visit::new(url, self.client.get_within(url, |target| self.site.holds(target)).await?))
+    }
+
+    /// Fetches a URL, if the allowance lasts and it does not lead off the site.
+    pub(super) async fn try_visit(&mut self, url: &Url) -> Result<Option<Visit>, Error> {
+        if !self.may_ask(url) {
+            return Ok(None);
+        }
+        let visit = self.visit(url).await?;
+        let target =
+            visit.line.location.as_ref().filter(|_| visit.line.outcome == Outcome::Redirect);
+        let Some(target) = target else { return Ok(Some(visit)) };
+        self.leave_unchecked(format!(
+            "{url} redirects to {target}; audit that site too if it is yours."
+        ));
+        Ok(None)
+    }
+
+    /// Stands for a URL that is not requested.
+    pub(super) fn unvisited(&self, url: &Url) -> Visit {
+        Visit { url: url.clone(), line: self.client.line(url), body: None, page: None }
+    }
+
+    pub(super) async fn probe(
+        &mut self,
+        url: &Url,
+        token: &'static str,
+    ) -> Result<Option<Probe>, Error> {
+        if !self.has_time_for(url) {
+            return Ok(None);
+        }
+        Ok(Some(Probe { token, line: self.client.probe(url, token).await?.line }))
+    }
+
+    /// Every request, and what was left unchecked.
+    pub(super) async fn end(self) -> Result<(Vec<Request>, Vec<String>), Error> {
+        self.client.close().await?;
+        let log = self.log.lock();
+        let sent = log.iter().filter(|line| line.sent_at.is_some());
+        Ok((sent.map(Request::from).collect(), self.unchecked))
+    }
+}

@@ -1,0 +1,153 @@
+//! The matrix with every signal counted, and one verdict for each use.
+
+use adab_bots::{Obedience, registry};
+use adab_lint::{Answer, Cell, File, Row, listed, matrix};
+use adab_policy::Source;
+use serde::Serialize;
+
+use super::evidence::{Evidence, Visit};
+use super::meaning::answer_without_rules;
+use crate::statement::{Statement, Use, general_signals, statements, tag_refusal};
+
+/// How a use of the page stands, across all signals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Standing {
+    /// Nothing refuses it.
+    Open,
+    /// Some major crawlers are refused, and others are not.
+    PartlyRefused,
+    /// All are refused, but some only by a signal that they have not promised to obey, where a rule would bind them.
+    Asked,
+    /// All are refused, and each that obeys robots.txt is bound.
+    Refused,
+    /// One signal allows what another refuses.
+    Conflicting,
+    /// It depends on what each crawler does without a robots.txt.
+    Unknown,
+}
+
+/// One use of the audited page.
+#[derive(Clone, Debug, Serialize)]
+pub struct UseVerdict {
+    /// The use.
+    #[serde(rename = "use")]
+    pub about: Use,
+    /// The verdict.
+    pub verdict: Standing,
+    /// The major crawlers that nothing refuses.
+    pub open_to: Vec<String>,
+    /// What each signal says.
+    pub statements: Vec<Statement>,
+}
+
+/// What a page's own signals and robots.txt say of it.
+pub(super) fn statements_on(page: &Visit, file: &File<'_>, evidence: &Evidence) -> Vec<Statement> {
+    let signals = general_signals(file, &page.line.signals);
+    let mut found = statements(&signals, &page.url, &evidence.policy, evidence.time);
+    found.extend(Use::ALL.into_iter().flat_map(|about| by_rules(file, page, about)));
+    found
+}
+
+/// What the Allow and Disallow lines say to the crawlers that exist for a use.
+fn by_rules(file: &File<'_>, page: &Visit, about: Use) -> Vec<Statement> {
+    let crawlers = registry().for_purpose(about.purpose()).filter(|crawler| crawler.major);
+    let (mut all, mut banned, mut invited) = (0, Vec::new(), Vec::new());
+    for crawler in crawlers {
+        let followed = file.followed_by(crawler);
+        let verdict = followed.policy.check(page.url.as_str());
+        all += 1;
+        if !verdict.allowed {
+            banned.push(&crawler.token);
+        } else if verdict.rule.is_some() && followed.via == adab_lint::Via::Own {
+            invited.push(&crawler.token);
+        }
+    }
+    // A ban on a few operators is about them, and not about the use.
+    let is_general = 2 * banned.len() > all;
+    let said = [(false, "Disallow", banned, is_general), (true, "Allow", invited, false)];
+    (said.into_iter().filter(|(_, _, tokens, _)| !tokens.is_empty()))
+        .map(|(allows, key, tokens, is_general)| Statement {
+            about,
+            allows,
+            source: Source::Robots,
+            text: format!("`{key}` for {} in robots.txt", listed(&tokens)),
+            is_direct: true,
+            is_page_tag: false,
+            is_addressed: !is_general,
+        })
+        .collect()
+}
+
+/// Two statements about a use that cannot both be the owner's wish. Signals made for that use are preferred.
+pub(super) fn disagreement(all: &[Statement], about: Use) -> Option<(&Statement, &Statement)> {
+    let saying = |allows| all.iter().filter(move |it| it.about == about && it.allows == allows);
+    let pairs = saying(true).flat_map(|yes| saying(false).map(move |no| (yes, no)));
+    let clashes = |(yes, no): &(&Statement, &Statement)| match no.source {
+        // Within robots.txt, a named group is the usual way to make an exception.
+        Source::Robots => !yes.is_addressed && !no.is_addressed,
+        _ => !(yes.is_addressed && (no.is_page_tag || no.is_addressed)),
+    };
+    pairs.filter(clashes).min_by_key(|(_, no)| (!no.is_direct, no.is_page_tag))
+}
+
+/// The matrix of robots.txt, corrected for the file's status and for the page's own signals.
+pub(super) fn site_matrix(file: &File<'_>, evidence: &Evidence, said: &[Statement]) -> Vec<Row> {
+    let mut rows = matrix(file, evidence.entry.url.as_str());
+    for row in &mut rows {
+        let Some(crawler) = registry().get(&row.token) else { continue };
+        let by_status = match answer_without_rules(&evidence.robots, row.operator) {
+            Answer::No if crawler.obeys_robots_txt != Some(Obedience::Yes) => Answer::Unknown,
+            answer => answer,
+        };
+        let Row { crawl, search, ai_answers, training, .. } = row;
+        for cell in [crawl, &mut *search, &mut *ai_answers, &mut *training] {
+            if cell.answer == Answer::Yes {
+                cell.answer = by_status;
+            }
+        }
+        for (about, cell) in Use::ALL.into_iter().zip([search, ai_answers, training]) {
+            let signals = &evidence.entry.line.signals;
+            let asks = |it: &Statement| {
+                it.about == about && !it.allows && !it.is_addressed && it.source != Source::Robots
+            };
+            let answer = match cell.answer {
+                Answer::No | Answer::NotApplicable => continue,
+                _ if tag_refusal(signals, crawler, about, evidence.time).is_some() => Answer::No,
+                Answer::Yes if said.iter().any(asks) => Answer::Asked,
+                _ => continue,
+            };
+            *cell = Cell { answer, by: None };
+        }
+    }
+    rows
+}
+
+pub(super) fn verdict(
+    about: Use,
+    rows: &[Row],
+    said: &[Statement],
+    rules_known: bool,
+) -> UseVerdict {
+    let column = about.column();
+    let having = |answer| rows.iter().filter(move |row| row.cell(column).answer == answer);
+    let some = |answer| having(answer).next().is_some();
+    let is_refused = some(Answer::No) || some(Answer::Asked) || some(Answer::Ignored);
+    let obeys = |row: &Row| {
+        registry().get(&row.token).is_some_and(|it| it.obeys_robots_txt == Some(Obedience::Yes))
+    };
+    let verdict = match (some(Answer::Yes), is_refused) {
+        _ if disagreement(said, about).is_some_and(|(_, no)| no.is_direct) => Standing::Conflicting,
+        _ if !rules_known => Standing::Unknown,
+        (true, true) => Standing::PartlyRefused,
+        (_, false) => Standing::Open,
+        (false, true) if having(Answer::Asked).any(obeys) => Standing::Asked,
+        (false, true) => Standing::Refused,
+    };
+    UseVerdict {
+        about,
+        verdict,
+        open_to: having(Answer::Yes).map(|row| row.token.clone()).collect(),
+        statements: said.iter().filter(|it| it.about == about).cloned().collect(),
+    }
+}

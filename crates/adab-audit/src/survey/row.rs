@@ -1,0 +1,244 @@
+//! What one host's answers come to. It is a pure function of them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use adab_bots::{Crawler, registry};
+use adab_crawl::{Line, Outcome, Site};
+use adab_lint::{File, Via};
+use adab_policy::signals::{Directives, name};
+use adab_policy::{Answer, Policy, Rule, Signal, Source, origin_of, sha256_hex};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use strum::{Display, VariantArray};
+use url::Url;
+
+use crate::statement::{Use, general_signals, shortened, statements};
+
+/// The format of [`HostRow`].
+pub(super) const VERSION: u32 = 1;
+/// The reason of a host that was asked for robots.txt only.
+pub(super) const LONG_DELAY: &str = "long Crawl-delay";
+/// A row stays small, whatever a site sends.
+const MOST_SIGNALS: usize = 32;
+/// Stands for any page that no rule singles out.
+const ORDINARY_PAGE: &str = "/0rdinary-page";
+
+/// One origin of a survey.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HostRow {
+    /// The row's format.
+    pub version: u32,
+    /// The host.
+    pub host: String,
+    /// Its scheme, host and port.
+    pub origin: String,
+    /// When robots.txt was asked for.
+    pub time: Timestamp,
+    /// What came of that.
+    pub robots: RobotsState,
+    /// The status at the end of its redirects, where the crawl could use one.
+    pub robots_status: Option<u16>,
+    /// Why the host could not be asked, or why its home page was not read: a rule of the policy, or a status.
+    pub reason: Option<String>,
+    /// Whether the home page's headers and tags were read.
+    pub home_read: bool,
+    /// What robots.txt lets each major crawler fetch. Empty where the host could not be asked.
+    pub crawlers: BTreeMap<String, Access>,
+    /// The kinds of signal that it sets.
+    pub marks: BTreeSet<Mark>,
+    /// What those signals say of the home page, for each use that they mention.
+    pub uses: BTreeMap<Use, Preference>,
+    /// The signals themselves.
+    pub signals: Vec<Signal>,
+}
+
+/// What came of the request for robots.txt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum RobotsState {
+    /// There is a file.
+    Found,
+    /// There is none.
+    Missing,
+    /// A page without rules, or other text, is served in its place.
+    NotRobots,
+    /// The host could not be asked. Nothing is known of it.
+    Unknown,
+}
+
+/// What robots.txt lets a crawler fetch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, VariantArray)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Access {
+    /// A group that names it closes the site, but for any exceptions.
+    BlockedByName,
+    /// The `*` group, or one that it falls back to, does so.
+    Blocked,
+    /// Some paths are closed.
+    Partly,
+    /// Nothing is closed.
+    Open,
+}
+
+/// A kind of signal.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    Display,
+    VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Mark {
+    /// A `Content-Signal` line, header or tag.
+    ContentSignal,
+    /// A `Content-Usage` line, header or tag.
+    ContentUsage,
+    /// A TDMRep reservation, of 0 or 1.
+    Tdmrep,
+    /// An RSL licence.
+    Rsl,
+    /// `noai` or `noimageai`.
+    Noai,
+    /// `noindex`.
+    Noindex,
+    /// `nosnippet` or `max-snippet:0`.
+    Nosnippet,
+    /// `noarchive` or `nocache`.
+    Noarchive,
+    /// `isAccessibleForFree: false`.
+    Paywall,
+}
+
+/// What a host's signals say of one use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Preference {
+    /// All that speak of it refuse it.
+    Refused,
+    /// They disagree.
+    Conflicting,
+    /// All that speak of it allow it.
+    Allowed,
+}
+
+pub(super) struct Answers {
+    pub(super) home: Url,
+    pub(super) site: Site,
+    pub(super) robots: Answer,
+    pub(super) page: Line,
+}
+
+impl HostRow {
+    pub(super) fn new(Answers { home, site, robots, page }: Answers, policy: &Policy) -> Self {
+        let state = match robots.status {
+            _ if site.robots.unavailable().is_some() => RobotsState::Unknown,
+            None => RobotsState::Unknown,
+            // Of anything but a robots.txt, only the rule lines are kept (U13).
+            Some(200..=299) if robots.kept.is_empty() && robots.sha256 != Some(sha256_hex(b"")) => {
+                RobotsState::NotRobots
+            }
+            Some(200..=299) => RobotsState::Found,
+            Some(_) => RobotsState::Missing,
+        };
+        let home_read = matches!(page.status, Some(200..=299))
+            && matches!(page.outcome, Outcome::Indexed | Outcome::Discarded)
+            && (page.rule == Rule::Allowed || page.rule.is_usage_signal());
+        let reason = match (page.rule, page.status) {
+            _ if home_read => None,
+            (Rule::RobotsUnavailable, _) if state == RobotsState::Unknown => {
+                Some(robots.status.map_or("no answer".into(), |status| format!("status {status}")))
+            }
+            (Rule::Allowed, None) => Some("no answer".into()),
+            (Rule::Allowed, Some(status)) => Some(format!("status {status}")),
+            (rule, _) => Some(rule.to_string()),
+        };
+        let mut row = Self {
+            version: VERSION,
+            host: adab_policy::host_of(&home).to_owned(),
+            origin: origin_of(&home).to_owned(),
+            time: robots.at,
+            robots: state,
+            robots_status: robots.status,
+            reason,
+            home_read,
+            crawlers: BTreeMap::new(),
+            marks: BTreeSet::new(),
+            uses: BTreeMap::new(),
+            signals: Vec::new(),
+        };
+        if state != RobotsState::Unknown {
+            let file = File::read(&robots.kept);
+            let access = |crawler: &Crawler| (crawler.token.clone(), access(&file, crawler));
+            row.crawlers = registry().major().map(access).collect();
+            let mut seen = [site.robots.signals(&home), site.tdm.signals(&home)].concat();
+            let more: Vec<Signal> =
+                page.signals.into_iter().filter(|it| !seen.contains(it)).collect();
+            seen.extend(more);
+            row.read_signals(general_signals(&file, &seen), &home, policy);
+        }
+        row
+    }
+
+    fn read_signals(&mut self, mut signals: Vec<Signal>, home: &Url, policy: &Policy) {
+        for statement in statements(&signals, home, policy, self.time) {
+            if statement.is_direct && !statement.is_addressed {
+                let said = if statement.allows { Preference::Allowed } else { Preference::Refused };
+                let held = self.uses.entry(statement.about).or_insert(said);
+                if *held != said {
+                    *held = Preference::Conflicting;
+                }
+            }
+        }
+        let tags = Directives::read(&signals, "*", self.time);
+        let has = |name| signals.iter().any(|signal| signal.name == name);
+        let is_set = |mark: &Mark| match mark {
+            Mark::ContentSignal => has(name::CONTENT_SIGNAL),
+            Mark::ContentUsage => has(name::CONTENT_USAGE),
+            Mark::Tdmrep => has(name::TDM_RESERVATION),
+            Mark::Rsl => has(name::RSL) || has(name::RSL_TERMS),
+            Mark::Noai => tags.noai || tags.noimageai,
+            Mark::Noindex => tags.noindex,
+            Mark::Nosnippet => tags.max_snippet == Some(0),
+            Mark::Noarchive => tags.noarchive,
+            Mark::Paywall => has(name::PAYWALL),
+        };
+        self.marks = Mark::VARIANTS.iter().copied().filter(is_set).collect();
+        signals.retain(|signal| (signal.source, &*signal.name) != (Source::Embedded, name::IMAGE));
+        signals.truncate(MOST_SIGNALS);
+        signals.iter_mut().for_each(|signal| signal.value = shortened(&signal.value));
+        self.signals = signals;
+    }
+
+    /// Whether a later start has nothing to add to it.
+    pub(super) fn is_final(&self) -> bool {
+        self.robots != RobotsState::Unknown && self.reason.as_deref() != Some(LONG_DELAY)
+    }
+
+    /// The crawlers that it blocks by name.
+    pub fn blocked_by_name(&self) -> Vec<&str> {
+        let blocked = self.crawlers.iter().filter(|(_, access)| **access == Access::BlockedByName);
+        blocked.map(|(token, _)| token.as_str()).collect()
+    }
+}
+
+fn access(file: &File<'_>, crawler: &Crawler) -> Access {
+    let followed = file.followed_by(crawler);
+    let closes_some = || followed.policy.rules.iter().any(|rule| !rule.is_allow());
+    match followed.policy.check(ORDINARY_PAGE).allowed {
+        false if followed.via == Via::Own => Access::BlockedByName,
+        false => Access::Blocked,
+        true if closes_some() => Access::Partly,
+        true => Access::Open,
+    }
+}

@@ -1,0 +1,55 @@
+use adab_extract::language;
+
+use crate::PROSE;
+
+#[test]
+fn the_text_decides_and_not_the_label() {
+    for (text, expected) in [
+        (PROSE, "en"),
+        ("ارتفع منسوب النهر طوال الليل، وفي الصباح كانت الحقول تحت الماء.", "ar"),
+        ("يثبّت الأمر apt install الحزمة مع اعتمادياتها", "ar"),
+        ("آب رودخانه تمام شب بالا آمد و صبح کشتزارهای پایین زیر آب بودند.", "fa"),
+        ("رات بھر دریا کا پانی چڑھتا رہا اور صبح تک کھیت ڈوب چکے تھے۔", "ur"),
+        ("ټوله شپه د سیند اوبه لوړې شوې او سهار ځمکې تر اوبو لاندې وې.", "ps"),
+        ("使用 apt install 命令可以安装软件包及其依赖。", "zh"),
+        ("川は一晩中増水し、朝には畑が水に沈んでいた。", "ja"),
+        ("강물이 밤새 불어나 아침에는 밭이 물에 잠겼다.", "ko"),
+        (
+            "Река поднималась всю ночь, и к утру нижние поля полностью оказались под водой, чего никто не ожидал.",
+            "ru",
+        ),
+        (
+            "Der Fluss stieg die ganze Nacht, und am Morgen standen die unteren Felder unter Wasser.",
+            "de",
+        ),
+    ] {
+        for label in [None, Some("en-US"), Some("ar-MA"), Some("fa"), Some("fr")] {
+            assert_eq!(language(text, label), Some(expected), "{text} as {label:?}");
+        }
+    }
+}
+
+#[test]
+fn code_does_not_outvote_the_prose_around_it() {
+    let code = "    let total = items.iter().map(|item| item.price).sum();\n".repeat(30);
+    assert_eq!(
+        language(
+            &format!("يجمع هذا المثال أسعار العناصر كلها، ثم يحفظ الناتج في متغير جديد.\n{code}"),
+            None
+        ),
+        Some("ar")
+    );
+}
+
+#[test]
+fn the_label_settles_what_the_text_cannot() {
+    let malay = "Air sungai naik sepanjang malam dan pada waktu pagi semua ladang yang rendah telah ditenggelami air.";
+    assert_eq!(language(malay, Some("ms_MY")), Some("ms"));
+    assert_eq!(language("Nos horaires", Some("fr")), Some("fr"));
+}
+
+#[test]
+fn text_without_letters_has_no_language() {
+    assert_eq!(language("", Some("en")), None);
+    assert_eq!(language("12:30 — ١٢٣", None), None);
+}

@@ -1,0 +1,79 @@
+use adab_lint::{Difference, Effect, File};
+
+fn diff(old: &str, new: &str) -> Difference {
+    adab_lint::diff(&File::read(old.as_bytes()), &File::read(new.as_bytes()))
+}
+
+fn turned(difference: &Difference) -> Vec<(&str, bool)> {
+    let effects = difference.changes.iter().flat_map(|change| &change.effects);
+    effects
+        .filter_map(|it| {
+            if let Effect::Verdict { path, allowed, .. } = it {
+                Some((path.as_str(), *allowed))
+            } else {
+                None
+            }
+        })
+        .collect()
+}
+
+#[test]
+fn order_spelling_comments_and_redundant_rules_are_no_change() {
+    let new =
+        "# new\r\nuser-agent:*\r\nDisallow: /%D8%B9\r\nDisallow: /a\r\nDisallow: /a/b\r\nAllow: /";
+    assert_eq!(diff("User-agent: *\nDisallow: /a\nDisallow: /ع", new), Difference::default());
+}
+
+#[test]
+fn a_group_for_googlebot_also_moves_those_that_borrow_it() {
+    let old = "User-agent: *\nDisallow: /cart\n";
+    let difference = diff(old, &format!("{old}User-agent: Googlebot\nAllow: /\n"));
+    assert_eq!(turned(&difference), [("/cart", true)]);
+    let crawlers = &difference.changes[0].crawlers;
+    assert!(
+        crawlers.starts_with(&["Googlebot".into(), "Applebot".into()])
+            && !crawlers.contains(&"*".into())
+    );
+}
+
+#[test]
+fn a_change_is_found_where_two_rules_overlap() {
+    let old = "User-agent: a\nDisallow: /\nAllow: /d/\n";
+    let difference = diff(old, &format!("{old}Disallow: /*.pdf$"));
+    assert_eq!(
+        (turned(&difference), &difference.changes[0].crawlers[..]),
+        (vec![("/d/x.pdf", false)], &["a".to_owned()][..])
+    );
+}
+
+#[test]
+fn delays_and_sitemaps_are_compared() {
+    let difference = diff(
+        "User-agent: a\nCrawl-delay: 1.0\nSitemap: https://a.example/1",
+        "User-agent: a\nCrawl-delay: 5",
+    );
+    assert_eq!(
+        difference.changes[0].effects,
+        [Effect::Setting {
+            field: "Crawl-delay",
+            before: vec!["1".into()],
+            after: vec!["5".into()]
+        }]
+    );
+    assert_eq!(difference.sitemaps_removed, ["https://a.example/1"]);
+}
+
+#[test]
+fn a_comparison_that_would_take_too_long_says_that_it_is_incomplete() {
+    let rules: String = (0..12_000).map(|number| format!("Disallow: /*q{number}z\n")).collect();
+    let difference = diff("", &format!("User-agent: a\n{rules}"));
+    assert!(difference.incomplete && !difference.changes.is_empty());
+}
+
+#[test]
+fn wildcard_rules_in_folders_of_their_own_are_all_compared() {
+    let rules: String = (0..5_000).map(|number| format!("Disallow: /{number}/*.pdf\n")).collect();
+    let difference = diff("", &format!("User-agent: a\n{rules}"));
+    assert!(!difference.incomplete);
+    assert_eq!(difference.changes[0].effects.len(), 5_000);
+}

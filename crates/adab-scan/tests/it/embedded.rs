@@ -1,0 +1,138 @@
+use std::io::Write;
+
+use adab_scan::{MAX_METADATA_BYTES, embedded_rights, may_embed_rights};
+use flate2::Compression;
+use flate2::write::DeflateEncoder;
+use rawzip::{CompressionMethod, ZipArchiveWriter};
+
+use crate::zlib;
+
+const PROHIBITED: &str = "http://ns.useplus.org/ldf/vocab/DMI-PROHIBITED";
+
+fn xmp(description: &str) -> Vec<u8> {
+    let namespaces = "xmlns:p='http://ns.useplus.org/ldf/xmp/1.0/' xmlns:hotel='urn:hotel'
+        xmlns:t='http://www.w3.org/ns/tdmrep/'";
+    let rdf =
+        format!("<rdf:RDF><rdf:Description {namespaces} {description}</rdf:Description></rdf:RDF>");
+    format!("<?xpacket begin=''?><x:xmpmeta xmlns:x='adobe:ns:meta/'>{rdf}</x:xmpmeta>").into()
+}
+
+fn refusal() -> Vec<u8> {
+    xmp(&format!("p:DataMining='{PROHIBITED}'>"))
+}
+
+fn rights(file: &[u8]) -> Vec<String> {
+    embedded_rights(file).iter().map(|it| format!("{:?} {}", it.key, it.value)).collect()
+}
+
+fn assert_refuses(file: &[u8]) {
+    assert!(may_embed_rights(&file[..file.len().min(1024)]));
+    assert_eq!(rights(file), [format!("DataMining {PROHIBITED}")], "{}", file[..12].escape_ascii());
+}
+
+fn jpeg(segments: &[Vec<u8>]) -> Vec<u8> {
+    let app1 =
+        |data: &Vec<u8>| [b"\xff\xe1", &(data.len() as u16 + 2).to_be_bytes()[..], data].concat();
+    let segments: Vec<u8> = segments.iter().flat_map(app1).collect();
+    [&b"\xff\xd8\xff\xe0\0\x04JF"[..], &segments, b"\xff\xda\0\x02\xff\0\xff\xd9"].concat()
+}
+
+fn png(kind: &[u8], flags: &[u8], text: &[u8]) -> Vec<u8> {
+    let data = [b"XML:com.adobe.xmp\0", flags, text].concat();
+    let image = b"\x89PNG\r\n\x1a\n\0\0\0\x02IDATxxcrc.";
+    [&image[..], &(data.len() as u32).to_be_bytes(), kind, &data, b"crc."].concat()
+}
+
+fn pdf(dictionary: &str, stream: &[u8]) -> Vec<u8> {
+    let head = format!("%PDF-1.7\n1 0 obj\n<<{dictionary}/Length {}>>\nstream\r\n", stream.len());
+    [head.as_bytes(), stream, b"\nendstream\nendobj\n%%EOF"].concat()
+}
+
+fn zip(name: &str, text: &str) -> Vec<u8> {
+    let mut archive = ZipArchiveWriter::new(Vec::new());
+    let file = archive.new_file(name).compression_method(CompressionMethod::DEFLATE);
+    let (mut entry, config) = file.start().unwrap();
+    let mut writer = config.wrap(DeflateEncoder::new(&mut entry, Compression::default()));
+    writer.write_all(text.as_bytes()).unwrap();
+    let (encoder, descriptor) = writer.finish().unwrap();
+    encoder.finish().unwrap();
+    entry.finish(descriptor).unwrap();
+    archive.finish().unwrap()
+}
+
+#[test]
+fn a_refusal_is_found_in_every_format() {
+    assert_refuses(&jpeg(&[[&b"http://ns.adobe.com/xap/1.0/\0"[..], &refusal()].concat()]));
+    assert_refuses(&png(b"iTXt", b"\0\0\0\0", &refusal()));
+    assert_refuses(&png(b"iTXt", b"\x01\0en\0\0", &zlib(&refusal())));
+    assert_refuses(&png(b"zTXt", b"\0", &zlib(&refusal())));
+    assert_refuses(&pdf("/Type/Metadata/Subtype/XML", &refusal()));
+    assert_refuses(&pdf("/Type /Metadata /Filter [/FlateDecode]", &zlib(&refusal())));
+    let svg = b"<?xml version='1.0'?><!-- a -->\n<svg xmlns='s'><metadata>";
+    for magic in [&b"RIFF....WEBP"[..], b"GIF89a", b"II*\0", b"\0\0\0\x18ftypavif", svg] {
+        assert_refuses(&[magic, b"\xfe\x00", &refusal(), b"\xff"].concat());
+    }
+}
+
+#[test]
+fn extended_xmp_is_put_together_from_parts_in_any_order() {
+    let packet = refusal();
+    let cut = packet.len() - 70;
+    let part = |offset: usize, data: &[u8]| {
+        let name = b"http://ns.adobe.com/xmp/extension/\0";
+        [&name[..], &[b'A'; 36], &(offset as u32).to_be_bytes(), data].concat()
+    };
+    assert_refuses(&jpeg(&[part(cut, &packet[cut..]), part(0, &packet[..cut])]));
+}
+
+#[test]
+fn a_property_may_be_an_element_or_a_resource_but_not_of_another_vocabulary() {
+    let gif = |description: &str| [&b"GIF89a"[..], &xmp(description)].concat();
+    assert_refuses(&gif(&format!("><p:DataMining>\n{PROHIBITED}\n</p:DataMining>")));
+    assert_refuses(&gif(&format!("><p:DataMining rdf:resource='{PROHIBITED}'/>")));
+    let tdm = gif("t:policy='/p' hotel:reservation='2'><t:reservation>1</t:reservation>");
+    assert_eq!(rights(&tdm), ["TdmPolicy /p", "TdmReservation 1"]);
+}
+
+#[test]
+fn a_packet_is_found_wherever_it_lies_across_the_window() {
+    for padding in (256 << 10) - 36..(256 << 10) - 20 {
+        assert_refuses(&[&b"II*\0"[..], &vec![0; padding], &refusal()].concat());
+    }
+}
+
+#[test]
+fn the_info_dictionary_of_a_pdf_counts_packed_or_not() {
+    let info = br"<</TDMReservation (1)/tdm#3Apolicy <FEFF002F0070>>>";
+    let expected = ["TdmReservation 1", "TdmPolicy /p"];
+    assert_eq!(rights(&[&b"%PDF-1.4\n"[..], info].concat()), expected);
+    assert_eq!(rights(&pdf("/Type/ObjStm/Filter/FlateDecode", &zlib(info))), expected);
+}
+
+#[test]
+fn both_versions_of_epub_are_read() {
+    for meta in
+        ["<meta name='tdm:reservation' content='1'/>", "<meta property='tdm:reservation'>1</meta>"]
+    {
+        let package = format!("<package><metadata>{meta}</metadata></package>");
+        assert_eq!(rights(&zip("OEBPS/book.opf", &package)), ["TdmReservation 1"]);
+        assert_eq!(rights(&zip("notes.txt", &package)), [""; 0]);
+    }
+}
+
+#[test]
+fn metadata_that_cannot_be_read_is_reported() {
+    let bomb = zlib(&vec![0; MAX_METADATA_BYTES + 1]);
+    assert_eq!(rights(&png(b"zTXt", b"\0", &bomb)), ["Unreadable metadata_size"]);
+    let scrambled = pdf("/Type/Metadata/Filter/FlateDecode", b"\x13\x37\x13\x37");
+    assert_eq!(rights(&scrambled), ["Unreadable damaged or encrypted"]);
+}
+
+#[test]
+fn other_formats_and_plain_files_state_nothing() {
+    let article = [&b"<!doctype html><html><pre>"[..], &refusal()].concat();
+    assert!(!may_embed_rights(&article) && !may_embed_rights(b"\0\0\0\x18ftypisom"));
+    for file in [article, jpeg(&[]), pdf("/Filter/FlateDecode", b"junk"), Vec::new()] {
+        assert_eq!(rights(&file), [""; 0]);
+    }
+}

@@ -1,0 +1,30 @@
+//! Accounts for a crawl: replays its evidence, explains and reports its decisions, and states its policy.
+//!
+//! - [`verify()`] checks, offline, that every promise was kept.
+//! - [`explain()`] says why one URL got its decision.
+//! - [`similar_urls()`] finds a page that someone names by another spelling of its URL.
+//! - [`status()`] sums a crawl up, also while it runs.
+//! - [`Statement`] is `crawler.json` and the public policy page.
+//!
+//! ```no_run
+//! let output = adab_folder::Output::open(["crawl"])?;
+//! let verification = adab_verify::verify(&output)?;
+//! for finding in &verification.findings {
+//!     println!("{}: {}", finding.promise, finding.message);
+//! }
+//! # Ok::<(), adab_folder::FolderError>(())
+//! ```
+
+mod explain;
+mod line;
+mod similar;
+mod sorter;
+mod statement;
+mod status;
+mod verify;
+
+pub use explain::{Explanation, Quote, Subject, explain};
+pub use similar::similar_urls;
+pub use statement::{Operator, Published, Statement, StatementError, publish};
+pub use status::{Activity, HostStatus, Status, status};
+pub use verify::{Check, Finding, LogEnd, Promise, Verification, verify, verify_with_links};
