@@ -20,11 +20,11 @@
 //! ```
 
 mod audit;
-mod statement;
+mod preference;
 mod survey;
 
-pub use audit::{Audit, Meaning, Report, Request, Standing, UseVerdict};
-pub use statement::{Statement, Use};
+pub use audit::{Audit, Meaning, Report, Request, UseStatus, UseVerdict};
+pub use preference::{Preference, Use};
 pub use survey::{
-    Access, Census, CrawlerCounts, HostRow, Mark, Preference, RobotsState, Survey, Surveyed,
+    Access, Census, CrawlerCounts, HostRow, Preference, RobotsState, SignalKind, Survey, Surveyed,
 };

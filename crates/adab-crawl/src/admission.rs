@@ -8,7 +8,7 @@ use http::HeaderMap;
 use jiff::Timestamp;
 use url::Url;
 
-use crate::Trouble;
+use crate::HostProblem;
 use crate::engine::Engine;
 use crate::error::Halt;
 use crate::gate::Host;
@@ -153,8 +153,8 @@ impl Engine {
             line.refuse(Rule::Address);
             let evidence = line.detail.insert(format!("its address is {address}")).clone();
             host.state()
-                .trouble
-                .get_or_insert_with(|| Trouble::new(request.url, Rule::Address, evidence));
+                .problem
+                .get_or_insert_with(|| HostProblem::new(request.url, Rule::Address, evidence));
         }
     }
 

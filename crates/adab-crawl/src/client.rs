@@ -57,7 +57,7 @@ fn keep_up(client: &Weak<Inner>, has_folder: bool) {
         }
         if !has_folder && now >= *last_forgotten.get_or_insert(now) + FORGET_EVERY {
             last_forgotten = Some(now);
-            engine.ledger.tell(move |store| store.forget_documents(now - DOCUMENT_LIFE));
+            engine.writer.tell(move |store| store.forget_documents(now - DOCUMENT_LIFE));
         }
     }
 }
@@ -241,7 +241,7 @@ impl Client {
     pub async fn log(&self, lines: impl Into<Batch>) -> Result<(), Error> {
         let (Batch { lines, tally }, engine) = (lines.into(), &self.0.engine);
         let change = Change { unlinked: lines.into_text(), ..Change::default() };
-        engine.ledger.commit(change).await.map_err(|Halt| engine.ledger.failure())?;
+        engine.writer.commit(change).await.map_err(|Halt| engine.writer.failure())?;
         engine.monitor.count(tally);
         Ok(())
     }
@@ -249,7 +249,7 @@ impl Client {
     /// Makes the folder durable and frees it. Every clone stops working.
     pub async fn close(self) -> Result<Summary, Error> {
         let engine = &self.0.engine;
-        // An interrupted refresh is resumed by the next one. A failure of the ledger shows when it closes.
+        // An interrupted refresh is resumed by the next one. A failure of the writer shows when it closes.
         if !engine.monitor.ending().is_cancelled() {
             _ = engine.end_refresh().await;
         }
@@ -270,7 +270,7 @@ impl Client {
         let _under_way = self.0.calls.clone();
         let url =
             normalise(url.clone()).ok_or_else(|| Error::input(adab_policy::UrlError::Scheme))?;
-        work(url).await.map_err(|Halt| engine.ledger.failure())
+        work(url).await.map_err(|Halt| engine.writer.failure())
     }
 
     async fn follow(
@@ -300,7 +300,7 @@ impl Client {
                 fetched.line = engine.line(&first, Kind::Page);
                 fetched.line.refuse(Rule::Redirects);
                 engine
-                    .ledger
+                    .writer
                     .commit(Change { lines: vec![fetched.line.clone()], ..Change::default() })
                     .await?;
                 return Ok(Fetched { redirects, body: None, ..fetched });
@@ -340,7 +340,7 @@ impl Client {
         }
         let may_use = (succeeded && line.decision == Decision::Fetch)
             || (engine.policy().audit && line.status.is_some());
-        let line = engine.ledger.commit(Change::logging(line, &host)).await?.swap_remove(0);
+        let line = engine.writer.commit(Change::logging(line, &host)).await?.swap_remove(0);
         Ok(Fetched { line, headers, body: may_use.then_some(body), redirects: Vec::new() })
     }
 }

@@ -15,14 +15,14 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::Trouble;
+use crate::HostProblem;
 use crate::admission::Request;
 use crate::engine::Engine;
 use crate::error::Halt;
 use crate::fetch::Received;
 use crate::gate::Host;
 use crate::records;
-use crate::store::{Change, Note};
+use crate::store::{Change, Record};
 
 /// The most parsed documents of one kind that a host keeps in memory. The store has them all.
 const MOST_CACHED: usize = 64;
@@ -130,18 +130,18 @@ impl Engine {
             (state.stop, is_news) = (Some(stop), true);
         }
         if let Some(reason) = robots.unavailable() {
-            let trouble = Trouble::new(&start, Rule::RobotsUnavailable, reason.to_owned());
-            (state.trouble, is_news) =
-                (Some(Trouble { retry_at: Some(answer.expires()), ..trouble }), true);
-        } else if state.trouble.as_ref().is_some_and(|trouble| {
-            trouble.url == start.as_str() || trouble.rule != Some(Rule::RobotsUnavailable)
+            let problem = HostProblem::new(&start, Rule::RobotsUnavailable, reason.to_owned());
+            (state.problem, is_news) =
+                (Some(HostProblem { retry_at: Some(answer.expires()), ..problem }), true);
+        } else if state.problem.as_ref().is_some_and(|problem| {
+            problem.url == start.as_str() || problem.rule != Some(Rule::RobotsUnavailable)
         }) {
-            (state.trouble, is_news) = (None, true);
+            (state.problem, is_news) = (None, true);
         }
         drop(state);
         if is_news {
             change.hosts.push(host.shared.clone());
-            self.ledger.post(change);
+            self.writer.post(change);
         }
         Ok(host.documents.robots.put(origin_of(url), robots, answer.expires()))
     }
@@ -236,12 +236,12 @@ impl Engine {
         document: Document,
         url: &Url,
     ) -> Result<Option<Answer>, Halt> {
-        let note = self.ledger.note::<Stored>(&Stored::key(document, url)).await?;
+        let record = self.writer.record::<Stored>(&Stored::key(document, url)).await?;
         let holds = |(stored, _): &(Stored, _)| {
             self.clock().now() < stored.answer.expires()
                 && stored.unreached_with.is_none_or(|options| options == self.options.network.key())
         };
-        Ok(note.filter(holds).map(|(stored, kept)| Answer { kept, ..stored.answer }))
+        Ok(record.filter(holds).map(|(stored, kept)| Answer { kept, ..stored.answer }))
     }
 
     /// One URL's stored answer, or a new one if that has expired.
@@ -255,7 +255,7 @@ impl Engine {
         }
         let _once = host.documents.loading[document as usize].lock().await;
         // Until the answer is stored, or another worker would ask too.
-        let _hold = self.gate.hold(&host).await?;
+        let _send_guard = self.gate.send_guard(&host).await?;
         if let Some(answer) = self.stored_answer(document, url).await? {
             return Ok(answer);
         }
@@ -271,12 +271,12 @@ impl Engine {
         }
         let unreached_with = line.address.is_none().then(|| self.options.network.key());
         let stored = Stored { answer, unreached_with };
-        let notes = line
+        let state_records = line
             .sent_at
-            .map(|_| (Stored::key(document, url), Note::new(&stored, stored.answer.kept.clone())))
+            .map(|_| (Stored::key(document, url), Record::new(&stored, stored.answer.kept.clone())))
             .into_iter()
             .collect();
-        self.ledger.commit(Change { records, notes, ..received.into_change() }).await?;
+        self.writer.commit(Change { records, state_records, ..received.into_change() }).await?;
         Ok(stored.answer)
     }
 

@@ -10,16 +10,16 @@ use url::Url;
 
 use crate::error::Halt;
 use crate::gate::{Gate, Network};
-use crate::ledger::Ledger;
 use crate::startup::{self, Run, Started};
 use crate::store::{Change, Lease};
+use crate::writer::Writer;
 use crate::{Clock, Error, Monitor, Options, Summary};
 
 pub(crate) struct Engine {
     pub(crate) options: Options,
     pub(crate) settings: Arc<Settings>,
     pub(crate) gate: Gate,
-    pub(crate) ledger: Ledger,
+    pub(crate) writer: Writer,
     pub(crate) monitor: Monitor,
     pub(crate) blocklist: Blocklist,
     pub(crate) takedowns: RwLock<Takedowns>,
@@ -52,12 +52,12 @@ impl Engine {
             ));
         }
         let gate = Gate::new(network, &started, options.clock.clone(), monitor.clone())?;
-        let Started { ledger, settings, takedowns, lease, resumed, .. } = started;
+        let Started { writer, settings, takedowns, lease, resumed, .. } = started;
         Ok(Self {
             options,
             settings,
             gate,
-            ledger,
+            writer,
             monitor,
             blocklist,
             takedowns: takedowns.into(),
@@ -80,18 +80,18 @@ impl Engine {
 
     /// Takes in what the store has learnt, and returns the scope's new roots.
     pub(crate) async fn catch_up(&self) -> Result<Vec<i64>, Halt> {
-        let news = self.ledger.ask(|store| store.news()).await?;
-        for target in &news.takedowns {
+        let updates = self.writer.ask(|store| store.updates()).await?;
+        for target in &updates.takedowns {
             self.takedowns.write().add(target);
         }
-        Ok(news.roots)
+        Ok(updates.roots)
     }
 
     /// Lets the next `--refresh` begin a new run, and not resume this one.
     pub(crate) async fn end_refresh(&self) -> Result<(), Halt> {
-        if let Some((mut run, _)) = self.ledger.note::<Run>(Run::KEY).await? {
+        if let Some((mut run, _)) = self.writer.record::<Run>(Run::KEY).await? {
             run.refreshing = false;
-            self.ledger.commit(Change::noting(Run::KEY, &run)).await?;
+            self.writer.commit(Change::recording(Run::KEY, &run)).await?;
         }
         Ok(())
     }
@@ -99,8 +99,8 @@ impl Engine {
     /// Makes everything durable and frees the folder. `tidy` says that no request was abandoned in flight.
     pub(crate) async fn close(&self, tidy: bool, finished: bool) -> Result<Summary, Error> {
         let run = self.settings.run;
-        let troubles = self.ledger.ask(move |store| store.troubles(run)).await.unwrap_or_default();
-        self.ledger.close(tidy).await?;
+        let troubles = self.writer.ask(move |store| store.troubles(run)).await.unwrap_or_default();
+        self.writer.close(tidy).await?;
         Ok(Summary { tally: self.monitor.tally(), troubles, finished, resumed: self.resumed })
     }
 }

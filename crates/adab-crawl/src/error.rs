@@ -77,6 +77,6 @@ impl From<BucketError> for Error {
     }
 }
 
-/// The work in hand is dropped, because the crawl is ending or its ledger has failed. It stays queued.
+/// The work in hand is dropped, because the crawl is ending or its writer has failed. It stays queued.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Halt;

@@ -108,7 +108,7 @@ impl Engine {
             if request.probe_agent.is_some() || !attempts.again(&mut received.line) {
                 return Ok(received);
             }
-            Box::pin(self.ledger.commit(received.into_change())).await?;
+            Box::pin(self.writer.commit(received.into_change())).await?;
         }
     }
 

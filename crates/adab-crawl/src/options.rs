@@ -294,7 +294,7 @@ impl Options {
     }
 
     /// A key that changes with the options that decide which of a page's links are followed.
-    pub(crate) fn reach_key(&self) -> i64 {
+    pub(crate) fn scope_key(&self) -> i64 {
         key_of(&(
             self.depth,
             self.scope,

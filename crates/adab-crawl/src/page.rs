@@ -20,7 +20,7 @@ use crate::frontier::Frontier;
 use crate::gate::Host;
 use crate::records;
 use crate::render::{RENDERED_TYPE, Renderer};
-use crate::store::{Change, Fate, Previous, Settled, Task, Way};
+use crate::store::{Change, Fate, FoundBy, Previous, Settled, Task};
 
 const RETRY_FAILED_AFTER: Duration = Duration::from_secs(24 * 3600);
 
@@ -53,8 +53,10 @@ impl Handler<'_> {
     pub(crate) async fn handle(&self, mut task: Task, host: &Host) -> Result<Handled, Halt> {
         task.no_image_ai = self.frontier.is_marked(&task);
         let url = task.url.clone();
-        let mut request =
-            Request::new(&url, if task.way == Way::Sitemap { Kind::Sitemap } else { Kind::Page });
+        let mut request = Request::new(
+            &url,
+            if task.found_by == FoundBy::Sitemap { Kind::Sitemap } else { Kind::Page },
+        );
         let linked_pages = host.state().linked_pages;
         request.objection = self.frontier.objection(&task, linked_pages, &self.engine.options);
         request.inherited.extend(task.no_image_ai.then(Signal::no_image_ai));
@@ -79,7 +81,9 @@ impl Handler<'_> {
         host: &Host,
         mut received: Received,
     ) -> Result<Handled, Halt> {
-        if received.line.sent_at.is_some() && matches!(task.way, Way::Link | Way::Sitemap) {
+        if received.line.sent_at.is_some()
+            && matches!(task.found_by, FoundBy::Link | FoundBy::Sitemap)
+        {
             host.state().linked_pages += 1;
         }
 
@@ -97,7 +101,9 @@ impl Handler<'_> {
                 Box::pin(self.keep_unchanged(&mut task, &mut received, &mut change)).await?
             }
             _ if !received.succeeded() => {}
-            _ if task.way == Way::Sitemap => self.read_sitemap(&task, &mut received, &mut change),
+            _ if task.found_by == FoundBy::Sitemap => {
+                self.read_sitemap(&task, &mut received, &mut change)
+            }
             _ => self.keep(&mut task, &mut received, &mut change).await?,
         }
         let Received { line, host, retry_at, headers, content, .. } = received;
@@ -131,7 +137,7 @@ impl Handler<'_> {
             || (decision == Decision::IndexOnly && previous.sha256.is_none());
         // An app's shell stays the same while its scripts and data change, and their opt-outs with them.
         let needs_rendering = self.renderer.is_some() && !previous.stands_alone;
-        if lacks || needs_rendering || previous.reach != self.frontier.reach {
+        if lacks || needs_rendering || previous.scope_key != self.frontier.scope_key {
             return Ok(Revisit::Whole);
         }
         let Some(reason) = previous.validators.still_good(now, lastmod) else {
@@ -252,7 +258,7 @@ impl Handler<'_> {
             },
             warc: line.warc.clone(),
             rendered: line.rendered.clone(),
-            reach: self.frontier.reach,
+            scope_key: self.frontier.scope_key,
             revisits,
             changes,
         }));
@@ -270,7 +276,7 @@ impl Handler<'_> {
             self.frontier.add_links(engine, task, page, &directives, &mut change.found);
         }
         if pages.is_empty()
-            && task.way == Way::Seed
+            && task.found_by == FoundBy::Seed
             && engine.options.depth > 0
             && !directives.nofollow
         {

@@ -1,4 +1,4 @@
-//! The WARC records that a crawl writes. Their places are relative until the ledger writes them.
+//! The WARC records that a crawl writes. Their places are relative until the writer writes them.
 
 use adab_folder::{Line, Outcome, Place, Settings};
 use adab_policy::signals::content_type;

@@ -195,7 +195,7 @@ impl Renderer {
             return Ok(loaded);
         }
         let denial = format!("denied {} {url}", engine.settings.run);
-        if let Some((status, _)) = engine.ledger.note::<u16>(&denial).await? {
+        if let Some((status, _)) = engine.writer.record::<u16>(&denial).await? {
             return Ok(without(&format!("status {status}")));
         }
 
@@ -244,12 +244,12 @@ impl Renderer {
             self.cache.insert(key, loaded.clone());
         }
         // It is not asked for again in this run, resumes included (V3).
-        let notes = line
+        let state_records = line
             .status
             .filter(|status| matches!(status, 401 | 403))
-            .map(|status| Change::noting(denial, &status).notes)
+            .map(|status| Change::recording(denial, &status).state_records)
             .unwrap_or_default();
-        engine.ledger.commit(Change { notes, ..received.into_change() }).await?;
+        engine.writer.commit(Change { state_records, ..received.into_change() }).await?;
         Ok(loaded)
     }
 }

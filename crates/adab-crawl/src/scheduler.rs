@@ -71,7 +71,7 @@ impl Scheduler {
         let crawl = self.crawl.clone();
         let engine = &crawl.engine;
         self.catch_up().await?;
-        let mut planting = Some(self.plant(seeds));
+        let mut importing = Some(self.import(seeds));
         let mut ticks = tokio::time::interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
@@ -80,12 +80,12 @@ impl Scheduler {
                 self.lease().await?;
             }
             engine.monitor.set_hosts(self.visits.len());
-            let is_idle = self.visits.is_empty() && (planting.is_none() || is_ending);
+            let is_idle = self.visits.is_empty() && (importing.is_none() || is_ending);
             engine.monitor.set_idle(is_idle);
             if is_idle
                 && (is_ending
                     || !engine
-                        .ledger
+                        .writer
                         .ask(|store| store.fleet().map_or(Ok(false), |fleet| fleet.may_get_work()))
                         .await?)
             {
@@ -94,11 +94,11 @@ impl Scheduler {
             let has_room = !is_ending && self.visits.len() < self.most_visits;
             tokio::select! {
                 Some(ended) = self.visits.join_next_with_id() => self.note_ends(ended),
-                () = engine.ledger.hosts_ready(), if has_room => {}
+                () = engine.writer.hosts_ready(), if has_room => {}
                 () = engine.monitor.ending().cancelled(), if !is_ending => {}
-                Some(planted) = async { Some(planting.as_mut()?.await) } => {
-                    planting = None;
-                    self.note_planted(planted.unwrap_or_else(|_| Err(Error::state("the seeds could not be read"))));
+                Some(imported) = async { Some(importing.as_mut()?.await) } => {
+                    importing = None;
+                    self.finish_import(imported.unwrap_or_else(|_| Err(Error::state("the seeds could not be read"))));
                 }
                 _ = ticks.tick() => engine.gate.upkeep(),
             }
@@ -110,9 +110,9 @@ impl Scheduler {
         let (now, room) = (engine.clock().now(), self.most_visits - self.visits.len());
         if now >= self.next_requeue {
             self.next_requeue = now + REQUEUE_EVERY;
-            engine.ledger.tell(move |store| store.requeue(Requeue::Due(now)));
+            engine.writer.tell(move |store| store.requeue(Requeue::Due(now)));
         }
-        let hosts = engine.ledger.ask(move |store| store.lease(room)).await?;
+        let hosts = engine.writer.ask(move |store| store.lease(room)).await?;
         // Another worker's seeds may have brought these hosts into scope.
         if engine.lease.is_some() {
             self.catch_up().await?;
@@ -132,22 +132,22 @@ impl Scheduler {
     }
 
     /// On a plain thread, since one that waits on standard input must not keep the runtime from ending.
-    fn plant(&self, seeds: Seeds) -> oneshot::Receiver<Result<bool, Error>> {
+    fn import(&self, seeds: Seeds) -> oneshot::Receiver<Result<bool, Error>> {
         let (crawl, runtime) = (self.crawl.clone(), Handle::current());
-        let (done, planted) = oneshot::channel();
+        let (done, imported) = oneshot::channel();
         std::thread::spawn(move || {
             let _busy = crawl.engine.clock().busy();
-            _ = done.send(seeds.plant(&crawl.engine, &crawl.frontier, &runtime));
+            _ = done.send(seeds.import(&crawl.engine, &crawl.frontier, &runtime));
         });
-        planted
+        imported
     }
 
-    fn note_planted(&mut self, planted: Result<bool, Error>) {
+    fn finish_import(&mut self, imported: Result<bool, Error>) {
         let engine = &self.crawl.engine;
         if let Some(lease) = &engine.lease {
-            lease.planting.store(false, Ordering::Relaxed);
+            lease.importing.store(false, Ordering::Relaxed);
         }
-        match planted {
+        match imported {
             Ok(all) => self.all_planted = all,
             Err(error) => {
                 self.failure = Some(error);
@@ -168,7 +168,7 @@ impl Scheduler {
                 engine.monitor.notify(&format!(
                     "{host} was left after a fault in adab, which is worth reporting: {error}"
                 ));
-                engine.ledger.tell(move |store| store.park(&host));
+                engine.writer.tell(move |store| store.park(&host));
             }
         }
     }
@@ -176,7 +176,7 @@ impl Scheduler {
     /// Returns whether no work is left.
     async fn finish_run(&self) -> Result<bool, Halt> {
         let engine = &self.crawl.engine;
-        let has_work = engine.ledger.ask(|store| store.has_work()).await?;
+        let has_work = engine.writer.ask(|store| store.has_work()).await?;
         // Hosts that have stopped answering must not keep a refresh open for ever.
         if !has_work || !engine.monitor.ending().is_cancelled() {
             engine.end_refresh().await?;

@@ -15,7 +15,7 @@ pub struct Summary {
     #[serde(flatten)]
     pub tally: Tally,
     /// The hosts that are stopped or cannot be crawled, in the whole run.
-    pub troubles: Vec<Trouble>,
+    pub troubles: Vec<HostProblem>,
     /// Whether nothing is left to do. Otherwise the same command goes on.
     pub finished: bool,
     /// Whether the run was under way before this process.
@@ -97,7 +97,7 @@ impl Tally {
 
 /// A host that is stopped or cannot be crawled.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Trouble {
+pub struct HostProblem {
     /// The host.
     pub host: String,
     /// The rule that its URLs get, or `None` where it has stopped answering and they stay queued.
@@ -110,7 +110,7 @@ pub struct Trouble {
     pub retry_at: Option<Timestamp>,
 }
 
-impl Trouble {
+impl HostProblem {
     pub(crate) fn new(url: &Url, rule: impl Into<Option<Rule>>, evidence: String) -> Self {
         Self {
             host: host_of(url).to_owned(),

@@ -10,8 +10,8 @@ use crate::crawl::Shared;
 use crate::error::Halt;
 use crate::gate::Host;
 use crate::page::{Handled, Handler};
-use crate::store::{Change, Fate, Settled, Task, Way};
-use crate::{Fetched, Trouble};
+use crate::store::{Change, Fate, FoundBy, Settled, Task};
+use crate::{Fetched, HostProblem};
 
 /// After this many URLs in a row got no answer to any attempt, the rest are left for a later resume.
 const SILENT_URLS: u32 = 5;
@@ -40,11 +40,11 @@ impl Visit<'_> {
     async fn run(&mut self) -> Result<(), Halt> {
         let engine = &self.crawl.engine;
         // In a fleet this brings the host's state up to date, and lets this worker store it.
-        drop(engine.gate.hold(self.host).await?);
+        drop(engine.gate.send_guard(self.host).await?);
         let mut batch = SMALL_BATCH;
         loop {
             let name = self.host.name().to_owned();
-            let tasks = engine.ledger.ask(move |store| store.next_tasks(&name, batch)).await?;
+            let tasks = engine.writer.ask(move |store| store.next_tasks(&name, batch)).await?;
             if tasks.is_empty() {
                 return Ok(());
             }
@@ -53,11 +53,11 @@ impl Visit<'_> {
                 if engine.monitor.ending().is_cancelled() {
                     return Err(Halt);
                 }
-                let is_sitemap = task.way == Way::Sitemap;
+                let is_sitemap = task.found_by == FoundBy::Sitemap;
                 self.settle(task).await?;
                 if self.silent_urls >= SILENT_URLS {
                     let name = self.host.name().to_owned();
-                    return engine.ledger.ask(move |store| store.park(&name)).await;
+                    return engine.writer.ask(move |store| store.park(&name)).await;
                 }
                 // A sitemap changes the queue, and what is known of the tasks in hand.
                 if is_sitemap {
@@ -74,7 +74,7 @@ impl Visit<'_> {
     async fn settle(&mut self, task: Task) -> Result<(), Halt> {
         let Shared { engine, frontier, renderer, pages } = self.crawl;
         if Box::pin(self.needs_no_line(&task)).await? {
-            engine.ledger.post(Change {
+            engine.writer.post(Change {
                 settled: vec![Settled { task, fate: Fate::Done }],
                 ..Change::default()
             });
@@ -97,18 +97,18 @@ impl Visit<'_> {
                 0
             };
             if self.silent_urls >= SILENT_URLS {
-                self.host.state().trouble = Some(Trouble::new(
+                self.host.state().problem = Some(HostProblem::new(
                     &change.settled[0].task.url,
                     None,
                     line.detail.clone().unwrap_or_default(),
                 ));
             }
         } else if pages.is_none() {
-            engine.ledger.post(change);
+            engine.writer.post(change);
             return Ok(());
         }
         // The host's next request waits for this commit, so a kill repeats one request at most.
-        let line = engine.ledger.commit(change).await?.swap_remove(0);
+        let line = engine.writer.commit(change).await?.swap_remove(0);
         if let Some(pages) = pages.as_ref().filter(|_| line.kind == Kind::Page) {
             // A consumer that has gone wants no more pages.
             if pages.send(Fetched { line, headers, body, redirects: Vec::new() }).await.is_err() {
@@ -127,7 +127,7 @@ impl Visit<'_> {
         }
         let Some(key) = task.route.variant_of else { return Ok(false) };
         let name = task.host().to_owned();
-        let original = engine.ledger.ask(move |store| store.url_of(&name, key)).await?;
+        let original = engine.writer.ask(move |store| store.url_of(&name, key)).await?;
         Ok(original.is_none_or(|original| original == task.url.as_str()))
     }
 
@@ -147,7 +147,7 @@ impl Visit<'_> {
             return;
         }
         let before = change.found.len();
-        if task.way != Way::Sitemap {
+        if task.found_by != FoundBy::Sitemap {
             frontier.add_sitemaps(engine, task, &robots.value, &mut change.found);
         }
         if change.found.len() > before {

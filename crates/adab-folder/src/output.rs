@@ -120,7 +120,7 @@ impl Output {
     }
 
     /// The last line of each page and file, which is its standing decision. It takes 32 bytes a line.
-    pub fn standing(
+    pub fn latest(
         &self,
     ) -> Result<impl Iterator<Item = Result<Entry, FolderError>> + use<>, FolderError> {
         #[derive(PartialEq, Eq, PartialOrd, Ord)]

@@ -27,8 +27,8 @@ fn rows(crawl: &Output) -> Result<impl Iterator<Item = Result<Entry, Error>>, Er
             && line.decision == Decision::Fetch
             && (line.warc.is_some() || line.file.is_some())
     };
-    let standing = crawl.standing().map_err(Error::input)?;
-    Ok(standing
+    let latest = crawl.latest().map_err(Error::input)?;
+    Ok(latest
         .map(|entry| entry.map_err(Error::input))
         .filter(move |entry| entry.as_ref().map_or(true, has_content)))
 }

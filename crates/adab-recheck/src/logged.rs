@@ -16,12 +16,12 @@ use crate::row::key_of;
 /// The standing decisions of the last 24 hours, in 17 bytes a line.
 pub(crate) struct Logged {
     /// In the order of their subjects.
-    standing: Vec<Standing>,
+    latest: Vec<Latest>,
     /// Where each [`bucket`] begins. Subjects are hashes, so a bucket has about four.
     buckets: Vec<u32>,
 }
 
-struct Standing {
+struct Latest {
     subject: u64,
     verdict: u32,
     /// How many lines in a row gave it, less those that have been claimed. While the log is read, the line's number.
@@ -59,7 +59,7 @@ impl Logged {
         while let Some(raw) = log.next_raw()? {
             let line: Fields<'_> = raw.parse()?;
             if line.kind.is_content() && line.time > since {
-                all.push(Standing {
+                all.push(Latest {
                     subject: subject(&line.url, line.fetched_at),
                     verdict: verdict(line.rule, line.uses),
                     lines: (all.len() as u32).into(),
@@ -68,30 +68,30 @@ impl Logged {
         }
         all.sort_unstable_by_key(|line| (line.subject, line.lines.load(Ordering::Relaxed)));
         all.iter_mut().for_each(|line| line.lines = 1.into());
-        all.dedup_by(|later, standing| {
-            let is_same = later.subject == standing.subject;
-            if is_same && later.verdict == standing.verdict {
-                *standing.lines.get_mut() += 1;
+        all.dedup_by(|later, latest| {
+            let is_same = later.subject == latest.subject;
+            if is_same && later.verdict == latest.verdict {
+                *latest.lines.get_mut() += 1;
             } else if is_same {
-                std::mem::swap(later, standing);
+                std::mem::swap(later, latest);
             }
             is_same
         });
         let mut buckets = vec![all.len() as u32; all.len() / 4 + 1];
-        for (index, standing) in all.iter().enumerate().rev() {
-            let bucket = bucket(standing.subject, buckets.len());
+        for (index, latest) in all.iter().enumerate().rev() {
+            let bucket = bucket(latest.subject, buckets.len());
             buckets[bucket] = index as u32;
         }
-        Ok(Self { standing: all, buckets })
+        Ok(Self { latest: all, buckets })
     }
 
     /// Whether the log holds this decision already. Each of its lines answers for one row.
     pub(crate) fn claim(&self, line: &Line) -> bool {
         let subject = subject(&line.url, line.fetched_at);
         let start = self.buckets[bucket(subject, self.buckets.len())] as usize;
-        let found = self.standing[start..].iter().find(|standing| standing.subject >= subject);
-        found.filter(|standing| standing.subject == subject).is_some_and(|standing| {
-            let Standing { verdict: logged, lines, .. } = standing;
+        let found = self.latest[start..].iter().find(|latest| latest.subject >= subject);
+        found.filter(|latest| latest.subject == subject).is_some_and(|latest| {
+            let Latest { verdict: logged, lines, .. } = latest;
             let take_one = |lines: u32| lines.checked_sub(1);
             *logged == verdict(line.rule, line.uses)
                 && lines.try_update(Ordering::Relaxed, Ordering::Relaxed, take_one).is_ok()

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use adab_crawl::{Summary, Trouble};
+use adab_crawl::{HostProblem, Summary};
 use adab_folder::Line;
 use adab_policy::{Decision, Purpose, Rule};
 use serde::Serialize;
@@ -34,7 +34,7 @@ pub struct Report {
     /// The requests that this run sent.
     pub requests: u64,
     /// Up to 10,000 hosts that could not be asked, and why.
-    pub troubles: Vec<Trouble>,
+    pub troubles: Vec<HostProblem>,
     /// What is wrong with the first few unreadable rows.
     pub faults: Vec<String>,
     /// The files that hold the kept rows, from the output folder.

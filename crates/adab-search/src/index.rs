@@ -63,20 +63,21 @@ impl Index {
     fn current(&self, crawl: &Output, now: Timestamp) -> Result<Arc<Snapshot>, SearchError> {
         let mut open = self.open.lock();
         if let Some(snapshot) = open.take()
-            && snapshot.stamp.holds(crawl, now)?
+            && snapshot.watermark.holds(crawl, now)?
         {
             return Ok(open.insert(snapshot).clone());
         }
         if let Some(store) = Store::read(&self.path)?
-            && let Some(stamp) = store.stamp()?
-            && stamp.holds(crawl, now)?
+            && let Some(watermark) = store.watermark()?
+            && watermark.holds(crawl, now)?
         {
-            return Ok(open.insert(Arc::new(Snapshot::of(&store, stamp)?)).clone());
+            return Ok(open.insert(Arc::new(Snapshot::of(&store, watermark)?)).clone());
         }
         let store = Store::write(&self.path)?;
         build::update(&store, crawl, now, &self.progress)?;
-        let stamp = store.stamp()?.ok_or_else(|| SearchError::index("its update left no stamp"))?;
-        Ok(open.insert(Arc::new(Snapshot::of(&store, stamp)?)).clone())
+        let watermark =
+            store.watermark()?.ok_or_else(|| SearchError::index("its update left no stamp"))?;
+        Ok(open.insert(Arc::new(Snapshot::of(&store, watermark)?)).clone())
     }
 }
 

@@ -14,15 +14,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod attributes;
 mod build;
-mod card;
 mod error;
 mod index;
 mod locale;
 mod query;
 mod schema;
-mod stamp;
 mod store;
+mod watermark;
 pub mod web;
 mod words;
 

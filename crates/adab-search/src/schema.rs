@@ -1,7 +1,7 @@
 //! The two kinds of document that stand for a page.
 //!
-//! Its *text* is written when the page changes. Its [card](crate::card) holds what other pages and later verdicts
-//! can change, and all cards are written anew by each update. The two never share a segment.
+//! Its *text* is written when the page changes. Its [attributes](crate::attributes) hold what other pages and later verdicts
+//! can change, and all attributes are written anew by each update. The two never share a segment.
 
 use std::sync::LazyLock;
 
@@ -11,11 +11,11 @@ use tantivy::schema::{
 
 pub(crate) const TOKENIZER: &str = "adab";
 
-/// The names of the fast fields. Both kinds have the key, and only cards have the others.
+/// The names of the fast fields. Both kinds have the key, and only attributes have the others.
 pub(crate) mod column {
     pub const KEY: &str = "key";
     pub const LINKS: &str = "links";
-    pub const DESIGN: &str = "design";
+    pub const QUALITY: &str = "design";
     pub const LANGUAGE: &str = "language";
     pub const REGION: &str = "region";
     pub const SNIPPET_LIMIT: &str = "snippet_limit";
@@ -39,12 +39,12 @@ pub(crate) struct Fields {
     pub shown_title: Field,
     pub shown_body: Field,
 
-    pub is_card: Field,
-    pub card: Field,
+    pub is_attributes: Field,
+    pub attributes: Field,
     pub outlinks: Field,
     pub anchors: Field,
     pub links: Field,
-    pub design: Field,
+    pub quality: Field,
     pub language: Field,
     pub region: Field,
     pub snippet_limit: Field,
@@ -71,12 +71,12 @@ pub(crate) static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
         shown_url: schema.add_text_field("shown_url", STORED),
         shown_title: schema.add_text_field("shown_title", STORED),
         shown_body: schema.add_text_field("shown_body", STORED),
-        is_card: schema.add_bool_field("is_card", INDEXED),
-        card: schema.add_text_field("card", STORED),
+        is_attributes: schema.add_bool_field("is_card", INDEXED),
+        attributes: schema.add_text_field("card", STORED),
         outlinks: schema.add_bytes_field("outlinks", STORED),
         anchors: schema.add_text_field("anchors", counted()),
         links: schema.add_f64_field(column::LINKS, FAST),
-        design: schema.add_f64_field(column::DESIGN, FAST),
+        quality: schema.add_f64_field(column::QUALITY, FAST),
         language: schema.add_u64_field(column::LANGUAGE, FAST),
         region: schema.add_u64_field(column::REGION, FAST),
         snippet_limit: schema.add_u64_field(column::SNIPPET_LIMIT, FAST),

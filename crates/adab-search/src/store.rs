@@ -6,10 +6,10 @@ use std::path::Path;
 
 use tantivy::{SegmentReader, Term};
 
-use crate::card::{Card, Cards, key_of};
+use crate::attributes::{Attributes, AttributesByKey, key_of};
 use crate::error::{Result, SearchError};
 use crate::schema::{FIELDS, TOKENIZER};
-use crate::stamp::Stamp;
+use crate::watermark::Watermark;
 use crate::words::Terms;
 
 /// The contents of the file `format`. Change it with the schema, and with anything that changes a page's terms.
@@ -71,38 +71,42 @@ impl Store {
         Ok(Self { index, _lock: lock })
     }
 
-    /// The stamp, which an index has only once an update has run to its end.
-    pub fn stamp(&self) -> Result<Option<Stamp>> {
+    /// The watermark, which an index has only once an update has run to its end.
+    pub fn watermark(&self) -> Result<Option<Watermark>> {
         Ok(self.index.load_metas()?.payload.and_then(|json| serde_json::from_str(&json).ok()))
     }
 
-    /// The segments of texts, and those of cards.
+    /// The segments of texts, and those of attributes.
     pub fn segments(&self) -> Result<(Vec<SegmentReader>, Vec<SegmentReader>)> {
-        let (mut texts, mut cards) = (Vec::new(), Vec::new());
+        let (mut texts, mut all_attributes) = (Vec::new(), Vec::new());
         for segment in self.index.searchable_segments()? {
             let reader = SegmentReader::open(&segment)?;
-            let count = reader.inverted_index(FIELDS.is_card)?.doc_freq(&every_card());
-            let kind = if count.map_err(SearchError::index)? > 0 { &mut cards } else { &mut texts };
+            let count = reader.inverted_index(FIELDS.is_attributes)?.doc_freq(&every_card());
+            let kind = if count.map_err(SearchError::index)? > 0 {
+                &mut all_attributes
+            } else {
+                &mut texts
+            };
             kind.push(reader);
         }
-        Ok((texts, cards))
+        Ok((texts, all_attributes))
     }
 
-    pub fn cards(&self) -> Result<Cards> {
-        let mut cards = Cards::new();
+    pub fn all_attributes(&self) -> Result<AttributesByKey> {
+        let mut all_attributes = AttributesByKey::new();
         for segment in self.segments()?.1 {
             let documents = segment.get_store_reader(1).map_err(SearchError::index)?;
             for document in documents.iter(segment.alive_bitset()) {
-                let card = Card::from_document(&document?)?;
-                cards.insert(key_of(card.url.as_str()), card);
+                let attributes = Attributes::from_document(&document?)?;
+                all_attributes.insert(key_of(attributes.url.as_str()), attributes);
             }
         }
-        Ok(cards)
+        Ok(all_attributes)
     }
 }
 
 pub(crate) fn every_card() -> Term {
-    Term::from_field_bool(FIELDS.is_card, true)
+    Term::from_field_bool(FIELDS.is_attributes, true)
 }
 
 fn is_in_format(path: &Path) -> Result<bool> {

@@ -4,7 +4,7 @@
 //! - [`explain()`] says why one URL got its decision.
 //! - [`similar_urls()`] finds a page that someone names by another spelling of its URL.
 //! - [`status()`] sums a crawl up, also while it runs.
-//! - [`Statement`] is `crawler.json` and the public policy page.
+//! - [`PolicyPage`] is `crawler.json` and the public policy page.
 //!
 //! ```no_run
 //! let output = adab_folder::Output::open(["crawl"])?;
@@ -17,14 +17,14 @@
 
 mod explain;
 mod line;
+mod policy_page;
 mod similar;
 mod sorter;
-mod statement;
 mod status;
 mod verify;
 
 pub use explain::{Explanation, Quote, Subject, explain};
+pub use policy_page::{Operator, PolicyPage, PolicyPageError, Published, publish};
 pub use similar::similar_urls;
-pub use statement::{Operator, Published, Statement, StatementError, publish};
 pub use status::{Activity, HostStatus, Status, status};
 pub use verify::{Check, Finding, LogEnd, Promise, Verification, verify, verify_with_links};

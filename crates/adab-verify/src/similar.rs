@@ -24,7 +24,7 @@ pub fn similar_urls(
         paths.entry(path_of(url)).or_default().push(query_of(url));
     }
     let mut similar = Vec::new();
-    for entry in (!asked.is_empty()).then(|| output.standing()).transpose()?.into_iter().flatten() {
+    for entry in (!asked.is_empty()).then(|| output.latest()).transpose()?.into_iter().flatten() {
         let line = entry?.line;
         let Some(paths) = asked.get(site_of(&line.host)).filter(|_| wanted(&line)) else {
             continue;

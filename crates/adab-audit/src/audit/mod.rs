@@ -18,7 +18,7 @@ use url::Url;
 pub use evidence::Request;
 pub use meaning::Meaning;
 pub use report::Report;
-pub use uses::{Standing, UseVerdict};
+pub use uses::{UseStatus, UseVerdict};
 
 /// An audit that has not begun.
 #[derive(Clone, Debug)]

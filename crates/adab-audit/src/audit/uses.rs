@@ -7,12 +7,12 @@ use serde::Serialize;
 
 use super::evidence::{Evidence, Visit};
 use super::meaning::answer_without_rules;
-use crate::statement::{Statement, Use, general_signals, statements, tag_refusal};
+use crate::preference::{Preference, Use, general_signals, preferences, tag_refusal};
 
 /// How a use of the page stands, across all signals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Standing {
+pub enum UseStatus {
     /// Nothing refuses it.
     Open,
     /// Some major crawlers are refused, and others are not.
@@ -34,23 +34,23 @@ pub struct UseVerdict {
     #[serde(rename = "use")]
     pub about: Use,
     /// The verdict.
-    pub verdict: Standing,
+    pub verdict: UseStatus,
     /// The major crawlers that nothing refuses.
     pub open_to: Vec<String>,
     /// What each signal says.
-    pub statements: Vec<Statement>,
+    pub preferences: Vec<Preference>,
 }
 
 /// What a page's own signals and robots.txt say of it.
-pub(super) fn statements_on(page: &Visit, file: &File<'_>, evidence: &Evidence) -> Vec<Statement> {
+pub(super) fn statements_on(page: &Visit, file: &File<'_>, evidence: &Evidence) -> Vec<Preference> {
     let signals = general_signals(file, &page.line.signals);
-    let mut found = statements(&signals, &page.url, &evidence.policy, evidence.time);
+    let mut found = preferences(&signals, &page.url, &evidence.policy, evidence.time);
     found.extend(Use::ALL.into_iter().flat_map(|about| by_rules(file, page, about)));
     found
 }
 
 /// What the Allow and Disallow lines say to the crawlers that exist for a use.
-fn by_rules(file: &File<'_>, page: &Visit, about: Use) -> Vec<Statement> {
+fn by_rules(file: &File<'_>, page: &Visit, about: Use) -> Vec<Preference> {
     let crawlers = registry().for_purpose(about.purpose()).filter(|crawler| crawler.major);
     let (mut all, mut banned, mut invited) = (0, Vec::new(), Vec::new());
     for crawler in crawlers {
@@ -67,7 +67,7 @@ fn by_rules(file: &File<'_>, page: &Visit, about: Use) -> Vec<Statement> {
     let is_general = 2 * banned.len() > all;
     let said = [(false, "Disallow", banned, is_general), (true, "Allow", invited, false)];
     (said.into_iter().filter(|(_, _, tokens, _)| !tokens.is_empty()))
-        .map(|(allows, key, tokens, is_general)| Statement {
+        .map(|(allows, key, tokens, is_general)| Preference {
             about,
             allows,
             source: Source::Robots,
@@ -80,10 +80,10 @@ fn by_rules(file: &File<'_>, page: &Visit, about: Use) -> Vec<Statement> {
 }
 
 /// Two statements about a use that cannot both be the owner's wish. Signals made for that use are preferred.
-pub(super) fn disagreement(all: &[Statement], about: Use) -> Option<(&Statement, &Statement)> {
+pub(super) fn disagreement(all: &[Preference], about: Use) -> Option<(&Preference, &Preference)> {
     let saying = |allows| all.iter().filter(move |it| it.about == about && it.allows == allows);
     let pairs = saying(true).flat_map(|yes| saying(false).map(move |no| (yes, no)));
-    let clashes = |(yes, no): &(&Statement, &Statement)| match no.source {
+    let clashes = |(yes, no): &(&Preference, &Preference)| match no.source {
         // Within robots.txt, a named group is the usual way to make an exception.
         Source::Robots => !yes.is_addressed && !no.is_addressed,
         _ => !(yes.is_addressed && (no.is_page_tag || no.is_addressed)),
@@ -92,7 +92,7 @@ pub(super) fn disagreement(all: &[Statement], about: Use) -> Option<(&Statement,
 }
 
 /// The matrix of robots.txt, corrected for the file's status and for the page's own signals.
-pub(super) fn site_matrix(file: &File<'_>, evidence: &Evidence, said: &[Statement]) -> Vec<Row> {
+pub(super) fn site_matrix(file: &File<'_>, evidence: &Evidence, said: &[Preference]) -> Vec<Row> {
     let mut rows = matrix(file, evidence.entry.url.as_str());
     for row in &mut rows {
         let Some(crawler) = registry().get(&row.token) else { continue };
@@ -108,7 +108,7 @@ pub(super) fn site_matrix(file: &File<'_>, evidence: &Evidence, said: &[Statemen
         }
         for (about, cell) in Use::ALL.into_iter().zip([search, ai_answers, training]) {
             let signals = &evidence.entry.line.signals;
-            let asks = |it: &Statement| {
+            let asks = |it: &Preference| {
                 it.about == about && !it.allows && !it.is_addressed && it.source != Source::Robots
             };
             let answer = match cell.answer {
@@ -126,7 +126,7 @@ pub(super) fn site_matrix(file: &File<'_>, evidence: &Evidence, said: &[Statemen
 pub(super) fn verdict(
     about: Use,
     rows: &[Row],
-    said: &[Statement],
+    said: &[Preference],
     rules_known: bool,
 ) -> UseVerdict {
     let column = about.column();
@@ -137,17 +137,19 @@ pub(super) fn verdict(
         registry().get(&row.token).is_some_and(|it| it.obeys_robots_txt == Some(Obedience::Yes))
     };
     let verdict = match (some(Answer::Yes), is_refused) {
-        _ if disagreement(said, about).is_some_and(|(_, no)| no.is_direct) => Standing::Conflicting,
-        _ if !rules_known => Standing::Unknown,
-        (true, true) => Standing::PartlyRefused,
-        (_, false) => Standing::Open,
-        (false, true) if having(Answer::Asked).any(obeys) => Standing::Asked,
-        (false, true) => Standing::Refused,
+        _ if disagreement(said, about).is_some_and(|(_, no)| no.is_direct) => {
+            UseStatus::Conflicting
+        }
+        _ if !rules_known => UseStatus::Unknown,
+        (true, true) => UseStatus::PartlyRefused,
+        (_, false) => UseStatus::Open,
+        (false, true) if having(Answer::Asked).any(obeys) => UseStatus::Asked,
+        (false, true) => UseStatus::Refused,
     };
     UseVerdict {
         about,
         verdict,
         open_to: having(Answer::Yes).map(|row| row.token.clone()).collect(),
-        statements: said.iter().filter(|it| it.about == about).cloned().collect(),
+        preferences: said.iter().filter(|it| it.about == about).cloned().collect(),
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use adab_bots::registry;
 use serde::Serialize;
 
-use super::row::{Access, HostRow, Mark, Preference, RobotsState};
+use super::row::{Access, HostRow, Preference, RobotsState, SignalKind};
 use crate::Use;
 
 /// How many hosts do what. Hosts that could not be asked count in `hosts` and `not_asked` only.
@@ -24,7 +24,7 @@ pub struct Census {
     /// Each major crawler, the most blocked first.
     pub crawlers: Vec<CrawlerCounts>,
     /// The hosts that set each kind of signal.
-    pub signals: BTreeMap<Mark, u64>,
+    pub signals: BTreeMap<SignalKind, u64>,
     /// What the signals say of each use.
     pub uses: BTreeMap<Use, BTreeMap<Preference, u64>>,
 }

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use strum::VariantArray;
 
 use super::census::Census;
-use super::row::{HostRow, Mark, Preference, RobotsState};
+use super::row::{HostRow, Preference, RobotsState, SignalKind};
 use crate::Use;
 
 const MOST_SHOWN: usize = 100;
@@ -45,7 +45,7 @@ fn weight(row: &HostRow) -> usize {
     row.blocked_by_name().len() + row.marks.len()
 }
 
-impl Mark {
+impl SignalKind {
     /// Its name as sites write it.
     pub fn title(self) -> &'static str {
         match self {
@@ -148,7 +148,7 @@ fn add_signals(page: &mut Page, census: &Census) {
         let counts = preferences.map(|it| census.uses.get(&about).and_then(|all| all.get(&it)));
         (about.column().title(), counts.map(|count| count.copied().unwrap_or(0)))
     };
-    let marks = Mark::VARIANTS.iter().map(|mark| (mark.title(), count(mark)));
+    let marks = SignalKind::VARIANTS.iter().map(|mark| (mark.title(), count(mark)));
     let series = preferences.map(|it| it.to_string());
     let uses = Chart::stacked("What those signals say", series, Use::ALL.map(stated));
     page.section("Signals")

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 use url::Url;
 
-use crate::statement::{Use, general_signals, shortened, statements};
+use crate::preference::{Use, general_signals, preferences, shortened};
 
 /// The format of [`HostRow`].
 pub(super) const VERSION: u32 = 1;
@@ -45,7 +45,7 @@ pub struct HostRow {
     /// What robots.txt lets each major crawler fetch. Empty where the host could not be asked.
     pub crawlers: BTreeMap<String, Access>,
     /// The kinds of signal that it sets.
-    pub marks: BTreeSet<Mark>,
+    pub marks: BTreeSet<SignalKind>,
     /// What those signals say of the home page, for each use that they mention.
     pub uses: BTreeMap<Use, Preference>,
     /// The signals themselves.
@@ -98,7 +98,7 @@ pub enum Access {
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Mark {
+pub enum SignalKind {
     /// A `Content-Signal` line, header or tag.
     ContentSignal,
     /// A `Content-Usage` line, header or tag.
@@ -191,10 +191,11 @@ impl HostRow {
     }
 
     fn read_signals(&mut self, mut signals: Vec<Signal>, home: &Url, policy: &Policy) {
-        for statement in statements(&signals, home, policy, self.time) {
-            if statement.is_direct && !statement.is_addressed {
-                let said = if statement.allows { Preference::Allowed } else { Preference::Refused };
-                let held = self.uses.entry(statement.about).or_insert(said);
+        for preference in preferences(&signals, home, policy, self.time) {
+            if preference.is_direct && !preference.is_addressed {
+                let said =
+                    if preference.allows { Preference::Allowed } else { Preference::Refused };
+                let held = self.uses.entry(preference.about).or_insert(said);
                 if *held != said {
                     *held = Preference::Conflicting;
                 }
@@ -202,18 +203,18 @@ impl HostRow {
         }
         let tags = Directives::read(&signals, "*", self.time);
         let has = |name| signals.iter().any(|signal| signal.name == name);
-        let is_set = |mark: &Mark| match mark {
-            Mark::ContentSignal => has(name::CONTENT_SIGNAL),
-            Mark::ContentUsage => has(name::CONTENT_USAGE),
-            Mark::Tdmrep => has(name::TDM_RESERVATION),
-            Mark::Rsl => has(name::RSL) || has(name::RSL_TERMS),
-            Mark::Noai => tags.noai || tags.noimageai,
-            Mark::Noindex => tags.noindex,
-            Mark::Nosnippet => tags.max_snippet == Some(0),
-            Mark::Noarchive => tags.noarchive,
-            Mark::Paywall => has(name::PAYWALL),
+        let is_set = |mark: &SignalKind| match mark {
+            SignalKind::ContentSignal => has(name::CONTENT_SIGNAL),
+            SignalKind::ContentUsage => has(name::CONTENT_USAGE),
+            SignalKind::Tdmrep => has(name::TDM_RESERVATION),
+            SignalKind::Rsl => has(name::RSL) || has(name::RSL_TERMS),
+            SignalKind::Noai => tags.noai || tags.noimageai,
+            SignalKind::Noindex => tags.noindex,
+            SignalKind::Nosnippet => tags.max_snippet == Some(0),
+            SignalKind::Noarchive => tags.noarchive,
+            SignalKind::Paywall => has(name::PAYWALL),
         };
-        self.marks = Mark::VARIANTS.iter().copied().filter(is_set).collect();
+        self.marks = SignalKind::VARIANTS.iter().copied().filter(is_set).collect();
         signals.retain(|signal| (signal.source, &*signal.name) != (Source::Embedded, name::IMAGE));
         signals.truncate(MOST_SIGNALS);
         signals.iter_mut().for_each(|signal| signal.value = shortened(&signal.value));

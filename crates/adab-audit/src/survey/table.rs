@@ -14,7 +14,7 @@ use strum::VariantArray;
 
 use super::census::Census;
 use super::html::{self, Showcase};
-use super::row::{HostRow, Mark, RobotsState, VERSION};
+use super::row::{HostRow, RobotsState, SignalKind, VERSION};
 use crate::Use;
 
 pub(super) struct Table {
@@ -102,7 +102,7 @@ fn headings() -> Vec<String> {
     let fixed = ["host", "origin", "time", "robots", "robots_status", "home_read", "reason"];
     (fixed.into_iter().chain(["search", "ai_answers", "training"]).map(str::to_owned))
         .chain(registry().major().map(|crawler| crawler.token.clone()))
-        .chain(Mark::VARIANTS.iter().map(Mark::to_string))
+        .chain(SignalKind::VARIANTS.iter().map(SignalKind::to_string))
         .chain(["signals".to_owned()])
         .collect()
 }
@@ -125,7 +125,11 @@ fn cells(row: &HostRow) -> Vec<String> {
         row.signals.iter().map(|it| format!("{} {}: {}", it.source, it.name, it.value)).collect();
     (fixed.into_iter().chain(Use::ALL.map(|about| or_empty(row.uses.get(&about)))))
         .chain(registry().major().map(|crawler| or_empty(row.crawlers.get(&crawler.token))))
-        .chain(Mark::VARIANTS.iter().map(|it| or_empty(is_known.then(|| row.marks.contains(it)))))
+        .chain(
+            SignalKind::VARIANTS
+                .iter()
+                .map(|it| or_empty(is_known.then(|| row.marks.contains(it)))),
+        )
         .chain([adab_report::printable(&signals.join(" | ")).into_owned()])
         .collect()
 }

@@ -1,6 +1,6 @@
 //! How robots.txt is served, here and on the site's other origins.
 
-use adab_audit::Standing;
+use adab_audit::UseStatus;
 use adab_lint::{Answer, Column, Intent, Purpose};
 use adab_testweb::Reply;
 
@@ -52,7 +52,7 @@ async fn each_status_means_something_else_to_each_crawler() {
         let crawl =
             ["Googlebot", "Amazonbot", "GPTBot"].map(|it| answer(&report, it, Column::Crawl));
         assert_eq!(crawl, answers, "{reply:?}");
-        assert_eq!(report.uses[0].verdict == Standing::Unknown, id.is_some(), "{reply:?}");
+        assert_eq!(report.uses[0].verdict == UseStatus::Unknown, id.is_some(), "{reply:?}");
     }
 }
 
@@ -142,7 +142,7 @@ async fn a_file_in_a_folder_has_no_effect() {
     scene.audit.url.set_path("/blog/");
     let report = scene.run().await;
     only(&report, "origin-not-covered");
-    assert!(report.uses.iter().all(|it| it.verdict == Standing::Open));
+    assert!(report.uses.iter().all(|it| it.verdict == UseStatus::Open));
 }
 
 #[tokio::test]

@@ -1,7 +1,7 @@
 //! One verdict across robots.txt, headers, tags and TDMRep.
 
 use adab_audit::Report;
-use adab_audit::Standing::{self, Asked, Conflicting, Open, PartlyRefused, Refused};
+use adab_audit::UseStatus::{self, Asked, Conflicting, Open, PartlyRefused, Refused};
 use adab_lint::{Answer, Column, Intent, Purpose};
 use adab_testweb::Reply;
 
@@ -17,7 +17,7 @@ fn with_header(robots: &str, name: &str, value: &str) -> Scene {
 }
 
 /// Search, AI answers and training.
-fn verdicts(report: &Report) -> Vec<Standing> {
+fn verdicts(report: &Report) -> Vec<UseStatus> {
     report.uses.iter().map(|it| it.verdict).collect()
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use adab_audit::{Access, HostRow, Mark, Preference, RobotsState, Survey, Surveyed, Use};
+use adab_audit::{Access, HostRow, Preference, RobotsState, SignalKind, Survey, Surveyed, Use};
 use adab_crawl::{Options, UrlList};
 use adab_testweb::{Reply, Site, Web};
 use tempfile::TempDir;
@@ -96,7 +96,7 @@ async fn each_host_gets_a_row_and_those_that_could_not_be_asked_are_counted_apar
     );
     let stated = [(Use::Search, Preference::Allowed), (Use::Training, Preference::Refused)];
     assert_eq!(rows[0].uses, stated.into());
-    assert_eq!(rows[2].marks, [Mark::Noai].into());
+    assert_eq!(rows[2].marks, [SignalKind::Noai].into());
     assert!(rows[4].crawlers.is_empty());
 }
 

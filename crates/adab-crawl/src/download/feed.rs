@@ -21,12 +21,12 @@ struct Feed {
 /// Asks for a feed, conditionally if it is known (P9), and logs that.
 pub(super) async fn read(engine: &Engine, request: &Request<'_>) -> Result<(Line, Vec<Url>), Halt> {
     let key = format!("feed {}", request.url);
-    let known = engine.ledger.note::<Feed>(&key).await?.map(|(feed, _)| feed);
+    let known = engine.writer.record::<Feed>(&key).await?.map(|(feed, _)| feed);
     let conditions = known.as_ref().map(|feed| feed.validators.conditions()).unwrap_or_default();
     let mut received = engine.fetch(&Request { conditions, ..request.clone() }).await?;
 
     let mut feed = known.filter(|_| received.line.outcome == Outcome::NotModified);
-    let mut notes = Vec::new();
+    let mut state_records = Vec::new();
     if received.succeeded() {
         match adab_scan::read_sitemap(&received.content.body) {
             Ok(read) => {
@@ -35,11 +35,11 @@ pub(super) async fn read(engine: &Engine, request: &Request<'_>) -> Result<(Line
                 let urls =
                     entries.filter_map(|entry| normalise(request.url.join(&entry.loc).ok()?));
                 let validators = Validators::read(&received.headers, received.line.time);
-                notes = Change::noting(
+                state_records = Change::recording(
                     key,
                     feed.insert(Feed { validators, enclosures: urls.collect() }),
                 )
-                .notes;
+                .state_records;
             }
             Err(error) => {
                 (received.line.outcome, received.line.detail) =
@@ -47,7 +47,10 @@ pub(super) async fn read(engine: &Engine, request: &Request<'_>) -> Result<(Line
             }
         }
     }
-    let line =
-        engine.ledger.commit(Change { notes, ..received.into_change() }).await?.swap_remove(0);
+    let line = engine
+        .writer
+        .commit(Change { state_records, ..received.into_change() })
+        .await?
+        .swap_remove(0);
     Ok((line, feed.map(|feed| feed.enclosures).unwrap_or_default()))
 }

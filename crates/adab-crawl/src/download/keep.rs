@@ -121,14 +121,14 @@ impl Transfer<'_> {
         let key = format!("path:{}", plain.to_lowercase());
         if self
             .engine
-            .ledger
-            .note::<Url>(&key)
+            .writer
+            .record::<Url>(&key)
             .await?
             .is_some_and(|(owner, _)| owner != *self.listed)
         {
             return Ok(unique);
         }
-        change.notes.extend(Change::noting(key, self.listed).notes);
+        change.state_records.extend(Change::recording(key, self.listed).state_records);
         Ok(plain)
     }
 

@@ -215,8 +215,8 @@ impl Job<'_> {
         }
         let (engine, folder) = (self.engine, &self.folder);
         let mut state = engine
-            .ledger
-            .note::<FileState>(&FileState::key(listed))
+            .writer
+            .record::<FileState>(&FileState::key(listed))
             .await?
             .map(|(state, _)| state)
             .unwrap_or_default();
@@ -275,7 +275,7 @@ impl Job<'_> {
         line.list(self.listing);
         line.refuse(Rule::Redirects);
         Ok(engine
-            .ledger
+            .writer
             .commit(Change { lines: vec![line], ..Change::default() })
             .await?
             .swap_remove(0))

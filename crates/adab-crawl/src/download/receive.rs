@@ -91,8 +91,8 @@ impl Transfer<'_> {
             self.partial.discard()?;
             let validators = Some(Validators::read(&headers, line.time));
             self.state = FileState { validators, length: place.length, saved: None };
-            let change = Change::noting(FileState::key(self.listed), &self.state);
-            self.engine.ledger.commit(change).await?;
+            let change = Change::recording(FileState::key(self.listed), &self.state);
+            self.engine.writer.commit(change).await?;
         }
         self.write(exchange, held, place).await
     }

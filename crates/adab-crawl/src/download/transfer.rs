@@ -66,7 +66,7 @@ impl<'a> Transfer<'a> {
                 () = engine.monitor.ending().cancelled() => {
                     exchange.fail(Failure::Network("the download was interrupted".into()));
                     let received = Received::new(exchange.finish(None), Content::default());
-                    engine.ledger.commit(received.into_change()).await?;
+                    engine.writer.commit(received.into_change()).await?;
                     return Err(Ending::Halted);
                 }
             };
@@ -81,7 +81,7 @@ impl<'a> Transfer<'a> {
             if let (Body::Postponed(signals), true) = (&body, received.succeeded()) {
                 (received.line.outcome, received.line.detail) =
                     (Outcome::Retry, Some("its terms are read first".to_owned()));
-                engine.ledger.commit(received.into_change()).await?;
+                engine.writer.commit(received.into_change()).await?;
                 let mut all = signals.clone();
                 engine.read_terms(&mut all, request.url, false).await?;
                 self.terms = all.split_off(signals.len());
@@ -92,7 +92,7 @@ impl<'a> Transfer<'a> {
                 (attempts, furthest) = (Attempts::default(), self.partial.length());
             }
             if attempts.again(&mut received.line) {
-                engine.ledger.commit(received.into_change()).await?;
+                engine.writer.commit(received.into_change()).await?;
                 continue;
             }
             let mut change = Change::default();
@@ -120,11 +120,13 @@ impl<'a> Transfer<'a> {
             self.partial.discard()?;
             self.state = FileState::default();
         }
-        change.notes.extend(Change::noting(FileState::key(self.listed), &self.state).notes);
+        change
+            .state_records
+            .extend(Change::recording(FileState::key(self.listed), &self.state).state_records);
         Ok(self
             .engine
-            .ledger
-            .commit(Change { notes: change.notes, ..received.into_change() })
+            .writer
+            .commit(Change { state_records: change.state_records, ..received.into_change() })
             .await?
             .swap_remove(0))
     }

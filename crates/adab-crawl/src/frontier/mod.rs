@@ -20,7 +20,7 @@ use self::recent::Recent;
 pub(crate) use self::seeds::Seeds;
 use crate::admission::Objection;
 use crate::engine::Engine;
-use crate::store::{Change, Route, Task, Way};
+use crate::store::{Change, FoundBy, Route, Task};
 use crate::{Error, Options};
 
 /// The most bytes that a page's links may take once each is joined to its base.
@@ -30,7 +30,7 @@ pub(crate) struct Frontier {
     pub(crate) roots: RwLock<Roots>,
     patterns: Patterns,
     recent: Recent,
-    pub(crate) reach: i64,
+    pub(crate) scope_key: i64,
 }
 
 impl Frontier {
@@ -39,7 +39,7 @@ impl Frontier {
             roots: Roots::new(options.scope).into(),
             patterns: Patterns::new(options)?,
             recent: Recent::new(),
-            reach: options.reach_key(),
+            scope_key: options.scope_key(),
         })
     }
 
@@ -60,11 +60,11 @@ impl Frontier {
         options: &Options,
     ) -> Option<Objection> {
         let (url, limits) = (&task.url, &options.limits);
-        let is_discovered = matches!(task.way, Way::Link | Way::SitemapEntry);
+        let is_discovered = matches!(task.found_by, FoundBy::Link | FoundBy::SitemapEntry);
         // With no links to narrow, --include picks among the seeds.
         let is_left_out =
             options.depth == 0 && task.route.redirects.is_empty() && !self.patterns.admit(url);
-        if task.way != Way::Sitemap && (self.patterns.excludes(url) || is_left_out) {
+        if task.found_by != FoundBy::Sitemap && (self.patterns.excludes(url) || is_left_out) {
             return Some(Objection::Excluded);
         }
         if is_discovered && leads_to_login(url) {
@@ -73,10 +73,10 @@ impl Frontier {
         let passed = [
             (task.route.variant_of.is_some(), Limit::SessionId),
             (task.depth > options.depth, Limit::Depth),
-            (task.way == Way::Link && limits.repeats_segment(url), Limit::SegmentRepeats),
+            (task.found_by == FoundBy::Link && limits.repeats_segment(url), Limit::SegmentRepeats),
             (task.route.nesting > limits.max_sitemap_nesting, Limit::SitemapNesting),
             (
-                matches!(task.way, Way::Link | Way::Sitemap)
+                matches!(task.found_by, FoundBy::Link | FoundBy::Sitemap)
                     && linked_pages >= limits.max_host_pages,
                 Limit::HostPages,
             ),
@@ -156,12 +156,10 @@ impl Frontier {
             {
                 Some(url) => {
                     self.recent.insert(followed, depth);
-                    found.extend(
-                        self.unless_recent(Task {
-                            no_image_ai,
-                            ..Task::new(url, Way::Link, depth)
-                        }),
-                    );
+                    found.extend(self.unless_recent(Task {
+                        no_image_ai,
+                        ..Task::new(url, FoundBy::Link, depth)
+                    }));
                 }
                 None => self.recent.insert(passed_over, 0),
             }
@@ -211,7 +209,7 @@ impl Frontier {
         let base = Document::robots_url(&from.url);
         let urls =
             robots.sitemaps().iter().filter_map(|location| normalise(base.join(location).ok()?));
-        found.extend(urls.map(|url| Task::new(url, Way::Sitemap, from.depth)));
+        found.extend(urls.map(|url| Task::new(url, FoundBy::Sitemap, from.depth)));
     }
 
     pub(crate) fn add_entries(
@@ -229,12 +227,12 @@ impl Frontier {
             match entry.kind {
                 EntryKind::Sitemap => {
                     let route = Route { nesting: from.route.nesting + 1, ..Route::default() };
-                    found.push(Task { route, ..Task::new(url, Way::Sitemap, from.depth) });
+                    found.push(Task { route, ..Task::new(url, FoundBy::Sitemap, from.depth) });
                 }
                 EntryKind::Page if self.is_in_scope(&url, engine) => {
                     found.push(Task {
                         lastmod: entry.lastmod,
-                        ..Task::new(url, Way::SitemapEntry, from.depth + 1)
+                        ..Task::new(url, FoundBy::SitemapEntry, from.depth + 1)
                     });
                 }
                 EntryKind::Page | EntryKind::Enclosure => {}
@@ -256,12 +254,12 @@ impl Frontier {
         if redirects.len() > MAX_REDIRECTS || redirects.contains(target) {
             return false;
         }
-        if from.way == Way::Seed && engine.options.depth > 0 {
+        if from.found_by == FoundBy::Seed && engine.options.depth > 0 {
             change.roots.extend(self.roots.write().add_redirected_seed(&redirects[0], target));
         }
-        let mut task = Task::new(target.clone(), from.way, from.depth);
+        let mut task = Task::new(target.clone(), from.found_by, from.depth);
         // A redirect that only adds a session id or respells an escape must still be followed.
-        if redirects.iter().any(|url| Task::new(url.clone(), from.way, 0).key == task.key) {
+        if redirects.iter().any(|url| Task::new(url.clone(), from.found_by, 0).key == task.key) {
             task.key = fingerprint(target.as_str()) ^ 4;
         }
         let route = Route { redirects, nesting: from.route.nesting, variant_of: None };

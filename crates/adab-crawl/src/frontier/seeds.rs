@@ -79,7 +79,7 @@ impl Seeds {
     }
 
     /// Stores the seeds, and returns whether it got through them all. It blocks, so it needs a thread of its own.
-    pub(crate) fn plant(
+    pub(crate) fn import(
         self,
         engine: &Engine,
         frontier: &Frontier,
@@ -122,7 +122,7 @@ impl Batch<'_> {
             .identity
             .map(|identity| format!("list:{identity}:{}:{}", options.scope, options.depth > 0));
         let stored = key.as_ref().map_or(Ok(None), |key| {
-            self.runtime.block_on(self.engine.ledger.note::<Imported>(key))
+            self.runtime.block_on(self.engine.writer.record::<Imported>(key))
         });
         let Ok(stored) = stored else { return Ok(Err(Halt)) };
         let mut imported = stored.map(|(imported, _)| imported).unwrap_or_default();
@@ -176,9 +176,10 @@ impl Batch<'_> {
             // In the order of the store's index. The first batch keeps the list's own.
             change.seeds.sort_by_cached_key(|chunk| fingerprint(&chunk.host));
         }
-        change.notes = key.map(|key| Change::noting(key, imported).notes).unwrap_or_default();
+        change.state_records =
+            key.map(|key| Change::recording(key, imported).state_records).unwrap_or_default();
         self.chunks.clear();
         (self.urls, self.size) = (0, (self.size * 4).min(LARGEST_BATCH));
-        self.runtime.block_on(self.engine.ledger.commit(change)).map(drop)
+        self.runtime.block_on(self.engine.writer.commit(change)).map(drop)
     }
 }

@@ -14,7 +14,7 @@ use tokio::sync::{MutexGuard, SemaphorePermit};
 use super::capacity::{Capacity, Slot};
 use super::host::Idle;
 use super::net::{self, Connection, Incoming};
-use super::tenure::Hold;
+use super::send_lock::SendGuard;
 use super::{Failure, Gate, Host};
 use crate::admission::{Clearance, Request};
 use crate::clock::Guard;
@@ -49,7 +49,7 @@ struct Turn<'a> {
     ticket: Option<SemaphorePermit<'a>>,
     room: Vec<SemaphorePermit<'a>>,
     /// After `kept`, so that a handover finds the turn free and can close the connection.
-    _hold: Option<Hold<'a>>,
+    _send_guard: Option<SendGuard<'a>>,
     _busy: Guard<'a>,
 }
 
@@ -68,7 +68,7 @@ impl Drop for Turn<'_> {
                 detail,
                 ..line.clone()
             };
-            self.gate.ledger.post(Change::logging(line, self.host));
+            self.gate.writer.post(Change::logging(line, self.host));
         }
         *self.host.last_used.lock() = Instant::now();
         self.gate.monitor.request_ended();
@@ -95,7 +95,7 @@ impl<'a> Exchange<'a> {
         request: &'a Request<'a>,
         clearance: &'a Clearance,
         kept: MutexGuard<'a, Option<Idle>>,
-        hold: Option<Hold<'a>>,
+        send_guard: Option<SendGuard<'a>>,
         ticket: Option<SemaphorePermit<'a>>,
         sent_at: Timestamp,
     ) -> Self {
@@ -109,7 +109,7 @@ impl<'a> Exchange<'a> {
             slot: None,
             ticket,
             room: Vec::new(),
-            _hold: hold,
+            _send_guard: send_guard,
             _busy: gate.clock.busy(),
         };
         Self {

@@ -9,7 +9,7 @@ use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::net::{Connection, Failure};
-use super::tenure::Tenure;
+use super::send_lock::SendLock;
 use crate::documents::Documents;
 use crate::store::{HostState, SharedState};
 
@@ -26,7 +26,7 @@ pub(crate) struct Host {
     pub(super) admitted_at: Mutex<Option<Instant>>,
     pub(crate) documents: Documents,
     pub(super) last_used: Mutex<Instant>,
-    pub(super) tenure: Mutex<Tenure>,
+    pub(super) send_lock: Mutex<SendLock>,
 }
 
 /// A connection between requests.
@@ -75,7 +75,7 @@ impl Host {
             admitted_at: Mutex::default(),
             documents: Documents::default(),
             last_used: Mutex::new(Instant::now()),
-            tenure: Mutex::default(),
+            send_lock: Mutex::default(),
         }
     }
 

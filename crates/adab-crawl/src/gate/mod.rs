@@ -4,7 +4,7 @@ mod capacity;
 mod exchange;
 mod host;
 mod net;
-mod tenure;
+mod send_lock;
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -25,12 +25,12 @@ pub(crate) use self::host::Host;
 use self::host::{Addresses, Idle};
 use self::net::{Connection, Connector, Dns};
 pub(crate) use self::net::{Failure, read_certificates, tls_config};
-use self::tenure::Hold;
+use self::send_lock::SendGuard;
 use crate::admission::{Clearance, Request};
 use crate::error::Halt;
-use crate::ledger::Ledger;
 use crate::startup::Started;
 use crate::store::Lease;
+use crate::writer::Writer;
 use crate::{Clock, Error, Monitor, Options, Waiting};
 
 /// Routers forget a silent connection without telling either end, so one is not trusted for longer than this.
@@ -41,7 +41,7 @@ const HOST_LIFE: Duration = Duration::from_secs(10);
 pub(crate) struct Gate {
     settings: Arc<Settings>,
     clock: Clock,
-    ledger: Ledger,
+    writer: Writer,
     monitor: Monitor,
     /// When this process began, if the one before it may have been killed with requests in flight.
     crashed_before: Option<Timestamp>,
@@ -76,15 +76,15 @@ impl Gate {
         monitor: Monitor,
     ) -> Result<Self, Error> {
         let Network { capacity, dns, connector } = network;
-        let (settings, ledger, lease) =
-            (started.settings.clone(), started.ledger.clone(), started.lease.clone());
+        let (settings, writer, lease) =
+            (started.settings.clone(), started.writer.clone(), started.lease.clone());
         let user_agent =
             HeaderValue::from_str(settings.policy.identity.user_agent()).map_err(Error::input)?;
         let crashed_before = started.crashed.then(|| clock.now());
         Ok(Self {
             settings,
             clock,
-            ledger,
+            writer,
             monitor,
             crashed_before,
             lease,
@@ -112,7 +112,7 @@ impl Gate {
         let load = || async {
             let key = name.to_owned();
             let mut state =
-                self.ledger.ask(move |store| store.host(&key)).await?.unwrap_or_default();
+                self.writer.ask(move |store| store.host(&key)).await?.unwrap_or_default();
             state.enter_run(self.settings.run);
             if let Some(started) = self.crashed_before {
                 state.pace.ended(started);
@@ -159,11 +159,11 @@ impl Gate {
     ) -> Result<Option<Box<Exchange<'a>>>, Halt> {
         let host = clearance.host();
         let turn = self.unless_ending(request, host.turn.lock()).await?;
-        let hold = self.unless_ending(request, Box::pin(self.hold(host))).await??;
+        let send_guard = self.unless_ending(request, Box::pin(self.send_guard(host))).await??;
         self.wait_for_pace(request, host).await?;
         self.wait_for_lease().await?;
         // Thousands of hosts wait at once, so what is needed only from here on is kept out of their futures.
-        Box::pin(self.send_in_turn(request, clearance, turn, hold)).await
+        Box::pin(self.send_in_turn(request, clearance, turn, send_guard)).await
     }
 
     async fn send_in_turn<'a>(
@@ -171,7 +171,7 @@ impl Gate {
         request: &'a Request<'a>,
         clearance: &'a Clearance,
         mut turn: MutexGuard<'a, Option<Idle>>,
-        hold: Option<Hold<'a>>,
+        send_guard: Option<SendGuard<'a>>,
     ) -> Result<Option<Box<Exchange<'a>>>, Halt> {
         let (host, url) = (clearance.host(), request.url);
         let ticket = match request.kind {
@@ -192,8 +192,15 @@ impl Gate {
         if has_lapsed() {
             return Ok(None);
         }
-        let mut exchange =
-            Box::new(Exchange::begin(self, request, clearance, turn, hold, ticket, opened.began));
+        let mut exchange = Box::new(Exchange::begin(
+            self,
+            request,
+            clearance,
+            turn,
+            send_guard,
+            ticket,
+            opened.began,
+        ));
         match opened.connection {
             Ok((connection, slot)) => {
                 let method = if request.head_only { Method::HEAD } else { Method::GET };
@@ -221,7 +228,7 @@ impl Gate {
     /// Room for a request. The writer is asked last, or thousands that queue for a slot would all get ahead of it.
     async fn slot(&self, request: &Request<'_>, address: IpAddr) -> Result<Slot<'_>, Halt> {
         let slot = self.unless_ending(request, self.capacity.slot(address)).await??;
-        self.ledger.caught_up().await;
+        self.writer.caught_up().await;
         Ok(slot)
     }
 
@@ -337,7 +344,7 @@ impl Gate {
                 });
             }
             drop(state);
-            // The ledger holds the shared state until it is stored.
+            // The writer holds the shared state until it is stored.
             let stays = in_use
                 || Arc::strong_count(&host.shared) > 1
                 || host.last_used.lock().elapsed() < HOST_LIFE;

@@ -1,6 +1,6 @@
 //! Opens a folder for writing: takes its lock, finds its state, repairs it, and begins or resumes a run.
 
-mod amendment;
+mod log_appender;
 mod run;
 
 use std::fs::{self, File};
@@ -12,14 +12,14 @@ use adab_bucket::{Bucket, Mirror, Part};
 use adab_folder::{Folder, FolderError, Settings, Takedowns, Target};
 use adab_policy::{Policy, fingerprint};
 
-pub use self::amendment::{Amendment, check_log_length, committed_log_end, was_closed};
+pub use self::log_appender::{LogAppender, check_log_length, committed_log_end, was_closed};
 pub(crate) use self::run::Run;
-use crate::ledger::{Books, Files, Ledger, Mark, Shipper};
 use crate::store::{Joining, Lease, Postgres, Requeue, Sqlite, Store};
+use crate::writer::{Checkpoint, Committer, Files, Shipper, Writer};
 use crate::{Error, Monitor, Options};
 
 pub(crate) struct Started {
-    pub(crate) ledger: Ledger,
+    pub(crate) writer: Writer,
     pub(crate) settings: Arc<Settings>,
     pub(crate) takedowns: Takedowns,
     pub(crate) lease: Option<Arc<Lease>>,
@@ -41,13 +41,13 @@ pub(crate) fn start(
             1,
             options.clock.now(),
         ));
-        let ledger = Ledger::start(
-            Books::new(Box::new(Sqlite::open(None)?), None),
+        let writer = Writer::start(
+            Committer::new(Box::new(Sqlite::open(None)?), None),
             options.clock.clone(),
             monitor.clone(),
         )?;
         return Ok(Started {
-            ledger,
+            writer,
             settings,
             takedowns: Takedowns::default(),
             lease: None,
@@ -96,7 +96,7 @@ fn start_in(
         }
         None => Box::new(embedded_store(&folder)?),
     };
-    let mark = repair(&folder, &mut *store, location.is_some())?;
+    let checkpoint = repair(&folder, &mut *store, location.is_some())?;
     let (run, resumed) = run::enter(&mut *store, options, &policy, monitor, out)?;
     let settings = Arc::new(
         Settings::new(policy, &worker, run, options.clock.now())
@@ -112,29 +112,29 @@ fn start_in(
         lease = Some(fleet.lease.clone());
     }
 
-    let crashed = !mark.tidy;
+    let crashed = !checkpoint.tidy;
     let files = Files::open(
         folder.clone(),
         lock,
-        mark,
+        checkpoint,
         settings.clone(),
         options.clock.clone(),
         options.warc_size,
     )?;
-    let mut books = Books::new(store, Some(files));
+    let mut committer = Committer::new(store, Some(files));
     if let Some(location) = location {
         let shipper = Shipper::start(
             Bucket::open(location)?,
             folder,
             settings.worker.clone(),
-            books.safe.clone(),
+            committer.safe.clone(),
             monitor,
         )?;
-        books.upload(shipper, Duration::from_secs_f64(options.upload_every))?;
+        committer.upload(shipper, Duration::from_secs_f64(options.upload_every))?;
     }
-    books.open()?;
-    let ledger = Ledger::start(books, options.clock.clone(), monitor.clone())?;
-    Ok(Started { ledger, settings, takedowns: takedowns.iter().collect(), lease, crashed, resumed })
+    committer.open()?;
+    let writer = Writer::start(committer, options.clock.clone(), monitor.clone())?;
+    Ok(Started { writer, settings, takedowns: takedowns.iter().collect(), lease, crashed, resumed })
 }
 
 fn locked(path: &Path) -> Result<Option<(Folder, File)>, FolderError> {
@@ -210,12 +210,12 @@ fn embedded_store(folder: &Folder) -> Result<Sqlite, Error> {
     Sqlite::open(Some(&folder.state_path()))
 }
 
-/// Brings the files and the store back into step, and returns the mark that both are at.
-fn repair(folder: &Folder, store: &mut dyn Store, in_segments: bool) -> Result<Mark, Error> {
+/// Brings the files and the store back into step, and returns the checkpoint that both are at.
+fn repair(folder: &Folder, store: &mut dyn Store, in_segments: bool) -> Result<Checkpoint, Error> {
     let in_fleet = store.fleet().is_some();
-    let mut mark: Mark = match store.note(Mark::KEY)? {
-        Some(note) => note.value()?,
-        None if !has_output(folder)? => return Ok(Mark::empty(in_segments)),
+    let mut checkpoint: Checkpoint = match store.record(Checkpoint::KEY)? {
+        Some(record) => record.value()?,
+        None if !has_output(folder)? => return Ok(Checkpoint::empty(in_segments)),
         None if in_fleet => {
             return Err(Error::Input(format!(
                 "{} holds output that this frontier does not know",
@@ -225,12 +225,12 @@ fn repair(folder: &Folder, store: &mut dyn Store, in_segments: bool) -> Result<M
         None => return Err(lost_state(folder)),
     };
     // Queued again before the files are cut, or a crash between the two would lose those URLs.
-    if let Some(length) = mark.lost_from(folder)? {
+    if let Some(length) = checkpoint.lost_from(folder)? {
         store.requeue(Requeue::LoggedFrom(length))?;
     }
-    if in_fleet && mark.closed {
-        mark.adopt_lines(folder)?;
+    if in_fleet && checkpoint.closed {
+        checkpoint.adopt_lines(folder)?;
     }
-    mark.repair(folder)?;
-    Ok(mark)
+    checkpoint.repair(folder)?;
+    Ok(checkpoint)
 }

@@ -20,7 +20,8 @@ pub(crate) struct Run {
     pub(crate) refreshing: bool,
     /// Whether its URLs have been queued again.
     queued: bool,
-    reach: i64,
+    #[serde(rename = "reach")]
+    scope_key: i64,
     /// A key of the options that URLs are set aside by.
     bounds: i64,
     /// What all workers of a fleet must agree on, for a site to see one crawler: each option's name and a key of it.
@@ -31,7 +32,7 @@ impl Run {
     pub(crate) const KEY: &str = "run";
 
     fn first(options: &Options, policy: &Policy) -> Self {
-        let reach = options.reach_key();
+        let scope_key = options.scope_key();
         let blocklists: Vec<_> = options
             .blocklist
             .iter()
@@ -52,7 +53,7 @@ impl Run {
                 key_of(&(&policy.fallback_tokens, &policy.ai_crawlers)),
             ),
             ("--blocklist", key_of(&blocklists)),
-            ("depth, scope or rendering", reach),
+            ("depth, scope or rendering", scope_key),
         ];
         Self {
             token: options.token.clone(),
@@ -60,8 +61,8 @@ impl Run {
             number: 1,
             refreshing: false,
             queued: true,
-            reach,
-            bounds: key_of(&(reach, options.network.key(), &options.limits, blocklists)),
+            scope_key,
+            bounds: key_of(&(scope_key, options.network.key(), &options.limits, blocklists)),
             agreed: agreed.map(|(name, key)| (name.to_owned(), key)).into(),
         }
     }
@@ -77,7 +78,9 @@ pub(super) fn enter(
 ) -> Result<(u32, bool), Error> {
     let mut run = Run::first(options, policy);
     let mut resumed = false;
-    if let Some(earlier) = store.note(Run::KEY)?.map(|note| note.value::<Run>()).transpose()? {
+    if let Some(earlier) =
+        store.record(Run::KEY)?.map(|record| record.value::<Run>()).transpose()?
+    {
         if !earlier.token.eq_ignore_ascii_case(&run.token) || earlier.purpose != run.purpose {
             let place = if store.fleet().is_some() {
                 "the frontier".to_owned()
@@ -112,7 +115,7 @@ pub(super) fn enter(
         } else {
             (earlier.number + 1, true, false)
         };
-        if resumed && earlier.reach != run.reach {
+        if resumed && earlier.scope_key != run.scope_key {
             monitor.notify("the depth or scope has changed; add --refresh to follow the links of pages that are already fetched");
         }
         store.requeue(Requeue::Due(if earlier.bounds == run.bounds {
@@ -121,10 +124,10 @@ pub(super) fn enter(
             Timestamp::MAX
         }))?;
     }
-    store.commit(&[Change::noting(Run::KEY, &run)], 0)?;
+    store.commit(&[Change::recording(Run::KEY, &run)], 0)?;
     if !run.queued {
         store.requeue(Requeue::Everything)?;
-        store.commit(&[Change::noting(Run::KEY, &Run { queued: true, ..run.clone() })], 0)?;
+        store.commit(&[Change::recording(Run::KEY, &Run { queued: true, ..run.clone() })], 0)?;
     }
     Ok((run.number, resumed))
 }

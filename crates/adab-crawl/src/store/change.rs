@@ -9,9 +9,9 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Previous, Task, Way};
+use super::{FoundBy, Previous, Task};
 use crate::gate::Host;
-use crate::{Error, Trouble};
+use crate::{Error, HostProblem};
 
 #[derive(Default)]
 pub(crate) struct Change {
@@ -26,7 +26,7 @@ pub(crate) struct Change {
     pub(crate) found: Vec<Task>,
     pub(crate) seeds: Vec<SeedChunk>,
     pub(crate) roots: Vec<i64>,
-    pub(crate) notes: Vec<(String, Note)>,
+    pub(crate) state_records: Vec<(String, Record)>,
 }
 
 impl Change {
@@ -34,8 +34,11 @@ impl Change {
         Self { lines: vec![line], hosts: vec![host.shared.clone()], ..Self::default() }
     }
 
-    pub(crate) fn noting(key: impl Into<String>, value: &impl Serialize) -> Self {
-        Self { notes: vec![(key.into(), Note::new(value, Vec::new()))], ..Self::default() }
+    pub(crate) fn recording(key: impl Into<String>, value: &impl Serialize) -> Self {
+        Self {
+            state_records: vec![(key.into(), Record::new(value, Vec::new()))],
+            ..Self::default()
+        }
     }
 }
 
@@ -77,7 +80,7 @@ impl Settled {
             Fate::KeptImage => (3, None),
         };
         // Sitemaps go first, for their `lastmod`.
-        let rank = if task.way == Way::Sitemap {
+        let rank = if task.found_by == FoundBy::Sitemap {
             Some(0)
         } else {
             task.previous.as_deref().map(Previous::rank)
@@ -103,18 +106,18 @@ pub(crate) struct SeedChunk {
 
 impl SeedChunk {
     pub(super) fn tasks(urls: &str) -> impl Iterator<Item = Task> {
-        urls.lines().filter_map(|url| Some(Task::new(url.parse().ok()?, Way::Seed, 0)))
+        urls.lines().filter_map(|url| Some(Task::new(url.parse().ok()?, FoundBy::Seed, 0)))
     }
 }
 
 /// A JSON value under a key, with some bytes beside it.
 #[derive(Clone, Debug)]
-pub(crate) struct Note {
+pub(crate) struct Record {
     pub(crate) json: String,
     pub(crate) bytes: Vec<u8>,
 }
 
-impl Note {
+impl Record {
     pub(crate) fn new(value: &impl Serialize, bytes: Vec<u8>) -> Self {
         Self { json: to_json(value), bytes }
     }
@@ -147,7 +150,8 @@ pub(crate) struct HostState {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) stop: Option<Stop>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) trouble: Option<Trouble>,
+    #[serde(rename = "trouble")]
+    pub(crate) problem: Option<HostProblem>,
     /// The pages and sitemaps requested in this run, apart from seeds and sitemap entries.
     pub(crate) linked_pages: u64,
 }
@@ -165,23 +169,23 @@ impl HostState {
     pub(crate) fn merge(&mut self, other: Self) {
         self.pace.merge(other.pace);
         self.stop = other.stop.or(self.stop.take());
-        self.trouble = self.trouble.take().or(other.trouble);
+        self.problem = self.problem.take().or(other.problem);
         self.linked_pages = self.linked_pages.max(other.linked_pages);
     }
 
     /// The run in which the host is stopped or in trouble, if it is.
     pub(super) fn troubled_in(&self) -> Option<u32> {
-        (self.stop.is_some() || self.trouble.is_some()).then_some(self.run)
+        (self.stop.is_some() || self.problem.is_some()).then_some(self.run)
     }
 
-    pub(super) fn into_trouble(self, host: String) -> Option<Trouble> {
-        let stopped = |stop: Stop| Trouble {
+    pub(super) fn into_problem(self, host: String) -> Option<HostProblem> {
+        let stopped = |stop: Stop| HostProblem {
             host,
             rule: Some(stop.rule),
             url: stop.url,
             evidence: stop.evidence,
             retry_at: None,
         };
-        self.stop.map(stopped).or(self.trouble)
+        self.stop.map(stopped).or(self.problem)
     }
 }

@@ -11,15 +11,15 @@ use adab_folder::Target;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::change::{Change, Fate, HostState, Note, SeedChunk, Settled, SharedState};
+pub(crate) use self::change::{Change, Fate, HostState, Record, SeedChunk, Settled, SharedState};
 pub use self::postgres::{Database, share_takedowns};
 pub(crate) use self::postgres::{Joining, Lease, Postgres};
 pub(crate) use self::sqlite::Sqlite;
 use self::task::TaskRow;
-pub(crate) use self::task::{Previous, Route, Task, Way};
-use crate::{Error, Trouble};
+pub(crate) use self::task::{FoundBy, Previous, Route, Task};
+use crate::{Error, HostProblem};
 
-/// Where the state lives. The ledger's thread is its only user.
+/// Where the state lives. The writer's thread is its only user.
 pub(crate) trait Store: Send {
     /// Applies the changes in one transaction. Their lines start at this byte of the log.
     fn commit(&mut self, changes: &[Change], logged_at: u64) -> Result<(), Error>;
@@ -34,7 +34,7 @@ pub(crate) trait Store: Send {
         Ok(())
     }
 
-    fn note(&mut self, key: &str) -> Result<Option<Note>, Error>;
+    fn record(&mut self, key: &str) -> Result<Option<Record>, Error>;
 
     fn host(&mut self, name: &str) -> Result<Option<HostState>, Error>;
 
@@ -59,12 +59,12 @@ pub(crate) trait Store: Send {
     fn url_of(&mut self, host: &str, key: i64) -> Result<Option<String>, Error>;
 
     /// What has been stored since the last call that every worker must know.
-    fn news(&mut self) -> Result<News, Error>;
+    fn updates(&mut self) -> Result<Updates, Error>;
 
     fn requeue(&mut self, which: Requeue) -> Result<(), Error>;
 
     /// The hosts that are stopped or cannot be crawled in this run.
-    fn troubles(&mut self, run: u32) -> Result<Vec<Trouble>, Error>;
+    fn troubles(&mut self, run: u32) -> Result<Vec<HostProblem>, Error>;
 
     /// Records that the process leaves with no request in flight.
     fn ended_tidily(&mut self) {}
@@ -76,7 +76,7 @@ pub(crate) trait Store: Send {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct News {
+pub(crate) struct Updates {
     /// Of the scope.
     pub(crate) roots: Vec<i64>,
     pub(crate) takedowns: Vec<Target>,
@@ -89,7 +89,7 @@ pub(crate) enum Requeue {
     Due(Timestamp),
     /// All, for a new run.
     Everything,
-    /// Those logged at or after this byte, which a power cut has lost. Notes about URLs from then on, whose keys
+    /// Those logged at or after this byte, which a power cut has lost. Records about URLs from then on, whose keys
     /// hold a blank, are dropped.
     LoggedFrom(u64),
 }

@@ -10,8 +10,10 @@ use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::change::{from_json, to_json};
-use super::{Change, HostState, News, Note, Requeue, SeedChunk, Settled, Store, Task, TaskRow};
-use crate::{Error, Trouble};
+use super::{
+    Change, HostState, Record, Requeue, SeedChunk, Settled, Store, Task, TaskRow, Updates,
+};
+use crate::{Error, HostProblem};
 
 pub(crate) struct Sqlite {
     db: Connection,
@@ -62,13 +64,13 @@ impl Sqlite {
         Ok(store)
     }
 
-    /// Reads one note without changing the file. `None` also where it is missing or in use.
-    pub(crate) fn peek(path: &Path, key: &str) -> Result<Option<Note>, Error> {
+    /// Reads one record without changing the file. `None` also where it is missing or in use.
+    pub(crate) fn peek(path: &Path, key: &str) -> Result<Option<Record>, Error> {
         let read = || {
             let flags = rusqlite::OpenFlags::SQLITE_OPEN_READ_WRITE;
             let db = Connection::open_with_flags(literally(path), flags)?;
             db.busy_timeout(std::time::Duration::ZERO)?;
-            read_note(&db, key)
+            read_record(&db, key)
         };
         use rusqlite::ErrorCode::{CannotOpen, DatabaseBusy, ReadOnly};
         match read() {
@@ -80,7 +82,7 @@ impl Sqlite {
             {
                 Ok(None)
             }
-            note => note.map_err(|error| FolderError::damaged(path, error).into()),
+            record => record.map_err(|error| FolderError::damaged(path, error).into()),
         }
     }
 
@@ -99,7 +101,7 @@ impl Sqlite {
         self.db.prepare_cached(sql)?.execute(values)
     }
 
-    /// A failure ends the ledger, and closing the connection then rolls back.
+    /// A failure ends the writer, and closing the connection then rolls back.
     fn in_transaction<T>(
         &mut self,
         work: impl FnOnce(&mut Self) -> Result<T, Error>,
@@ -131,7 +133,7 @@ impl Sqlite {
                  lastmod = coalesce(excluded.lastmod, lastmod)
              WHERE excluded.depth < depth OR excluded.way < way OR excluded.no_image_ai > no_image_ai
                  OR (fate = 0 AND excluded.lastmod IS NOT NULL)",
-            params![row.host, row.key, row.rank, row.way, row.depth, row.no_image_ai, row.lastmod, row.url, row.route])?;
+            params![row.host, row.key, row.rank, row.found_by, row.depth, row.no_image_ai, row.lastmod, row.url, row.route])?;
         if changed > 0 { self.wake(row.host, task.host()) } else { Ok(()) }
     }
 
@@ -173,10 +175,10 @@ impl Sqlite {
             // This process made them, so it has them already.
             self.last_roots = self.db.last_insert_rowid();
         }
-        for (key, note) in &change.notes {
+        for (key, record) in &change.state_records {
             self.run(
                 "INSERT INTO notes VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET logged_at = ?2, json = ?3, bytes = ?4",
-                params![key, logged_at, note.json, note.bytes],
+                params![key, logged_at, record.json, record.bytes],
             )?;
         }
         Ok(())
@@ -198,7 +200,7 @@ impl Sqlite {
     }
 
     /// Moves about `most` of a host's seeds into its queue, and returns whether there were any.
-    fn plant_seeds(&mut self, host: i64, most: usize) -> Result<bool, Error> {
+    fn queue_seeds(&mut self, host: i64, most: usize) -> Result<bool, Error> {
         let (mut tasks, mut last) = (Vec::new(), None);
         {
             let mut select =
@@ -225,9 +227,9 @@ fn literally(path: &Path) -> PathBuf {
     if path.as_os_str().is_empty() { PathBuf::new() } else { Path::new(".").join(path) }
 }
 
-fn read_note(db: &Connection, key: &str) -> rusqlite::Result<Option<Note>> {
+fn read_record(db: &Connection, key: &str) -> rusqlite::Result<Option<Record>> {
     let mut select = db.prepare_cached("SELECT json, bytes FROM notes WHERE key = ?")?;
-    select.query_row([key], |row| Ok(Note { json: row.get(0)?, bytes: row.get(1)? })).optional()
+    select.query_row([key], |row| Ok(Record { json: row.get(0)?, bytes: row.get(1)? })).optional()
 }
 
 fn read_task(host: i64, row: &Row<'_>) -> Result<Task, Error> {
@@ -236,7 +238,7 @@ fn read_task(host: i64, row: &Row<'_>) -> Result<Task, Error> {
         rank: row.get(0)?,
         url: row.get_ref(1)?.as_str().map_err(Error::state)?,
         key: row.get(2)?,
-        way: row.get(3)?,
+        found_by: row.get(3)?,
         depth: row.get(4)?,
         no_image_ai: row.get(5)?,
         lastmod: row.get(6)?,
@@ -261,8 +263,8 @@ impl Store for Sqlite {
         Ok(self.run(sql, [before.as_second()]).map(drop)?)
     }
 
-    fn note(&mut self, key: &str) -> Result<Option<Note>, Error> {
-        Ok(read_note(&self.db, key)?)
+    fn record(&mut self, key: &str) -> Result<Option<Record>, Error> {
+        Ok(read_record(&self.db, key)?)
     }
 
     fn host(&mut self, name: &str) -> Result<Option<HostState>, Error> {
@@ -285,7 +287,7 @@ impl Store for Sqlite {
         loop {
             let (tasks, last_rank) = self.queued(host, most)?;
             if (tasks.len() < most || last_rank > Task::SEED_RANK)
-                && self.plant_seeds(host, most)?
+                && self.queue_seeds(host, most)?
             {
                 continue;
             }
@@ -308,7 +310,7 @@ impl Store for Sqlite {
         Ok(select.query_row([fingerprint(host), key], |row| row.get(0)).optional()?)
     }
 
-    fn news(&mut self) -> Result<News, Error> {
+    fn updates(&mut self) -> Result<Updates, Error> {
         let mut select =
             self.db.prepare_cached("SELECT id, roots FROM roots WHERE id > ? ORDER BY id")?;
         let mut rows = select.query([self.last_roots])?;
@@ -319,7 +321,7 @@ impl Store for Sqlite {
                 row.get::<_, Vec<u8>>(1)?.as_chunks().0.iter().copied().map(i64::from_le_bytes),
             );
         }
-        Ok(News { roots, takedowns: Vec::new() })
+        Ok(Updates { roots, takedowns: Vec::new() })
     }
 
     fn requeue(&mut self, which: Requeue) -> Result<(), Error> {
@@ -341,14 +343,14 @@ impl Store for Sqlite {
         Ok(())
     }
 
-    fn troubles(&mut self, run: u32) -> Result<Vec<Trouble>, Error> {
+    fn troubles(&mut self, run: u32) -> Result<Vec<HostProblem>, Error> {
         let mut select =
             self.db.prepare("SELECT name, state FROM hosts WHERE troubled_in = ? ORDER BY name")?;
         let mut rows = select.query([run])?;
         let mut troubles = Vec::new();
         while let Some(row) = rows.next()? {
             troubles.extend(
-                from_json::<HostState>(&row.get::<_, String>(1)?)?.into_trouble(row.get(0)?),
+                from_json::<HostState>(&row.get::<_, String>(1)?)?.into_problem(row.get(0)?),
             );
         }
         Ok(troubles)
@@ -367,15 +369,15 @@ mod tests {
         let document = |time| serde_json::json!({"answer": Answer::none(at(time), "")});
         let mut store = Sqlite::open(None).unwrap();
         let changes = [
-            Change::noting("old", &document("2027-03-01T09:59:58.123456Z")),
-            Change::noting("new", &document("2027-03-01T10:00:00.5Z")),
-            Change::noting("other", &1),
+            Change::recording("old", &document("2027-03-01T09:59:58.123456Z")),
+            Change::recording("new", &document("2027-03-01T10:00:00.5Z")),
+            Change::recording("other", &1),
         ];
         store.commit(&changes, 0).unwrap();
 
         store.forget_documents(at("2027-03-01T10:00:00.25Z")).unwrap();
 
-        let kept = ["old", "new", "other"].map(|key| store.note(key).unwrap().is_some());
+        let kept = ["old", "new", "other"].map(|key| store.record(key).unwrap().is_some());
         assert_eq!(kept, [false, true, true]);
     }
 
@@ -384,7 +386,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let [path, copy] = ["state", "copy"].map(|name| folder.path().join(name));
         let mut store = Sqlite::open(Some(&path)).unwrap();
-        store.commit(&[Change::noting("key", &1)], 0).unwrap();
+        store.commit(&[Change::recording("key", &1)], 0).unwrap();
 
         store.sync().unwrap();
 

@@ -11,7 +11,7 @@ use crate::Error;
 
 /// How a URL was found. Where it was found in several ways, the least counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Way {
+pub(crate) enum FoundBy {
     Seed,
     SitemapEntry,
     Link,
@@ -19,11 +19,11 @@ pub(crate) enum Way {
     Sitemap,
 }
 
-impl Way {
+impl FoundBy {
     fn from_number(number: i64) -> Self {
         [Self::Seed, Self::SitemapEntry, Self::Link, Self::Sitemap]
             .into_iter()
-            .find(|&way| way as i64 == number)
+            .find(|&found_by| found_by as i64 == number)
             .unwrap_or(Self::Link)
     }
 }
@@ -33,7 +33,7 @@ pub(crate) struct Task {
     pub(crate) url: Url,
     /// Equal for URLs of one host that name the same page.
     pub(crate) key: i64,
-    pub(crate) way: Way,
+    pub(crate) found_by: FoundBy,
     pub(crate) depth: u32,
     /// Whether a page that refuses AI use of its images links here.
     pub(crate) no_image_ai: bool,
@@ -74,7 +74,8 @@ pub(crate) struct Previous {
     pub(crate) warc: Option<Place>,
     pub(crate) rendered: Option<Place>,
     /// The options that its links were followed under.
-    pub(crate) reach: i64,
+    #[serde(rename = "reach")]
+    pub(crate) scope_key: i64,
     pub(crate) revisits: u32,
     pub(crate) changes: u32,
 }
@@ -90,13 +91,14 @@ impl Task {
     /// The rank of seeds. Only redirect targets, and the sitemaps of an earlier run, come before them.
     pub(super) const SEED_RANK: i64 = 1;
 
-    pub(crate) fn new(url: Url, way: Way, depth: u32) -> Self {
+    pub(crate) fn new(url: Url, found_by: FoundBy, depth: u32) -> Self {
         // A sitemap has a key of its own, or one that redirects to the home page would use that page up.
-        let key = fingerprint(&duplicate_key(&url)) ^ if way == Way::Sitemap { 2 } else { 0 };
+        let key =
+            fingerprint(&duplicate_key(&url)) ^ if found_by == FoundBy::Sitemap { 2 } else { 0 };
         Self {
             url,
             key,
-            way,
+            found_by,
             depth,
             no_image_ai: false,
             lastmod: None,
@@ -114,7 +116,7 @@ impl Task {
             host: fingerprint(self.host()),
             key: self.key,
             rank: self.rank(),
-            way: self.way as i64,
+            found_by: self.found_by as i64,
             depth: self.depth.into(),
             no_image_ai: self.no_image_ai,
             lastmod: self.lastmod.map(Timestamp::as_second),
@@ -125,11 +127,11 @@ impl Task {
 
     /// A host's tasks are taken by rank, and then in the order found: breadth first.
     fn rank(&self) -> i64 {
-        match self.way {
+        match self.found_by {
             _ if !self.route.redirects.is_empty() => 0,
-            Way::Seed => Self::SEED_RANK,
-            Way::Sitemap => 2,
-            Way::SitemapEntry | Way::Link => 2 + i64::from(self.depth),
+            FoundBy::Seed => Self::SEED_RANK,
+            FoundBy::Sitemap => 2,
+            FoundBy::SitemapEntry | FoundBy::Link => 2 + i64::from(self.depth),
         }
     }
 }
@@ -140,7 +142,8 @@ pub(super) struct TaskRow<'a> {
     pub(super) host: i64,
     pub(super) key: i64,
     pub(super) rank: i64,
-    pub(super) way: i64,
+    #[serde(rename = "way")]
+    pub(super) found_by: i64,
     pub(super) depth: i64,
     pub(super) no_image_ai: bool,
     pub(super) lastmod: Option<i64>,
@@ -153,7 +156,7 @@ impl TaskRow<'_> {
         Ok(Task {
             url: self.url.parse().map_err(Error::state)?,
             key: self.key,
-            way: Way::from_number(self.way),
+            found_by: FoundBy::from_number(self.found_by),
             depth: self.depth as u32,
             no_image_ai: self.no_image_ai,
             lastmod: self.lastmod.and_then(|second| Timestamp::from_second(second).ok()),

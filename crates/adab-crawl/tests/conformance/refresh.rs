@@ -18,7 +18,7 @@ fn versioned(site: &Site, path: &str, tag: &'static str, page: Reply) {
 /// The paths whose content a release would hold.
 fn kept(world: &World) -> Vec<String> {
     let output = Output::open([world.folder().path()]).unwrap();
-    let lines = output.standing().unwrap().map(|entry| entry.unwrap().line);
+    let lines = output.latest().unwrap().map(|entry| entry.unwrap().line);
     let mut kept: Vec<_> = lines
         .filter(|line| line.is_record() && line.warc.is_some())
         .inspect(|line| {

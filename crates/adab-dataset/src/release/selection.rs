@@ -41,7 +41,7 @@ impl Selection {
         let mut date = output.settings().first().map_or(Timestamp::UNIX_EPOCH, |s| s.started_at);
         let (mut fates, mut claims, mut downloads) = (Vec::new(), Vec::new(), HashMap::default());
         let (taken_down, mut archive) = (hashes_taken_down(output)?, output.archive());
-        for entry in output.standing()? {
+        for entry in output.latest()? {
             let entry = entry?;
             let line = &entry.line;
             date = date.max(line.time);
@@ -86,7 +86,7 @@ impl Selection {
         output: &Output,
     ) -> Result<impl Iterator<Item = Result<(Entry, Fate), Error>> + Send, Error> {
         let records = output
-            .standing()?
+            .latest()?
             .filter(|entry| entry.as_ref().map_or(true, |entry| entry.line.is_record()));
         Ok(records.zip(&self.fates).map(|(entry, &fate)| Ok((entry?, fate))))
     }

@@ -9,7 +9,7 @@ mod survey;
 
 use std::path::Path;
 
-use adab_crawl::Amendment;
+use adab_crawl::LogAppender;
 use adab_folder::{FORMAT, Folder, Line, Output, Takedowns};
 use adab_policy::Rule;
 use jiff::Timestamp;
@@ -27,7 +27,7 @@ const BATCH: usize = 10_000;
 pub struct Takedown {
     requests: Vec<Request>,
     /// One for each of the output's folders.
-    amendments: Vec<Amendment>,
+    appenders: Vec<LogAppender>,
     output: Output,
 }
 
@@ -63,8 +63,8 @@ impl Takedown {
     /// Locks a crawl's folder, or each of its workers' folders, and records the requests in all of them.
     pub fn begin(crawl: &Path, requests: Vec<Request>) -> Result<Self, Error> {
         let folders = Output::open([crawl])?.folders().to_vec();
-        let amendments = folders.iter().map(|folder| Amendment::open(folder.path()));
-        let amendments = amendments.collect::<Result<Vec<_>, _>>()?;
+        let appenders = folders.iter().map(|folder| LogAppender::open(folder.path()));
+        let appenders = appenders.collect::<Result<Vec<_>, _>>()?;
         // Each folder gets the others' too: a crash may have come between two of them.
         let (mut all, time) = (Vec::new(), Timestamp::now());
         for folder in &folders {
@@ -80,7 +80,7 @@ impl Takedown {
             }
         }
         let output = Output::open(folders.iter().map(Folder::path))?;
-        Ok(Self { requests, amendments, output })
+        Ok(Self { requests, appenders, output })
     }
 
     /// The crawl, with these takedowns among its own: for erasing them elsewhere too, such as in a search index.
@@ -90,7 +90,7 @@ impl Takedown {
 
     /// Erases the content of everything that is taken down, and logs that for each URL.
     pub fn finish(self) -> Result<Erased, Error> {
-        let Self { requests, amendments, output } = self;
+        let Self { requests, appenders, output } = self;
         let survey = Survey::make(&output)?;
         // The new lines must be the last of their URLs, even if a worker's clock was ahead.
         let now = Timestamp::now().max(survey.latest);
@@ -102,7 +102,7 @@ impl Takedown {
             ..Erased::default()
         };
         erase::all(&output, &survey, now, &mut report)?;
-        for (index, mut amendment) in amendments.into_iter().enumerate() {
+        for (index, mut appender) in appenders.into_iter().enumerate() {
             match cdxj::erase(&output.folders()[index], output.takedowns()) {
                 Ok(lines) => report.cdxj_lines += lines,
                 Err(error) => report.failures.push(error.to_string()),
@@ -110,13 +110,13 @@ impl Takedown {
             let unlogged = survey.urls.iter().filter(|(_, it)| it.folder == index && !it.is_logged);
             for batch in unlogged.collect::<Vec<_>>().chunks(BATCH) {
                 let lines = batch.iter().map(|(url, known)| {
-                    let mut line = Line::new(url, known.kind, now, amendment.settings());
+                    let mut line = Line::new(url, known.kind, now, appender.settings());
                     line.refuse(Rule::Takedown);
                     line
                 });
-                amendment.append(lines.collect())?;
+                appender.append(lines.collect())?;
             }
-            amendment.close()?;
+            appender.close()?;
         }
         Ok(report)
     }

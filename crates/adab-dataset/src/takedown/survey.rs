@@ -127,7 +127,7 @@ impl Survey {
             urls.iter().flat_map(|url| &self.urls[*url].hashes).collect();
         let mut copies = Vec::new();
         for entry in
-            (!hashes.is_empty()).then(|| output.standing()).transpose()?.into_iter().flatten()
+            (!hashes.is_empty()).then(|| output.latest()).transpose()?.into_iter().flatten()
         {
             let entry = entry?;
             let line = &entry.line;

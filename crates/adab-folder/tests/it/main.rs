@@ -55,9 +55,9 @@ fn a_urls_last_line_stands_across_workers_and_in_each_logs_own_order() {
 
     let output = Output::open([desk.path()]).unwrap();
 
-    let standing = output.standing().unwrap().map(Result::unwrap);
+    let latest = output.latest().unwrap().map(Result::unwrap);
     assert_eq!(
-        standing.map(|entry| (entry.folder, entry.number)).collect::<Vec<_>>(),
+        latest.map(|entry| (entry.folder, entry.number)).collect::<Vec<_>>(),
         [(1, 1), (0, 3)]
     );
     assert_eq!(output.lines().unwrap().count(), 6);

@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use crate::card::Cards;
+use crate::attributes::AttributesByKey;
 
 const DAMPING: f32 = 0.85;
 const ROUNDS: usize = 20;
 const MOST_TEXTS: usize = 64;
 const MOST_REPEATS: u32 = 4;
 
-/// The links between indexed pages, which are numbered in the order of their cards.
+/// The links between indexed pages, which are numbered in the order of their attributes.
 pub(super) struct Graph<'a> {
     ranks: Vec<f32>,
     /// For each page, the texts of the links to it, and how many pages use each.
@@ -19,15 +19,17 @@ pub(super) struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    pub fn of(cards: &'a Cards) -> Self {
-        let pages: HashMap<u64, u32> = (cards.values().zip(0..))
-            .flat_map(|(card, page)| card.targets.iter().map(move |&target| (target, page)))
+    pub fn of(all_attributes: &'a AttributesByKey) -> Self {
+        let pages: HashMap<u64, u32> = (all_attributes.values().zip(0..))
+            .flat_map(|(attributes, page)| {
+                attributes.targets.iter().map(move |&target| (target, page))
+            })
             .collect();
-        let mut anchors = vec![HashMap::default(); cards.len()];
-        let mut edges = Vec::with_capacity(cards.len());
-        for (card, from) in cards.values().zip(0..) {
+        let mut anchors = vec![HashMap::default(); all_attributes.len()];
+        let mut edges = Vec::with_capacity(all_attributes.len());
+        for (attributes, from) in all_attributes.values().zip(0..) {
             let mut out = Vec::new();
-            for link in card.reading.outlinks.iter() {
+            for link in attributes.reading.outlinks.iter() {
                 let Some(&to) = pages.get(&link.target).filter(|&&to| to != from) else { continue };
                 *anchors[to as usize].entry(link.text).or_default() += 1;
                 out.extend((link.weight > 0).then_some((to, f32::from(link.weight))));

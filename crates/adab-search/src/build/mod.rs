@@ -1,19 +1,19 @@
 //! Brings an index into line with its crawl.
 
-mod design;
 mod graph;
+mod latest;
+mod quality;
 mod read;
-mod standing;
 mod writer;
 
 use adab_folder::{Output, Takedowns};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::card::Cards;
+use crate::attributes::AttributesByKey;
 use crate::error::Result;
-use crate::stamp::Stamp;
 use crate::store::Store;
+use crate::watermark::Watermark;
 use writer::Writer;
 
 /// What an update did.
@@ -39,17 +39,18 @@ pub(crate) fn update(
     now: Timestamp,
     progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Result<Updated> {
-    let (mut stamp, takedowns) = Stamp::of(crawl)?;
-    let mut former = store.cards()?;
-    let (mut cards, mut unread, mut is_changed) = (Cards::new(), Vec::new(), false);
-    for (key, page) in standing::pages(crawl, &takedowns, now)? {
+    let (mut watermark, takedowns) = Watermark::of(crawl)?;
+    let mut former = store.all_attributes()?;
+    let (mut all_attributes, mut unread, mut is_changed) =
+        (AttributesByKey::new(), Vec::new(), false);
+    for (key, page) in latest::pages(crawl, &takedowns, now)? {
         match former.remove(&key) {
-            Some(card) if card.reading.version == Some(page.version) => {
-                is_changed |= card.terms != page.terms || card.targets != page.targets;
-                cards.insert(key, page.into_card(card.reading));
+            Some(attributes) if attributes.reading.version == Some(page.version) => {
+                is_changed |= attributes.terms != page.terms || attributes.targets != page.targets;
+                all_attributes.insert(key, page.into_attributes(attributes.reading));
             }
             other => {
-                former.extend(other.map(|card| (key, card)));
+                former.extend(other.map(|attributes| (key, attributes)));
                 unread.push((key, page));
             }
         }
@@ -59,32 +60,38 @@ pub(crate) fn update(
     let mut writer = Writer::new(store)?;
     former.keys().for_each(|&key| writer.remove(key));
     let mut updated = Updated::default();
-    for (key, card) in read::pages(crawl, unread, &mut writer, &mut updated.unreadable, progress)? {
+    for (key, attributes) in
+        read::pages(crawl, unread, &mut writer, &mut updated.unreadable, progress)?
+    {
         *if former.remove(&key).is_some() { &mut updated.changed } else { &mut updated.added } += 1;
-        cards.insert(key, card);
+        all_attributes.insert(key, attributes);
     }
     if is_changed {
-        writer.replace_cards(&cards)?;
+        writer.replace_attributes(&all_attributes)?;
     }
-    stamp.expires = cards.values().filter_map(|card| card.terms.expires).min();
-    writer.finish(Some(&stamp))?;
+    watermark.expires =
+        all_attributes.values().filter_map(|attributes| attributes.terms.expires).min();
+    writer.finish(Some(&watermark))?;
     Ok(Updated {
-        pages: cards.len() as u64,
-        title_only: cards.values().filter(|card| !card.reading.has_text).count() as u64,
+        pages: all_attributes.len() as u64,
+        title_only: all_attributes
+            .values()
+            .filter(|attributes| !attributes.reading.has_text)
+            .count() as u64,
         removed: former.len() as u64,
         ..updated
     })
 }
 
 pub(crate) fn erase(store: &Store, takedowns: &Takedowns) -> Result<u64> {
-    let (stamp, mut cards) = (store.stamp()?, store.cards()?);
+    let (watermark, mut all_attributes) = (store.watermark()?, store.all_attributes()?);
     let mut writer = Writer::new(store)?;
-    let covered = cards.extract_if(.., |_, card| takedowns.covers(&card.url));
+    let covered = all_attributes.extract_if(.., |_, attributes| takedowns.covers(&attributes.url));
     let erased = covered.map(|(key, _)| writer.remove(key)).count();
     if erased > 0 {
-        writer.replace_cards(&cards)?;
+        writer.replace_attributes(&all_attributes)?;
     }
     // Even with nothing to remove, this clears away what an interrupted run left.
-    writer.finish(stamp.as_ref())?;
+    writer.finish(watermark.as_ref())?;
     Ok(erased as u64)
 }

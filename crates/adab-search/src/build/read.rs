@@ -12,11 +12,11 @@ use percent_encoding::percent_decode_str;
 use tantivy::TantivyDocument;
 use url::{Position, Url};
 
-use super::design;
-use super::standing::Page;
+use super::latest::Page;
+use super::quality;
 use super::writer::{Writer, threads};
 use crate::Region;
-use crate::card::{Card, Outlink, Outlinks, Reading, target_of};
+use crate::attributes::{Attributes, Outlink, Outlinks, Reading, target_of};
 use crate::error::Result;
 use crate::schema::FIELDS;
 use crate::words::{Cut, Stemmer, marked, names};
@@ -28,17 +28,17 @@ const LONGEST_TITLE_CHARS: usize = 1000;
 const BATCH_BYTES: usize = 256 << 20;
 const TEXTS_FOR_A_TARGET: usize = 3;
 
-/// Indexes the pages' texts and returns their cards. A page whose record was erased has neither.
+/// Indexes the pages' texts and returns their attributes. A page whose record was erased has neither.
 pub(super) fn pages(
     crawl: &Output,
     pages: Vec<(u64, Page)>,
     writer: &mut Writer<'_>,
     unreadable: &mut Vec<String>,
     progress: &(dyn Fn(usize, usize) + Sync),
-) -> Result<Vec<(u64, Card)>> {
+) -> Result<Vec<(u64, Attributes)>> {
     let (total, done) = (pages.len(), AtomicUsize::new(0));
     let waiting = Mutex::new(pages.into_iter());
-    let (cards, unreadable) = (Mutex::new(Vec::new()), Mutex::new(unreadable));
+    let (all_attributes, unreadable) = (Mutex::new(Vec::new()), Mutex::new(unreadable));
     while done.load(Relaxed) < total {
         let batch = AtomicUsize::new(0);
         let work = || -> Result<()> {
@@ -53,7 +53,7 @@ pub(super) fn pages(
                     batch.fetch_add(text.extract.text.len(), Relaxed);
                     let reading = text.reading(&page);
                     writer.add(text.to_document(key, &page.url, Stemmer::of(reading.language)))?;
-                    cards.lock().push((key, page.into_card(reading)));
+                    all_attributes.lock().push((key, page.into_attributes(reading)));
                 }
                 progress(done.fetch_add(1, Relaxed) + 1, total);
             }
@@ -67,7 +67,7 @@ pub(super) fn pages(
         })?;
         writer.end_segments()?;
     }
-    Ok(cards.into_inner())
+    Ok(all_attributes.into_inner())
 }
 
 /// What may be used of a page.
@@ -120,11 +120,11 @@ impl Text {
         let declared = declared_language.as_deref();
         let sample = if text.is_empty() { title.as_deref().unwrap_or_default() } else { text };
         let language = adab_extract::language(sample, declared).and_then(|tag| tag.parse().ok());
-        let design = |bytes| design::of(&self.extract, &page.url, language, bytes);
+        let quality = |bytes| quality::of(&self.extract, &page.url, language, bytes);
         Reading {
             version: self.version,
             has_text: !text.is_empty(),
-            design: self.bytes.map_or(design::UNKNOWN, design),
+            quality: self.bytes.map_or(quality::UNKNOWN, quality),
             language,
             region: Region::of_page(host_of(&page.url), declared),
             outlinks: if page.nofollow { Outlinks::default() } else { outlinks(links, &page.url) },

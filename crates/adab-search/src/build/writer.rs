@@ -6,11 +6,11 @@ use tantivy::indexer::{IndexWriterOptions, NoMergePolicy};
 use tantivy::{IndexWriter, SegmentReader, TantivyDocument, Term};
 
 use super::graph::Graph;
-use crate::card::Cards;
+use crate::attributes::AttributesByKey;
 use crate::error::{Result, SearchError};
 use crate::schema::FIELDS;
-use crate::stamp::Stamp;
 use crate::store::{Store, every_card};
+use crate::watermark::Watermark;
 
 const MEMORY_PER_THREAD: usize = 96 << 20;
 /// Segments stay modest, because removing a page means rewriting its segment. Only small ones are joined.
@@ -51,17 +51,17 @@ impl<'a> Writer<'a> {
         Ok(self.writer.prepare_commit().map(drop)?)
     }
 
-    pub fn replace_cards(&mut self, cards: &Cards) -> Result<()> {
+    pub fn replace_attributes(&mut self, all_attributes: &AttributesByKey) -> Result<()> {
         self.end_segments()?;
         self.writer.delete_term(every_card());
-        let graph = Graph::of(cards);
-        cards.iter().enumerate().try_for_each(|(page, (&key, card))| {
-            self.add(card.to_document(key, graph.strength(page), &graph.anchor_text(page)))
+        let graph = Graph::of(all_attributes);
+        all_attributes.iter().enumerate().try_for_each(|(page, (&key, attributes))| {
+            self.add(attributes.to_document(key, graph.strength(page), &graph.anchor_text(page)))
         })
     }
 
-    /// The stamp comes last, so that a run which is cut short is taken up by the next search.
-    pub fn finish(mut self, stamp: Option<&Stamp>) -> Result<()> {
+    /// The watermark comes last, so that a run which is cut short is taken up by the next search.
+    pub fn finish(mut self, watermark: Option<&Watermark>) -> Result<()> {
         self.writer.commit()?;
         self.rewrite_segments()?;
         let collected = self.writer.garbage_collect_files().wait()?;
@@ -69,14 +69,14 @@ impl<'a> Writer<'a> {
             return Err(SearchError::index(format_args!("cannot delete {}", file.display())));
         }
         let mut commit = self.writer.prepare_commit()?;
-        commit.set_payload(&serde_json::to_string(&stamp).expect("a stamp is plain data"));
+        commit.set_payload(&serde_json::to_string(&watermark).expect("a stamp is plain data"));
         commit.commit()?;
         Ok(self.writer.wait_merging_threads()?)
     }
 
     /// tantivy only marks a removed document, until its segment is merged.
     fn rewrite_segments(&mut self) -> Result<()> {
-        let (texts, cards) = self.store.segments()?;
+        let (texts, all_attributes) = self.store.segments()?;
         let is_small = |segment: &SegmentReader| {
             segment.num_docs() < SMALL_SEGMENT_PAGES
                 && segment
@@ -90,7 +90,7 @@ impl<'a> Writer<'a> {
         } else {
             others.extend(small);
         }
-        let marked = others.into_iter().chain(cards).filter(SegmentReader::has_deletes);
+        let marked = others.into_iter().chain(all_attributes).filter(SegmentReader::has_deletes);
         groups.extend(marked.map(|segment| vec![segment.segment_id()]));
         let merges: Vec<_> = groups.iter().map(|group| self.writer.merge(group)).collect();
         merges.into_iter().try_for_each(|merge| Ok(merge.wait().map(drop)?))

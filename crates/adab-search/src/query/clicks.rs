@@ -7,7 +7,7 @@ use adab_table::{Row, count, read_rows};
 use foldhash::HashMap;
 use serde_json::Value;
 
-use crate::card::{key_of, key_of_id};
+use crate::attributes::{key_of, key_of_id};
 
 /// The names of the column of counts, the likeliest first.
 const COLUMNS: [&str; 6] =

@@ -1,7 +1,7 @@
 //! Answers a query from an index that is up to date.
 
 mod clicks;
-mod nearness;
+mod proximity;
 mod relevance;
 mod snapshot;
 mod snippet;
@@ -17,7 +17,7 @@ use serde::Serialize;
 use crate::error::Result;
 use crate::{Language, Region};
 pub use clicks::Clicks;
-use nearness::Places;
+use proximity::Places;
 use relevance::Relevance;
 use snapshot::Page;
 pub(crate) use snapshot::Snapshot;
@@ -31,7 +31,7 @@ const PASSAGE_CHARS: u32 = 1200;
 
 /// The most that each factor adds, as a share of the text's score.
 const LINKS: f32 = 0.1;
-const DESIGN: f32 = 0.1;
+const QUALITY: f32 = 0.1;
 const CLICKS: f32 = 0.5;
 const LANGUAGE: f32 = 0.3;
 const REGION: f32 = 0.15;
@@ -152,14 +152,14 @@ struct Candidate {
     key: u64,
     relevance: f32,
     wording: f32,
-    nearness: f32,
+    proximity: f32,
     /// What the text's score is multiplied by.
     lift: f32,
 }
 
 impl Candidate {
     fn text(&self) -> f32 {
-        self.relevance + self.wording + self.nearness
+        self.relevance + self.wording + self.proximity
     }
 
     fn score(&self) -> f32 {
@@ -174,7 +174,7 @@ impl Candidate {
         let fields = relevance::FACTORS.into_iter().zip(fields.map(|it| it * self.relevance));
         let lifts = lifts.map(|(factor, lift)| (factor, lift * self.text()));
         let parts = fields
-            .chain([(Factor::Wording, self.wording), (Factor::Nearness, self.nearness)])
+            .chain([(Factor::Wording, self.wording), (Factor::Nearness, self.proximity)])
             .chain(lifts);
         parts.map(|(factor, part)| (factor, part / self.score())).collect()
     }
@@ -185,7 +185,7 @@ fn lifts(page: &Page, query: &Query<'_>) -> [(Factor, f32); 5] {
     let is_shared = |searcher: Option<u32>, page: u32| f32::from(searcher == Some(page));
     [
         (Factor::Links, LINKS * page.links),
-        (Factor::Design, DESIGN * page.design),
+        (Factor::Design, QUALITY * page.quality),
         (Factor::Clicks, CLICKS * query.clicks.map_or(0.0, |clicks| clicks.strength(page.key))),
         (Factor::Language, LANGUAGE * is_shared(query.language.map(|it| it.0), page.language)),
         (Factor::Region, REGION * is_shared(query.region.map(|it| it.0), page.region)),
@@ -221,7 +221,7 @@ pub(crate) fn run(index: &Snapshot, query: &Query<'_>) -> Result<Results> {
         key: page.key,
         relevance: relevance.score(at) * relevance.coverage(at),
         wording: wording.score(at) * relevance.coverage(at),
-        nearness: 0.0,
+        proximity: 0.0,
         lift: 1.0 + lifts(page, query).iter().map(|(_, lift)| lift).sum::<f32>(),
     });
     let mut candidates = best_of(all, query.offset.saturating_add(query.limit).max(SECOND_LOOK));
@@ -231,7 +231,7 @@ pub(crate) fn run(index: &Snapshot, query: &Query<'_>) -> Result<Results> {
     if words.len() > 1 {
         let places = Places::find(index, &words, best.iter().map(|it| it.page))?;
         for (it, places) in best.iter_mut().zip(places) {
-            it.nearness = places.nearness(&words, wording.has_every_pair(it.page as usize));
+            it.proximity = places.proximity(&words, wording.has_every_pair(it.page as usize));
         }
         best.sort_unstable_by(Candidate::order);
     }

@@ -48,7 +48,7 @@ fn sources(index: &Snapshot) -> Result<Vec<Source<'_>>> {
         (FIELDS.spelling, Factor::Title, &index.texts, 1.0, 0.9),
         (FIELDS.headings, Factor::Headings, &index.texts, 0.1, 0.75),
         (FIELDS.body, Factor::Body, &index.texts, 3.0, 0.95),
-        (FIELDS.anchors, Factor::Anchors, &index.cards, 0.15, 0.5),
+        (FIELDS.anchors, Factor::Anchors, &index.all_attributes, 0.15, 0.5),
         (FIELDS.address, Factor::Url, &index.texts, 0.1, 0.75),
     ];
     let source = |(field, factor, segments, weight, b): (_, _, _, f32, f32)| {

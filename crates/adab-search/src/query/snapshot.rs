@@ -8,19 +8,19 @@ use tantivy::{DocId, SegmentReader, TantivyDocument};
 use crate::Language;
 use crate::error::{Result, SearchError};
 use crate::schema::{FIELDS, column};
-use crate::stamp::Stamp;
 use crate::store::Store;
+use crate::watermark::Watermark;
 use crate::words::Stemmer;
 
 /// The page number of a document that was removed.
 const NO_PAGE: u32 = u32::MAX;
 
 pub(crate) struct Snapshot {
-    pub stamp: Stamp,
+    pub watermark: Watermark,
     /// In the order of their texts, so that postings walk through any table of pages from start to end.
     pub(super) pages: Vec<Page>,
     pub(super) texts: Vec<Segment>,
-    pub(super) cards: Vec<Segment>,
+    pub(super) all_attributes: Vec<Segment>,
     /// Each page's stemmer, as a set of one. It is looked up for every posting, so it is kept apart.
     pub(super) stemmer_bits: Vec<u32>,
     /// The set of stemmers that any page uses.
@@ -40,7 +40,7 @@ pub(super) struct Page {
     pub text: (usize, DocId),
     pub stemmer: Stemmer,
     pub links: f32,
-    pub design: f32,
+    pub quality: f32,
     pub language: u32,
     pub region: u32,
     pub snippet_limit: u32,
@@ -51,8 +51,8 @@ pub(super) struct Page {
 pub(super) struct Shown(TantivyDocument);
 
 impl Snapshot {
-    pub fn of(store: &Store, stamp: Stamp) -> Result<Self> {
-        let (texts, cards) = store.segments()?;
+    pub fn of(store: &Store, watermark: Watermark) -> Result<Self> {
+        let (texts, all_attributes) = store.segments()?;
         let mut places = HashMap::default();
         for (at, reader) in texts.iter().enumerate() {
             let keys = reader.fast_fields().column_first_or_default::<u64>(column::KEY)?;
@@ -60,13 +60,13 @@ impl Snapshot {
         }
         let mut pages = Vec::new();
         let mut stemmers = HashMap::default();
-        for reader in &cards {
+        for reader in &all_attributes {
             let whole = |name| reader.fast_fields().column_first_or_default::<u64>(name);
             let real = |name| reader.fast_fields().column_first_or_default::<f64>(name);
             let (key, language, region) =
                 (whole(column::KEY)?, whole(column::LANGUAGE)?, whole(column::REGION)?);
             let (snippet, passage) = (whole(column::SNIPPET_LIMIT)?, whole(column::PASSAGE_LIMIT)?);
-            let (links, design) = (real(column::LINKS)?, real(column::DESIGN)?);
+            let (links, quality) = (real(column::LINKS)?, real(column::QUALITY)?);
             pages.extend(reader.doc_ids_alive().filter_map(|doc| {
                 let language = language.get_val(doc) as u32;
                 let stemmer = || Stemmer::of(Some(Language(language)));
@@ -75,7 +75,7 @@ impl Snapshot {
                     text: *places.get(&key.get_val(doc))?,
                     stemmer: *stemmers.entry(language).or_insert_with(stemmer),
                     links: links.get_val(doc) as f32,
-                    design: design.get_val(doc) as f32,
+                    quality: quality.get_val(doc) as f32,
                     language,
                     region: region.get_val(doc) as u32,
                     snippet_limit: snippet.get_val(doc) as u32,
@@ -88,10 +88,10 @@ impl Snapshot {
         let numbered = |readers: Vec<SegmentReader>| -> Result<Vec<Segment>> {
             readers.into_iter().map(|reader| Segment::of(reader, &numbers)).collect()
         };
-        let (texts, cards) = (numbered(texts)?, numbered(cards)?);
+        let (texts, all_attributes) = (numbered(texts)?, numbered(all_attributes)?);
         let stemmer_bits = pages.iter().map(|page| page.stemmer.bit()).collect();
         let stemmers = stemmers.values().fold(0, |set, stemmer| set | stemmer.bit());
-        Ok(Self { stamp, pages, texts, cards, stemmer_bits, stemmers })
+        Ok(Self { watermark, pages, texts, all_attributes, stemmer_bits, stemmers })
     }
 
     /// The inverse document frequency of a term that so many pages have, or 0 where none has.

@@ -73,13 +73,13 @@ pub struct Explanation {
 
 impl Explanation {
     /// The line of the standing decision.
-    pub fn standing(&self) -> &Line {
-        standing(&self.history).expect("an explanation has a history")
+    pub fn latest(&self) -> &Line {
+        latest(&self.history).expect("an explanation has a history")
     }
 }
 
 /// A URL can also be loaded as another page's resource, which decides nothing about it as a page.
-fn standing(history: &[Line]) -> Option<&Line> {
+fn latest(history: &[Line]) -> Option<&Line> {
     history.iter().rfind(|line| line.kind.is_content()).or(history.last())
 }
 
@@ -94,7 +94,7 @@ fn explain_after(
     redirected: &mut Vec<String>,
 ) -> Result<Option<Explanation>, FolderError> {
     let history = history_of(output, subject)?;
-    let Some(line) = standing(&history).filter(|line| !redirected.contains(&line.url)) else {
+    let Some(line) = latest(&history).filter(|line| !redirected.contains(&line.url)) else {
         return Ok(None);
     };
     redirected.push(line.url.clone());

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io;
 
-use adab_crawl::{Tally, Trouble};
+use adab_crawl::{HostProblem, Tally};
 use adab_folder::{Kind, Line, Outcome, Settings};
 use adab_policy::signals::name;
 use adab_policy::{DOCUMENT_LIFE, Decision, Document, Rule, fingerprint};
@@ -125,10 +125,10 @@ pub(super) struct Hosts {
     pub(super) count: u64,
     pub(super) busiest: Vec<HostStatus>,
     pub(super) troubled: u64,
-    pub(super) troubles: Vec<Trouble>,
+    pub(super) troubles: Vec<HostProblem>,
     pub(super) gaps: [u64; Status::GAP_BOUNDS.len()],
     /// Each page and file once.
-    pub(super) standing: Tally,
+    pub(super) latest: Tally,
 }
 
 /// The host in hand.
@@ -189,7 +189,7 @@ impl Hosts {
                 (line.decision, line.rule, line.outcome) =
                     (verdict.decision, verdict.rule, verdict.outcome);
                 line.limit = verdict.limit.map(Into::into);
-                self.standing.add(line);
+                self.latest.add(line);
                 if has_verdict(line) {
                     *status.decisions.entry(line.decision).or_default() += 1;
                 }
@@ -207,7 +207,7 @@ impl Hosts {
             (status.trouble, self.troubled) = (Some(rule), self.troubled + 1);
             if self.troubles.len() < MOST_TROUBLES {
                 let host = status.host.clone();
-                self.troubles.push(Trouble { host, rule: Some(rule), url, evidence, retry_at });
+                self.troubles.push(HostProblem { host, rule: Some(rule), url, evidence, retry_at });
             }
         }
         let rank = self.busiest.partition_point(|other| other.requests >= status.requests);

@@ -7,7 +7,7 @@ mod render;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use adab_crawl::{Tally, Trouble};
+use adab_crawl::{HostProblem, Tally};
 use adab_folder::{FolderError, Output};
 use adab_policy::{Policy, Purpose};
 use jiff::Timestamp;
@@ -47,7 +47,7 @@ pub struct Status {
     /// How many hosts are stopped or cannot be crawled.
     pub troubled_hosts: u64,
     /// Those hosts, up to a hundred thousand.
-    pub troubles: Vec<Trouble>,
+    pub troubles: Vec<HostProblem>,
     /// How many gaps between requests to one host reached each of [`Status::GAP_BOUNDS`] and not the next.
     pub gaps: [u64; Status::GAP_BOUNDS.len()],
     /// The requests over time.
@@ -91,7 +91,7 @@ pub fn status(output: &Output) -> Result<Status, FolderError> {
         started_at: first.started_at,
         last_line_at,
         lines,
-        tally: Tally { requests, bytes, first_error, ..hosts.standing },
+        tally: Tally { requests, bytes, first_error, ..hosts.latest },
         statuses,
         hosts: hosts.count,
         busiest_hosts: hosts.busiest,

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use adab_crawl::{Decision, Outcome, Summary, Tally, Trouble};
+use adab_crawl::{Decision, HostProblem, Outcome, Summary, Tally};
 use adab_report::{Cell, Table, byte_size, counted, printable, readable_url, thousands};
 
 /// The rest are in `--format json` and `adab status`.
@@ -88,7 +88,7 @@ fn why_nothing(summary: &Summary) -> String {
     }
 }
 
-pub(crate) fn write_troubles(out: &mut impl Write, troubles: &[Trouble]) -> io::Result<()> {
+pub(crate) fn write_troubles(out: &mut impl Write, troubles: &[HostProblem]) -> io::Result<()> {
     for trouble in troubles.iter().take(MOST_TROUBLES) {
         let state = trouble.rule.map_or_else(
             || "unreachable".to_owned(),

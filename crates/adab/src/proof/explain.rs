@@ -72,7 +72,7 @@ impl Args {
 
 fn write_explanation(out: &mut impl Write, explanation: &Explanation) -> io::Result<()> {
     let Explanation { url, decision, rule, meaning, purpose, .. } = explanation;
-    let line = explanation.standing();
+    let line = explanation.latest();
     writeln!(out, "{}", readable_url(url))?;
     writeln!(out, "{decision} for {purpose}: {meaning} ({rule})\n")?;
 
@@ -112,7 +112,7 @@ fn write_explanation(out: &mut impl Write, explanation: &Explanation) -> io::Res
 }
 
 fn outcome_of(explanation: &Explanation) -> String {
-    let line = explanation.standing();
+    let line = explanation.latest();
     let record =
         line.warc.as_ref().map(|place| format!("warc/{}, at byte {}", place.file, place.offset));
     let status = line.status.unwrap_or_default();

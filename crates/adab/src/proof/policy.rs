@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use adab_crawl::Options;
 use adab_policy::{UrlError, parse_host};
 use adab_report::printable;
-use adab_verify::{Operator, Published, StatementError, publish};
+use adab_verify::{Operator, PolicyPageError, Published, publish};
 use ipnet::IpNet;
 use jiff::Timestamp;
 use jiff::tz::Offset;
@@ -58,8 +58,8 @@ impl Args {
         let today = Offset::UTC.to_datetime(Timestamp::now()).date();
         let published =
             publish(&self.options, &operator, today, &self.out).map_err(|error| match error {
-                StatementError::Io { .. } => Failure::Work(error.into()),
-                StatementError::Options(_) | StatementError::Earlier { .. } => {
+                PolicyPageError::Io { .. } => Failure::Work(error.into()),
+                PolicyPageError::Options(_) | PolicyPageError::Earlier { .. } => {
                     Failure::Input(error.into())
                 }
             })?;

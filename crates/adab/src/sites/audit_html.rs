@@ -5,7 +5,7 @@ use adab_lint::{Finding, Severity};
 use adab_policy::host_of;
 use adab_report::{Cell, Page, Table, Tone, counted};
 
-use super::audit_text::{meanings, reasons, standing};
+use super::audit_text::{meanings, reasons, use_status};
 use crate::owner::matrix;
 
 pub(super) fn page(report: &Report) -> Page {
@@ -17,7 +17,7 @@ pub(super) fn page(report: &Report) -> Page {
         page.toned_figure(label, count, if count == 0 { Tone::Good } else { tone(severity) });
     }
     for verdict in &report.uses {
-        let (words, tone) = standing(verdict.verdict);
+        let (words, tone) = use_status(verdict.verdict);
         page.toned_figure(verdict.about.column().title(), words, tone);
     }
 
@@ -35,7 +35,7 @@ pub(super) fn page(report: &Report) -> Page {
     page.section("Each use, across all signals");
     for verdict in &report.uses {
         let title = verdict.about.column().title();
-        page.subsection(format!("{title}: {}", standing(verdict.verdict).0));
+        page.subsection(format!("{title}: {}", use_status(verdict.verdict).0));
         match reasons(verdict) {
             reasons if reasons.is_empty() => page.notice("No signal speaks of it.", Tone::Muted),
             reasons => page.list(reasons),

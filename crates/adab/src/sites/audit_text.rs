@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use adab_audit::{Report, Standing, UseVerdict};
+use adab_audit::{Report, UseStatus, UseVerdict};
 use adab_lint::{findings_as_text, listed};
 use adab_report::{Table, Tone, counted, printable, printable_lines};
 
@@ -20,7 +20,7 @@ pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
     writeln!(out, "{}: {}", report.robots_url, printable(&report.robots_answer))?;
     writeln!(out, "{}", meanings(report))?;
     for verdict in &report.uses {
-        writeln!(out, "{}: {}", verdict.about.column().title(), standing(verdict.verdict).0)?;
+        writeln!(out, "{}: {}", verdict.about.column().title(), use_status(verdict.verdict).0)?;
         reasons(verdict).iter().try_for_each(|reason| writeln!(out, "  {reason}"))?;
     }
     writeln!(out, "\n{}", matrix::as_text(&report.matrix))?;
@@ -37,14 +37,14 @@ pub(super) fn meanings(report: &Report) -> Table {
     table
 }
 
-pub(super) fn standing(standing: Standing) -> (&'static str, Tone) {
-    match standing {
-        Standing::Open => ("open", Tone::Good),
-        Standing::PartlyRefused => ("partly refused", Tone::Warning),
-        Standing::Asked => ("asked not to", Tone::Warning),
-        Standing::Refused => ("refused", Tone::Bad),
-        Standing::Conflicting => ("in conflict", Tone::Warning),
-        Standing::Unknown => ("unknown", Tone::Muted),
+pub(super) fn use_status(use_status: UseStatus) -> (&'static str, Tone) {
+    match use_status {
+        UseStatus::Open => ("open", Tone::Good),
+        UseStatus::PartlyRefused => ("partly refused", Tone::Warning),
+        UseStatus::Asked => ("asked not to", Tone::Warning),
+        UseStatus::Refused => ("refused", Tone::Bad),
+        UseStatus::Conflicting => ("in conflict", Tone::Warning),
+        UseStatus::Unknown => ("unknown", Tone::Muted),
     }
 }
 
@@ -52,6 +52,6 @@ pub(super) fn reasons(verdict: &UseVerdict) -> Vec<String> {
     let said = verdict.statements.iter().map(|statement| {
         format!("{} by {}", if statement.allows { "allowed" } else { "refused" }, statement.text)
     });
-    let is_mixed = verdict.verdict != Standing::Open && !verdict.open_to.is_empty();
+    let is_mixed = verdict.verdict != UseStatus::Open && !verdict.open_to.is_empty();
     said.chain(is_mixed.then(|| format!("open to {}", listed(&verdict.open_to)))).collect()
 }

@@ -20,7 +20,7 @@ fn a_crawl_becomes_a_crawl_of_the_pages_that_may_still_be_used() {
     assert_eq!((desk.logged().len(), site.count("/last")), (4, 1));
     let output = Output::open([desk.path("out")]).unwrap();
     let mut records =
-        output.standing().unwrap().map(|entry| entry.unwrap().line).filter(|line| line.is_record());
+        output.latest().unwrap().map(|entry| entry.unwrap().line).filter(|line| line.is_record());
     let last = records.find(|line| line.url == site.url("/last")).unwrap();
     let content = output.archive().content(&last.warc.unwrap()).unwrap().unwrap();
     assert_eq!((content.body, last.title), ("<title>Last</title>".into(), Some("Last".into())));

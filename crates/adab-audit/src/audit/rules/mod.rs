@@ -28,7 +28,7 @@ use url::{Position, Url};
 
 use super::Audit;
 use super::evidence::{Evidence, Probe};
-use crate::statement::quoted;
+use crate::preference::quoted;
 
 const RULES: [fn(&mut Review<'_>); 15] = [
     server_error::check,

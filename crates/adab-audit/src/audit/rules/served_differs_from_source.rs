@@ -3,7 +3,7 @@
 use adab_lint::{Check, Effect, File, Severity, diff, listed};
 
 use super::Review;
-use crate::statement::quoted;
+use crate::preference::quoted;
 
 const CHECK: Check = Check::ServedDiffersFromSource;
 const MOST_CHANGES: usize = 5;

@@ -6,9 +6,9 @@ use adab_policy::fingerprint;
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use crate::ledger::Mark;
 use crate::store::change::to_json;
-use crate::store::{Change, News, Task, TaskRow};
+use crate::store::{Change, Task, TaskRow, Updates};
+use crate::writer::Checkpoint;
 
 /// The most bytes of found URLs in one statement. PostgreSQL hangs up on a message of 1 GB, which a few hundred
 /// sitemaps that arrive together can reach.
@@ -18,8 +18,8 @@ const ROW_BYTES: usize = 160;
 
 /// The arguments of `commit_changes`.
 pub(super) struct Batch {
-    pub(super) mark: Option<String>,
-    pub(super) news: Option<String>,
+    pub(super) checkpoint: Option<String>,
+    pub(super) updates: Option<String>,
     pub(super) has_lines: bool,
     /// The hosts touched, their states, the settled and the found URLs, the seeds, and the notes.
     pub(super) tables: [String; 6],
@@ -45,7 +45,7 @@ struct Seeds<'a> {
 }
 
 #[derive(Serialize)]
-struct Noted<'a> {
+struct RecordRow<'a> {
     key: &'a str,
     json: &'a str,
     hex: String,
@@ -87,12 +87,14 @@ impl Batch {
             .chain(of_tasks)
             .chain(seeds().map(|chunk| &*chunk.host))
             .collect();
-        let mut notes: BTreeMap<&str, _> =
-            all().flat_map(|change| &change.notes).map(|(key, note)| (&**key, note)).collect();
-        let news = News { roots, takedowns: Vec::new() };
+        let mut state_records: BTreeMap<&str, _> = all()
+            .flat_map(|change| &change.state_records)
+            .map(|(key, record)| (&**key, record))
+            .collect();
+        let updates = Updates { roots, takedowns: Vec::new() };
         Self {
-            mark: notes.remove(Mark::KEY).map(|note| note.json.clone()),
-            news: (!news.roots.is_empty()).then(|| to_json(&news)),
+            checkpoint: state_records.remove(Checkpoint::KEY).map(|record| record.json.clone()),
+            updates: (!updates.roots.is_empty()).then(|| to_json(&updates)),
             has_lines: all().any(|change| !change.lines.is_empty()),
             tables: [
                 table(names.into_iter().map(|name| Named { id: fingerprint(name), name })),
@@ -110,10 +112,10 @@ impl Batch {
                     seeds()
                         .map(|chunk| Seeds { host: fingerprint(&chunk.host), urls: &chunk.urls }),
                 ),
-                table(notes.into_iter().map(|(key, note)| Noted {
+                table(state_records.into_iter().map(|(key, record)| RecordRow {
                     key,
-                    json: &note.json,
-                    hex: const_hex::encode(&note.bytes),
+                    json: &record.json,
+                    hex: const_hex::encode(&record.bytes),
                 })),
             ],
         }
@@ -136,7 +138,8 @@ pub(super) fn task_rows<'a>(tasks: impl Iterator<Item = &'a Task>) -> Vec<TaskRo
         if row.depth < first.depth {
             (first.depth, first.rank) = (row.depth, first.rank.min(row.rank));
         }
-        (first.way, first.lastmod) = (first.way.min(row.way), row.lastmod.or(first.lastmod));
+        (first.found_by, first.lastmod) =
+            (first.found_by.min(row.found_by), row.lastmod.or(first.lastmod));
         first.no_image_ai |= row.no_image_ai;
     }
     rows
@@ -145,16 +148,16 @@ pub(super) fn task_rows<'a>(tasks: impl Iterator<Item = &'a Task>) -> Vec<TaskRo
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::store::Way;
+    use crate::store::FoundBy;
 
     #[test]
     fn urls_past_the_limit_go_ahead_with_their_roots_and_the_mark_goes_last() {
         let task =
-            |page| Task::new(format!("http://a.example/{page}").parse().unwrap(), Way::Link, 1);
+            |page| Task::new(format!("http://a.example/{page}").parse().unwrap(), FoundBy::Link, 1);
         let change = Change {
             found: (0..5).map(task).collect(),
             roots: vec![7],
-            ..Change::noting(Mark::KEY, &1)
+            ..Change::recording(Checkpoint::KEY, &1)
         };
 
         let batches = Batch::of(&[change], 2 * ROW_BYTES);
@@ -163,8 +166,8 @@ mod tests {
             assert!(batch.tables[0].contains("a.example"));
             (
                 batch.tables[3].matches("a.example").count(),
-                batch.news.is_some(),
-                batch.mark.is_some(),
+                batch.updates.is_some(),
+                batch.checkpoint.is_some(),
             )
         };
         assert_eq!(

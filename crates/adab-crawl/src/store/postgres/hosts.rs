@@ -17,7 +17,7 @@ const REAP_EVERY: Duration = Duration::from_secs(1);
 pub(super) const HOSTS_AT_ONCE: usize = 256;
 
 /// The right to send to a host, and what is stored of it.
-pub(crate) struct Claim {
+pub(crate) struct SendLockGrant {
     pub(crate) state: HostState,
     /// Whether another worker sent to it last, whose clock and last moments this one cannot vouch for.
     pub(crate) was_elsewhere: bool,
@@ -25,17 +25,18 @@ pub(crate) struct Claim {
 
 /// Something that this worker has given up, and that the database has yet to hear of. Others only wait meanwhile.
 #[derive(Serialize)]
-pub(super) struct Parting {
+pub(super) struct PendingRelease {
     id: i64,
-    how: Way,
-    trouble: Option<u32>,
+    how: ReleaseKind,
+    #[serde(rename = "trouble")]
+    problem: Option<u32>,
     state: Option<String>,
 }
 
 /// The right to send is released. The others end a visit: see the schema's `end_visit`.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Way {
+pub(super) enum ReleaseKind {
     Release,
     Yield,
     Park,
@@ -45,7 +46,7 @@ pub(super) enum Way {
 impl Postgres {
     /// Begins visits to some hosts, with the right to send to them and their first seeds in the queue.
     pub(super) fn begin_visits(&mut self, most: usize) -> Result<Vec<String>, Error> {
-        self.store_partings()?;
+        self.store_pending_releases()?;
         if self.last_reaped.is_none_or(|last| last.elapsed() >= REAP_EVERY) {
             self.query("SELECT reap($1::text::interval)", &[&LEASE])?;
             self.last_reaped = Some(Instant::now());
@@ -64,16 +65,16 @@ impl Postgres {
         self.may_have_ready = hosts.len() >= HOSTS_AT_ONCE;
         if !hosts.is_empty() {
             self.claim_all(hosts.iter().map(String::as_str).collect())?;
-            self.plant_seeds(hosts.iter().map(|host| fingerprint(host)).collect())?;
+            self.queue_seeds(hosts.iter().map(|host| fingerprint(host)).collect())?;
         }
         Ok(hosts)
     }
 
-    pub(super) fn end_visit(&mut self, host: &str, how: Way) {
+    pub(super) fn end_visit(&mut self, host: &str, how: ReleaseKind) {
         let id = fingerprint(host);
         self.visiting.remove(host);
         self.running_low.remove(&id);
-        self.partings.push(Parting { id, how, trouble: None, state: None });
+        self.pending_releases.push(PendingRelease { id, how, problem: None, state: None });
     }
 
     pub(super) fn share(&self) -> usize {
@@ -82,9 +83,9 @@ impl Postgres {
     }
 
     /// Takes the right to send to a host, or returns `None` and asks its holder for it.
-    pub(crate) fn claim(&mut self, host: &str) -> Result<Option<Claim>, Error> {
+    pub(crate) fn claim(&mut self, host: &str) -> Result<Option<SendLockGrant>, Error> {
         if !self.claimed.contains_key(host) {
-            self.store_partings()?;
+            self.store_pending_releases()?;
             self.claim_all(vec![host])?;
         }
         Ok(self.claimed.remove(host))
@@ -97,7 +98,8 @@ impl Postgres {
                    FROM unnest($2::bigint[], $3::text[]) AS wanted (id, name), claim($1, id, name) WHERE granted";
         for row in self.query(sql, &[&self.session.clone(), &ids, &names])? {
             let state = row.get::<_, Option<&str>>(2).map(from_json).transpose()?;
-            let claim = Claim { was_elsewhere: row.get(1), state: state.unwrap_or_default() };
+            let claim =
+                SendLockGrant { was_elsewhere: row.get(1), state: state.unwrap_or_default() };
             self.claimed.insert(row.get(0), claim);
         }
         Ok(())
@@ -106,26 +108,27 @@ impl Postgres {
     /// Gives that right up, with the host's state if this worker has used it.
     pub(crate) fn release(&mut self, host: &str, state: Option<&HostState>) {
         self.claimed.remove(host);
-        self.partings.push(Parting {
+        self.pending_releases.push(PendingRelease {
             id: fingerprint(host),
-            how: Way::Release,
-            trouble: state.and_then(HostState::troubled_in),
+            how: ReleaseKind::Release,
+            problem: state.and_then(HostState::troubled_in),
             state: state.map(to_json),
         });
     }
 
     /// Comes before every commit, lease and claim. A finished host that has got work since is offered again.
-    pub(super) fn store_partings(&mut self) -> Result<(), Error> {
-        if self.partings.is_empty() {
+    pub(super) fn store_pending_releases(&mut self) -> Result<(), Error> {
+        if self.pending_releases.is_empty() {
             return Ok(());
         }
-        let mut partings = std::mem::take(&mut self.partings);
-        partings.sort_by_key(|parting| parting.id);
+        let mut pending_releases = std::mem::take(&mut self.pending_releases);
+        pending_releases.sort_by_key(|pending| pending.id);
         let sql = "SELECT CASE WHEN how = 'release' THEN release($1, id, trouble, state) IS NULL
                                WHEN end_visit($1, id, how) THEN false
                                ELSE end_visit($1, id, 'yield') END
                    FROM json_to_recordset($2::text::json) AS (id bigint, how text, trouble integer, state text)";
-        self.may_have_ready |= self.holds(sql, &[&self.session.clone(), &to_json(&partings)])?;
+        self.may_have_ready |=
+            self.holds(sql, &[&self.session.clone(), &to_json(&pending_releases)])?;
         Ok(())
     }
 }

@@ -26,7 +26,7 @@ pub(crate) struct Lease {
     wanted: Mutex<Vec<String>>,
     pub(super) share: AtomicUsize,
     /// Whether seeds may still come, so that idle workers wait for them.
-    pub(crate) planting: AtomicBool,
+    pub(crate) importing: AtomicBool,
     /// The log's bytes that would survive the loss of what holds them now: synced, or uploaded.
     pub(crate) safe: Arc<AtomicU64>,
 }
@@ -44,7 +44,7 @@ impl Lease {
             is_lost: false.into(),
             wanted: Mutex::default(),
             share: 0.into(),
-            planting: true.into(),
+            importing: true.into(),
             safe: Arc::default(),
         });
         lease.renew(&mut connection, session)?;
@@ -65,11 +65,11 @@ impl Lease {
 
     pub(super) fn renew(&self, connection: &mut Connection, session: i64) -> Result<(), Error> {
         let asked = self.clock.now();
-        let (planting, safe) =
-            (self.planting.load(Ordering::Relaxed), self.safe.load(Ordering::Relaxed) as i64);
+        let (importing, safe) =
+            (self.importing.load(Ordering::Relaxed), self.safe.load(Ordering::Relaxed) as i64);
         let sql = "SELECT * FROM heartbeat($1, $2::text::interval, $3, $4, $5)";
-        for row in
-            connection.attempt(sql, &[&session, &LEASE, &planting, &safe, &(MOST_VISITS as i64)])?
+        for row in connection
+            .attempt(sql, &[&session, &LEASE, &importing, &safe, &(MOST_VISITS as i64)])?
         {
             self.share.store(row.try_get::<_, i64>(0)? as usize, Ordering::Relaxed);
             *self.wanted.lock() = row.try_get(1)?;

@@ -19,13 +19,13 @@ use postgres::Row;
 use self::batch::Batch;
 use self::connection::{Connection, Values};
 pub use self::database::Database;
-use self::hosts::{Claim, Parting, Way};
+use self::hosts::{PendingRelease, ReleaseKind, SendLockGrant};
 use self::lease::LEASE;
 pub(crate) use self::lease::Lease;
 use super::change::{from_json, to_json};
-use super::{Change, HostState, News, Note, Requeue, Store, Task};
-use crate::ledger::Mark;
-use crate::{Error, Monitor, NetworkOptions, Trouble};
+use super::{Change, HostState, Record, Requeue, Store, Task, Updates};
+use crate::writer::Checkpoint;
+use crate::{Error, HostProblem, Monitor, NetworkOptions};
 
 pub(crate) struct Postgres {
     db: Connection,
@@ -37,8 +37,8 @@ pub(crate) struct Postgres {
     _heartbeat: mpsc::Sender<()>,
     visiting: HashSet<String>,
     /// Rights that were taken with a visit, and that the gate has not yet asked for.
-    claimed: HashMap<String, Claim>,
-    partings: Vec<Parting>,
+    claimed: HashMap<String, SendLockGrant>,
+    pending_releases: Vec<PendingRelease>,
     /// The visited hosts that will soon need more of their seeds.
     running_low: HashSet<i64>,
     may_have_ready: bool,
@@ -99,9 +99,9 @@ pub fn share_takedowns(
     takedowns: Vec<Target>,
 ) -> Result<(), Error> {
     database.check()?;
-    let news = to_json(&News { roots: Vec::new(), takedowns });
+    let updates = to_json(&Updates { roots: Vec::new(), takedowns });
     Ok(connect(database, database.tls(network)?, false)?
-        .attempt("SELECT announce($1)", &[&news])
+        .attempt("SELECT announce($1)", &[&updates])
         .map(drop)?)
 }
 
@@ -151,7 +151,7 @@ impl Postgres {
             _heartbeat,
             visiting: HashSet::default(),
             claimed: HashMap::default(),
-            partings: Vec::new(),
+            pending_releases: Vec::new(),
             running_low: HashSet::default(),
             may_have_ready: false,
             last_news: 0,
@@ -178,7 +178,7 @@ impl Postgres {
     }
 
     pub(crate) fn announce(&mut self, takedowns: Vec<Target>) -> Result<(), Error> {
-        self.query("SELECT announce($1)", &[&to_json(&News { roots: Vec::new(), takedowns })])
+        self.query("SELECT announce($1)", &[&to_json(&Updates { roots: Vec::new(), takedowns })])
             .map(drop)
     }
 
@@ -207,10 +207,12 @@ impl Drop for Postgres {
 
 impl Store for Postgres {
     fn commit(&mut self, changes: &[Change], logged_at: u64) -> Result<(), Error> {
-        self.store_partings()?;
+        self.store_pending_releases()?;
         let session = self.session;
-        for Batch { mark, news, has_lines, tables } in Batch::of(changes, batch::MOST_BYTES) {
-            let [hosts, states, settled, found, seeds, notes] = &tables;
+        for Batch { checkpoint, updates, has_lines, tables } in
+            Batch::of(changes, batch::MOST_BYTES)
+        {
+            let [hosts, states, settled, found, seeds, state_records] = &tables;
             self.commits += 1;
             let sql = "SELECT commit_changes($1, $2, $3, $4, $5, $6::text::json, $7::text::json, $8::text::json, $9::text::json, $10::text::json, $11::text::json)";
             let (number, first_byte) = (self.commits, has_lines.then_some(logged_at as i64));
@@ -220,14 +222,14 @@ impl Store for Postgres {
                     &session,
                     &number,
                     &first_byte,
-                    &mark,
-                    &news,
+                    &checkpoint,
+                    &updates,
                     hosts,
                     states,
                     settled,
                     found,
                     seeds,
-                    notes,
+                    state_records,
                 ],
             )? {
                 self.may_have_ready = true;
@@ -239,15 +241,15 @@ impl Store for Postgres {
         Ok(())
     }
 
-    fn note(&mut self, key: &str) -> Result<Option<Note>, Error> {
+    fn record(&mut self, key: &str) -> Result<Option<Record>, Error> {
         let rows = match key {
-            Mark::KEY => self.query(
+            Checkpoint::KEY => self.query(
                 "SELECT mark, ''::bytea FROM workers WHERE name = $1 AND mark IS NOT NULL",
                 &[&self.worker.clone()],
             )?,
             _ => self.query("SELECT json, bytes FROM notes WHERE id = note_id($1)", &[&key])?,
         };
-        Ok(rows.first().map(|row| Note { json: row.get(0), bytes: row.get(1) }))
+        Ok(rows.first().map(|row| Record { json: row.get(0), bytes: row.get(1) }))
     }
 
     fn host(&mut self, name: &str) -> Result<Option<HostState>, Error> {
@@ -273,7 +275,7 @@ impl Store for Postgres {
     }
 
     fn park(&mut self, host: &str) -> Result<(), Error> {
-        self.end_visit(host, Way::Park);
+        self.end_visit(host, ReleaseKind::Park);
         Ok(())
     }
 
@@ -288,15 +290,15 @@ impl Store for Postgres {
         self.text("SELECT url FROM urls WHERE host = $1 AND key = $2", &[&fingerprint(host), &key])
     }
 
-    fn news(&mut self) -> Result<News, Error> {
-        let mut all = News::default();
+    fn updates(&mut self) -> Result<Updates, Error> {
+        let mut all = Updates::default();
         for row in self.query(
             "SELECT id, json FROM news WHERE id > $1 ORDER BY id",
             &[&self.last_news.clone()],
         )? {
-            let news: News = from_json(row.get(1))?;
-            all.roots.extend(news.roots);
-            all.takedowns.extend(news.takedowns);
+            let updates: Updates = from_json(row.get(1))?;
+            all.roots.extend(updates.roots);
+            all.takedowns.extend(updates.takedowns);
             self.last_news = row.get(0);
         }
         Ok(all)
@@ -316,8 +318,8 @@ impl Store for Postgres {
         .map(drop)
     }
 
-    fn troubles(&mut self, run: u32) -> Result<Vec<Trouble>, Error> {
-        self.store_partings()?;
+    fn troubles(&mut self, run: u32) -> Result<Vec<HostProblem>, Error> {
+        self.store_pending_releases()?;
         let rows = self.query(
             "SELECT name, state FROM hosts WHERE troubled_in = $1 ORDER BY name",
             &[&(run as i32)],
@@ -325,7 +327,7 @@ impl Store for Postgres {
         rows.iter()
             .filter_map(|row| {
                 from_json::<HostState>(row.get(1))
-                    .map(|state| state.into_trouble(row.get(0)))
+                    .map(|state| state.into_problem(row.get(0)))
                     .transpose()
             })
             .collect()

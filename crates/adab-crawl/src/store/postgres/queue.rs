@@ -4,17 +4,17 @@ use adab_policy::fingerprint;
 use postgres::Row;
 use serde::Serialize;
 
-use super::hosts::{HOSTS_AT_ONCE, Way};
+use super::hosts::{HOSTS_AT_ONCE, ReleaseKind};
 use super::{Postgres, batch};
 use crate::Error;
 use crate::store::change::to_json;
 use crate::store::{SeedChunk, Task, TaskRow};
 
-/// About how many bytes of a host's seeds are planted at a time.
+/// About how many bytes of a host's seeds are queued at a time.
 const PLANTED_BYTES: i64 = 4096;
 
 #[derive(Serialize)]
-struct Planting<'a> {
+struct SeedImport<'a> {
     host: i64,
     chunks: Vec<i64>,
     tasks: Vec<TaskRow<'a>>,
@@ -24,7 +24,7 @@ impl Postgres {
     /// A host's next tasks. None ends its visit.
     pub(super) fn queued(&mut self, host: &str, most: usize) -> Result<Vec<Task>, Error> {
         if self.visiting.len() > self.share() {
-            self.end_visit(host, Way::Yield);
+            self.end_visit(host, ReleaseKind::Yield);
             return Ok(Vec::new());
         }
         let id = fingerprint(host);
@@ -37,13 +37,13 @@ impl Postgres {
                 self.running_low.insert(id);
                 if before_seeds == 0 {
                     let others = self.running_low.iter().copied().filter(|&other| other != id);
-                    self.plant_seeds(others.take(HOSTS_AT_ONCE).chain([id]).collect())?;
+                    self.queue_seeds(others.take(HOSTS_AT_ONCE).chain([id]).collect())?;
                     continue;
                 }
                 rows.truncate(before_seeds);
             }
             if rows.is_empty() {
-                self.end_visit(host, Way::Finish);
+                self.end_visit(host, ReleaseKind::Finish);
             }
             return rows.iter().take(most).map(|row| read_task(id, row)).collect();
         }
@@ -54,7 +54,7 @@ impl Postgres {
     }
 
     /// Moves the next seeds of these hosts into their queues, in one commit.
-    pub(super) fn plant_seeds(&mut self, hosts: Vec<i64>) -> Result<(), Error> {
+    pub(super) fn queue_seeds(&mut self, hosts: Vec<i64>) -> Result<(), Error> {
         let sql = "SELECT wanted.host, chunk.id, chunk.urls FROM unnest($1::bigint[]) AS wanted (host), LATERAL (
                        SELECT id, urls, sum(octet_length(urls)) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING) AS bytes
                        FROM seeds WHERE host = wanted.host ORDER BY id LIMIT 32
@@ -68,9 +68,9 @@ impl Postgres {
         let tasks: Vec<Vec<Task>> = by_host()
             .map(|chunks| chunks.iter().flat_map(|chunk| SeedChunk::tasks(chunk.get(2))).collect())
             .collect();
-        let plantings: Vec<Planting<'_>> = by_host()
+        let imports: Vec<SeedImport<'_>> = by_host()
             .zip(&tasks)
-            .map(|(chunks, tasks)| Planting {
+            .map(|(chunks, tasks)| SeedImport {
                 host: chunks[0].get(0),
                 chunks: chunks.iter().map(|chunk| chunk.get(1)).collect(),
                 tasks: batch::task_rows(tasks.iter()),
@@ -78,7 +78,7 @@ impl Postgres {
             .collect();
         let sql = "SELECT plant_seeds($1, host, chunks, tasks)
                    FROM json_to_recordset($2::text::json) AS (host bigint, chunks bigint[], tasks json)";
-        self.query(sql, &[&self.session.clone(), &to_json(&plantings)]).map(drop)
+        self.query(sql, &[&self.session.clone(), &to_json(&imports)]).map(drop)
     }
 }
 
@@ -88,7 +88,7 @@ fn read_task(host: i64, row: &Row) -> Result<Task, Error> {
         rank: row.get(0),
         url: row.get(1),
         key: row.get(2),
-        way: row.get(3),
+        found_by: row.get(3),
         depth: row.get(4),
         no_image_ai: row.get(5),
         lastmod: row.get(6),

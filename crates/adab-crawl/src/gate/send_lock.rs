@@ -9,7 +9,7 @@ use crate::store::HostState;
 const ASK_EVERY: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
-pub(super) struct Tenure {
+pub(super) struct SendLock {
     held: bool,
     users: usize,
     /// Whether it goes as soon as nobody here is using it.
@@ -17,31 +17,34 @@ pub(super) struct Tenure {
 }
 
 /// Keeps the right from being handed over.
-pub(crate) struct Hold<'a> {
+pub(crate) struct SendGuard<'a> {
     gate: &'a Gate,
     host: &'a Host,
 }
 
-impl Drop for Hold<'_> {
+impl Drop for SendGuard<'_> {
     fn drop(&mut self) {
-        let mut tenure = self.host.tenure.lock();
-        tenure.users -= 1;
-        self.gate.hand_over_if_due(self.host, &mut tenure);
+        let mut send_lock = self.host.send_lock.lock();
+        send_lock.users -= 1;
+        self.gate.hand_over_if_due(self.host, &mut send_lock);
     }
 }
 
 impl Gate {
     /// Waits for the right to send to a host. Outside a fleet there is nothing to wait for.
-    pub(crate) async fn hold<'a>(&'a self, host: &'a Host) -> Result<Option<Hold<'a>>, Halt> {
+    pub(crate) async fn send_guard<'a>(
+        &'a self,
+        host: &'a Host,
+    ) -> Result<Option<SendGuard<'a>>, Halt> {
         if self.lease.is_none() {
             return Ok(None);
         }
-        host.tenure.lock().users += 1;
-        let hold = Hold { gate: self, host };
-        while !host.tenure.lock().held {
+        host.send_lock.lock().users += 1;
+        let send_guard = SendGuard { gate: self, host };
+        while !host.send_lock.lock().held {
             let name = host.name().to_owned();
             let Some(mut claim) = self
-                .ledger
+                .writer
                 .ask(move |store| store.fleet().map_or(Ok(None), |fleet| fleet.claim(&name)))
                 .await?
             else {
@@ -54,9 +57,9 @@ impl Gate {
                 claim.state.pace.ended(self.clock.now());
             }
             host.state().merge(claim.state);
-            host.tenure.lock().held = true;
+            host.send_lock.lock().held = true;
         }
-        Ok(Some(hold))
+        Ok(Some(send_guard))
     }
 
     /// Waits until the worker's lease lets it send. That is at once, unless the database has been out of reach.
@@ -74,9 +77,9 @@ impl Gate {
     pub(crate) fn let_go(&self, host: &Host) {
         host.hang_up();
         if self.lease.is_some() {
-            let mut tenure = host.tenure.lock();
-            tenure.leaving = true;
-            self.hand_over_if_due(host, &mut tenure);
+            let mut send_lock = host.send_lock.lock();
+            send_lock.leaving = true;
+            self.hand_over_if_due(host, &mut send_lock);
         }
     }
 
@@ -92,16 +95,16 @@ impl Gate {
         }
     }
 
-    fn hand_over_if_due(&self, host: &Host, tenure: &mut Tenure) {
-        if tenure.leaving && tenure.users == 0 {
+    fn hand_over_if_due(&self, host: &Host, send_lock: &mut SendLock) {
+        if send_lock.leaving && send_lock.users == 0 {
             host.hang_up();
-            self.release(host.name().to_owned(), tenure.held.then(|| host.state().clone()));
-            *tenure = Tenure::default();
+            self.release(host.name().to_owned(), send_lock.held.then(|| host.state().clone()));
+            *send_lock = SendLock::default();
         }
     }
 
     fn release(&self, name: String, state: Option<HostState>) {
-        self.ledger.tell(move |store| {
+        self.writer.tell(move |store| {
             if let Some(fleet) = store.fleet() {
                 fleet.release(&name, state.as_ref());
             }

@@ -4,8 +4,8 @@
 //! that arrive together share a transaction.
 
 mod appender;
-mod books;
-mod extent;
+mod checkpoint;
+mod committer;
 mod files;
 mod shipper;
 
@@ -17,17 +17,17 @@ use adab_folder::Line;
 use serde::de::DeserializeOwned;
 use tokio::sync::{Notify, Semaphore, oneshot};
 
-pub(crate) use self::books::Books;
-pub(crate) use self::extent::Mark;
+pub(crate) use self::checkpoint::Checkpoint;
+pub(crate) use self::committer::Committer;
 pub(crate) use self::files::Files;
 pub(crate) use self::shipper::Shipper;
 use crate::error::Halt;
 use crate::store::{Change, Store};
 use crate::{Clock, Error, Monitor};
 
-/// How long a commit waits for company, for each request in flight and at most.
-const LINGER_EACH: Duration = Duration::from_micros(100);
-const LINGER_MOST: Duration = Duration::from_millis(20);
+/// How long the writer waits for more changes to batch into one commit: for each request in flight, and at most.
+const BATCH_WAIT_EACH: Duration = Duration::from_micros(100);
+const BATCH_WAIT_MAX: Duration = Duration::from_millis(20);
 
 /// Each waiting commit holds a page, so no request begins while there are more.
 const BACKLOG: usize = 256;
@@ -42,7 +42,7 @@ enum Job {
 
 /// A handle to the writer. A question sees every change that was sent before it.
 #[derive(Clone)]
-pub(crate) struct Ledger {
+pub(crate) struct Writer {
     jobs: mpsc::Sender<Job>,
     clock: Clock,
     shared: Arc<Shared>,
@@ -55,18 +55,22 @@ struct Shared {
     hosts_ready: Notify,
 }
 
-impl Ledger {
-    pub(crate) fn start(books: Books, clock: Clock, monitor: Monitor) -> Result<Self, Error> {
+impl Writer {
+    pub(crate) fn start(
+        committer: Committer,
+        clock: Clock,
+        monitor: Monitor,
+    ) -> Result<Self, Error> {
         let (jobs, inbox) = mpsc::channel();
         let shared = Arc::new(Shared {
             backlog: Semaphore::new(BACKLOG),
             failure: OnceLock::new(),
             hosts_ready: Notify::new(),
         });
-        let writer = Writer { monitor, shared: shared.clone() };
+        let thread = WriterThread { monitor, shared: shared.clone() };
         std::thread::Builder::new()
-            .name("adab-ledger".into())
-            .spawn(move || writer.run(books, &inbox))
+            .name("adab-writer".into())
+            .spawn(move || thread.run(committer, &inbox))
             .map_err(Error::state)?;
         Ok(Self { jobs, clock, shared })
     }
@@ -85,7 +89,7 @@ impl Ledger {
 
     /// Writes a change without waiting for it. That is safe where losing it would repeat no request.
     pub(crate) fn post(&self, change: Change) {
-        // A ledger that has failed says so at the next call that waits.
+        // A writer that has failed says so at the next call that waits.
         let _ = self.jobs.send(Job::Commit(change.into(), None));
     }
 
@@ -109,14 +113,14 @@ impl Ledger {
         let _ = self.jobs.send(Job::Ask(Box::new(work)));
     }
 
-    /// A note's value and bytes.
-    pub(crate) async fn note<T: DeserializeOwned + Send + 'static>(
+    /// A record's value and bytes.
+    pub(crate) async fn record<T: DeserializeOwned + Send + 'static>(
         &self,
         key: &str,
     ) -> Result<Option<(T, Vec<u8>)>, Halt> {
         let key = key.to_owned();
         self.ask(move |store| {
-            store.note(&key)?.map(|note| Ok((note.value()?, note.bytes))).transpose()
+            store.record(&key)?.map(|record| Ok((record.value()?, record.bytes))).transpose()
         })
         .await
     }
@@ -143,16 +147,19 @@ impl Ledger {
     }
 }
 
-struct Writer {
+struct WriterThread {
     monitor: Monitor,
     shared: Arc<Shared>,
 }
 
-impl Writer {
-    fn run(&self, mut books: Books, inbox: &Receiver<Job>) {
+impl WriterThread {
+    fn run(&self, mut committer: Committer, inbox: &Receiver<Job>) {
         let mut closers = Vec::new();
-        // The books are dropped before anyone hears of the end, so that the folder is free by then.
-        match self.serve(&mut books, inbox, &mut closers).and_then(move |tidy| books.close(tidy)) {
+        // The committer is dropped before anyone hears of the end, so that the folder is free by then.
+        match self
+            .serve(&mut committer, inbox, &mut closers)
+            .and_then(move |tidy| committer.close(tidy))
+        {
             Ok(()) => closers.into_iter().for_each(|done| _ = done.send(())),
             Err(error) => {
                 // A crawl that has lost its lease starts again, with the same monitor.
@@ -166,12 +173,14 @@ impl Writer {
     /// Works until it is closed or forgotten, and returns whether the end was tidy.
     fn serve(
         &self,
-        books: &mut Books,
+        committer: &mut Committer,
         inbox: &Receiver<Job>,
         closers: &mut Vec<oneshot::Sender<()>>,
     ) -> Result<bool, Error> {
         while let Ok(first) = inbox.recv() {
-            std::thread::sleep((LINGER_EACH * self.monitor.in_flight() as u32).min(LINGER_MOST));
+            std::thread::sleep(
+                (BATCH_WAIT_EACH * self.monitor.in_flight() as u32).min(BATCH_WAIT_MAX),
+            );
             let (mut changes, mut replies, mut questions, mut end) =
                 (Vec::new(), Vec::new(), Vec::new(), None);
             for job in [first].into_iter().chain(inbox.try_iter()) {
@@ -189,7 +198,7 @@ impl Writer {
             }
             let fail = |error: &Error| _ = self.shared.failure.get_or_init(|| error.clone());
             if !changes.is_empty() {
-                books.commit(&mut changes).inspect_err(fail)?;
+                committer.commit(&mut changes).inspect_err(fail)?;
                 self.monitor.logged(changes.iter().flat_map(|change| &change.lines));
             }
             for (change, reply) in changes.into_iter().zip(replies) {
@@ -197,12 +206,12 @@ impl Writer {
             }
             questions
                 .into_iter()
-                .try_for_each(|question| question(&mut *books.store))
+                .try_for_each(|question| question(&mut *committer.store))
                 .inspect_err(fail)?;
-            if books.store.has_ready_hosts() {
+            if committer.store.has_ready_hosts() {
                 self.shared.hosts_ready.notify_one();
             }
-            books.seal_if_due(self.monitor.is_idle()).inspect_err(fail)?;
+            committer.seal_if_due(self.monitor.is_idle()).inspect_err(fail)?;
             if let Some(tidy) = end {
                 return Ok(tidy);
             }

@@ -5,18 +5,18 @@ use std::sync::Arc;
 
 use adab_folder::{Chain, Folder, FolderError, Line, Settings};
 
-use crate::ledger::{Books, Files, Mark};
 use crate::store::{Change, Sqlite};
+use crate::writer::{Checkpoint, Committer, Files};
 use crate::{Clock, Error};
 
 /// A folder that no crawl is using, locked and repaired, so that lines can be added to its log.
-pub struct Amendment {
-    books: Books,
+pub struct LogAppender {
+    committer: Committer,
     settings: Arc<Settings>,
     tidy: bool,
 }
 
-impl Amendment {
+impl LogAppender {
     /// Opens a crawl's folder. It stays locked until this is dropped or closed.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let folder = Folder::at(path);
@@ -24,22 +24,29 @@ impl Amendment {
             folder.settings()?.pop().ok_or_else(|| FolderError::NotACrawl(path.to_owned()))?,
         );
         let lock = folder.lock()?.ok_or_else(|| Error::Busy(path.to_owned()))?;
-        let (store, mark) = if settings.fleet || settings.uploaded {
-            let mark = Mark::of_log(&folder)?;
-            mark.repair(&folder)?;
-            (Sqlite::open(None)?, mark)
+        let (store, checkpoint) = if settings.fleet || settings.uploaded {
+            let checkpoint = Checkpoint::of_log(&folder)?;
+            checkpoint.repair(&folder)?;
+            (Sqlite::open(None)?, checkpoint)
         } else {
             let mut store = super::embedded_store(&folder)?;
-            let mark = super::repair(&folder, &mut store, false)?;
-            (store, mark)
+            let checkpoint = super::repair(&folder, &mut store, false)?;
+            (store, checkpoint)
         };
-        let tidy = mark.tidy;
-        let mut books = Books::new(
+        let tidy = checkpoint.tidy;
+        let mut committer = Committer::new(
             Box::new(store),
-            Some(Files::open(folder, lock, mark, settings.clone(), Clock::default(), u64::MAX)?),
+            Some(Files::open(
+                folder,
+                lock,
+                checkpoint,
+                settings.clone(),
+                Clock::default(),
+                u64::MAX,
+            )?),
         );
-        books.open()?;
-        Ok(Self { books, settings, tidy })
+        committer.open()?;
+        Ok(Self { committer, settings, tidy })
     }
 
     /// The latest settings, for making lines.
@@ -49,23 +56,25 @@ impl Amendment {
 
     /// Appends lines to the log, all or none.
     pub fn append(&mut self, lines: Vec<Line>) -> Result<(), Error> {
-        self.books.commit(&mut vec![Change { lines, ..Change::default() }])
+        self.committer.commit(&mut vec![Change { lines, ..Change::default() }])
     }
 
     /// Syncs the log and frees the folder.
     pub fn close(self) -> Result<(), Error> {
-        self.books.close(self.tidy)
+        self.committer.close(self.tidy)
     }
 }
 
-fn stored_mark(path: &Path) -> Result<Option<Mark>, Error> {
-    Sqlite::peek(&Folder::at(path).state_path(), Mark::KEY)?.map(|note| note.value()).transpose()
+fn stored_checkpoint(path: &Path) -> Result<Option<Checkpoint>, Error> {
+    Sqlite::peek(&Folder::at(path).state_path(), Checkpoint::KEY)?
+        .map(|record| record.value())
+        .transpose()
 }
 
 /// The length and last link that the crawl's state records for its log, which show whether lines were taken off
 /// the end. `None` where the folder has no state, or a crawl is using it. Nothing is changed.
 pub fn committed_log_end(path: &Path) -> Result<Option<(u64, Chain)>, Error> {
-    Ok(stored_mark(path)?.map(|mark| mark.log_end()))
+    Ok(stored_checkpoint(path)?.map(|checkpoint| checkpoint.log_end()))
 }
 
 /// Fails where the log is shorter than the state records, since the lost lines may be the ones that refuse a page.
@@ -81,5 +90,5 @@ pub fn check_log_length(folder: &Folder) -> Result<(), FolderError> {
 
 /// Whether the last process closed the folder, so that nothing can lie past that end. `None` as above.
 pub fn was_closed(path: &Path) -> Result<Option<bool>, Error> {
-    Ok(stored_mark(path)?.map(|mark| mark.closed))
+    Ok(stored_checkpoint(path)?.map(|checkpoint| checkpoint.closed))
 }

@@ -81,7 +81,7 @@ impl Places {
     }
 
     /// The page's score for having the words near together.
-    pub fn nearness(&self, words: &[Sought], has_every_pair: bool) -> f32 {
+    pub fn proximity(&self, words: &[Sought], has_every_pair: bool) -> f32 {
         let mut order: Vec<(u32, usize)> = (words.iter().enumerate())
             .flat_map(|(number, word)| word.offsets.iter().map(move |&offset| (offset, number)))
             .collect();

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use adab_folder::{Folder, FolderError, Place, Settings};
 
 use super::appender::Appender;
-use super::extent::{Extent, Mark, warc_name};
+use super::checkpoint::{Checkpoint, FileOffsets, warc_name};
 use crate::store::Change;
 use crate::{Clock, records};
 
@@ -26,33 +26,33 @@ pub(crate) struct Files {
     warc_size: u64,
     log: Appender,
     warc: Option<Appender>,
-    mark: Mark,
-    committed: Extent,
-    /// A sync in the background, and the extent that it makes durable.
-    syncing: Option<(JoinHandle<Result<(), FolderError>>, Extent)>,
+    checkpoint: Checkpoint,
+    committed: FileOffsets,
+    /// A sync in the background, and the offsets that it makes durable.
+    syncing: Option<(JoinHandle<Result<(), FolderError>>, FileOffsets)>,
     last_sync: Instant,
     bytes_since_sync: usize,
     _lock: File,
 }
 
 impl Files {
-    /// Opens files that have been repaired to the mark.
+    /// Opens files that have been repaired to the checkpoint.
     pub(crate) fn open(
         folder: Folder,
         lock: File,
-        mark: Mark,
+        checkpoint: Checkpoint,
         settings: Arc<Settings>,
         clock: Clock,
         warc_size: u64,
     ) -> Result<Self, FolderError> {
         fs::create_dir_all(folder.warc_path()).map_err(FolderError::io(&folder.warc_path()))?;
         let last_warc =
-            Some(folder.warc_path().join(&mark.written.warc)).filter(|path| path.is_file());
+            Some(folder.warc_path().join(&checkpoint.written.warc)).filter(|path| path.is_file());
         Ok(Self {
-            log: Appender::open(mark.written.log_file(&folder).0)?,
+            log: Appender::open(checkpoint.written.log_file(&folder).0)?,
             warc: last_warc.map(Appender::open).transpose()?,
-            committed: mark.written.clone(),
-            mark: Mark { tidy: false, closed: false, ..mark },
+            committed: checkpoint.written.clone(),
+            checkpoint: Checkpoint { tidy: false, closed: false, ..checkpoint },
             syncing: None,
             last_sync: Instant::now(),
             bytes_since_sync: 0,
@@ -65,11 +65,11 @@ impl Files {
     }
 
     pub(super) fn log_length(&self) -> u64 {
-        self.mark.written.log
+        self.checkpoint.written.log
     }
 
     pub(super) fn synced_length(&self) -> u64 {
-        self.mark.synced.log
+        self.checkpoint.synced.log
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -77,32 +77,32 @@ impl Files {
     }
 
     pub(super) fn warc_is_full(&self) -> bool {
-        self.mark.written.warc_length >= self.warc_size
+        self.checkpoint.written.warc_length >= self.warc_size
     }
 
     pub(super) fn segment_has_lines(&self) -> bool {
-        self.mark.written.log_file(&self.folder).1 > 0
+        self.checkpoint.written.log_file(&self.folder).1 > 0
     }
 
-    /// Finishes the log's segment and the WARC file, and returns the mark to commit.
-    pub(super) fn seal(&mut self) -> Result<&Mark, FolderError> {
+    /// Finishes the log's segment and the WARC file, and returns the checkpoint to commit.
+    pub(super) fn seal(&mut self) -> Result<&Checkpoint, FolderError> {
         self.sync()?;
-        let written = &mut self.mark.written;
+        let written = &mut self.checkpoint.written;
         (written.segment, written.warc, written.warc_length) =
             (Some(written.log), String::new(), 0);
         (self.log, self.warc) = (Appender::open(written.log_file(&self.folder).0)?, None);
-        self.mark.synced = written.clone();
-        Ok(&self.mark)
+        self.checkpoint.synced = written.clone();
+        Ok(&self.checkpoint)
     }
 
-    /// Writes the changes' records and lines, fills in their places, and returns the mark to commit.
-    pub(super) fn append(&mut self, changes: &mut [Change]) -> Result<&Mark, FolderError> {
+    /// Writes the changes' records and lines, fills in their places, and returns the checkpoint to commit.
+    pub(super) fn append(&mut self, changes: &mut [Change]) -> Result<&Checkpoint, FolderError> {
         for change in changes {
             if !change.records.is_empty() {
                 self.add_records(change)?;
             }
             let (mut text, written) =
-                (std::mem::take(&mut change.unlinked), &mut self.mark.written);
+                (std::mem::take(&mut change.unlinked), &mut self.checkpoint.written);
             written.chain.link(&mut text);
             text.reserve(change.lines.len() * 1024);
             change.lines.iter().for_each(|line| written.chain.write(line, &mut text));
@@ -113,11 +113,11 @@ impl Files {
         // Records first, so that a reader never finds a line that points past the archive's end.
         self.warc.iter_mut().chain([&mut self.log]).try_for_each(Appender::flush)?;
         self.keep_syncing()?;
-        Ok(&self.mark)
+        Ok(&self.checkpoint)
     }
 
     pub(super) fn committed(&mut self) {
-        self.committed.clone_from(&self.mark.written);
+        self.committed.clone_from(&self.checkpoint.written);
     }
 
     fn add_records(&mut self, change: &mut Change) -> Result<(), FolderError> {
@@ -125,7 +125,7 @@ impl Files {
             Some(warc) if !self.warc_is_full() => warc,
             full => self.next_warc(full)?,
         };
-        let written = &mut self.mark.written;
+        let written = &mut self.checkpoint.written;
         let in_lines =
             change.lines.iter_mut().flat_map(|line| [&mut line.warc, &mut line.rendered]);
         let previous =
@@ -150,7 +150,7 @@ impl Files {
             full.flush()?;
             full.sync()()?;
         }
-        let written = &mut self.mark.written;
+        let written = &mut self.checkpoint.written;
         written.warc = warc_name(written.warcs, &self.settings.worker);
         written.warcs += 1;
         let mut warc = Appender::create(self.folder.warc_path().join(&written.warc))?;
@@ -171,7 +171,7 @@ impl Files {
         if self.syncing.is_none() && is_due {
             let thread = std::thread::Builder::new().spawn(self.sync_of_both());
             let thread = thread.map_err(FolderError::io(self.path()))?;
-            self.syncing = Some((thread, self.mark.written.clone()));
+            self.syncing = Some((thread, self.checkpoint.written.clone()));
             (self.last_sync, self.bytes_since_sync) = (Instant::now(), 0);
         }
         Ok(())
@@ -179,11 +179,11 @@ impl Files {
 
     /// The kernel reports a failed write to one sync only, so none may go unheard.
     fn end_syncing(&mut self) -> Result<(), FolderError> {
-        let Some((thread, extent)) = self.syncing.take() else { return Ok(()) };
+        let Some((thread, offsets)) = self.syncing.take() else { return Ok(()) };
         let cut_short =
             |_| FolderError::io(self.path())(io::Error::other("the sync was cut short"));
         thread.join().map_err(cut_short)??;
-        self.mark.synced = extent;
+        self.checkpoint.synced = offsets;
         Ok(())
     }
 
@@ -195,14 +195,14 @@ impl Files {
     fn sync(&mut self) -> Result<(), FolderError> {
         self.end_syncing()?;
         self.sync_of_both()()?;
-        self.mark.synced = self.mark.written.clone();
+        self.checkpoint.synced = self.checkpoint.written.clone();
         Ok(())
     }
 
-    pub(super) fn close(&mut self, tidy: bool) -> Result<&Mark, FolderError> {
+    pub(super) fn close(&mut self, tidy: bool) -> Result<&Checkpoint, FolderError> {
         self.sync()?;
-        (self.mark.tidy, self.mark.closed) = (tidy, true);
-        Ok(&self.mark)
+        (self.checkpoint.tidy, self.checkpoint.closed) = (tidy, true);
+        Ok(&self.checkpoint)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The policy page. Its templates hold words only: every figure and rule comes from the statement.
+//! The policy page. Its templates hold words only: every figure and rule comes from the policy.
 
 use adab_policy::{Decision, Purpose, Rule, Verdicts};
 use adab_report::{byte_size, thousands};
@@ -6,31 +6,31 @@ use askama::Template;
 use serde_json::Value;
 
 use super::terms::{Goal, Terms};
-use super::{ARABIC, ENGLISH, JSON, Statement, arabic};
+use super::{ARABIC, ENGLISH, JSON, PolicyPage, arabic};
 
 #[derive(Template)]
 #[template(path = "policy.en.html")]
 struct English<'a> {
-    statement: &'a Statement,
+    policy: &'a PolicyPage,
     terms: &'a Terms,
 }
 
 #[derive(Template)]
 #[template(path = "policy.ar.html")]
 struct Arabic<'a> {
-    statement: &'a Statement,
+    policy: &'a PolicyPage,
     terms: &'a Terms,
 }
 
-impl Statement {
+impl PolicyPage {
     /// The policy page in English.
     pub fn to_english(&self) -> String {
-        English { statement: self, terms: &self.terms }.to_string()
+        English { policy: self, terms: &self.terms }.to_string()
     }
 
     /// The policy page in Arabic.
     pub fn to_arabic(&self) -> String {
-        Arabic { statement: self, terms: &self.terms }.to_string()
+        Arabic { policy: self, terms: &self.terms }.to_string()
     }
 }
 

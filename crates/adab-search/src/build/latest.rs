@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use jiff::Timestamp;
 use url::Url;
 
-use crate::card::{Card, Reading, Terms, key_of, target_of};
+use crate::attributes::{Attributes, Reading, Terms, key_of, target_of};
 use crate::error::Result;
 
 /// A page that belongs in the index.
@@ -49,8 +49,8 @@ impl Page {
         }
     }
 
-    pub fn into_card(self, reading: Reading) -> Card {
-        Card { url: self.url, targets: self.targets, terms: self.terms, reading }
+    pub fn into_attributes(self, reading: Reading) -> Attributes {
+        Attributes { url: self.url, targets: self.targets, terms: self.terms, reading }
     }
 }
 
@@ -61,7 +61,7 @@ pub(super) fn pages(
     now: Timestamp,
 ) -> Result<Vec<(u64, Page)>> {
     let (mut pages, mut redirects) = (Vec::new(), HashMap::default());
-    for entry in crawl.standing()? {
+    for entry in crawl.latest()? {
         let line = entry?.line;
         let Some(url) = Url::parse(&line.url).ok().filter(|url| !takedowns.covers(url)) else {
             continue;

@@ -9,7 +9,7 @@ use crate::error::Result;
 
 /// The state of the crawl that an index was made from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Stamp {
+pub(crate) struct Watermark {
     folders: Vec<Seen>,
     /// The first `unavailable_after` among the indexed pages.
     pub expires: Option<Timestamp>,
@@ -23,8 +23,8 @@ struct Seen {
     takedowns: usize,
 }
 
-impl Stamp {
-    /// The crawl's stamp, and exactly the takedowns that it counts.
+impl Watermark {
+    /// The crawl's watermark, and exactly the takedowns that it counts.
     pub fn of(crawl: &Output) -> Result<(Self, Takedowns)> {
         let (mut folders, mut takedowns) = (Vec::new(), Takedowns::default());
         for (index, folder) in crawl.folders().iter().enumerate() {

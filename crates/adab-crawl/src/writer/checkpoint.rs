@@ -7,7 +7,7 @@ use adab_folder::{Chain, Folder, FolderError};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Extent {
+pub(super) struct FileOffsets {
     pub(super) log: u64,
     pub(super) chain: Chain,
     /// The byte at which the log's last segment starts, where it is kept in segments for uploading.
@@ -20,33 +20,33 @@ pub(super) struct Extent {
 
 /// What the store records of the files with each commit.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Mark {
-    pub(super) written: Extent,
-    pub(super) synced: Extent,
+pub(crate) struct Checkpoint {
+    pub(super) written: FileOffsets,
+    pub(super) synced: FileOffsets,
     /// Whether the process ended with no request in flight.
     pub(crate) tidy: bool,
-    /// Whether it ended with nothing written past the mark.
+    /// Whether it ended with nothing written past the checkpoint.
     pub(crate) closed: bool,
 }
 
-impl Mark {
+impl Checkpoint {
     pub(crate) const KEY: &str = "mark";
 
-    /// The mark of a folder with no output.
+    /// The checkpoint of a folder with no output.
     pub(crate) fn empty(in_segments: bool) -> Self {
-        let extent = Extent { segment: in_segments.then_some(0), ..Extent::default() };
-        Self { written: extent.clone(), synced: extent, tidy: true, closed: true }
+        let offsets = FileOffsets { segment: in_segments.then_some(0), ..FileOffsets::default() };
+        Self { written: offsets.clone(), synced: offsets, tidy: true, closed: true }
     }
 
-    /// A mark at the log's last whole line that leaves the archive alone, for a folder whose state is elsewhere.
+    /// A checkpoint at the log's last whole line that leaves the archive alone, for a folder whose state is elsewhere.
     pub(crate) fn of_log(folder: &Folder) -> Result<Self, FolderError> {
-        let mut mark = Self::empty(false);
-        mark.written.warcs = u32::MAX;
-        mark.adopt_lines(folder)?;
-        Ok(mark)
+        let mut checkpoint = Self::empty(false);
+        checkpoint.written.warcs = u32::MAX;
+        checkpoint.adopt_lines(folder)?;
+        Ok(checkpoint)
     }
 
-    /// Moves the mark past the whole lines that follow it, as a takedown adds them to a fleet's folder.
+    /// Moves the checkpoint past the whole lines that follow it, as a takedown adds them to a fleet's folder.
     pub(crate) fn adopt_lines(&mut self, folder: &Folder) -> Result<(), FolderError> {
         let mut log = folder.log()?;
         log.skip_to(self.written.log)?;
@@ -64,7 +64,7 @@ impl Mark {
         (self.written.log, self.written.chain)
     }
 
-    /// Where a power cut has left the files short of this mark, moves it back to what was synced and returns the
+    /// Where a power cut has left the files short of this checkpoint, moves it back to what was synced and returns the
     /// log's length there. Whatever was logged from then on must be done again.
     pub(crate) fn lost_from(&mut self, folder: &Folder) -> Result<Option<u64>, FolderError> {
         if let Some((path, length)) = self.synced.shortfall(folder) {
@@ -84,11 +84,11 @@ impl Mark {
         }))
     }
 
-    /// Cuts off what was written after this mark.
+    /// Cuts off what was written after this checkpoint.
     pub(crate) fn repair(&self, folder: &Folder) -> Result<(), FolderError> {
         let mut log = folder.log()?;
         log.skip_to(self.written.log)?;
-        // A process that closed its files left no whole line past the mark, so this state is an old copy.
+        // A process that closed its files left no whole line past the checkpoint, so this state is an old copy.
         if self.closed && log.next_raw()?.is_some() {
             return Err(FolderError::damaged(
                 &folder.log_path(),
@@ -99,7 +99,7 @@ impl Mark {
     }
 }
 
-impl Extent {
+impl FileOffsets {
     /// The file that lines are appended to, and its length.
     pub(super) fn log_file(&self, folder: &Folder) -> (PathBuf, u64) {
         match self.segment {
@@ -137,7 +137,7 @@ impl Extent {
         Ok(())
     }
 
-    /// The WARC files and then the log segments that were finished when this extent was sealed.
+    /// The WARC files and then the log segments that were finished when these offsets was sealed.
     pub(super) fn finished_files(&self, folder: &Folder) -> Result<Vec<PathBuf>, FolderError> {
         let warcs = folder
             .warc_files()?

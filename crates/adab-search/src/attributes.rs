@@ -14,8 +14,8 @@ use crate::schema::FIELDS;
 use crate::words::{Cut, Stemmer, marked};
 use crate::{Language, Region};
 
-/// Cards by their pages' [keys](key_of).
-pub(crate) type Cards = BTreeMap<u64, Card>;
+/// Attributes by their pages' [keys](key_of).
+pub(crate) type AttributesByKey = BTreeMap<u64, Attributes>;
 
 /// A page's key, which is the first half of its record id.
 pub(crate) fn key_of(url: &str) -> u64 {
@@ -32,7 +32,7 @@ pub(crate) fn target_of(url: &Url) -> u64 {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Card {
+pub(crate) struct Attributes {
     pub url: Url,
     /// The [targets](target_of) that lead here: the URL's own, and those of redirects to it.
     pub targets: Vec<u64>,
@@ -57,7 +57,8 @@ pub(crate) struct Reading {
     pub version: Option<i64>,
     pub has_text: bool,
     /// From 0 to 1.
-    pub design: f32,
+    #[serde(rename = "design")]
+    pub quality: f32,
     pub language: Option<Language>,
     pub region: Option<Region>,
     #[serde(skip)]
@@ -98,15 +99,18 @@ impl Outlinks {
     }
 }
 
-impl Card {
-    /// The card as it is indexed, with what links from other pages add to it.
+impl Attributes {
+    /// The attributes as they are indexed, with what links from other pages add to them.
     pub fn to_document(&self, key: u64, links: f32, anchors: &str) -> TantivyDocument {
         let (Self { terms, reading, .. }, fields) = (self, &*FIELDS);
         let snippet_limit = if reading.has_text { terms.snippet_limit } else { 0 };
         let mut document = TantivyDocument::new();
         document.add_u64(fields.key, key);
-        document.add_bool(fields.is_card, true);
-        document.add_text(fields.card, serde_json::to_string(self).expect("a card is plain data"));
+        document.add_bool(fields.is_attributes, true);
+        document.add_text(
+            fields.attributes,
+            serde_json::to_string(self).expect("attributes are plain data"),
+        );
         document.add_bytes(fields.outlinks, &reading.outlinks.0);
         if terms.snippet_limit > 0 {
             document.add_text(
@@ -115,7 +119,7 @@ impl Card {
             );
         }
         document.add_f64(fields.links, links.into());
-        document.add_f64(fields.design, reading.design.into());
+        document.add_f64(fields.quality, reading.quality.into());
         document.add_u64(fields.language, reading.language.map_or(0, |it| it.0.into()));
         document.add_u64(fields.region, reading.region.map_or(0, |it| it.0.into()));
         document.add_u64(fields.snippet_limit, snippet_limit.into());
@@ -125,11 +129,11 @@ impl Card {
     }
 
     pub fn from_document(document: &TantivyDocument) -> Result<Self> {
-        let json = document.get_first(FIELDS.card).and_then(|value| value.as_str());
-        let mut card: Self =
+        let json = document.get_first(FIELDS.attributes).and_then(|value| value.as_str());
+        let mut attributes: Self =
             serde_json::from_str(json.unwrap_or_default()).map_err(SearchError::index)?;
         let outlinks = document.get_first(FIELDS.outlinks).and_then(|value| value.as_bytes());
-        card.reading.outlinks = Outlinks(outlinks.unwrap_or_default().to_vec());
-        Ok(card)
+        attributes.reading.outlinks = Outlinks(outlinks.unwrap_or_default().to_vec());
+        Ok(attributes)
     }
 }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use super::{Files, Mark, Shipper};
+use super::{Checkpoint, Files, Shipper};
 use crate::Error;
 use crate::store::{Change, Store};
 
-pub(crate) struct Books {
+pub(crate) struct Committer {
     /// It comes first, so that it is closed before the files' lock is given up.
     pub(crate) store: Box<dyn Store>,
     /// `None` for a client without a folder.
@@ -24,7 +24,7 @@ struct Uploads {
     last_sealed: Instant,
 }
 
-impl Books {
+impl Committer {
     pub(crate) fn new(mut store: Box<dyn Store>, files: Option<Files>) -> Self {
         let safe = store.fleet().map(|fleet| fleet.lease.safe.clone()).unwrap_or_default();
         Self { store, files, uploads: None, safe }
@@ -45,8 +45,8 @@ impl Books {
     pub(crate) fn commit(&mut self, changes: &mut Vec<Change>) -> Result<(), Error> {
         let Some(files) = &mut self.files else { return self.store.commit(changes, 0) };
         let logged_at = files.log_length();
-        let mark = files.append(changes)?;
-        changes.push(Change::noting(Mark::KEY, mark));
+        let checkpoint = files.append(changes)?;
+        changes.push(Change::recording(Checkpoint::KEY, checkpoint));
         self.store.commit(changes, logged_at)?;
         changes.pop();
         files.committed();
@@ -68,12 +68,13 @@ impl Books {
         let (Some(files), Some(uploads)) = (&mut self.files, &mut self.uploads) else {
             return Ok(());
         };
-        let mark = files.seal()?.clone();
-        self.store.commit(&[Change::noting(Mark::KEY, &mark)], mark.written.log)?;
+        let checkpoint = files.seal()?.clone();
+        self.store
+            .commit(&[Change::recording(Checkpoint::KEY, &checkpoint)], checkpoint.written.log)?;
         files.committed();
         // The files are deleted once they are uploaded, so the state must never fall back to needing them.
         self.store.sync()?;
-        uploads.shipper.ship(mark.written);
+        uploads.shipper.ship(checkpoint.written);
         uploads.last_sealed = Instant::now();
         Ok(())
     }
@@ -83,7 +84,7 @@ impl Books {
         self.seal()?;
         let Some(files) = &mut self.files else { return Ok(()) };
         let logged_at = files.log_length();
-        self.store.commit(&[Change::noting(Mark::KEY, files.close(tidy)?)], logged_at)?;
+        self.store.commit(&[Change::recording(Checkpoint::KEY, files.close(tidy)?)], logged_at)?;
         if tidy {
             self.store.ended_tidily();
         }

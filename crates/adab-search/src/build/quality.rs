@@ -7,7 +7,7 @@ use crate::Language;
 
 /// That of a page whose HTML was not read.
 pub(super) const UNKNOWN: f32 = 0.5 * LAYOUT + (1.0 - LAYOUT);
-/// The layout's share of the design. The rest is for not repeating a better page.
+/// The layout's share of the quality. The rest is for not repeating a better page.
 const LAYOUT: f32 = 0.25;
 
 /// From 0 to 1. The page's weight counts against it from 100 kB to 3.2 MB.

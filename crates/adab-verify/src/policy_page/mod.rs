@@ -1,4 +1,4 @@
-//! A crawler's public statement of its policy: `crawler.json`, its schema, and a page in English and in Arabic.
+//! A crawler's public policy: `crawler.json`, its schema, and a page in English and in Arabic.
 
 mod arabic;
 mod changes;
@@ -38,13 +38,13 @@ pub struct Operator {
     pub reverse_dns: Option<String>,
 }
 
-/// Why a statement cannot be published. What was published before stays whole.
+/// Why a policy cannot be published. What was published before stays whole.
 #[derive(Debug, thiserror::Error)]
-pub enum StatementError {
+pub enum PolicyPageError {
     /// No crawl would accept the options.
     #[error(transparent)]
     Options(#[from] adab_crawl::Error),
-    /// The statement that is there cannot be continued.
+    /// The policy that is there cannot be continued.
     #[error("{} cannot be continued: {cause}; restore it, or remove it to begin again at version 1", path.display())]
     Earlier {
         /// The file.
@@ -65,7 +65,7 @@ pub enum StatementError {
 /// A crawler's policy, as its settings enforce it.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[schemars(title = "crawler.json")]
-pub struct Statement {
+pub struct PolicyPage {
     #[serde(rename = "$schema")]
     schema: &'static str,
     /// The version of this file's form.
@@ -78,7 +78,7 @@ pub struct Statement {
     changelog: Vec<Version>,
 }
 
-/// What is needed of a statement that was published before.
+/// What is needed of a policy that was published before.
 #[derive(Deserialize)]
 struct Earlier {
     #[serde(rename = "$schema", default)]
@@ -103,8 +103,8 @@ pub struct Published {
     pub files: Vec<PathBuf>,
 }
 
-impl Statement {
-    /// The first version of the statement for these options.
+impl PolicyPage {
+    /// The first version of the policy for these options.
     pub fn new(
         options: &Options,
         operator: &Operator,
@@ -119,7 +119,7 @@ impl Statement {
         })
     }
 
-    /// Takes up an earlier statement's changelog, and returns whether the terms have changed since.
+    /// Takes up an earlier policy's changelog, and returns whether the terms have changed since.
     fn continue_from(&mut self, earlier: Earlier) -> bool {
         let terms = serde_json::to_value(&self.terms).expect("terms have only string keys");
         let changes = changes::between(&earlier.terms, &terms);
@@ -143,26 +143,25 @@ impl Statement {
 }
 
 fn pretty(value: &impl Serialize) -> String {
-    serde_json::to_string_pretty(value).expect("a statement has only string keys") + "\n"
+    serde_json::to_string_pretty(value).expect("a policy has only string keys") + "\n"
 }
 
-/// Writes the statement for these options into a folder. It is a new version if it differs from the one there.
+/// Writes the policy for these options into a folder. It is a new version if it differs from the one there.
 pub fn publish(
     options: &Options,
     operator: &Operator,
     today: Date,
     out: &Path,
-) -> Result<Published, StatementError> {
-    let mut statement = Statement::new(options, operator, today)?;
-    let is_new =
-        read_earlier(&out.join(JSON))?.is_none_or(|earlier| statement.continue_from(earlier));
+) -> Result<Published, PolicyPageError> {
+    let mut policy = PolicyPage::new(options, operator, today)?;
+    let is_new = read_earlier(&out.join(JSON))?.is_none_or(|earlier| policy.continue_from(earlier));
     fs::create_dir_all(out).map_err(failure_at(out))?;
     // crawler.json comes last: until it is there, the same command issues the same version again.
     let texts = [
-        (ENGLISH, statement.to_english()),
-        (ARABIC, statement.to_arabic()),
-        (SCHEMA, Statement::schema()),
-        (JSON, statement.to_json()),
+        (ENGLISH, policy.to_english()),
+        (ARABIC, policy.to_arabic()),
+        (SCHEMA, PolicyPage::schema()),
+        (JSON, policy.to_json()),
     ];
     let mut files = Vec::new();
     for (name, text) in texts {
@@ -172,17 +171,17 @@ pub fn publish(
             .map_err(failure_at(&path))?;
         files.push(path);
     }
-    let changes = statement.changelog.iter().take(usize::from(is_new)).flat_map(|it| &it.changes);
+    let changes = policy.changelog.iter().take(usize::from(is_new)).flat_map(|it| &it.changes);
     let changed = changes.map(|change| change.setting.clone()).collect();
-    Ok(Published { version: statement.version, is_new, changed, files })
+    Ok(Published { version: policy.version, is_new, changed, files })
 }
 
-fn read_earlier(path: &Path) -> Result<Option<Earlier>, StatementError> {
+fn read_earlier(path: &Path) -> Result<Option<Earlier>, PolicyPageError> {
     let file = match File::open(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
         file => file.map_err(failure_at(path))?,
     };
-    let unusable = |cause: String| StatementError::Earlier { path: path.to_owned(), cause };
+    let unusable = |cause: String| PolicyPageError::Earlier { path: path.to_owned(), cause };
     let text = io::read_to_string(DecodeReaderBytes::new(file))
         .map_err(|error| unusable(error.to_string()))?;
     let earlier: Earlier =
@@ -193,6 +192,6 @@ fn read_earlier(path: &Path) -> Result<Option<Earlier>, StatementError> {
     Ok(Some(earlier))
 }
 
-fn failure_at(path: &Path) -> impl Fn(io::Error) -> StatementError {
-    move |cause| StatementError::Io { path: path.to_owned(), cause }
+fn failure_at(path: &Path) -> impl Fn(io::Error) -> PolicyPageError {
+    move |cause| PolicyPageError::Io { path: path.to_owned(), cause }
 }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use adab_bucket::Bucket;
 use adab_folder::Folder;
 
-use super::extent::Extent;
+use super::checkpoint::FileOffsets;
 use crate::{Error, Monitor};
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
@@ -18,7 +18,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 const LAST_TRY: Duration = Duration::from_secs(15);
 
 pub(crate) struct Shipper {
-    sealed: mpsc::Sender<Extent>,
+    sealed: mpsc::Sender<FileOffsets>,
     thread: JoinHandle<()>,
     monitor: Monitor,
     last_error: Arc<parking_lot::Mutex<Option<String>>>,
@@ -33,13 +33,13 @@ impl Shipper {
         stored: Arc<AtomicU64>,
         monitor: &Monitor,
     ) -> Result<Self, Error> {
-        let (sealed, inbox) = mpsc::channel::<Extent>();
+        let (sealed, inbox) = mpsc::channel::<FileOffsets>();
         let last_error = Arc::<parking_lot::Mutex<Option<String>>>::default();
         let (notices, failed) = (monitor.clone(), last_error.clone());
         let ship = move || {
-            for extent in inbox {
+            for offsets in inbox {
                 let mut pause = Duration::from_millis(500);
-                while let Err(error) = upload(&bucket, &folder, &worker, &extent) {
+                while let Err(error) = upload(&bucket, &folder, &worker, &offsets) {
                     if failed.lock().replace(error.to_string()).is_none() {
                         notices
                             .notify(&format!("an upload failed and will be tried again: {error}"));
@@ -48,7 +48,7 @@ impl Shipper {
                     pause = (pause * 2).min(LONGEST_PAUSE);
                 }
                 *failed.lock() = None;
-                stored.store(extent.log, Ordering::Relaxed);
+                stored.store(offsets.log, Ordering::Relaxed);
             }
         };
         let thread = std::thread::Builder::new()
@@ -58,8 +58,8 @@ impl Shipper {
         Ok(Self { sealed, thread, monitor: monitor.clone(), last_error })
     }
 
-    /// Uploads everything that lies before this extent.
-    pub(super) fn ship(&self, sealed: Extent) {
+    /// Uploads everything that lies before these offsets.
+    pub(super) fn ship(&self, sealed: FileOffsets) {
         _ = self.sealed.send(sealed);
     }
 
@@ -92,7 +92,7 @@ fn upload(
     bucket: &Bucket,
     folder: &Folder,
     worker: &str,
-    sealed: &Extent,
+    sealed: &FileOffsets,
 ) -> Result<(), Box<dyn std::error::Error>> {
     let put = |path: &PathBuf| {
         bucket.put_file(
