@@ -84,3 +84,13 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
         .filter_map(|cause| cause.downcast_ref::<io::Error>())
         .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }
+
+/// The failure for an error of a release or a takedown.
+pub fn dataset_failure(error: adab_dataset::Error) -> Failure {
+    Failure::new(error.is_bad_input(), error)
+}
+
+/// The failure for a folder that cannot be read.
+pub fn folder_failure(error: adab_folder::FolderError) -> Failure {
+    crawl_failure(error.into())
+}

@@ -1,53 +1,28 @@
 //! The `adab` command line. The work itself is done by the library crates, such as `adab-crawl`.
 
 mod arguments;
+mod commands;
 mod config;
-mod crawling;
-mod dataset;
 mod exit;
+mod index_location;
 mod locations;
-mod manual;
+mod metrics;
 mod output;
-mod owner;
-mod proof;
-mod recheck;
-mod searching;
-mod sites;
-mod visitors;
+mod progress;
+mod runtime;
+mod summary;
 
 use std::ffi::OsString;
 
 use clap::error::{ContextKind, ContextValue};
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, Parser};
 
 /// A web crawler that keeps its promises to site owners, and can prove it.
 #[derive(Parser)]
 #[command(name = "adab", bin_name = "adab", version, max_term_width = 100)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    #[command(flatten)]
-    Crawling(crawling::Command),
-    #[command(flatten)]
-    Dataset(dataset::Command),
-    /// Apply today's opt-outs to an existing dataset, without fetching its pages
-    Recheck(recheck::Args),
-    #[command(flatten)]
-    Proof(proof::Command),
-    #[command(flatten)]
-    Searching(searching::Command),
-    #[command(flatten)]
-    Owner(owner::Command),
-    #[command(flatten)]
-    Sites(sites::Command),
-    #[command(flatten)]
-    Visitors(visitors::Command),
-    #[command(flatten)]
-    Manual(manual::Command),
+    command: commands::Command,
 }
 
 /// Runs the command with these arguments, the first being the program's name, and returns its exit status.
@@ -60,17 +35,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(cli) => cli,
         Err(error) => return exit::usage(&with_suggestion(error)),
     };
-    exit::status(match cli.command {
-        Command::Crawling(command) => command.run(),
-        Command::Dataset(command) => command.run(),
-        Command::Recheck(args) => args.run(),
-        Command::Proof(command) => command.run(),
-        Command::Searching(command) => command.run(),
-        Command::Sites(command) => command.run(),
-        Command::Owner(command) => command.run(),
-        Command::Visitors(command) => command.run(),
-        Command::Manual(command) => command.run(),
-    })
+    exit::status(cli.command.run())
 }
 
 /// Points `adab lint` to `adab robots lint`, where clap would look only among the commands beside it.

@@ -7,11 +7,11 @@ use adab_search::web;
 use anyhow::Context;
 use jiff::Timestamp;
 
-use super::location::{ClicksFile, Location, failure};
 use crate::exit::{BadInput, Done, Ending};
+use crate::index_location::{ClicksFile, Location, failure};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct Args {
     #[command(flatten)]
     location: Location,
     #[command(flatten)]
@@ -21,7 +21,7 @@ pub struct Arguments {
     port: Option<u16>,
 }
 
-impl Arguments {
+impl Args {
     pub fn run(self) -> Ending {
         let (index, clicks) = (self.location.index()?, self.clicks.read()?);
         let server = match self.port {

@@ -8,11 +8,11 @@ use adab_report::{byte_size, printable, thousands};
 use adab_verify::{Status, status};
 use anyhow::{Context, anyhow};
 
-use super::folder_failure;
-use crate::crawling::summary::write_troubles;
+use crate::exit::folder_failure;
 use crate::exit::{BadInput, Done, Ending};
 use crate::locations::{Locations, Part};
 use crate::output::{PageFormat, json_line};
+use crate::summary::write_troubles;
 
 /// The rest are in `--format json` and `--html`.
 const MOST_HOSTS: usize = 10;

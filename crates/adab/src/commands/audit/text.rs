@@ -6,8 +6,8 @@ use adab_audit::{Report, UseStatus, UseVerdict};
 use adab_lint::{findings_as_text, listed};
 use adab_report::{Table, Tone, counted, printable, printable_lines};
 
+use crate::commands::robots::{lint, matrix};
 use crate::output::in_colour;
-use crate::owner::{lint, matrix};
 
 pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
     let requests = counted(report.requests.len() as u64, "request");

@@ -14,8 +14,8 @@ use anyhow::{Context, anyhow, ensure};
 use serde::Serialize;
 use url::Url;
 
-use super::failure;
 use crate::arguments::name_argument;
+use crate::exit::dataset_failure;
 use crate::exit::{BadInput, Done, Ending};
 use crate::locations::{Locations, Part};
 use crate::output::{Format, json_line, write_urls};
@@ -52,10 +52,10 @@ impl Args {
         let crawl = Locations::reach(std::slice::from_ref(&self.crawl), Part::Everything)?;
         let (requests, urls): (_, Vec<_>) =
             self.requests().context("nothing was taken down").bad_input()?.into_iter().unzip();
-        let takedown = Takedown::begin(&crawl.paths()[0], requests).map_err(failure)?;
+        let takedown = Takedown::begin(&crawl.paths()[0], requests).map_err(dataset_failure)?;
         let unshared = self.share(takedown.output());
         let in_search = erase_from_search(&crawl.paths()[0], takedown.output());
-        let mut erased = takedown.finish().map_err(failure)?;
+        let mut erased = takedown.finish().map_err(dataset_failure)?;
         erased
             .failures
             .extend(in_search.into_iter().chain(unshared.err().map(|error| error.to_string())));

@@ -7,7 +7,7 @@ use adab_folder::Chain;
 use adab_report::{Cell, Table, printable, thousands};
 use adab_verify::{Finding, Verification, verify_with_links};
 
-use super::folder_failure;
+use crate::exit::folder_failure;
 use crate::exit::{Done, Ending};
 use crate::locations::{Locations, Part};
 use crate::output::{Format, json_line};

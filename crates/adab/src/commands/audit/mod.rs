@@ -1,5 +1,8 @@
 //! `adab audit`
 
+mod html;
+mod text;
+
 use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -12,11 +15,10 @@ use adab_policy::parse_url;
 use anyhow::{Context, anyhow};
 use indicatif::ProgressBar;
 
-use super::{audit_html, audit_text};
+use crate::commands::robots::intent::IntentArgs;
+use crate::commands::robots::source;
 use crate::exit::{BadInput, Done, Ending, crawl_failure};
 use crate::output::{PageFormat, json_line};
-use crate::owner::intent::IntentArgs;
-use crate::owner::source;
 
 #[derive(clap::Args)]
 #[command(
@@ -93,9 +95,9 @@ impl Args {
         }
         let mut out = BufWriter::new(io::stdout().lock());
         match self.format {
-            PageFormat::Text => audit_text::write(&mut out, &report)?,
+            PageFormat::Text => text::write(&mut out, &report)?,
             PageFormat::Json => json_line(&mut out, &report)?,
-            PageFormat::Html => out.write_all(audit_html::page(&report).to_html().as_bytes())?,
+            PageFormat::Html => out.write_all(html::page(&report).to_html().as_bytes())?,
         }
         out.flush()?;
         let bar = if self.strict { Severity::Warning } else { Severity::Error };

@@ -12,9 +12,9 @@ use indicatif::ProgressBar;
 use serde_json::json;
 
 use crate::arguments::{CrawlArgs, Reporting, hide_idle};
-use crate::crawling::summary::write_troubles;
 use crate::exit::{Done, Ending, Failure};
 use crate::output::{Format, json_line, log_event, notice};
+use crate::summary::write_troubles;
 
 /// The rest are in `--format json`.
 const MOST_DOMAINS: usize = 20;

@@ -10,7 +10,7 @@ use adab_verify::{Explanation, Quote, Subject, explain, similar_urls};
 use anyhow::Context;
 use serde_json::json;
 
-use super::folder_failure;
+use crate::exit::folder_failure;
 use crate::exit::{BadInput, Done, Ending};
 use crate::locations::{Locations, Part};
 use crate::output::{Format, json_line, write_urls};

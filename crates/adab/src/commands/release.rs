@@ -8,7 +8,7 @@ use adab_report::{Cell, Table, byte_size, printable, thousands};
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish};
 
-use super::failure;
+use crate::exit::dataset_failure;
 use crate::exit::{Done, Ending};
 use crate::locations::{Locations, Part};
 use crate::output::{Format, json_line, notice};
@@ -105,7 +105,7 @@ impl Args {
                 &self.out,
                 progress,
             )
-            .map_err(failure)?;
+            .map_err(dataset_failure)?;
         surprises(&release, &manifest, last.as_ref()).for_each(|it| notice(Format::Text, it));
         let mut out = io::stdout().lock();
         match self.format {

@@ -13,7 +13,7 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use url::{Host, Url};
 
-use super::{dns, ranges};
+use super::bots::{dns, ranges};
 use crate::exit::{BadInput, Done, Ending, Failure};
 use crate::output::{PageFormat, json_line};
 
@@ -113,7 +113,7 @@ fn dns_check(server: Option<SocketAddr>) -> Result<DnsCheck> {
 fn history(versions: &[PathBuf]) -> Result<RobotsHistory> {
     let mut history = RobotsHistory::default();
     for version in versions {
-        let (from, path) = match super::labelled(version) {
+        let (from, path) = match super::bots::labelled(version) {
             Some((date, path)) => (Some(start(date)?), path),
             None => (None, version.as_path()),
         };

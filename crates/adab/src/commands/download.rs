@@ -9,10 +9,11 @@ use adab_report::printable;
 use anyhow::{Context, anyhow};
 use url::Url;
 
-use super::{run_watched, summary};
 use crate::arguments::{CrawlArgs, hide_idle, typed_urls};
 use crate::exit::{BadInput, Done, Ending, Failure, crawl_failure};
 use crate::output::{Format, json_line, notice};
+use crate::runtime::run_watched;
+use crate::summary;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("evidence").required(true))]

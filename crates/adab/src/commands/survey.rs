@@ -10,9 +10,9 @@ use adab_report::{printable, thousands};
 use anyhow::anyhow;
 
 use crate::arguments::CrawlArgs;
-use crate::crawling::run_watched;
 use crate::exit::{BadInput, Done, Ending, crawl_failure};
 use crate::output::{Format, json_line, notice};
+use crate::runtime::run_watched;
 
 /// A list in the wrong format would otherwise fill the screen.
 const MOST_COMPLAINTS: usize = 10;

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 
 use adab_crawl::Crawl;
 
-use super::{run_watched, summary};
 use crate::arguments::{CrawlArgs, typed_urls};
 use crate::exit::{Done, Ending, crawl_failure};
 use crate::output::{Format, json_line};
+use crate::runtime::run_watched;
+use crate::summary;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,7 +47,7 @@ impl Args {
             crawl = crawl.seed_list(list, self.url_column.as_deref()).map_err(crawl_failure)?;
         }
         if let Some(address) = self.metrics {
-            super::metrics::serve(address, crawl.monitor())?;
+            crate::metrics::serve(address, crawl.monitor())?;
         }
         let started = std::time::Instant::now();
         let summary = run_watched(&crawl.monitor(), self.crawl.reporting, crawl.run())?;

@@ -1,9 +1,8 @@
-//! Commands that tell a site's owner who visits.
+//! `adab bots`: the crawler registry, and proof of who a visitor is.
 
-mod dns;
+pub mod dns;
 mod list;
-mod logs;
-mod ranges;
+pub mod ranges;
 mod update;
 mod verify;
 
@@ -13,15 +12,6 @@ use crate::exit::Ending;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// List known crawlers, and check that a visitor is the one it claims to be
-    #[command(subcommand)]
-    Bots(Bots),
-    /// Find in access logs which crawlers visit, and how they behave
-    Logs(logs::Args),
-}
-
-#[derive(clap::Subcommand)]
-pub enum Bots {
     /// Show the crawlers that adab knows, or all that it knows of some
     List(list::Args),
     /// Check that an address belongs to the crawler that a User-Agent names
@@ -35,10 +25,9 @@ pub enum Bots {
 impl Command {
     pub fn run(self) -> Ending {
         match self {
-            Self::Bots(Bots::List(args)) => list::run(args),
-            Self::Bots(Bots::Verify(args)) => verify::run(args),
-            Self::Bots(Bots::Update(args)) => update::run(args),
-            Self::Logs(args) => logs::run(args),
+            Self::List(args) => list::run(args),
+            Self::Verify(args) => verify::run(args),
+            Self::Update(args) => update::run(args),
         }
     }
 }
@@ -51,7 +40,7 @@ fn known(token: &str) -> anyhow::Result<&'static adab_bots::Crawler> {
 }
 
 /// Splits `LABEL=PATH`, unless a file has that very name.
-fn labelled(argument: &Path) -> Option<(&str, &Path)> {
+pub fn labelled(argument: &Path) -> Option<(&str, &Path)> {
     let (label, path) = argument.to_str().filter(|_| !argument.exists())?.split_once('=')?;
     Some((label, Path::new(path)))
 }

@@ -5,8 +5,8 @@ use adab_lint::{Finding, Severity};
 use adab_policy::host_of;
 use adab_report::{Cell, Page, Table, Tone, counted};
 
-use super::audit_text::{meanings, reasons, use_status};
-use crate::owner::matrix;
+use super::text::{meanings, reasons, use_status};
+use crate::commands::robots::matrix;
 
 pub(super) fn page(report: &Report) -> Page {
     let mut page = Page::new(format!("Audit of {}", host_of(&report.url)));

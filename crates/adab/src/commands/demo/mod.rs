@@ -14,10 +14,11 @@ use adab_testweb::Web;
 use anyhow::anyhow;
 use url::Url;
 
-use super::{run_watched, summary};
 use crate::arguments::Reporting;
 use crate::exit::{Done, Ending, Failure, crawl_failure};
-use crate::{dataset, proof};
+use crate::runtime::run_watched;
+use crate::summary;
+use crate::{commands, proof};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,39 +1,10 @@
-//! The commands that fetch: `demo`, `crawl`, `fetch` and `download`.
-
-mod crawl;
-mod demo;
-mod download;
-mod live;
-mod metrics;
-pub mod summary;
+//! The async runtime that the fetching commands run in, with their progress display and their signals.
 
 use adab_crawl::{Error, Monitor};
 
 use crate::arguments::Reporting;
-use crate::exit::{Ending, Failure, crawl_failure};
-
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Crawl a few small sites on this machine, and show each decision
-    Demo(demo::Args),
-    /// Crawl from some URLs, following their links
-    Crawl(crawl::Args),
-    /// Fetch just the given URLs: crawl --depth 0
-    #[command(mut_arg("depth", |depth| depth.default_value("0").hide(true)))]
-    Fetch(crawl::Args),
-    /// Download files that their publisher offers, or a registered feed's enclosures
-    Download(download::Args),
-}
-
-impl Command {
-    pub fn run(self) -> Ending {
-        match self {
-            Self::Demo(args) => args.run(),
-            Self::Crawl(args) | Self::Fetch(args) => args.run(),
-            Self::Download(args) => args.run(),
-        }
-    }
-}
+use crate::exit::{Failure, crawl_failure};
+use crate::progress;
 
 /// Runs work that a monitor watches, with live progress on standard error. Ctrl-C and SIGTERM end it resumably.
 pub fn run_watched<T>(
@@ -42,7 +13,7 @@ pub fn run_watched<T>(
     work: impl Future<Output = Result<T, Error>>,
 ) -> Result<T, Failure> {
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
-    let display = live::Display::start(monitor, reporting);
+    let display = progress::Display::start(monitor, reporting);
     runtime.spawn({
         let (monitor, signal) = (monitor.clone(), runtime.block_on(async { termination() })?);
         async move {

@@ -7,8 +7,8 @@ use adab_report::{printable, printable_lines, readable_url};
 use adab_search::{Hit, Language, Query, Region, Use};
 use jiff::Timestamp;
 
-use super::location::{ClicksFile, Location, failure};
 use crate::exit::{BadInput, Done, Ending};
+use crate::index_location::{ClicksFile, Location, failure};
 use crate::output::{Format, json_line};
 
 // clap takes no option between a list and one last argument, so the list is the one that comes last.
@@ -17,7 +17,7 @@ use crate::output::{Format, json_line};
     override_usage = "adab search [OPTIONS] <DIR>... <QUERY>",
     mut_arg("crawls", |first| first.index(1).num_args(1).action(clap::ArgAction::Set))
 )]
-pub struct Arguments {
+pub struct Args {
     #[command(flatten)]
     location: Location,
     /// The words to look for, in quotes; no character has a special meaning
@@ -48,7 +48,7 @@ pub struct Arguments {
     format: Format,
 }
 
-impl Arguments {
+impl Args {
     pub fn run(mut self) -> Ending {
         let words = self.rest.pop().unwrap_or_default();
         self.location.add(&self.rest);

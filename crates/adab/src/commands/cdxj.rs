@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use adab_report::{printable, thousands};
 
-use super::failure;
+use crate::exit::dataset_failure;
 use crate::exit::{Done, Ending};
 use crate::output::{Format, json_line};
 
@@ -21,9 +21,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Ending {
-        let crawl =
-            adab_folder::Output::open(&self.crawls).map_err(|error| failure(error.into()))?;
-        let indexes = adab_dataset::write_cdxj(&crawl).map_err(failure)?;
+        let crawl = adab_folder::Output::open(&self.crawls)
+            .map_err(|error| dataset_failure(error.into()))?;
+        let indexes = adab_dataset::write_cdxj(&crawl).map_err(dataset_failure)?;
         let mut out = io::stdout().lock();
         for index in indexes {
             match self.format {

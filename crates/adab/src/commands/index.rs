@@ -6,12 +6,12 @@ use adab_report::{printable, thousands};
 use adab_search::Updated;
 use jiff::Timestamp;
 
-use super::location::{Location, failure};
 use crate::exit::{BadInput, Done, Ending};
+use crate::index_location::{Location, failure};
 use crate::output::{Format, json_line};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct Args {
     #[command(flatten)]
     location: Location,
     /// The form of the summary
@@ -19,7 +19,7 @@ pub struct Arguments {
     format: Format,
 }
 
-impl Arguments {
+impl Args {
     pub fn run(self) -> Ending {
         let index = self.location.index()?;
         let crawl = self.location.crawl().bad_input()?;
