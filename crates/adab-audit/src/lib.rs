@@ -20,11 +20,11 @@
 //! ```
 
 mod audit;
-mod preference;
+mod declaration;
 mod survey;
 
 pub use audit::{Audit, Meaning, Report, Request, UseStatus, UseVerdict};
-pub use preference::{Preference, Use};
+pub use declaration::{Declaration, Use};
 pub use survey::{
     Access, Census, CrawlerCounts, HostRow, Preference, RobotsState, SignalKind, Survey, Surveyed,
 };

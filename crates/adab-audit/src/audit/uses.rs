@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::evidence::{Evidence, Visit};
 use super::meaning::answer_without_rules;
-use crate::preference::{Preference, Use, general_signals, preferences, tag_refusal};
+use crate::declaration::{Declaration, Use, declarations, general_signals, tag_refusal};
 
 /// How a use of the page stands, across all signals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -38,19 +38,23 @@ pub struct UseVerdict {
     /// The major crawlers that nothing refuses.
     pub open_to: Vec<String>,
     /// What each signal says.
-    pub preferences: Vec<Preference>,
+    pub statements: Vec<Declaration>,
 }
 
 /// What a page's own signals and robots.txt say of it.
-pub(super) fn statements_on(page: &Visit, file: &File<'_>, evidence: &Evidence) -> Vec<Preference> {
+pub(super) fn statements_on(
+    page: &Visit,
+    file: &File<'_>,
+    evidence: &Evidence,
+) -> Vec<Declaration> {
     let signals = general_signals(file, &page.line.signals);
-    let mut found = preferences(&signals, &page.url, &evidence.policy, evidence.time);
+    let mut found = declarations(&signals, &page.url, &evidence.policy, evidence.time);
     found.extend(Use::ALL.into_iter().flat_map(|about| by_rules(file, page, about)));
     found
 }
 
 /// What the Allow and Disallow lines say to the crawlers that exist for a use.
-fn by_rules(file: &File<'_>, page: &Visit, about: Use) -> Vec<Preference> {
+fn by_rules(file: &File<'_>, page: &Visit, about: Use) -> Vec<Declaration> {
     let crawlers = registry().for_purpose(about.purpose()).filter(|crawler| crawler.major);
     let (mut all, mut banned, mut invited) = (0, Vec::new(), Vec::new());
     for crawler in crawlers {
@@ -67,7 +71,7 @@ fn by_rules(file: &File<'_>, page: &Visit, about: Use) -> Vec<Preference> {
     let is_general = 2 * banned.len() > all;
     let said = [(false, "Disallow", banned, is_general), (true, "Allow", invited, false)];
     (said.into_iter().filter(|(_, _, tokens, _)| !tokens.is_empty()))
-        .map(|(allows, key, tokens, is_general)| Preference {
+        .map(|(allows, key, tokens, is_general)| Declaration {
             about,
             allows,
             source: Source::Robots,
@@ -80,10 +84,13 @@ fn by_rules(file: &File<'_>, page: &Visit, about: Use) -> Vec<Preference> {
 }
 
 /// Two statements about a use that cannot both be the owner's wish. Signals made for that use are preferred.
-pub(super) fn disagreement(all: &[Preference], about: Use) -> Option<(&Preference, &Preference)> {
+pub(super) fn disagreement(
+    all: &[Declaration],
+    about: Use,
+) -> Option<(&Declaration, &Declaration)> {
     let saying = |allows| all.iter().filter(move |it| it.about == about && it.allows == allows);
     let pairs = saying(true).flat_map(|yes| saying(false).map(move |no| (yes, no)));
-    let clashes = |(yes, no): &(&Preference, &Preference)| match no.source {
+    let clashes = |(yes, no): &(&Declaration, &Declaration)| match no.source {
         // Within robots.txt, a named group is the usual way to make an exception.
         Source::Robots => !yes.is_addressed && !no.is_addressed,
         _ => !(yes.is_addressed && (no.is_page_tag || no.is_addressed)),
@@ -92,7 +99,7 @@ pub(super) fn disagreement(all: &[Preference], about: Use) -> Option<(&Preferenc
 }
 
 /// The matrix of robots.txt, corrected for the file's status and for the page's own signals.
-pub(super) fn site_matrix(file: &File<'_>, evidence: &Evidence, said: &[Preference]) -> Vec<Row> {
+pub(super) fn site_matrix(file: &File<'_>, evidence: &Evidence, said: &[Declaration]) -> Vec<Row> {
     let mut rows = matrix(file, evidence.entry.url.as_str());
     for row in &mut rows {
         let Some(crawler) = registry().get(&row.token) else { continue };
@@ -108,7 +115,7 @@ pub(super) fn site_matrix(file: &File<'_>, evidence: &Evidence, said: &[Preferen
         }
         for (about, cell) in Use::ALL.into_iter().zip([search, ai_answers, training]) {
             let signals = &evidence.entry.line.signals;
-            let asks = |it: &Preference| {
+            let asks = |it: &Declaration| {
                 it.about == about && !it.allows && !it.is_addressed && it.source != Source::Robots
             };
             let answer = match cell.answer {
@@ -126,7 +133,7 @@ pub(super) fn site_matrix(file: &File<'_>, evidence: &Evidence, said: &[Preferen
 pub(super) fn verdict(
     about: Use,
     rows: &[Row],
-    said: &[Preference],
+    said: &[Declaration],
     rules_known: bool,
 ) -> UseVerdict {
     let column = about.column();
@@ -150,6 +157,6 @@ pub(super) fn verdict(
         about,
         verdict,
         open_to: having(Answer::Yes).map(|row| row.token.clone()).collect(),
-        preferences: said.iter().filter(|it| it.about == about).cloned().collect(),
+        statements: said.iter().filter(|it| it.about == about).cloned().collect(),
     }
 }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 use url::Url;
 
-use crate::preference::{Use, general_signals, preferences, shortened};
+use crate::declaration::{Use, declarations, general_signals, shortened};
 
 /// The format of [`HostRow`].
 pub(super) const VERSION: u32 = 1;
@@ -191,7 +191,7 @@ impl HostRow {
     }
 
     fn read_signals(&mut self, mut signals: Vec<Signal>, home: &Url, policy: &Policy) {
-        for preference in preferences(&signals, home, policy, self.time) {
+        for preference in declarations(&signals, home, policy, self.time) {
             if preference.is_direct && !preference.is_addressed {
                 let said =
                     if preference.allows { Preference::Allowed } else { Preference::Refused };

@@ -28,7 +28,7 @@ use url::{Position, Url};
 
 use super::Audit;
 use super::evidence::{Evidence, Probe};
-use crate::preference::quoted;
+use crate::declaration::quoted;
 
 const RULES: [fn(&mut Review<'_>); 15] = [
     server_error::check,

@@ -6,7 +6,7 @@ use url::Url;
 
 use super::Review;
 use crate::audit::evidence::{Served, told};
-use crate::preference::quoted;
+use crate::declaration::quoted;
 
 pub(super) fn check(review: &mut Review<'_>) {
     let evidence = review.evidence;

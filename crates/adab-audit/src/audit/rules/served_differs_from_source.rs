@@ -3,7 +3,7 @@
 use adab_lint::{Check, Effect, File, Severity, diff, listed};
 
 use super::Review;
-use crate::preference::quoted;
+use crate::declaration::quoted;
 
 const CHECK: Check = Check::ServedDiffersFromSource;
 const MOST_CHANGES: usize = 5;

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::Review;
 use crate::audit::evidence::Visit;
-use crate::preference::{described, quoted};
+use crate::declaration::{described, quoted};
 
 const CHECK: Check = Check::UsageSignalMalformed;
 const TYPOGRAPHIC_QUOTES: [char; 8] = ['“', '”', '„', '‘', '’', '«', '»', '″'];

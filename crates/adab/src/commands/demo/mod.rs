@@ -14,11 +14,11 @@ use adab_testweb::Web;
 use anyhow::anyhow;
 use url::Url;
 
+use super::{release, verify};
 use crate::arguments::Reporting;
 use crate::exit::{Done, Ending, Failure, crawl_failure};
 use crate::runtime::run_watched;
 use crate::summary;
-use crate::{commands, proof};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -65,11 +65,11 @@ impl Args {
         writeln!(out, "\nReleasing the crawl as a dataset.\n")?;
         let (output, release) = (Output::open([&folder])?, folder.join("release"));
         let manifest = Release::default().write(&output, &release).map_err(dataset::failure)?;
-        dataset::release::write_summary(&mut out, &manifest, &release)?;
+        release::write_summary(&mut out, &manifest, &release)?;
 
         writeln!(out, "\nVerifying the crawl from its own evidence.\n")?;
         let verification = adab_verify::verify(&output)?;
-        proof::write_verification(&mut out, &verification)?;
+        verify::write_verification(&mut out, &verification)?;
         Ok(Done::found_if(!verification.ok))
     }
 }

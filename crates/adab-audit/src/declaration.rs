@@ -47,7 +47,7 @@ impl Use {
 
 /// One signal's word on one use.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Preference {
+pub struct Declaration {
     /// The use.
     #[serde(skip)]
     pub about: Use,
@@ -89,12 +89,12 @@ pub(crate) fn general_signals(file: &File<'_>, seen: &[Signal]) -> Vec<Signal> {
 }
 
 /// What the signals say of a URL, each kind from each source by itself.
-pub(crate) fn preferences(
+pub(crate) fn declarations(
     signals: &[Signal],
     url: &Url,
     policy: &Policy,
     now: Timestamp,
-) -> Vec<Preference> {
+) -> Vec<Declaration> {
     let is_terms = |signal: &Signal| matches!(&*signal.name, name::TDM_POLICY | name::TDM_TERMS);
     let mut groups: Vec<Vec<Signal>> = Vec::new();
     // A licence speaks through its terms, not through the link to it.
@@ -130,7 +130,7 @@ pub(crate) fn preferences(
                     None => continue,
                 },
             };
-            found.push(Preference {
+            found.push(Declaration {
                 about,
                 allows,
                 source: group[0].source,
