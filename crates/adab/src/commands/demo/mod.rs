@@ -16,7 +16,7 @@ use url::Url;
 
 use super::{release, verify};
 use crate::arguments::Reporting;
-use crate::exit::{Done, Ending, Failure, crawl_failure};
+use crate::exit::{Done, Ending, Failure, crawl_failure, dataset_failure};
 use crate::runtime::run_watched;
 use crate::summary;
 
@@ -64,7 +64,7 @@ impl Args {
 
         writeln!(out, "\nReleasing the crawl as a dataset.\n")?;
         let (output, release) = (Output::open([&folder])?, folder.join("release"));
-        let manifest = Release::default().write(&output, &release).map_err(dataset::failure)?;
+        let manifest = Release::default().write(&output, &release).map_err(dataset_failure)?;
         release::write_summary(&mut out, &manifest, &release)?;
 
         writeln!(out, "\nVerifying the crawl from its own evidence.\n")?;
