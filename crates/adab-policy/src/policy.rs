@@ -30,9 +30,20 @@ pub struct Policy {
     pub limits: Limits,
     /// Whether this is an owner's audit, where a refusal is a finding and not a stop (I7).
     pub audit: bool,
+    /// The revision of `docs/policy.md` that the crawl kept. A crawl is never held to a later promise.
+    #[serde(default = "first_revision")]
+    pub revision: u32,
+}
+
+/// Release 0.1.0 recorded no revision.
+fn first_revision() -> u32 {
+    1
 }
 
 impl Policy {
+    /// The revision of the policy that this release keeps.
+    pub const REVISION: u32 = 2;
+
     /// The default policy for a crawler.
     pub fn new(identity: Identity) -> Self {
         Self {
@@ -44,6 +55,7 @@ impl Policy {
             allowed_networks: Vec::new(),
             limits: Limits::default(),
             audit: false,
+            revision: Self::REVISION,
         }
     }
 
