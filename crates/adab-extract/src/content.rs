@@ -3,6 +3,7 @@
 use crate::finder::main_runs;
 use crate::metadata::Metadata;
 use crate::outline::{Gap, Line, Outline, push_words};
+use crate::{Section, TextFormat};
 
 const MAX_HEADING_BYTES: usize = 1000;
 
@@ -21,8 +22,10 @@ impl<'a> Content<'a> {
         self.kept[run]
     }
 
-    pub fn text(&self) -> String {
+    pub fn text(&self, format: TextFormat) -> (String, Vec<Section>) {
         let mut text = String::new();
+        let mut sections: Vec<Section> = Vec::new();
+        let mut last_line = None;
         let mut gap = Gap::None;
         for (run, &kept) in self.outline.runs.iter().zip(&self.kept) {
             gap = gap.max(run.gap_before);
@@ -34,7 +37,16 @@ impl<'a> Content<'a> {
                 Gap::None => {}
                 Gap::Space => text.push(' '),
                 Gap::Cells(count) => text.extend(std::iter::repeat_n('\t', count)),
+                Gap::Line if format == TextFormat::Markdown => text.push_str("\n\n"),
                 Gap::Line => text.push('\n'),
+            }
+            if last_line.replace(run.line) != Some(run.line)
+                && let Some(section) = self.section_at(run.line, text.len())
+            {
+                if format == TextFormat::Markdown && section.level < Section::TERM {
+                    text.push_str(&"###### "[6 - usize::from(section.level)..]);
+                }
+                sections.push(section);
             }
             if self.outline.elements[run.element].within.preformatted {
                 text.extend(run.text.split(|c: char| c.is_control() && c != '\n' && c != '\t'));
@@ -43,7 +55,25 @@ impl<'a> Content<'a> {
             }
         }
         text.truncate(text.trim_end().len());
-        text
+        let mut end = text.len();
+        for section in sections.iter_mut().rev() {
+            section.range = section.range.start.min(end)..end;
+            end = section.range.start;
+        }
+        (text, sections)
+    }
+
+    fn section_at(&self, line: usize, start: usize) -> Option<Section> {
+        let line = &self.outline.lines[line];
+        let block = &self.outline.elements[line.block];
+        let anchor = block.node.attribute("id").map(str::to_owned);
+        let level = match block.tag().as_bytes() {
+            [b'h', digit @ b'1'..=b'6'] => digit - b'0',
+            b"dt" if anchor.is_some() => Section::TERM,
+            _ => return None,
+        };
+        let heading = self.outline.excerpt(line.runs.clone(), MAX_HEADING_BYTES);
+        Some(Section { heading, anchor, level, range: start..start })
     }
 
     pub fn headings(&self) -> Vec<String> {

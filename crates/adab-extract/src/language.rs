@@ -62,6 +62,26 @@ struct Line<'a> {
     weight: usize,
 }
 
+/// The language of a text.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Language {
+    /// A BCP 47 tag without a region, such as `ar` or `pt`.
+    pub tag: &'static str,
+    /// The share of the text that is in this language, from 0 to 1.
+    pub score: f32,
+}
+
+/// What [`language`] finds, with the share of the text that is in it.
+pub fn detect_language(text: &str, declared: Option<&str>) -> Option<Language> {
+    let tag = language(text, declared)?;
+    let lines = telling_lines(text);
+    let script = main_script(&lines)?;
+    let own: usize =
+        lines.iter().filter(|line| line.script == script).map(|line| line.weight).sum();
+    let all: usize = lines.iter().map(|line| line.weight).sum();
+    Some(Language { tag, score: own as f32 / all as f32 })
+}
+
 /// The language that most of a text is in, as a BCP 47 tag without a region, such as `ar` or `pt`.
 ///
 /// `declared` is the page's own claim, such as `ar-MA`. It decides only where the text cannot: between

@@ -26,14 +26,18 @@ mod links;
 mod metadata;
 mod nosnippet;
 mod outline;
+mod page_type;
 mod parse;
 mod spdx;
 mod tree;
 mod unmarked;
 
-pub use language::language;
-pub use license::license_in_link_header;
+use std::ops::Range;
+
+pub use language::{Language, detect_language, language};
+pub use license::{LicenseSource, license_in_link_header};
 pub use links::Link;
+pub use page_type::PageType;
 pub use spdx::License;
 
 use content::Content;
@@ -48,8 +52,20 @@ pub struct Extract {
     /// is a line, with tabs between cells, and code keeps its layout. The headline of a news article or
     /// blog post is left to `title` and `headings`.
     pub text: String,
-    /// The `<title>`, else the `og:title`, else the first heading.
+    /// The sections of `text`, in order. Any text before the first has no heading.
+    pub sections: Vec<Section>,
+    /// The title, without the site's name.
     pub title: Option<String>,
+    /// The `<title>` as it is written, else the `og:title`, else the first heading.
+    pub full_title: Option<String>,
+    /// Who wrote it. Several names are joined by `; `.
+    pub author: Option<String>,
+    /// The day on which it was published, as `2024-05-31`.
+    pub published: Option<String>,
+    /// The absolute URL in its `<link rel=canonical>`.
+    pub canonical_url: Option<String>,
+    /// What kind of page it is.
+    pub page_type: PageType,
     /// The meta description, else the `og:description`.
     pub description: Option<String>,
     /// The headings of the main text, and the headline above it.
@@ -64,22 +80,68 @@ pub struct Extract {
     pub declared_language: Option<String>,
     /// The licence of the page as a whole. Where it states several, the strictest.
     pub license: Option<License>,
+    /// Where the page states that licence.
+    pub license_source: Option<LicenseSource>,
     /// Whether the page was too large to read to its end.
     pub truncated: bool,
 }
 
-/// Reads a page. Relative links are resolved against `url`.
+/// A part of the main text that begins with a heading, or with a term that has an anchor (`<dt id>`).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Section {
+    /// The heading or the term, as plain text.
+    pub heading: String,
+    /// The fragment that leads to it, without `#` and not percent-encoded.
+    pub anchor: Option<String>,
+    /// From 1 to 6 for a heading, and [`Section::TERM`] for a term.
+    pub level: u8,
+    /// Its bytes in [`Extract::text`], from its heading up to the next section of any level.
+    pub range: Range<usize>,
+}
+
+impl Section {
+    /// The level of a definition's term, below that of any heading.
+    pub const TERM: u8 = 7;
+}
+
+/// How the main text is written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TextFormat {
+    /// A line for each paragraph, list item or table row.
+    #[default]
+    Plain,
+    /// GitHub's Markdown, with TeX between dollar signs.
+    Markdown,
+}
+
+/// How to read a page.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options<'a> {
+    /// How to write the main text.
+    pub format: TextFormat,
+    /// For a rendered page, the page as it was served. What that withholds is left out too.
+    pub served: Option<&'a str>,
+    /// Leaves [`Extract::links`] empty, which saves much of the time.
+    pub skip_links: bool,
+}
+
+/// Reads a page into plain text. Relative links are resolved against `url`.
 pub fn extract(html: &str, url: &str) -> Extract {
-    read(parse::parse(html), url)
+    extract_with(html, url, &Options::default())
 }
 
 /// Reads a page as it was rendered, and leaves out what `data-nosnippet` marks there or in the page as it was served.
 pub fn extract_rendered(html: &str, served: &str, url: &str) -> Extract {
+    extract_with(html, url, &Options { served: Some(served), ..Options::default() })
+}
+
+/// Reads a page as the options say.
+pub fn extract_with(html: &str, url: &str, options: &Options<'_>) -> Extract {
     let mut page = parse::parse(html);
-    if has_nosnippet(served) {
+    if let Some(served) = options.served.filter(|served| has_nosnippet(served)) {
         unmarked::withhold(&mut page, &parse::parse(served));
     }
-    read(page, url)
+    read(page, url, options)
 }
 
 /// Whether the page may mark some of its text with `data-nosnippet`.
@@ -92,21 +154,36 @@ pub fn has_nosnippet(html: &str) -> bool {
         .any(|word| word.eq_ignore_ascii_case(mark))
 }
 
-fn read(Parsed { nodes: tree, truncated, .. }: Parsed, url: &str) -> Extract {
-    let metadata = Metadata::read(&tree, url);
-    let outline = Outline::new(&tree);
+fn read(page: Parsed, url: &str, options: &Options<'_>) -> Extract {
+    let metadata = Metadata::read(&page.nodes, url);
+    let outline = Outline::new(&page.nodes);
     let content = Content::find(&outline, &metadata);
     let headings = content.headings();
+    let (text, sections) = content.text(options.format);
+    let links = match options.skip_links {
+        true => Vec::new(),
+        false => links::links(&outline, &content, metadata.base.as_ref()),
+    };
+    let (license, license_source) = license::of_page(&outline, &metadata).unzip();
+    let full_title = metadata.title.or_else(|| headings.first().cloned());
+    let headline = headings.first().filter(|it| full_title.iter().any(|title| title.contains(*it)));
     Extract {
-        text: content.text(),
-        links: links::links(&outline, &content, metadata.base.as_ref()),
+        text,
+        sections,
+        links,
         main_share: content.share(),
-        license: license::of_page(&outline, &metadata),
-        title: metadata.title.or_else(|| headings.first().cloned()),
+        license,
+        license_source,
+        title: headline.or(full_title.as_ref()).cloned(),
+        full_title,
         headings,
+        author: metadata.author,
+        published: metadata.published,
+        canonical_url: metadata.canonical.map(String::from),
+        page_type: if metadata.is_article { PageType::Article } else { PageType::Other },
         description: metadata.description,
         mobile_viewport: metadata.mobile_viewport,
         declared_language: metadata.language,
-        truncated,
+        truncated: page.truncated,
     }
 }

@@ -50,7 +50,32 @@ const PAGE_WORDS: [&str; 10] = [
     "материал",
 ];
 
-pub(crate) fn of_page(outline: &Outline<'_>, page: &Metadata) -> Option<License> {
+/// Where a licence is stated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LicenseSource {
+    /// In `<link rel=license>`, JSON-LD or a meta tag such as `DC.Rights`.
+    Metadata,
+    /// In a link with `rel=license`.
+    RelLicense,
+    /// In a notice or a badge that links to the licence.
+    Notice,
+    /// In the response's `Link` header: see [`license_in_link_header`].
+    Header,
+}
+
+impl LicenseSource {
+    /// The name that releases use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Metadata => "metadata",
+            Self::RelLicense => "rel_license",
+            Self::Notice => "notice",
+            Self::Header => "header",
+        }
+    }
+}
+
+pub(crate) fn of_page(outline: &Outline<'_>, page: &Metadata) -> Option<(License, LicenseSource)> {
     let read = |written: &str| match License::named(written) {
         // A sentence, or a link to one on this page, names no licence.
         None if written.trim().contains(' ')
@@ -73,7 +98,9 @@ pub(crate) fn of_page(outline: &Outline<'_>, page: &Metadata) -> Option<License>
         .partition(|license| license.spdx.is_some());
     // Beside a known licence, an unknown link in the body is commonly the site's own page about it.
     let stated = page.licenses.iter().filter_map(|written| read(written));
-    strictest(stated.chain(known)).or_else(|| unknown.into_iter().next())
+    let license = strictest(stated.clone().chain(known)).or_else(|| unknown.into_iter().next())?;
+    let is_stated = stated.into_iter().any(|stated| stated == license);
+    Some((license, if is_stated { LicenseSource::Metadata } else { LicenseSource::RelLicense }))
 }
 
 /// The licence in the values of a response's `Link` headers, as in `<URL>; rel="license"`.

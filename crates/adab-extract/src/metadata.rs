@@ -13,6 +13,9 @@ pub(crate) struct Metadata {
     pub base: Option<Url>,
     pub title: Option<String>,
     pub description: Option<String>,
+    pub author: Option<String>,
+    pub published: Option<String>,
+    pub canonical: Option<Url>,
     pub language: Option<String>,
     pub mobile_viewport: bool,
     /// Whether it calls itself a news article or a blog post.
@@ -55,6 +58,10 @@ impl Metadata {
                 "link" if is_license_link(node) => {
                     page.licenses.extend(node.attribute("href").map(str::to_owned))
                 }
+                "link" if node.lists("rel", "canonical") => {
+                    page.canonical =
+                        node.attribute("href").and_then(|href| resolve(page.url.as_ref(), href))
+                }
                 "script" if node.first_child.is_some() => {
                     let json = text_in(nodes, node).replace(['\n', '\t'], " ");
                     page.read_json_ld(&serde_json::from_str(&json).unwrap_or_default());
@@ -74,7 +81,14 @@ impl Metadata {
                         "og:type" => {
                             page.is_article |= content.to_ascii_lowercase().contains("article")
                         }
-                        "article:published_time" => page.is_article = true,
+                        "author" => fill(&mut page.author, content),
+                        "article:published_time" => {
+                            page.is_article = true;
+                            let day = content
+                                .get(..10)
+                                .filter(|day| day.split('-').map(str::len).eq([4, 2, 2]));
+                            page.published = day.map(str::to_owned);
+                        }
                         _ => {}
                     }
                 }

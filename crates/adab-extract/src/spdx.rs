@@ -29,6 +29,21 @@ impl License {
         self.spdx.as_deref().or(self.url.as_deref()).unwrap_or_default()
     }
 
+    /// Reads an SPDX identifier that is known, or an HTTP or HTTPS URL.
+    pub fn parse(written: &str) -> Option<Self> {
+        Self::named(written).or_else(|| crate::metadata::resolve(None, written).map(Self::at))
+    }
+
+    /// The identifier without any national port: `CC-BY-3.0` for `CC-BY-3.0-DE`, and for Egypt's port, which has no
+    /// identifier of its own.
+    pub fn family(&self) -> Option<String> {
+        let name =
+            self.spdx.clone().or_else(|| identifier_in(&Url::parse(self.url.as_ref()?).ok()?))?;
+        let unported = name.rsplit_once('-').map(|(unported, _)| unported.replace("-2.1", "-2.0"));
+        let unported = unported.filter(|unported| unported.starts_with("CC-"));
+        unported.and_then(|unported| known(&unported)).or_else(|| self.spdx.clone())
+    }
+
     pub(crate) fn at(url: Url) -> Self {
         License { spdx: identifier_in(&url).and_then(|name| known(&name)), url: Some(url.into()) }
     }
@@ -39,7 +54,7 @@ impl License {
     }
 
     /// How much it withholds. Terms that are not known may withhold anything.
-    pub(crate) fn strictness(&self) -> u8 {
+    pub fn strictness(&self) -> u8 {
         let Some(spdx) = &self.spdx else { return u8::MAX };
         let conditions = [("-NC", 8), ("-ND", 4), ("-SA", 2), ("GFDL", 3), ("GPL", 3), ("ODbL", 2)];
         let is_public_domain = spdx.starts_with("CC0") || spdx.contains("PD");

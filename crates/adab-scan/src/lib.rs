@@ -21,7 +21,7 @@ mod paywall;
 mod rsl;
 mod sitemap;
 mod title;
-mod tokenizer;
+pub mod tokenizer;
 mod wall;
 mod xml;
 

@@ -11,8 +11,10 @@ use crate::MAX_MARKUP_ITEMS;
 
 /// A piece of a document. Comments and doctypes are passed over.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Token<'a> {
+pub enum Token<'a> {
+    /// A start tag.
     Start(Tag<'a>),
+    /// An end tag.
     End(Name),
     /// Character references are left as they are.
     Text(&'a [u8]),
@@ -20,7 +22,8 @@ pub(crate) enum Token<'a> {
 
 /// A start tag. Its attributes stay in the [`Tokenizer`] until the next token.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Tag<'a> {
+pub struct Tag<'a> {
+    /// Its name.
     pub name: Name,
     /// Where its `<` is.
     pub offset: usize,
@@ -34,10 +37,12 @@ pub(crate) struct Tag<'a> {
 
 /// A tag name in lower case, packed so that comparing it is one instruction. Past 8 bytes, names
 /// that begin alike and are equally long fall together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Name(u64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Name(u64);
 
 impl Name {
+    /// Packs a name, which may be in any letter case.
+    #[inline]
     pub const fn new(name: &[u8]) -> Self {
         let mut packed = 0;
         let mut index = 0;
@@ -63,7 +68,8 @@ pub(crate) mod tag {
     }
 }
 
-pub(crate) struct Tokenizer<'a> {
+/// An iterator over the tokens of a document.
+pub struct Tokenizer<'a> {
     html: &'a [u8],
     at: usize,
     xml: bool,
@@ -79,6 +85,12 @@ impl<'a> Tokenizer<'a> {
     pub fn new(html: &'a [u8], xml: bool) -> Self {
         let attributes = Vec::with_capacity(16);
         Self { html, at: 0, xml, attributes, namespaces: Vec::new(), overflowed: false }
+    }
+
+    /// The names and values of the last start tag's attributes, as they are written.
+    #[inline]
+    pub fn attributes(&self) -> &[(&'a [u8], &'a [u8])] {
+        &self.attributes
     }
 
     /// The last start tag's first attribute of this lower-case name, undecoded.
