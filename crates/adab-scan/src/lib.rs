@@ -23,7 +23,7 @@ mod sitemap;
 mod title;
 pub mod tokenizer;
 mod wall;
-mod xml;
+pub mod xml;
 
 pub use charset::{Decoded, decode};
 pub use embedded::{Embedded, EmbeddedKey, embedded_rights, embedded_rights_in, may_embed_rights};

@@ -1,4 +1,4 @@
-//! A forgiving walk over XML, shared by sitemaps, licences and embedded metadata.
+//! A forgiving walk over XML, shared by sitemaps, licences, embedded metadata and documents.
 
 use std::borrow::Cow;
 
@@ -8,12 +8,13 @@ use quick_xml::events::{BytesStart, Event};
 use crate::{Limit, MAX_XML_DEPTH};
 
 /// An element. Entities of a DTD are never expanded.
-pub(crate) struct Element<'a> {
+pub struct Element<'a> {
     start: BytesStart<'a>,
     /// The length of its name without the prefix.
     local_length: usize,
     /// The text directly inside it, complete at [`Step::Close`].
     text: String,
+    keeps_space: bool,
 }
 
 impl Element<'_> {
@@ -22,6 +23,7 @@ impl Element<'_> {
         self.start.name().into_inner()
     }
 
+    /// The name without its prefix.
     pub fn local_name(&self) -> &str {
         &self.name()[self.name().len() - self.local_length..]
     }
@@ -31,8 +33,14 @@ impl Element<'_> {
         self.local_name().eq_ignore_ascii_case(name)
     }
 
+    /// The text directly inside it, trimmed.
     pub fn text(&self) -> &str {
         self.text.trim()
+    }
+
+    /// The same with its spaces, which are whole where the element has `xml:space`.
+    pub fn untrimmed_text(&self) -> &str {
+        &self.text
     }
 
     /// Names as written, and trimmed values.
@@ -43,6 +51,7 @@ impl Element<'_> {
         attributes.map_while(Result::ok).map(|it| (it.key.into_inner(), unescape(it.value.trim())))
     }
 
+    /// The value of the attribute that has this name, whatever the prefix and the letter case.
     pub fn attribute(&self, name: &str) -> Option<String> {
         self.attributes().find(|it| split_name(it.0).1.eq_ignore_ascii_case(name)).map(|it| it.1)
     }
@@ -58,15 +67,18 @@ fn unescape(text: &str) -> String {
     htmlize::unescape_attribute(text).into_owned()
 }
 
+/// Where a walk is in an element.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Step {
+pub enum Step {
+    /// At its start tag.
     Open,
+    /// At its end tag.
     Close,
 }
 
 /// Calls `visit` as each element opens and closes, with the element and its ancestors, outermost
 /// first. Stops at broken markup, and returns whether the document was whole.
-pub(crate) fn walk<'a>(
+pub fn walk<'a>(
     xml: &'a str,
     mut visit: impl FnMut(Step, &Element<'a>, &[Element<'a>]) -> Result<(), Limit>,
 ) -> Result<bool, Limit> {
@@ -83,7 +95,8 @@ pub(crate) fn walk<'a>(
             Ok(Event::Start(_)) if open.len() == MAX_XML_DEPTH => return Err(Limit::XmlDepth),
             Ok(Event::Start(start)) => {
                 let local_length = split_name(start.name().into_inner()).1.len();
-                let element = Element { start, local_length, text: String::new() };
+                let keeps_space = start.contains("xml:space");
+                let element = Element { start, local_length, text: String::new(), keeps_space };
                 visit(Step::Open, &element, &open)?;
                 open.push(element);
                 continue;
@@ -109,7 +122,8 @@ pub(crate) fn walk<'a>(
             Err(_) => return Ok(false),
         };
         if let Some(element) = open.last_mut() {
-            element.text.push_str(if element.text.is_empty() { text.trim_start() } else { &text });
+            let is_leading = element.text.is_empty() && !element.keeps_space;
+            element.text.push_str(if is_leading { text.trim_start() } else { &text });
         }
     }
 }
