@@ -24,6 +24,8 @@ pub struct Crawler {
     /// What its fetches are known to be used for, the main use first.
     #[serde(default)]
     pub purposes: Vec<Purpose>,
+    /// Whether it works for an AI product, where its main purpose says otherwise. See [`Crawler::is_ai`].
+    ai: Option<bool>,
     /// One of the twenty or so tokens that most owners care about.
     #[serde(default)]
     pub major: bool,
@@ -107,6 +109,11 @@ impl Crawler {
             Kind::Seo | Kind::Preview => None,
             _ => self.purposes.first().copied(),
         }
+    }
+
+    /// Whether it mainly fetches for AI: for training, for generated answers, or for an assistant's user.
+    pub fn is_ai(&self) -> bool {
+        self.ai.unwrap_or_else(|| self.main_purpose().is_some_and(|it| it != Purpose::Search))
     }
 
     /// The token that decides this use of a page once it is fetched: a control token or its own.

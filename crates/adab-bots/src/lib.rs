@@ -17,6 +17,7 @@ mod named;
 mod crawler;
 #[cfg(feature = "dns")]
 mod dns;
+mod proxy;
 mod range_files;
 mod ranges;
 mod registry;
@@ -26,6 +27,7 @@ mod verify;
 pub use crawler::{Confirmed, Crawler, Kind, Obedience, Purpose};
 #[cfg(feature = "dns")]
 pub use dns::Resolver;
+pub use proxy::Proxy;
 pub use range_files::{MAX_LIST_BYTES, RangeError, RangeFile};
 pub use ranges::{ListFinding, RangeList, Ranges};
 pub use registry::{Registry, registry};

@@ -46,7 +46,7 @@ static IN_WORD: [bool; 256] = {
 
 pub(crate) fn classify<'r, 'a>(registry: &'r Registry, user_agent: &'a [u8]) -> Visitor<'r, 'a> {
     let mut unlisted = None;
-    // A program may also just say "spider" or give a URL. Its product, or the URL's host, names it then.
+    // A program may also just say "spider", or give a URL or a mailbox. Its product, or the URL's host, names it then.
     let (mut product, mut hint) = (None, None);
     let mut previous: &[u8] = b"";
     let mut rest = user_agent;
@@ -68,7 +68,8 @@ pub(crate) fn classify<'r, 'a>(registry: &'r Registry, user_agent: &'a [u8]) -> 
             if let Some(crawler) = registry.get(word).filter(|it| it.kind != Kind::ControlToken) {
                 return Visitor::Known(crawler);
             }
-            if BOT_WORDS.iter().any(|bare| word.eq_ignore_ascii_case(bare.as_bytes())) {
+            let is_bare = BOT_WORDS.iter().any(|bare| word.eq_ignore_ascii_case(bare.as_bytes()));
+            if is_bare || is_mailbox(word) {
                 hint = hint.or(Some(word));
             } else if names_a_bot(word) || (previous.is_empty() && is_tool(word)) {
                 unlisted = unlisted.or(Some(word));
@@ -81,6 +82,12 @@ pub(crate) fn classify<'r, 'a>(registry: &'r Registry, user_agent: &'a [u8]) -> 
         previous = word;
     }
     unlisted.or(hint.map(|hint| product.unwrap_or(hint))).map_or(Visitor::Other, Visitor::Unlisted)
+}
+
+/// Apps put `Name@1.2` and `2.0@3x` in their User-Agents, so the domain must end in letters.
+fn is_mailbox(word: &[u8]) -> bool {
+    let ending = word.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
+    word.contains(&b'@') && ending.len() >= 2 && ending.iter().all(u8::is_ascii_alphabetic)
 }
 
 fn is_tool(word: &[u8]) -> bool {

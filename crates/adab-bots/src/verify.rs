@@ -3,7 +3,7 @@
 use std::fmt;
 use std::net::IpAddr;
 
-use crate::{Crawler, ListFinding, RangeList};
+use crate::{Crawler, ListFinding, Proxy, RangeList};
 
 named! {
     /// The answer.
@@ -51,10 +51,9 @@ impl Evidence<'_> {
         use DnsFinding::{Confirmed, Foreign, Nameless, Unconfirmed};
         match (self.list, self.dns) {
             (ListFinding::Listed(..), _) | (_, Some(Confirmed(_))) => Identity::Verified,
-            _ if self.crawler.uses_other_addresses || is_internal(self.address) => {
-                Identity::Unknown
-            }
-            (ListFinding::Absent(_), _) | (_, Some(Unconfirmed(_) | Foreign(_) | Nameless)) => {
+            (ListFinding::Absent(_), _) | (_, Some(Unconfirmed(_) | Foreign(_) | Nameless))
+                if !self.crawler.uses_other_addresses && Proxy::at(self.address).is_none() =>
+            {
                 Identity::Spoofed
             }
             _ => Identity::Unknown,
@@ -119,8 +118,13 @@ impl fmt::Display for Evidence<'_> {
                 reasons
                     .push(format!("no list of addresses and no DNS domain is known for {token}"));
             }
-            Identity::Unknown if is_internal(self.address) => {
-                reasons.push("the address is a private one, probably a proxy's".into());
+            Identity::Unknown if let Some(proxy) = Proxy::at(self.address) => {
+                reasons.push(match proxy {
+                    Proxy::Private => "the address is a private one, probably a proxy's".into(),
+                    Proxy::Cdn(name) => {
+                        format!("the address is {name}'s, so have the server log the visitor's own")
+                    }
+                });
             }
             Identity::Unknown if self.crawler.uses_other_addresses => {
                 reasons.push(format!("{token} also runs on its users' machines"));
@@ -131,20 +135,5 @@ impl fmt::Display for Evidence<'_> {
             _ => {}
         }
         f.write_str(&reasons.join("; "))
-    }
-}
-
-/// A server that sees such an address sees its own proxy, not the visitor.
-fn is_internal(address: IpAddr) -> bool {
-    match address.to_canonical() {
-        IpAddr::V4(v4) => {
-            let shared = matches!(v4.octets(), [100, 64..128, ..]);
-            v4.is_private()
-                || v4.is_loopback()
-                || v4.is_link_local()
-                || v4.is_unspecified()
-                || shared
-        }
-        IpAddr::V6(v6) => v6.is_loopback() || v6.is_unique_local() || v6.is_unicast_link_local(),
     }
 }

@@ -1,6 +1,7 @@
 //! Self-contained HTML reports with charts, and text that is safe to print.
 //!
-//! Everything given to a [`Page`], a [`Table`] or a [`Chart`] is text, never markup.
+//! Everything given to a [`Page`], a [`Table`] or a [`Chart`] is text, never markup. On a page, what stands in
+//! `backticks` is set as code, and paths and URLs keep their order in either direction of writing.
 //!
 //! ```
 //! use adab_report::{Cell, Chart, Page, Table, Tone};
@@ -16,6 +17,7 @@
 //! ```
 
 mod chart;
+mod markup;
 mod numbers;
 mod page;
 #[cfg(feature = "serve")]
@@ -24,9 +26,11 @@ mod spreadsheet;
 mod table;
 mod terminal;
 
+pub use adab_i18n::Language;
 pub use chart::Chart;
+pub use markup::url_as_html;
 pub use numbers::{byte_size, counted, percent, thousands};
 pub use page::Page;
 pub use spreadsheet::spreadsheet_safe;
 pub use table::{Cell, Table, Tone};
-pub use terminal::{printable, printable_lines, readable_url};
+pub use terminal::{printable, printable_lines, readable_host, readable_url};

@@ -1,10 +1,12 @@
 //! One HTML file that needs nothing else and runs nothing.
 
+use std::io::Read;
+
 use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
-use crate::{Chart, Table, Tone, printable};
+use crate::{Cell, Chart, Language, Table, Tone, markup, printable};
 
 const STYLE: &str = include_str!("../templates/report.css");
 
@@ -12,6 +14,7 @@ const STYLE: &str = include_str!("../templates/report.css");
 #[derive(Clone, Debug, Template)]
 #[template(path = "page.html", whitespace = "minimize")]
 pub struct Page {
+    language: Language,
     title: String,
     subtitle: String,
     figures: Vec<Figure>,
@@ -43,8 +46,23 @@ fn line(text: impl AsRef<str>) -> String {
 impl Page {
     /// A page with only a title.
     pub fn new(title: impl AsRef<str>) -> Self {
+        Self::in_language(Language::English, title)
+    }
+
+    /// A page with only a title, which runs in the direction of its language.
+    pub fn in_language(language: Language, title: impl AsRef<str>) -> Self {
         let (subtitle, figures, blocks) = Default::default();
-        Self { title: line(title), subtitle, figures, blocks }
+        Self { language, title: line(title), subtitle, figures, blocks }
+    }
+
+    /// Whether a file is a report of any release of adab, and so may be replaced by another.
+    pub fn is_report(file: impl Read) -> bool {
+        let mut start = Vec::new();
+        let is_read = file.take(16 << 10).read_to_end(&mut start).is_ok();
+        let start = String::from_utf8_lossy(&start);
+        is_read
+            && start.starts_with("<!doctype html>")
+            && start.contains("default-src 'none'; style-src 'sha256-")
     }
 
     /// Sets the line under the title: what was looked at, and when.
@@ -127,6 +145,14 @@ impl Page {
     fn add(&mut self, block: Block) -> &mut Self {
         self.blocks.push(block);
         self
+    }
+
+    fn cell(&self, cell: &Cell) -> String {
+        cell.to_html(self.language)
+    }
+
+    fn isolated(&self, text: &str) -> String {
+        markup::isolated(text, self.language)
     }
 
     /// Browsers hash the style with its line ends made LF, whatever the checkout has.

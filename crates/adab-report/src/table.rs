@@ -4,7 +4,7 @@ use std::fmt;
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::{printable, thousands};
+use crate::{Language, markup, printable, readable_host, readable_url, thousands, url_as_html};
 
 /// What a colour says. The text beside it must say the same, for those who see none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,12 +39,30 @@ impl Tone {
 pub struct Cell {
     pub(crate) text: String,
     pub(crate) tone: Tone,
-    pub(crate) code: bool,
+    style: Style,
     pub(crate) link: Option<String>,
     numeric: bool,
 }
 
+#[derive(Clone, Copy, Debug, Default)]
+enum Style {
+    #[default]
+    Prose,
+    Code,
+    Url,
+}
+
 impl Cell {
+    /// A URL or a path, in letters. A page shortens a long one.
+    pub fn url(url: &str) -> Self {
+        Self { text: readable_url(url).into_owned(), style: Style::Url, ..Self::default() }
+    }
+
+    /// A host, in letters.
+    pub fn host(host: &str) -> Self {
+        Self { text: readable_host(host), style: Style::Url, ..Self::default() }
+    }
+
     /// Colours it on a page.
     pub fn tone(self, tone: Tone) -> Self {
         Self { tone, ..self }
@@ -52,7 +70,7 @@ impl Cell {
 
     /// Sets it in a fixed-width font on a page: for rules, paths and the like.
     pub fn code(self) -> Self {
-        Self { code: true, ..self }
+        Self { style: Style::Code, ..self }
     }
 
     /// Aligns its column to the right, as a count does: for sizes, shares and durations.
@@ -64,6 +82,19 @@ impl Cell {
     pub fn link(self, url: &str) -> Self {
         let web = url.starts_with("https://") || url.starts_with("http://");
         Self { link: web.then(|| url.to_owned()), ..self }
+    }
+
+    pub(crate) fn is_long(&self) -> bool {
+        self.text.width() > 24
+    }
+
+    pub(crate) fn to_html(&self, language: Language) -> String {
+        match self.style {
+            _ if self.text.is_empty() => String::new(),
+            Style::Prose => markup::isolated(&self.text, language),
+            Style::Code => markup::code(&self.text),
+            Style::Url => url_as_html(&self.text),
+        }
     }
 }
 
@@ -136,6 +167,12 @@ impl Table {
     /// Whether it has no rows.
     pub fn is_empty(&self) -> bool {
         self.rows.is_empty()
+    }
+
+    /// Whether a phone has no room for its columns side by side, and shows each row as a card.
+    pub(crate) fn is_wide(&self) -> bool {
+        self.columns.len() > 3
+            || (self.columns.len() == 3 && self.rows.iter().flatten().any(Cell::is_long))
     }
 
     pub(crate) fn has_headings(&self) -> bool {

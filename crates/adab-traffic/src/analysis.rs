@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::io::{self, Read};
 
-use adab_bots::{Identity, Ranges, registry};
+use adab_bots::{Identity, Proxy, Ranges, registry};
 
-use crate::format::{Parser, Request};
+use crate::format::{LogFormat, Parser, Request};
 use crate::identity::{DnsCheck, Verifier};
+use crate::proxies::ProxyEvidence;
 use crate::tally::{Tally, Visit};
-use crate::timeline::{Minutes, timeline, timestamp};
+use crate::timeline::{timeline, timestamp};
 use crate::visitors::Visitors;
-use crate::{FileSummary, Report, RobotsHistory, UnreadableLine, lines, notes};
+use crate::{AiTraffic, FileSummary, Report, RobotsHistory, UnreadableLine, lines, notes};
 
 const MOST_UNREADABLE_SHOWN: usize = 10;
 const LONGEST_SHOWN: usize = 160;
@@ -31,12 +32,14 @@ pub struct Options {
     pub behind_proxy: bool,
     /// How many of each crawler's violations to keep.
     pub examples: usize,
+    /// The layout of lines that are in no format that is known.
+    pub log_format: Option<LogFormat>,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let (robots, ranges, dns, host, behind_proxy) = Default::default();
-        Self { robots, ranges, dns, host, behind_proxy, examples: 5 }
+        Self { robots, ranges, dns, host, behind_proxy, examples: 5, log_format: None }
     }
 }
 
@@ -46,6 +49,10 @@ pub struct Analysis {
     pub(crate) host: Option<String>,
     behind_proxy: bool,
     examples: usize,
+    log_format: Option<LogFormat>,
+    pub(crate) proxies: ProxyEvidence,
+    /// Whether the log as a whole shows its addresses to be a proxy's, so that none was taken for an impostor.
+    pub(crate) is_proxied: bool,
     pub(crate) verifier: Verifier,
     /// The visits whose addresses DNS is yet to be asked about.
     waiting: Vec<Visit<'static>>,
@@ -53,7 +60,6 @@ pub struct Analysis {
     visitors: Visitors,
     /// By the crawler's index in the registry.
     tallies: Vec<Option<Tally>>,
-    spoofed: Minutes,
     span: Option<(i64, i64)>,
     /// The first few hosts that crawlers asked, with their requests.
     pub(crate) hosts: BTreeMap<String, u64>,
@@ -72,12 +78,14 @@ impl Analysis {
             host: options.host,
             behind_proxy: options.behind_proxy,
             examples: options.examples,
+            log_format: options.log_format,
+            proxies: ProxyEvidence::default(),
+            is_proxied: false,
             verifier: Verifier::new(options.ranges, options.dns),
             waiting: Vec::new(),
             waiting_bytes: 0,
             visitors: Visitors::default(),
             tallies: registry().all().iter().map(|_| None).collect(),
-            spoofed: Minutes::default(),
             span: None,
             hosts: BTreeMap::new(),
             for_other_hosts: 0,
@@ -92,7 +100,7 @@ impl Analysis {
     /// goes into the report, with all that came before it.
     pub fn read(&mut self, name: &str, source: impl Read) -> io::Result<()> {
         let mut file = FileSummary { name: name.to_owned(), ..FileSummary::default() };
-        let mut parser = Parser::default();
+        let mut parser = Parser::new(self.log_format.clone());
         let ending = lines::for_each(lines::open(source)?, |line| {
             file.lines += 1;
             match parser.parse(line) {
@@ -110,8 +118,12 @@ impl Analysis {
                     if self.report.unreadable_examples.len() < MOST_UNREADABLE_SHOWN {
                         let text =
                             String::from_utf8_lossy(&line[..line.len().min(LONGEST_SHOWN)]).into();
-                        let example =
-                            UnreadableLine { file: name.into(), line: file.lines, cause, text };
+                        let example = UnreadableLine {
+                            file: name.into(),
+                            line: file.lines,
+                            cause: cause.text(),
+                            text,
+                        };
                         self.report.unreadable_examples.push(example);
                     }
                 }
@@ -127,19 +139,29 @@ impl Analysis {
     pub fn finish(mut self) -> Report {
         self.settle_waiting();
         let mut tallies: Vec<Tally> = self.tallies.drain(..).flatten().collect();
-        tallies.iter_mut().for_each(|tally| tally.minutes.merge());
+        let is_impostor = |address: &_| tallies.iter().any(|tally| tally.is_impostor(address));
+        self.is_proxied = tallies.iter().all(|tally| tally.identity.verified == 0)
+            && (self.proxies.is_mostly_forwarded() || self.proxies.shares_addresses(is_impostor));
+        for tally in &mut tallies {
+            if self.is_proxied {
+                tally.acquit();
+            }
+            tally.minutes.merge();
+        }
+        let spoofed: Vec<_> = tallies.iter().map(|tally| &tally.spoofed_minutes).collect();
         let minutes: Vec<_> =
             tallies.iter().map(|it| (it.crawler.token.as_str(), &it.minutes)).collect();
         let mut report = Report {
             first: self.span.map(|(first, _)| timestamp(first)),
             last: self.span.map(|(_, last)| timestamp(last)),
-            timeline: timeline(&minutes, &self.spoofed),
+            timeline: timeline(&minutes, &spoofed),
             unlisted: std::mem::take(&mut self.visitors).into_unlisted(),
             ..std::mem::take(&mut self.report)
         };
         report.crawlers =
             tallies.into_iter().map(|tally| tally.into_report(&self.robots)).collect();
         report.crawlers.sort_by_key(|crawler| std::cmp::Reverse(crawler.requests));
+        report.ai = AiTraffic::of(&report.crawlers);
         report.notes = notes::about(&self, &report);
         report
     }
@@ -160,7 +182,9 @@ impl Analysis {
         self.report.bytes = self.report.bytes.saturating_add(request.bytes);
         self.span =
             Some(self.span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
-        let Some(crawler) = self.visitors.sort(&request.user_agent, request.bytes) else { return };
+        let crawler = self.visitors.sort(&request.user_agent, request.bytes);
+        self.proxies.note(request, crawler.is_some(), self.behind_proxy);
+        let Some(crawler) = crawler else { return };
 
         let has_robots = !self.robots.versions.is_empty();
         if has_robots {
@@ -199,8 +223,8 @@ impl Analysis {
                 .push(Visit { path: visit.path.map(|path| path.into_owned().into()), ..visit });
             return;
         };
-        if identity == Identity::Spoofed {
-            self.spoofed.count(visit.time);
+        if identity == Identity::Unknown {
+            self.proxies.known.extend(visit.address.and_then(Proxy::at));
         }
         self.tallies[visit.crawler.index]
             .get_or_insert_with(|| Tally::new(visit.crawler, &self.robots, self.examples))

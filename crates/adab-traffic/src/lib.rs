@@ -23,6 +23,7 @@ mod history;
 mod identity;
 mod lines;
 mod notes;
+mod proxies;
 mod render;
 mod report;
 mod tally;
@@ -30,6 +31,7 @@ mod timeline;
 mod visitors;
 
 pub use analysis::{Analysis, Options};
+pub use format::{LogFormat, LogFormatError};
 pub use history::{HistoryError, RobotsHistory};
 pub use identity::{DnsCheck, MAX_DNS_LOOKUPS};
 pub use report::*;

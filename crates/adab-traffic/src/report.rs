@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use adab_bots::{Identity, Kind, Obedience};
+use adab_i18n::Text;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -22,6 +23,8 @@ pub struct Report {
     pub first: Option<Timestamp>,
     /// The time of the latest.
     pub last: Option<Timestamp>,
+    /// How much of the traffic was AI crawlers'.
+    pub ai: AiTraffic,
     /// The known crawlers, busiest first.
     pub crawlers: Vec<CrawlerReport>,
     /// Programs that are not in the registry, busiest first.
@@ -33,7 +36,44 @@ pub struct Report {
     /// The first few of them.
     pub unreadable_examples: Vec<UnreadableLine>,
     /// What the figures leave out, and why.
-    pub notes: Vec<String>,
+    pub notes: Vec<Text>,
+}
+
+/// The requests of crawlers that mainly work for AI, without their impostors'.
+#[derive(Debug, Default, Serialize)]
+pub struct AiTraffic {
+    /// How many there were.
+    pub requests: u64,
+    /// How many of them are proved genuine.
+    pub verified: u64,
+    /// Each operator's part, the largest first.
+    pub operators: Vec<OperatorTraffic>,
+}
+
+/// The requests of one operator's AI crawlers.
+#[derive(Debug, Serialize)]
+pub struct OperatorTraffic {
+    /// Its name.
+    pub operator: &'static str,
+    /// Their number.
+    pub requests: u64,
+}
+
+impl AiTraffic {
+    pub(crate) fn of(crawlers: &[CrawlerReport]) -> Self {
+        let (mut traffic, mut by_operator) = (Self::default(), BTreeMap::new());
+        for crawler in crawlers.iter().filter(|it| it.ai && it.identity.not_spoofed() > 0) {
+            traffic.requests += crawler.identity.not_spoofed();
+            traffic.verified += crawler.identity.verified;
+            *by_operator.entry(crawler.operator).or_default() += crawler.identity.not_spoofed();
+        }
+        let operators = by_operator
+            .into_iter()
+            .map(|(operator, requests)| OperatorTraffic { operator, requests });
+        traffic.operators = operators.collect();
+        traffic.operators.sort_by_key(|it| std::cmp::Reverse(it.requests));
+        traffic
+    }
 }
 
 /// One file.
@@ -63,7 +103,7 @@ pub struct UnreadableLine {
     /// Counted from 1.
     pub line: u64,
     /// What is wrong with it.
-    pub cause: &'static str,
+    pub cause: Text,
     /// Its start.
     pub text: String,
 }
@@ -85,6 +125,15 @@ impl ByIdentity {
         self.verified + self.spoofed + self.unknown
     }
 
+    /// Those that the crawler answers for.
+    pub fn not_spoofed(&self) -> u64 {
+        self.verified + self.unknown
+    }
+
+    pub(crate) fn acquit(&mut self) {
+        self.unknown += std::mem::take(&mut self.spoofed);
+    }
+
     pub(crate) fn count(&mut self, identity: Identity) {
         match identity {
             Identity::Verified => self.verified += 1,
@@ -103,6 +152,8 @@ pub struct CrawlerReport {
     pub operator: &'static str,
     /// What it is for.
     pub kind: Kind,
+    /// Whether it mainly works for AI.
+    pub ai: bool,
     /// What is said of it.
     pub obeys_robots_txt: Option<Obedience>,
     /// Requests in its name.
@@ -119,6 +170,8 @@ pub struct CrawlerReport {
     pub addresses: Option<usize>,
     /// The busiest impostors.
     pub impostors: Vec<Impostor>,
+    /// How many impostors there were, among the addresses that were remembered.
+    pub impostor_addresses: usize,
     /// Requests by the status of the answer; 0 is none.
     pub statuses: BTreeMap<u16, u64>,
     /// Answers of 401, 402, 403, 429, 444 and 451.

@@ -37,7 +37,8 @@ pub struct Tally {
     pub crawler: &'static Crawler,
     /// Without spoofed requests.
     pub minutes: Minutes,
-    identity: ByIdentity,
+    pub spoofed_minutes: Minutes,
+    pub identity: ByIdentity,
     refusals: ByIdentity,
     bytes: u64,
     span: (i64, i64),
@@ -53,6 +54,7 @@ impl Tally {
         Self {
             crawler,
             minutes: Minutes::default(),
+            spoofed_minutes: Minutes::default(),
             identity: ByIdentity::default(),
             refusals: ByIdentity::default(),
             bytes: 0,
@@ -77,7 +79,9 @@ impl Tally {
         if REFUSALS.contains(&visit.status) {
             self.refusals.count(identity);
         }
-        if !spoofed {
+        if spoofed {
+            self.spoofed_minutes.count(visit.time);
+        } else {
             self.minutes.count(visit.time);
         }
         if let Some(address) = visit.address {
@@ -92,18 +96,33 @@ impl Tally {
         self.conduct.check(visit, identity, history);
     }
 
+    pub fn is_impostor(&self, address: &IpAddr) -> bool {
+        self.addresses.get(address).is_some_and(|&spoofed| spoofed > 0)
+    }
+
+    /// Counts every spoofed request as unknown, since its address turned out to be a proxy's.
+    pub fn acquit(&mut self) {
+        self.minutes.append(&mut self.spoofed_minutes);
+        self.addresses.values_mut().for_each(|spoofed| *spoofed = 0);
+        self.identity.acquit();
+        self.refusals.acquit();
+        self.conduct.acquit();
+    }
+
     pub fn into_report(self, history: &RobotsHistory) -> CrawlerReport {
         let spoofing = self.addresses.iter().filter(|(_, count)| **count > 0);
         let mut impostors: Vec<_> = spoofing
             .map(|(&address, &count)| Impostor { address, requests: count.into() })
             .collect();
         impostors.sort_unstable_by_key(|it| (Reverse(it.requests), it.address));
+        let impostor_addresses = impostors.len();
         impostors.truncate(MOST_IMPOSTORS);
         impostors.shrink_to_fit();
         CrawlerReport {
             token: &self.crawler.token,
             operator: &self.crawler.operator,
             kind: self.crawler.kind,
+            ai: self.crawler.is_ai(),
             obeys_robots_txt: self.crawler.obeys_robots_txt,
             requests: self.identity.total(),
             bytes: self.bytes,
@@ -112,6 +131,7 @@ impl Tally {
             identity: self.identity,
             addresses: (!self.too_many_addresses).then_some(self.addresses.len()),
             impostors,
+            impostor_addresses,
             statuses: self.statuses,
             refusals: self.refusals,
             pace: self.minutes.pace(),
@@ -129,6 +149,8 @@ struct Conduct {
     totals: Compliance,
     /// By version and line.
     broken: BTreeMap<(usize, u32), BrokenRule>,
+    /// For each of those, the spoofed requests that a day-old copy allowed.
+    spoofed_but_cached: BTreeMap<(usize, u32), u64>,
     /// With whether each is spoofed, so that the top one is the first to make room.
     examples: BinaryHeap<(bool, Violation)>,
     most_examples: usize,
@@ -156,8 +178,12 @@ impl Conduct {
         broken.violations.count(identity);
         let cached =
             &self.policies[history.in_force(visit.time - CACHE_SECONDS).unwrap_or(0)..version];
-        if !spoofed && cached.iter().any(|policy| policy.check(path).allowed) {
-            broken.allowed_a_day_before += 1;
+        if cached.iter().any(|policy| policy.check(path).allowed) {
+            if spoofed {
+                *self.spoofed_but_cached.entry((version, rule.line())).or_default() += 1;
+            } else {
+                broken.allowed_a_day_before += 1;
+            }
         }
 
         let time = timestamp(visit.time);
@@ -180,6 +206,16 @@ impl Conduct {
                 self.examples.pop();
             }
         }
+    }
+
+    fn acquit(&mut self) {
+        self.totals.violations.acquit();
+        for (key, rule) in &mut self.broken {
+            rule.violations.acquit();
+            rule.allowed_a_day_before += self.spoofed_but_cached.remove(key).unwrap_or(0);
+        }
+        let unknown = |(_, example)| (false, Violation { identity: Identity::Unknown, ..example });
+        self.examples = self.examples.drain().map(unknown).collect();
     }
 
     fn into_report(self, minutes: &Minutes, history: &RobotsHistory) -> Compliance {

@@ -34,6 +34,11 @@ impl Minutes {
         self.0.push((minute, 1));
     }
 
+    /// Moves another's counts into these.
+    pub fn append(&mut self, other: &mut Self) {
+        self.0.append(&mut other.0);
+    }
+
     /// Leaves one entry for each minute, as the methods below need.
     pub fn merge(&mut self) {
         self.0.sort_by_key(|&(minute, _)| minute);
@@ -65,21 +70,21 @@ impl Minutes {
     }
 }
 
-pub fn timeline(crawlers: &[(&'static str, &Minutes)], spoofed: &Minutes) -> Timeline {
+pub fn timeline(crawlers: &[(&'static str, &Minutes)], spoofed: &[&Minutes]) -> Timeline {
     let all = || {
         crawlers
             .iter()
             .map(|(_, it)| *it)
-            .chain([spoofed])
+            .chain(spoofed.iter().copied())
             .flat_map(|it| it.0.iter().map(|it| it.0))
     };
     let (Some(first), Some(last)) = (all().min(), all().max()) else { return Timeline::default() };
     let fitting = PERIODS.into_iter().find(|period| last / period - first / period < MOST_PERIODS);
     let period = fitting.unwrap_or_else(|| (last - first).div_ceil(MOST_PERIODS * DAY) * DAY);
     let indices = first / period..=last / period;
-    let counts = |minutes: &Minutes| {
+    let counts = |all: &[&Minutes]| {
         let mut counts = vec![0; indices.clone().count()];
-        for &(minute, count) in &minutes.0 {
+        for &(minute, count) in all.iter().flat_map(|minutes| &minutes.0) {
             counts[(minute / period - indices.start()) as usize] += u64::from(count);
         }
         counts
@@ -91,7 +96,7 @@ pub fn timeline(crawlers: &[(&'static str, &Minutes)], spoofed: &Minutes) -> Tim
             .clone()
             .map(|index| timestamp(i64::from(index) * period_seconds))
             .collect(),
-        requests: crawlers.iter().map(|&(token, minutes)| (token, counts(minutes))).collect(),
+        requests: crawlers.iter().map(|&(token, minutes)| (token, counts(&[minutes]))).collect(),
         spoofed: counts(spoofed),
     }
 }

@@ -1,6 +1,28 @@
 use adab_bots::{Visitor, registry};
 use proptest::prelude::*;
 
+const ADDED: [&str; 8] = [
+    "Ai2Bot-Dolma",
+    "TikTokSpider",
+    "img2dataset",
+    "FirecrawlAgent",
+    "SemrushBot-OCOB",
+    "Gemini-Deep-Research",
+    "ICC-Crawler",
+    "Sogou",
+];
+
+#[test]
+fn smaller_ai_crawlers_are_known_and_an_audits_probe_is_adabs_own() {
+    for token in ADDED {
+        let crawler =
+            registry().identify(format!("Mozilla/5.0 (compatible; {token}/1.0)")).unwrap();
+        assert_eq!((&*crawler.token, crawler.is_ai()), (token, token != "Sogou"));
+    }
+    assert_eq!(named("adab/0.1.0 (site audit) GPTBot"), Some("adab"));
+    assert!(!registry().get("FeedFetcher-Google").unwrap().is_ai());
+}
+
 fn named(user_agent: &str) -> Option<&'static str> {
     registry().identify(user_agent).map(|crawler| crawler.token.as_str())
 }
@@ -34,6 +56,8 @@ fn unlisted_programs_are_named_and_browsers_are_not() {
         ("Mozilla/5.0 (compatible; Gleaner/2; +https://gleaner.example)", Some("Gleaner")),
         ("Gleaner web spider/4.0", Some("Gleaner")),
         ("Mozilla/5.0 (X11; +https://gleaner.example/about)", Some("gleaner.example")),
+        ("gleaner/0.1.0 (+ops@example.org)", Some("gleaner")),
+        ("Shop/2.0 (iPhone; Shop@2.0.1)", None),
         ("curl/8.5.0", Some("curl")),
         ("Mozilla/5.0 (Linux; Android 9; CUBOT X19) Chrome/120.0 Mobile", None),
     ] {
@@ -65,7 +89,9 @@ fn public_lists_of_user_agents_name_the_expected_crawlers() {
     for line in rows.lines() {
         let row: serde_json::Value = serde_json::from_str(line).unwrap();
         let user_agent = row["ua"].as_str().unwrap();
-        if named(user_agent) != row["expected"].as_str() {
+        // The lists were labelled before these crawlers were in the registry.
+        let label = row["source_label"].as_str().filter(|label| ADDED.contains(label));
+        if named(user_agent) != row["expected"].as_str().or(label) {
             wrong.push(user_agent.to_owned());
         }
     }

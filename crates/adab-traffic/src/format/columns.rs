@@ -52,7 +52,7 @@ impl Columns {
                 None => next_field(rest),
             };
             let value;
-            (value, rest) = next.ok_or("too few fields")?;
+            (value, rest) = next.ok_or(Cause::TooFewFields)?;
             if let Some(field) = field {
                 values.set(*field, value.into());
             }

@@ -11,11 +11,11 @@ pub fn parse(line: &[u8]) -> Result<Request<'_>, Cause> {
             let close = open + memchr::memchr(b']', &line[open..])?;
             Some((&line[..open], time::parse(&line[open + 1..close])?, &line[close + 1..]))
         })
-        .ok_or("not in a known format")?;
-    let opening = rest.iter().position(|&byte| byte == b'"').ok_or("no request after the time")?;
+        .ok_or(Cause::UnknownFormat)?;
+    let opening = rest.iter().position(|&byte| byte == b'"').ok_or(Cause::NoRequest)?;
     let (target, rest) = quoted(&rest[opening + 1..]);
-    let (status, rest) = next_count(rest).ok_or("no status after the request")?;
-    let (bytes, rest) = next_count(rest).ok_or("no size after the status")?;
+    let (status, rest) = next_count(rest).ok_or(Cause::NoStatus)?;
+    let (bytes, rest) = next_count(rest).ok_or(Cause::NoSize)?;
     let (_referrer, rest) = next_quoted(rest);
     let (user_agent, rest) = next_quoted(rest);
     let (host, client) = host_and_client(start);

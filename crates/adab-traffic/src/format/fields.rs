@@ -18,6 +18,8 @@ pub enum Field {
     /// The connection's other end, where the log has no better idea of the client.
     Peer,
     ForwardedFor,
+    /// A header in which a CDN gives the visitor's address alone.
+    RealAddress,
     Host,
     /// The server's own name, where the log lacks the one that was asked for.
     Server,
@@ -55,34 +57,41 @@ impl Field {
             b"resp_headers" => Some("Caddy"),
             b"downstreamstatus" => Some("Traefik"),
             b"edgestarttimestamp" | b"edgeendtimestamp" => Some("Cloudflare"),
+            b"httprequest" => Some("Google Cloud"),
             b"x-edge-location" => Some(CLOUDFRONT),
             _ => None,
         };
         let field = match name {
             b"ts" | b"timestamp" | b"startutc" | b"edgestarttimestamp" => Self::Time,
-            b"time_iso8601" | b"time_local" => Self::Time,
+            b"time_iso8601" | b"time_local" | b"msec" | b"@timestamp" => Self::Time,
             b"date" => Self::Date,
             b"time" | b"edgeendtimestamp" => Self::Clock,
             b"c-ip" | b"client_ip" | b"clienthost" | b"clientip" => Self::Client,
-            b"remote_ip" | b"remote_addr" | b"clientaddr" => Self::Peer,
+            b"remote_ip" | b"remoteip" | b"remote_addr" | b"clientaddr" => Self::Peer,
             b"x-forwarded-for" | b"cs(x-forwarded-for)" | b"request_x-forwarded-for" => {
                 Self::ForwardedFor
             }
             b"http_x_forwarded_for" => Self::ForwardedFor,
+            b"http_cf_connecting_ip" | b"http_true_client_ip" | b"http_x_real_ip" => {
+                Self::RealAddress
+            }
             b"host" | b"x-host-header" | b"cs-host" | b"requesthost" | b"clientrequesthost" => {
                 Self::Host
             }
-            b"cs(host)" | b"http_host" => Self::Server,
+            b"cs(host)" | b"http_host" | b"server_name" => Self::Server,
             b"request" | b"request_uri" | b"cs-uri" | b"requestpath" | b"clientrequesturi" => {
                 Self::Target
             }
-            b"uri" | b"cs-uri-stem" | b"clientrequestpath" => Self::Path,
-            b"cs-uri-query" => Self::Query,
+            b"requesturl" => Self::Target,
+            b"uri" | b"document_uri" | b"cs-uri-stem" | b"clientrequestpath" => Self::Path,
+            b"cs-uri-query" | b"args" | b"query_string" => Self::Query,
             b"status" | b"sc-status" | b"downstreamstatus" | b"edgeresponsestatus" => Self::Status,
             b"size" | b"bytes" | b"sc-bytes" | b"body_bytes_sent" => Self::Bytes,
-            b"downstreamcontentsize" | b"edgeresponsebytes" => Self::Bytes,
+            b"downstreamcontentsize" | b"edgeresponsebytes" | b"bytes_sent" | b"responsesize" => {
+                Self::Bytes
+            }
             b"user-agent" | b"cs(user-agent)" | b"request_user-agent" => Self::UserAgent,
-            b"clientrequestuseragent" | b"http_user_agent" => Self::UserAgent,
+            b"clientrequestuseragent" | b"http_user_agent" | b"useragent" => Self::UserAgent,
             _ => return (None, product),
         };
         (Some(field), product)
@@ -95,7 +104,7 @@ pub struct Values<'a>([Option<Cow<'a, [u8]>>; FIELDS]);
 
 impl<'a> Values<'a> {
     pub fn set(&mut self, field: Field, value: Cow<'a, [u8]>) {
-        if *value != *b"-" {
+        if !matches!(*value, [] | [b'-']) {
             self.0[field as usize] = Some(value);
         }
     }
@@ -107,26 +116,30 @@ impl<'a> Values<'a> {
             (Some(time), ..) | (None, None, Some(time)) => time::parse(&time),
             _ => None,
         };
-        let time = time.ok_or("no readable time")?;
+        let time = time.ok_or(Cause::NoTime)?;
         let mut target = match (take(Field::Target), take(Field::Path), take(Field::Query)) {
-            (None, Some(path), Some(query)) if !query.is_empty() => {
+            (None, Some(path), Some(query)) if !query.is_empty() && !path.contains(&b'?') => {
                 [&*path, &*query].join(&b'?').into()
             }
             (Some(target), ..) | (None, Some(target), _) => target,
-            (None, None, _) => return Err("no request"),
+            (None, None, _) => return Err(Cause::NoRequest),
         };
         let mut user_agent = take(Field::UserAgent).unwrap_or_default();
         if format == CLOUDFRONT {
             target = single_escapes(target);
             user_agent = percent_decode(&single_escapes(user_agent)).collect();
         }
+        let forwarded_for =
+            take(Field::RealAddress).or(take(Field::ForwardedFor)).unwrap_or_default();
         Ok(Request {
             time,
-            status: count(&take(Field::Status).unwrap_or_default()).ok_or("no readable status")?,
-            bytes: count(&take(Field::Bytes).unwrap_or_default()).ok_or("no readable size")?,
+            status: count(&take(Field::Status).unwrap_or_default()).ok_or(Cause::NoStatus)?,
+            bytes: count(&take(Field::Bytes).unwrap_or_default()).ok_or(Cause::NoSize)?,
             user_agent,
-            client: take(Field::Client).or(take(Field::Peer)).unwrap_or_default(),
-            forwarded_for: take(Field::ForwardedFor).unwrap_or_default(),
+            client: take(Field::Client)
+                .or(take(Field::Peer))
+                .unwrap_or_else(|| forwarded_for.clone()),
+            forwarded_for,
             host: take(Field::Host).or(take(Field::Server)).unwrap_or_default(),
             target,
         })

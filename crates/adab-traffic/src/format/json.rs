@@ -1,4 +1,4 @@
-//! A JSON object a line: Caddy, Traefik, Cloudflare, CloudFront, and nginx under its variables' names.
+//! A JSON object a line: Caddy, Traefik, Cloudflare, CloudFront, Google Cloud, and nginx under its variables' names.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -7,14 +7,14 @@ use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::Parsed;
 use super::fields::{Field, Values};
+use super::{Cause, Parsed};
 
 pub fn parse(line: &[u8]) -> Parsed<'_> {
     let mut object = Object::default();
-    let text = str::from_utf8(line).or(Err("JSON that is not in UTF-8"))?;
+    let text = str::from_utf8(line).or(Err(Cause::NotUtf8))?;
     let mut reader = serde_json::Deserializer::from_str(text);
-    object.deserialize(&mut reader).and_then(|()| reader.end()).or(Err("broken JSON"))?;
+    object.deserialize(&mut reader).and_then(|()| reader.end()).or(Err(Cause::BrokenJson))?;
     let format = object.product.unwrap_or("JSON");
     // Caddy's proxy tells of the same request again, under another logger's name.
     let logger = object.logger.unwrap_or_default();
@@ -22,7 +22,7 @@ pub fn parse(line: &[u8]) -> Parsed<'_> {
         return Ok(None);
     }
     match object.values.into_request(format) {
-        Err("no request") if object.has_level => Ok(None),
+        Err(Cause::NoRequest) if object.has_level => Ok(None),
         request => Ok(Some((request?, format))),
     }
 }
@@ -69,8 +69,8 @@ impl<'a> Visitor<'a> for &mut Object<'a> {
             };
             self.product = self.product.or(product);
             match (self.depth, &*key, field) {
-                // Caddy has the request in an object, and its headers in one inside that.
-                (0, "request", _) | (1, "headers", _) => {
+                // Caddy and Google Cloud have the request in an object, and Caddy its headers in one inside that.
+                (0, "request" | "httpRequest", _) | (1, "headers", _) => {
                     self.depth += 1;
                     map.next_value_seed(&mut *self)?;
                     self.depth -= 1;

@@ -1,37 +1,51 @@
 //! Reads one line of a log. Each line tells its own format, so files may be mixed or joined.
 
+mod cause;
 mod columns;
 mod combined;
 mod fields;
 mod json;
+mod nginx;
 mod request;
 mod time;
 
 use crate::lines::MAX_LINE;
+use cause::Cause;
 use columns::Columns;
+pub use nginx::{LogFormat, LogFormatError};
 pub use request::Request;
-
-/// Why a line could not be read.
-pub type Cause = &'static str;
 
 /// A request and the name of its format, or nothing for a line that is not meant to hold one.
 pub type Parsed<'a> = Result<Option<(Request<'a>, &'static str)>, Cause>;
 
 /// Reads the lines of one file, in order.
-#[derive(Default)]
 pub struct Parser {
+    /// The layout that the user gave.
+    given: Option<LogFormat>,
     /// From the last `#Fields:` line.
     declared: Option<Columns>,
 }
 
 impl Parser {
+    pub fn new(given: Option<LogFormat>) -> Self {
+        Self { given, declared: None }
+    }
+
     pub fn parse<'a>(&mut self, mut line: &'a [u8]) -> Parsed<'a> {
         if line.len() > MAX_LINE {
-            return Err("longer than the limit of 1 MiB");
+            return Err(Cause::TooLong);
         }
         while let [0 | b' ' | b'\t', rest @ ..] | [0xEF, 0xBB, 0xBF, rest @ ..] = line {
             line = rest;
         }
+        match self.given.as_ref().map(|format| format.parse(line)) {
+            Some(Ok(request)) => Ok(Some(request)),
+            Some(Err(cause)) => self.parse_detected(line).or(Err(cause)),
+            None => self.parse_detected(line),
+        }
+    }
+
+    fn parse_detected<'a>(&mut self, line: &'a [u8]) -> Parsed<'a> {
         match line {
             [] => Ok(None),
             [b'{', ..] => json::parse(line),
@@ -50,7 +64,10 @@ impl Parser {
     fn parse_text<'a>(&self, line: &'a [u8]) -> Result<(Request<'a>, &'static str), Cause> {
         let undeclared = || match Columns::usual_for(line) {
             Some(columns) => columns.parse(line),
-            None => Ok((combined::parse(line)?, "combined")),
+            None => match LogFormat::usual_for(line).and_then(|format| format.parse(line).ok()) {
+                Some(request) => Ok(request),
+                None => Ok((combined::parse(line)?, "combined")),
+            },
         };
         match &self.declared {
             Some(columns) => columns.parse(line).or_else(|cause| undeclared().or(Err(cause))),

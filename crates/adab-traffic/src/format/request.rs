@@ -23,15 +23,13 @@ pub struct Request<'a> {
 impl Request<'_> {
     /// The visitor's address. A visitor can write any `X-Forwarded-For` but the proxy's own, last entry.
     pub fn address(&self, behind_proxy: bool) -> Option<IpAddr> {
-        let last = |list: &[u8]| {
-            let text = str::from_utf8(list.rsplit(|&byte| byte == b',').next()?).ok()?;
-            let text = text.trim_start_matches("%20").trim_matches([' ', '+']);
-            let address = text.parse().or_else(|_| text.parse().map(|it: SocketAddr| it.ip()));
-            // Load balancers put a port after an IPv6 address without brackets.
-            address.ok().or_else(|| text.rsplit_once(':')?.0.parse().ok())
-        };
-        let forwarded = behind_proxy.then(|| last(&self.forwarded_for)).flatten();
-        forwarded.or_else(|| last(&self.client)).map(|address: IpAddr| address.to_canonical())
+        let forwarded = if behind_proxy { last_address(&self.forwarded_for) } else { None };
+        forwarded.or_else(|| last_address(&self.client))
+    }
+
+    /// Whether the line says that its address forwarded the request for another.
+    pub fn is_forwarded(&self) -> bool {
+        last_address(&self.forwarded_for).is_some_and(|it| Some(it) != last_address(&self.client))
     }
 
     /// The host that was asked, without its port, where the log has it.
@@ -87,4 +85,13 @@ impl Request<'_> {
         };
         memchr::memchr(b'/', rest).map_or((rest, b"/"), |slash| rest.split_at(slash))
     }
+}
+
+fn last_address(list: &[u8]) -> Option<IpAddr> {
+    let text = str::from_utf8(list.rsplit(|&byte| byte == b',').next()?).ok()?;
+    let text = text.trim_start_matches("%20").trim_matches([' ', '+', '"']);
+    let address = text.parse().or_else(|_| text.parse().map(|it: SocketAddr| it.ip()));
+    // Load balancers put a port after an IPv6 address without brackets.
+    let address: IpAddr = address.ok().or_else(|| text.rsplit_once(':')?.0.parse().ok())?;
+    Some(address.to_canonical())
 }

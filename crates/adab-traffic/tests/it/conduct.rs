@@ -18,7 +18,7 @@ fn a_request_is_held_against_the_version_in_force_at_its_time() {
         (4, 2, 1)
     );
     assert_eq!((&*robots.rules[0].file, robots.rules[0].line), ("closed", 2));
-    assert!(report.notes.iter().any(|note| note.ends_with("not checked: 1.")));
+    assert!(report.notes.iter().any(|note| note.en.ends_with("not checked: 1.")));
 }
 
 #[test]

@@ -43,7 +43,8 @@ fn unreadable_lines_are_counted_and_shown_as_text() {
     let log = format!("\n\x1b[2J<script>\n{}\n{{\"a\n{}", "x".repeat(2 << 20), log());
     let report = analyse(Options::default(), log);
     assert_eq!((report.requests, report.unreadable), (2000, 3));
-    let causes: Vec<_> = report.unreadable_examples.iter().map(|it| (it.line, it.cause)).collect();
+    let causes: Vec<_> =
+        report.unreadable_examples.iter().map(|it| (it.line, &*it.cause.en)).collect();
     assert_eq!(
         causes,
         [(2, "not in a known format"), (3, "longer than the limit of 1 MiB"), (4, "broken JSON")]
@@ -57,7 +58,7 @@ fn a_gzip_file_that_was_cut_short_gives_what_it_holds_and_says_so() {
     let packed = gzip(log().as_bytes());
     let report = analyse(Options::default(), &packed[..packed.len() / 2]);
     assert!((500..2000).contains(&report.requests), "{}", report.requests);
-    assert!(report.notes[0].contains("could be read only up to line"));
+    assert!(report.notes[0].en.contains("could be read only up to line"));
 }
 
 #[test]

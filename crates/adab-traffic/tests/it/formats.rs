@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use crate::{analyse, with_robots};
 
 /// One request as each product writes it: 192.0.2.1 asks example.org for `/ع?q=1` at 10:00:05 UTC.
-const SAME_REQUEST: [(&str, &str); 15] = [
+const SAME_REQUEST: [(&str, &str); 22] = [
     (
         "combined",
         r#"192.0.2.1 - - [01/May/2026:13:00:05 +0300] "GET /%D8%B9?q=1 HTTP/1.1" 403 512 "-" "GPTBot/1.3""#,
@@ -65,7 +65,68 @@ const SAME_REQUEST: [(&str, &str); 15] = [
         "W3C",
         "#Fields: c-ip date time cs-uri cs(User-Agent) sc-status bytes\n192.0.2.1 2026-05-01 10:00:05 /%D8%B9?q=1 \"a GPTBot/1.3\" 403 512",
     ),
+    (
+        "combined",
+        r#""192.0.2.1" - - [01/May/2026:10:00:05 +0000] "GET /%D8%B9?q=1 HTTP/1.1" 403 512 "-" "GPTBot/1.3""#,
+    ),
+    (
+        "Nginx Proxy Manager",
+        r#"[01/May/2026:10:00:05 +0000] - 502, 403 403 - GET https example.org "/%D8%B9?q=1" [Client 192.0.2.1] [Length 512] [Gzip -] [Sent-to 10.0.0.3] "GPTBot/1.3" "-""#,
+    ),
+    (
+        "Nginx Proxy Manager",
+        r#"[01/May/2026:10:00:05 +0000] 403 - GET https example.org "/%D8%B9?q=1" [Client 192.0.2.1] [Length 512] [Gzip -] "GPTBot/1.3" "-""#,
+    ),
+    (
+        "Google Cloud",
+        r#"{"httpRequest":{"remoteIp":"192.0.2.1","serverIp":"10.0.0.1","requestUrl":"https://example.org/%D8%B9?q=1","responseSize":"512","status":403,"userAgent":"GPTBot/1.3"},"timestamp":"2026-05-01T10:00:05.1Z"}"#,
+    ),
+    (
+        "JSON",
+        r#"{"@timestamp":"2026-05-01T10:00:05+00:00","remote_addr":"192.0.2.1","uri":"/ع","args":"q=1","status":403,"body_bytes_sent":"512","http_user_agent":"GPTBot/1.3"}"#,
+    ),
+    (
+        "S3",
+        r#"0a1b bucket [01/May/2026:10:00:05 +0000] 192.0.2.1 - 9F3 WEBSITE.GET.OBJECT a "GET /%D8%B9?q=1 HTTP/1.1" 403 AccessDenied 512 - 9 8 "-" "GPTBot/1.3" -"#,
+    ),
+    (
+        "S3",
+        r#"0a1b bucket [01/May/2026:10:00:05 +0000] 192.0.2.1 - 9F3 REST.GET.OBJECT a "GET /%D8%B9?q=1 HTTP/1.1" 403 - 512 900 9 - "https://a.example/" "GPTBot/1.3" - id SigV4"#,
+    ),
 ];
+
+#[test]
+fn any_other_layout_is_read_by_its_log_format() {
+    for (format, line) in [
+        (
+            "$time_iso8601|$remote_addr|$status|$uri$is_args$args|$http_user_agent",
+            "2026-05-01T10:00:05Z|192.0.2.1|403|/a?q=1|a GPTBot/1.3",
+        ),
+        (
+            "log_format main '$http_x_forwarded_for $time_local ${status}s '\n  '$request \"$http_user_agent\"';",
+            r#"10.0.0.1, 192.0.2.1 01/May/2026:10:00:05 +0000 403s GET /a?q=1 HTTP/1.1 "a \"b\" GPTBot/1.3""#,
+        ),
+        (
+            r#"log_format j escape=json '{"t":$msec,"who":"$http_user_agent","ip":"$remote_addr","p":"$uri","q":"$args"}';"#,
+            r#"{"t":1777629605.120,"who":"GPTBot/1.3","ip":"192.0.2.1","p":"/a","q":"q=1"}"#,
+        ),
+    ] {
+        let log_format = Some(format.parse().unwrap());
+        let report = analyse(
+            Options { log_format, ..with_robots("User-agent: *\nDisallow: /a?q=1$") },
+            line,
+        );
+        assert_eq!(report.unreadable, 0, "{format}");
+        let violation = &report.crawlers[0].robots.as_ref().unwrap().examples[0];
+        assert_eq!(violation.time.to_string(), "2026-05-01T10:00:05Z", "{format}");
+        assert_eq!(violation.address, Some([192, 0, 2, 1].into()), "{format}");
+    }
+    for (format, cause) in
+        [(" - [] \"\"", "single quotes"), ("$msec $uri$status", "nothing separates $uri")]
+    {
+        assert!(format.parse::<adab_traffic::LogFormat>().unwrap_err().to_string().contains(cause));
+    }
+}
 
 #[test]
 fn every_format_gives_the_same_request() {
@@ -88,7 +149,7 @@ fn every_format_gives_the_same_request() {
 #[test]
 fn logs_of_all_formats_can_be_joined() {
     let report = analyse(Options::default(), SAME_REQUEST.map(|(_, log)| log).join("\n"));
-    assert_eq!((report.crawlers[0].requests, report.unreadable), (15, 0));
+    assert_eq!((report.crawlers[0].requests, report.unreadable), (22, 0));
 }
 
 #[test]
@@ -114,7 +175,7 @@ fn a_log_without_user_agents_says_why_it_shows_no_crawler() {
         r#"192.0.2.1 - - [01/May/2026:10:00:05 +0000] "GET / HTTP/1.0" 304 -"#,
     );
     assert_eq!(report.requests, 1);
-    assert!(report.notes[0].contains("no User-Agents"), "{:?}", report.notes);
+    assert!(report.notes[0].en.contains("no User-Agents"), "{:?}", report.notes);
 }
 
 proptest! {

@@ -48,7 +48,7 @@ fn a_host_name_in_place_of_the_address_verifies_nothing() {
     let log = line("crawl-1.googlebot.com", "01 10:00:00", "/", 200, "Googlebot");
     let report = analyse(Options { ranges: ranges("Googlebot"), ..Options::default() }, log);
     assert_eq!(report.crawlers[0].identity.unknown, 1);
-    assert!(report.notes.iter().any(|note| note.contains("no readable address")));
+    assert!(report.notes.iter().any(|note| note.en.contains("no readable address")));
 }
 
 /// Runs 300 unlisted addresses twice and a listed one once past a DNS that always gives this finding.
@@ -78,4 +78,64 @@ fn dns_is_asked_once_about_each_address_that_no_list_has() {
 fn a_dns_server_that_never_answers_is_given_up_on_and_accuses_nobody() {
     let expected = ByIdentity { verified: 1, spoofed: 0, unknown: 600 };
     assert_eq!(with_dns(DnsFinding::Failed("timed out".into())), (expected, 128));
+}
+
+#[test]
+fn behind_a_cdn_a_crawler_is_unknown_and_the_remedy_is_named() {
+    let request = |address, agent| line(address, "01 10:00:00", "/", 200, agent);
+    let browsers = |address| request(address, "Mozilla/5.0").repeat(30);
+    for (log, remedy) in [
+        (request("172.70.1.1", "GPTBot"), "through Cloudflare"),
+        (request("198.51.100.7", "GPTBot\" \"192.0.2.1"), "add --behind-proxy to use it"),
+        (request("198.51.100.7", "GPTBot") + &browsers("198.51.100.7"), "real_ip_header"),
+    ] {
+        let options =
+            Options { ranges: ranges("GPTBot"), ..with_robots("User-agent: *\nDisallow: /") };
+        let report = analyse(options, log);
+        let crawler = &report.crawlers[0];
+        assert_eq!(
+            crawler.identity,
+            ByIdentity { verified: 0, spoofed: 0, unknown: 1 },
+            "{remedy}"
+        );
+        assert_eq!((crawler.impostors.len(), crawler.pace.peak_per_minute), (0, 1));
+        assert!(
+            report.to_string().contains(remedy) && !report.to_string().contains("spoofed"),
+            "{report}"
+        );
+    }
+    // An impostor's own X-Forwarded-For excuses nothing.
+    let log = request("198.51.100.7", "GPTBot\" \"192.0.2.1") + &browsers("203.0.113.5");
+    let report = analyse(Options { ranges: ranges("GPTBot"), ..Options::default() }, log);
+    assert_eq!(report.crawlers[0].identity.spoofed, 1);
+}
+
+#[test]
+fn the_report_opens_with_ai_operators_and_rule_breakers_and_says_where_lists_are_cut() {
+    let request = |address: &str, path, agent| line(address, "01 10:00:00", path, 200, agent);
+    let impostors: String =
+        (1..=12).map(|n| request(&format!("198.51.100.{n}"), "/s", "GPTBot")).collect();
+    let log = request("192.0.2.1", "/", "GPTBot").repeat(3)
+        + &request("203.0.113.1", "/s", "ClaudeBot")
+        + &request("203.0.113.2", "/", "Googlebot").repeat(2)
+        + &request("203.0.113.3", "/", "adab/0.1.0 (site audit) CCBot").repeat(2)
+        + &impostors;
+    let options =
+        Options { ranges: ranges("GPTBot"), ..with_robots("User-agent: *\nDisallow: /s") };
+    let report = analyse(options, log);
+    let text = report.to_string();
+    assert_eq!(
+        text.lines().take(4).collect::<Vec<_>>(),
+        [
+            "AI crawlers made 4 of 20 requests (20%): OpenAI (3) and Anthropic (1). Verified by their address: 3.",
+            "Counted apart are search engines that also feed AI: Googlebot (2).",
+            "Broke robots.txt: ClaudeBot (1).",
+            "Impostors, who count against no crawler, used these names: GPTBot (12).",
+        ]
+    );
+    assert!(
+        text.contains("Busiest impostors (10 of 12)") && text.contains("robots.txt (6 of 13)"),
+        "{text}"
+    );
+    assert!(report.to_html().contains(r#"Broke robots.txt</dt><dd class="bad"><bdi dir="ltr">1<"#));
 }

@@ -26,22 +26,3 @@ fn every_request_in_the_real_logs_is_read() {
         );
     }
 }
-
-#[test]
-#[ignore = "needs ../shared"]
-fn each_string_of_the_public_lists_is_put_down_to_the_expected_crawler() {
-    let rows = std::fs::read_to_string(adab_testkit::shared_data("bots").join("user-agents.jsonl"))
-        .unwrap();
-    assert_eq!(rows.lines().count(), 2600);
-    for row in rows.lines() {
-        let row: serde_json::Value = serde_json::from_str(row).unwrap();
-        let agent = row["ua"].as_str().unwrap().replace('\\', "\\\\").replace('"', "\\\"");
-        let report =
-            analyse(Options::default(), crate::line("192.0.2.1", "01 10:00:00", "/", 200, &agent));
-        assert_eq!(
-            (report.requests, report.crawlers.first().map(|it| it.token)),
-            (1, row["expected"].as_str()),
-            "{agent}"
-        );
-    }
-}

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Read, Write};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use adab_traffic::{Analysis, DnsCheck, Options, RobotsHistory};
+use adab_traffic::{Analysis, DnsCheck, LogFormat, Options, RobotsHistory};
 use anyhow::{Context, Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::Timestamp;
@@ -14,6 +14,7 @@ use jiff::tz::TimeZone;
 use url::{Host, Url};
 
 use super::bots::{dns, ranges};
+use super::page_args::PageArgs;
 use crate::exit::{BadInput, Done, Ending, Failure};
 use crate::output::{PageFormat, json_line};
 
@@ -21,10 +22,13 @@ use crate::output::{PageFormat, json_line};
 pub struct Args {
     /// Access logs, gzipped or not; - is standard input
     ///
-    /// The combined format of Apache and nginx, the JSON of Caddy, Traefik and Cloudflare, W3C (IIS),
-    /// CloudFront and ALB are told apart by their content.
+    /// The combined format of Apache and nginx, the JSON of Caddy, Traefik, Cloudflare and Google Cloud,
+    /// W3C (IIS), CloudFront, ALB, S3 and Nginx Proxy Manager are told apart by their content.
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
+    /// For any other layout, the string of nginx's log_format, in single quotes
+    #[arg(long, value_name = "FORMAT")]
+    log_format: Option<LogFormat>,
     /// The site's robots.txt; repeatable, with the date or time (UTC) at which each version went live
     #[arg(long, value_name = "[DATE=]FILE")]
     robots: Vec<PathBuf>,
@@ -48,9 +52,12 @@ pub struct Args {
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     format: PageFormat,
+    #[command(flatten)]
+    page: PageArgs,
 }
 
 pub fn run(args: Args) -> Ending {
+    args.page.check()?;
     let mut analysis = Analysis::new(Options {
         robots: history(&args.robots).bad_input()?,
         ranges: args.ranges.load(None).bad_input()?,
@@ -58,6 +65,7 @@ pub fn run(args: Args) -> Ending {
         host: args.host,
         behind_proxy: args.behind_proxy,
         examples: args.examples,
+        log_format: args.log_format,
     });
     // A mistyped name should not come to light only after an hour's reading.
     let size = args.files.iter().map(|path| size(path)).sum::<Result<u64>>().bad_input()?;
@@ -72,16 +80,17 @@ pub fn run(args: Args) -> Ending {
     progress.finish_and_clear();
 
     let mut out = BufWriter::new(io::stdout().lock());
-    match args.format {
-        PageFormat::Text => write!(out, "{report}")?,
-        PageFormat::Json => json_line(&mut out, &report)?,
-        PageFormat::Html => out.write_all(report.to_html().as_bytes())?,
+    if !args.page.write(args.format, |language| report.to_page(language))? {
+        match args.format {
+            PageFormat::Json => json_line(&mut out, &report)?,
+            _ => out.write_all(report.to_text(args.page.language).as_bytes())?,
+        }
     }
     out.flush()?;
     let nothing_read = report.files.iter().all(|file| file.requests == 0);
     if nothing_read && report.files.iter().any(|file| file.unreadable > 0 || file.error.is_some()) {
         return Err(Failure::Input(anyhow!(
-            "no line is in a format that adab reads: see `adab logs --help`"
+            "no line is in a format that adab reads: give yours with --log-format"
         )));
     }
     Ok(Done::Clean)

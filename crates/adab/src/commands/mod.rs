@@ -10,6 +10,7 @@ mod explain;
 mod index;
 mod logs;
 mod manual;
+mod page_args;
 mod policy;
 mod recheck;
 mod release;

@@ -43,9 +43,27 @@ fn a_mistake_in_the_input_is_named() {
         ("new.txt", "no line is in a format"),
         ("a.log --robots old.txt --robots new.txt", "its own date"),
         ("a.log --robots 01/05/2026=new.txt", "is not a date"),
+        ("--html a.log b.log", "not one of adab's reports"),
+        ("a.log --lang fr", "en and ar"),
         ("a.log --ranges list.json", "--ranges TOKEN=list.json"),
     ] {
         let outcome = desk().run(&format!("logs {arguments}"));
         assert!(outcome.status == 2 && outcome.err.contains(cause), "{arguments}: {}", outcome.err);
     }
+}
+
+#[test]
+fn the_report_comes_in_arabic_and_its_page_goes_to_a_file() {
+    let desk = desk();
+    for _ in 0..2 {
+        let outcome = desk.run("logs b.log --robots new.txt --lang ar --html report.html");
+        assert!(
+            outcome.out.starts_with("طلبات زواحف الذكاء الاصطناعي: 2"),
+            "{}{}",
+            outcome.out,
+            outcome.err
+        );
+    }
+    let page = std::fs::read_to_string(desk.0.path().join("report.html")).unwrap();
+    assert!(page.contains(r#"dir="rtl""#) && page.contains("خالف robots.txt"));
 }
