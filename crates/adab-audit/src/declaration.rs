@@ -1,48 +1,33 @@
-//! What each of a page's signals says about each use, taken by itself. The crawler's own judge reads them.
+//! What each of a page's signals says about each use, taken by itself.
 
-use adab_bots::registry;
-use adab_lint::{Column, File, visible};
-use adab_policy::signals::{Directives, name};
-use adab_policy::{Decision, Policy, Purpose, Rule, Signal, Source, judge};
+use std::collections::BTreeMap;
+
+use adab_bots::{Crawler, Role, registry};
+use adab_lint::{File, visible};
+use adab_signals::{Decision, Purpose, Rule, Signal, Source, Subject, name, preferences};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use jiff::civil::Date;
+use jiff::tz::Offset;
+use serde::{Serialize, Serializer};
 use url::Url;
 
-/// A use of a page, about which its owner may have a wish.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Use {
-    /// Listings in a search engine.
-    Search,
-    /// Generated answers.
-    AiAnswers,
-    /// Training models.
-    Training,
+/// Writes a purpose by the name that site owners know.
+pub(crate) fn owners_key<S: Serializer>(purpose: &Purpose, to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_str(purpose.owners_key())
 }
 
-impl Use {
-    /// All three, in the order of the matrix.
-    pub const ALL: [Self; 3] = [Self::Search, Self::AiAnswers, Self::Training];
+/// As [`owners_key`], for the keys of a map.
+pub(crate) fn by_owners_key<S: Serializer>(
+    map: &BTreeMap<Purpose, impl Serialize>,
+    to: S,
+) -> Result<S::Ok, S::Error> {
+    let entries = Purpose::FOR_OWNERS.iter().filter_map(|it| Some((it.owners_key(), map.get(it)?)));
+    to.collect_map(entries)
+}
 
-    /// Its column in the matrix.
-    pub fn column(self) -> Column {
-        [Column::Search, Column::AiAnswers, Column::Training][self as usize]
-    }
-
-    /// Its name inside a sentence.
-    pub(crate) fn noun(self) -> &'static str {
-        ["search", "AI answers", "training"][self as usize]
-    }
-
-    /// As `--allow` and `--block` name it.
-    pub(crate) fn purpose(self) -> adab_bots::Purpose {
-        use adab_bots::Purpose::{AiSearch, Search, Training};
-        [Search, AiSearch, Training][self as usize]
-    }
-
-    fn crawl_purpose(self) -> Purpose {
-        [Purpose::Search, Purpose::AiInput, Purpose::Train][self as usize]
-    }
+/// The day in UTC, which operators' promises are compared with.
+pub(crate) fn day_of(time: Timestamp) -> Date {
+    Offset::UTC.to_datetime(time).date()
 }
 
 /// One signal's word on one use.
@@ -50,7 +35,7 @@ impl Use {
 pub struct Declaration {
     /// The use.
     #[serde(skip)]
-    pub about: Use,
+    pub about: Purpose,
     /// Whether it allows the use in so many words, or refuses it. Silence is no statement.
     pub allows: bool,
     /// Where it stands.
@@ -69,129 +54,86 @@ pub struct Declaration {
 }
 
 /// The signals that bear on a URL for crawlers in general: those of the `*` group, and those that a client `seen`.
-pub(crate) fn general_signals(file: &File<'_>, seen: &[Signal]) -> Vec<Signal> {
-    let star = file.star();
-    let lines = [
-        (name::CONTENT_SIGNAL, star.rules.content_signals()),
-        (name::CONTENT_USAGE, star.rules.content_usages()),
-    ];
-    let lines = lines.into_iter().flat_map(|(name, entries)| {
-        entries.iter().map(move |entry| Signal {
-            line: Some(entry.line),
-            ..Signal::new(Source::Robots, name, &entry.value)
-        })
-    });
+pub(crate) fn general_signals(file: &File<'_>, seen: &[Signal], url: &Url) -> Vec<Signal> {
     let is_general = |signal: &&Signal| {
         (signal.source != Source::Robots || signal.name == name::RSL)
             && signal.name != name::UNAVAILABLE
     };
-    lines.chain(seen.iter().filter(is_general).cloned()).collect()
+    let mut signals = file.usage_signals(&file.star(), url.as_str());
+    signals.extend(seen.iter().filter(is_general).cloned());
+    signals
 }
 
 /// What the signals say of a URL, each kind from each source by itself.
-pub(crate) fn declarations(
-    signals: &[Signal],
-    url: &Url,
-    policy: &Policy,
-    now: Timestamp,
-) -> Vec<Declaration> {
-    let is_terms = |signal: &Signal| matches!(&*signal.name, name::TDM_POLICY | name::TDM_TERMS);
+pub(crate) fn declarations(signals: &[Signal], url: &Url, now: Timestamp) -> Vec<Declaration> {
+    let stated = preferences(signals, &Subject::new(url.as_str(), "*", now));
     let mut groups: Vec<Vec<Signal>> = Vec::new();
     // A licence speaks through its terms, not through the link to it.
-    for signal in signals.iter().filter(|signal| !is_terms(signal) && signal.name != name::RSL) {
-        let alike = |group: &&mut Vec<Signal>| {
-            (group[0].source, &group[0].name) == (signal.source, &signal.name)
-        };
-        match groups.iter_mut().find(alike) {
+    for signal in signals.iter().filter(|signal| signal.name != name::RSL) {
+        match groups.iter_mut().find(|group| is_alike(&group[0], signal)) {
             Some(group) => group.push(signal.clone()),
             None => groups.push(vec![signal.clone()]),
         }
     }
-    let refusal = |group: &[Signal], about: Use| {
-        let terms = signals.iter().filter(|signal| is_terms(signal));
-        let with_terms: Vec<Signal> = group.iter().chain(terms).cloned().collect();
-        let verdict = judge(&with_terms, url, policy, now).get(about.crawl_purpose());
-        // A page that may be listed without its text is still in search.
-        let bar = if about == Use::Search { Decision::Skip } else { Decision::IndexOnly };
-        (verdict.decision >= bar).then_some(verdict.rule)
-    };
 
     let mut found = Vec::new();
     for group in &groups {
-        let opposite: Vec<Signal> = group.iter().filter_map(with_consent_withdrawn).collect();
-        for about in Use::ALL {
-            let general = refusal(group, about);
+        for about in Purpose::FOR_OWNERS {
+            let saying = |allows: bool| {
+                let own = stated.iter().filter(|it| is_alike(it.signal, &group[0]));
+                let rules = own.filter(|it| it.purpose == about && it.allows == allows);
+                let rules = rules.map(|it| it.rule).filter(|&rule| bears_on(rule, about));
+                rules.min_by_key(|&rule| (!rule.is_made_for(about), rule))
+            };
+            let general = saying(false);
             let addressed =
                 || registry().major().find_map(|crawler| tag_refusal(group, crawler, about, now));
-            let (allows, rule) = match general.or_else(addressed) {
-                Some(rule) => (false, rule),
-                None => match refusal(&opposite, about).filter(|&rule| is_direct(rule, about)) {
-                    Some(rule) => (true, rule),
-                    None => continue,
-                },
-            };
+            let refusal = general.or_else(addressed);
+            let Some(rule) = refusal.or_else(|| saying(true)) else { continue };
             found.push(Declaration {
                 about,
-                allows,
+                allows: refusal.is_none(),
                 source: group[0].source,
                 text: described(group),
-                is_direct: is_direct(rule, about),
-                is_page_tag: matches!(
-                    rule,
-                    Rule::Noindex | Rule::Nosnippet | Rule::Noarchive | Rule::Paywall
-                ),
-                is_addressed: !allows && general.is_none(),
+                is_direct: rule.is_made_for(about),
+                is_page_tag: rule.definition().is_page_tag,
+                is_addressed: refusal.is_some() && general.is_none(),
             });
         }
     }
     found
 }
 
+fn is_alike(one: &Signal, other: &Signal) -> bool {
+    one.source == other.source && one.name == other.name
+}
+
+/// A page that may be listed without its text is still in search.
+fn bears_on(rule: Rule, about: Purpose) -> bool {
+    about != Purpose::Search || rule.effect(about) == Some(Decision::Skip)
+}
+
 /// The robots tag, for everyone or for this crawler, by which its operator says that a use can be refused.
 pub(crate) fn tag_refusal(
     signals: &[Signal],
-    crawler: &adab_bots::Crawler,
-    about: Use,
+    crawler: &Crawler,
+    about: Purpose,
     now: Timestamp,
 ) -> Option<Rule> {
-    let directives = Directives::read(signals, &crawler.token, now);
-    let keeps_an_index = crawler.purposes.contains(&adab_bots::Purpose::Search);
-    match crawler.page_opt_outs.get(&about.purpose()).map(String::as_str) {
-        _ if directives.noindex && keeps_an_index && about != Use::Training => Some(Rule::Noindex),
-        Some("nosnippet") if directives.max_snippet == Some(0) => Some(Rule::Nosnippet),
-        Some("noarchive") if directives.noarchive => Some(Rule::Noarchive),
-        _ => None,
-    }
-}
-
-fn is_direct(rule: Rule, about: Use) -> bool {
-    match rule {
-        Rule::Noindex => about == Use::Search,
-        Rule::Nosnippet | Rule::Noarchive | Rule::Paywall => about == Use::AiAnswers,
-        Rule::TdmReserved | Rule::Noai | Rule::EmbeddedReserved => about == Use::Training,
-        _ => true,
-    }
-}
-
-/// The signal with each yes turned to no. The judge knows only refusals, so it finds consent this way.
-fn with_consent_withdrawn(signal: &Signal) -> Option<Signal> {
-    let (yes, no) = match &*signal.name {
-        name::CONTENT_SIGNAL => ("yes", "no"),
-        name::CONTENT_USAGE => ("y", "n"),
-        name::TDM_RESERVATION => {
-            let is_open = signal.value.trim() == "0";
-            return is_open.then(|| Signal { value: "1".into(), ..signal.clone() });
-        }
-        _ => return None,
+    let subject = Subject::new("/", &crawler.token, now);
+    let refusals = |signals: &[Signal]| -> Vec<Rule> {
+        let stated = preferences(signals, &subject).into_iter();
+        stated.filter(|it| it.purpose == about && !it.allows).map(|it| it.rule).collect()
     };
-    let mut pieces = signal.value.split('=');
-    let mut value = pieces.next()?.to_owned();
-    for piece in pieces.map(str::trim_start) {
-        let end = piece.find(|it: char| !it.is_ascii_alphabetic()).unwrap_or(piece.len());
-        let (word, rest) = piece.split_at(end);
-        value.extend(["=", if word.eq_ignore_ascii_case(yes) { no } else { word }, rest]);
-    }
-    Some(Signal { value, ..signal.clone() })
+    let advised = crawler.page_opt_outs.get(&about.into());
+    let advised = advised.map(|tag| Signal::new(Source::Header, name::ROBOTS_TAG, tag));
+    let advised = refusals(advised.as_slice());
+    let is_obeyed = |rule: &Rule| match rule {
+        Rule::Noindex => crawler.purposes.contains(&Role::Search) && about != Purpose::Train,
+        _ if rule.definition().header != Some(name::ROBOTS_TAG) => false,
+        _ => rule.is_obeyed_by(&crawler.operator, day_of(now)).unwrap_or(advised.contains(rule)),
+    };
+    refusals(signals).into_iter().find(is_obeyed)
 }
 
 /// Such as "`tdm-reservation: 1` in a header".

@@ -24,7 +24,7 @@ mod declaration;
 mod survey;
 
 pub use audit::{Audit, Meaning, Report, Request, UseStatus, UseVerdict};
-pub use declaration::{Declaration, Use};
+pub use declaration::Declaration;
 pub use survey::{
-    Access, Census, CrawlerCounts, HostRow, Preference, RobotsState, SignalKind, Survey, Surveyed,
+    Access, Census, CrawlerCounts, HostRow, Preference, RobotsState, Survey, Surveyed,
 };

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use adab_bots::{Crawler, registry};
 use adab_robots::{Dialect, Field, Line, Robots};
+use adab_signals::UsageGroups;
 
 use crate::Policy;
 use crate::reading::Reading;
@@ -14,6 +15,7 @@ pub struct File<'a> {
     bytes: &'a [u8],
     pub(crate) rfc: Reading<'a>,
     google: OnceLock<Reading<'static>>,
+    shared_groups: OnceLock<UsageGroups>,
 }
 
 /// The rules that a crawler follows, and how it came by them.
@@ -45,6 +47,7 @@ impl<'a> File<'a> {
             bytes,
             rfc: Reading::new(Robots::parse(bytes), Dialect::Rfc),
             google: OnceLock::new(),
+            shared_groups: OnceLock::new(),
         }
     }
 
@@ -94,6 +97,10 @@ impl<'a> File<'a> {
             .find(opens)
             .or(only_tags.then_some(first))
             .map(|line| line.number)
+    }
+
+    pub(crate) fn shared_groups(&self) -> &UsageGroups {
+        self.shared_groups.get_or_init(|| UsageGroups::shared(self.robots()))
     }
 
     pub(crate) fn reading(&self, dialect: Dialect) -> &Reading<'a> {

@@ -2,24 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use adab_bots::{Crawler, Purpose};
+use adab_bots::{Crawler, Role};
 
 /// The purposes that an owner allows or blocks. The default states nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Intent(BTreeMap<Purpose, bool>);
+pub struct Intent(BTreeMap<Role, bool>);
 
 /// A purpose was both allowed and blocked.
 #[derive(Debug, thiserror::Error)]
 #[error("{0} cannot be both allowed and blocked")]
-pub struct Contradiction(pub Purpose);
+pub struct Contradiction(pub Role);
 
 impl Intent {
     /// From the purposes to allow and those to block.
     pub fn new(
-        allow: impl IntoIterator<Item = Purpose>,
-        block: impl IntoIterator<Item = Purpose>,
+        allow: impl IntoIterator<Item = Role>,
+        block: impl IntoIterator<Item = Role>,
     ) -> Result<Self, Contradiction> {
-        let mut stated: BTreeMap<Purpose, bool> =
+        let mut stated: BTreeMap<Role, bool> =
             allow.into_iter().map(|purpose| (purpose, true)).collect();
         for purpose in block {
             if stated.insert(purpose, false) == Some(true) {
@@ -30,7 +30,7 @@ impl Intent {
     }
 
     /// Whether the owner allows a purpose, if they said.
-    pub fn allows(&self, purpose: Purpose) -> Option<bool> {
+    pub fn allows(&self, purpose: Role) -> Option<bool> {
         self.0.get(&purpose).copied()
     }
 

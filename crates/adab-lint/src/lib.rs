@@ -3,12 +3,12 @@
 //! Everything here is a pure function of the file's bytes, so it also runs in a browser.
 //!
 //! ```
-//! use adab_lint::{Check, File, FixOptions, Intent, Purpose, fix, lint};
+//! use adab_lint::{Check, File, FixOptions, Intent, Role, fix, lint};
 //!
 //! let file = File::read(b"User-agent: *\nDisallow: private/\n");
 //! assert_eq!(lint(&file, &Intent::default())[0].check, Check::NotAPath);
 //!
-//! let intent = Intent::new([], [Purpose::Training]).unwrap();
+//! let intent = Intent::new([], [Role::Training]).unwrap();
 //! let fixed = fix(&file, &intent, FixOptions::default()).unwrap();
 //! assert!(String::from_utf8(fixed.bytes).unwrap().contains("User-agent: GPTBot"));
 //! ```
@@ -29,7 +29,8 @@ mod typed;
 mod usage;
 mod visible;
 
-pub use adab_bots::Purpose;
+pub use adab_bots::Role;
+pub use adab_signals::Purpose;
 pub use catalogue::{Check, Needs, Severity};
 pub use diff::{Change, Difference, Effect, diff};
 pub use file::{File, Followed, Via};

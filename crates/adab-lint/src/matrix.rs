@@ -1,34 +1,32 @@
 //! Each major crawler by each use of a page, with the line that decides.
 
-use adab_bots::{Crawler, Obedience, Purpose, registry};
+use adab_bots::{Crawler, Obedience, Role, registry};
+use adab_signals::Purpose;
+use jiff::civil::Date;
 use serde::Serialize;
 
-use crate::{Citation, File, Via, usage};
+use crate::{Citation, File, Via};
 
 /// What is asked about a page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Column {
     /// Is it fetched?
     Crawl,
-    /// Is it listed in search results?
-    Search,
-    /// Is it used in generated answers?
-    AiAnswers,
-    /// Is it used to train models?
-    Training,
+    /// Is it used for this purpose?
+    Use(Purpose),
 }
 
 impl Column {
     /// Every column, in order.
-    pub const ALL: [Self; 4] = [Self::Crawl, Self::Search, Self::AiAnswers, Self::Training];
+    pub const ALL: [Self; 4] = [Self::Crawl, Self::Use(Purpose::Search), Self::Use(Purpose::AiInput), Self::Use(Purpose::Train)];
 
     /// Its heading.
     pub fn title(self) -> &'static str {
         match self {
             Self::Crawl => "Crawl",
-            Self::Search => "Search",
-            Self::AiAnswers => "AI answers",
-            Self::Training => "Training",
+            Self::Use(Purpose::Search) => "Search",
+            Self::Use(Purpose::AiInput) => "AI answers",
+            Self::Use(Purpose::Train) => "Training",
         }
     }
 }
@@ -84,24 +82,24 @@ impl Row {
     pub fn cell(&self, column: Column) -> &Cell {
         match column {
             Column::Crawl => &self.crawl,
-            Column::Search => &self.search,
-            Column::AiAnswers => &self.ai_answers,
-            Column::Training => &self.training,
+            Column::Use(Purpose::Search) => &self.search,
+            Column::Use(Purpose::AiInput) => &self.ai_answers,
+            Column::Use(Purpose::Train) => &self.training,
         }
     }
 }
 
 const NOT_APPLICABLE: Cell = Cell { answer: Answer::NotApplicable, by: None };
 
-/// A row for each major crawler.
-pub fn matrix(file: &File<'_>, url_or_path: &str) -> Vec<Row> {
-    registry().major().map(|crawler| known_row(file, crawler, url_or_path)).collect()
+/// A row for each major crawler. Some operators obey a signal only from a date, so it matters what day it is.
+pub fn matrix(file: &File<'_>, url_or_path: &str, today: Date) -> Vec<Row> {
+    registry().major().map(|crawler| known_row(file, crawler, url_or_path, today)).collect()
 }
 
 /// The row of any token. Of one that is not in the registry, only the verdict of the rules is known.
-pub fn matrix_row(file: &File<'_>, token: &str, url_or_path: &str) -> Row {
+pub fn matrix_row(file: &File<'_>, token: &str, url_or_path: &str, today: Date) -> Row {
     if let Some(crawler) = registry().get(token) {
-        return known_row(file, crawler, url_or_path);
+        return known_row(file, crawler, url_or_path, today);
     }
     let followed = file.rfc.followed_by_token(token);
     let verdict = followed.policy.check(url_or_path);
@@ -129,10 +127,10 @@ fn group_name(token: &str, via: &Via) -> Option<String> {
     }
 }
 
-fn known_row(file: &File<'_>, crawler: &'static Crawler, url: &str) -> Row {
+fn known_row(file: &File<'_>, crawler: &'static Crawler, url: &str, today: Date) -> Row {
     let followed = file.followed_by(crawler);
-    let use_for = |purpose: Purpose| {
-        let Some(governing) = crawler.governing_token(purpose) else { return NOT_APPLICABLE };
+    let use_for = |role: Role| {
+        let Some(governing) = crawler.governing_token(role) else { return NOT_APPLICABLE };
         // A use needs both the fetch and, where there is one, the control token's consent.
         let tokens = [governing, &crawler.token]
             .into_iter()
@@ -141,22 +139,19 @@ fn known_row(file: &File<'_>, crawler: &'static Crawler, url: &str) -> Row {
             .filter_map(|token| registry().get(token))
             .map(|it| by_rules(file, it, url))
             .collect();
-        let purpose = if purpose == Purpose::UserFetch { Purpose::AiSearch } else { purpose };
-        let signalled = || {
-            usage::refusal(&followed.policy.rules, purpose, url)
-                .map(|by| Cell { answer: Answer::Asked, by: Some(by) })
-        };
-        let refusals = cells.iter().filter(|cell| cell.answer != Answer::Yes);
-        refusals
-            .min_by_key(|cell| cell.answer != Answer::No)
-            .cloned()
-            .or_else(signalled)
-            .unwrap_or_else(|| cells[0].clone())
+        let signalled = file.refusals(&followed.policy, role.purpose(), url);
+        let signalled = signalled.into_iter().map(|(rule, by)| {
+            let is_obeyed = rule.is_obeyed_by(&crawler.operator, today) == Some(true);
+            Cell { answer: if is_obeyed { Answer::No } else { Answer::Asked }, by: Some(by) }
+        });
+        let refusals = cells.iter().filter(|cell| cell.answer != Answer::Yes).cloned();
+        let firmest = refusals.chain(signalled).min_by_key(|cell| cell.answer != Answer::No);
+        firmest.unwrap_or_else(|| cells[0].clone())
     };
-    let answers = if crawler.purposes.contains(&Purpose::AiSearch) {
-        Purpose::AiSearch
+    let answers = if crawler.purposes.contains(&Role::AiSearch) {
+        Role::AiSearch
     } else {
-        Purpose::UserFetch
+        Role::UserFetch
     };
     Row {
         token: crawler.token.clone(),
@@ -167,9 +162,9 @@ fn known_row(file: &File<'_>, crawler: &'static Crawler, url: &str) -> Row {
         } else {
             by_rules(file, crawler, url)
         },
-        search: use_for(Purpose::Search),
+        search: use_for(Role::Search),
         ai_answers: use_for(answers),
-        training: use_for(Purpose::Training),
+        training: use_for(Role::Training),
     }
 }
 
@@ -177,7 +172,7 @@ fn by_rules(file: &File<'_>, crawler: &Crawler, url: &str) -> Cell {
     let followed = file.followed_by(crawler);
     let verdict = followed.policy.check(url);
     let could_borrow_another_verdict = || {
-        let mut lenders = registry().for_purpose(Purpose::Search);
+        let mut lenders = registry().for_purpose(Role::Search);
         lenders.any(|lender| file.followed_by(lender).policy.check(url).allowed != verdict.allowed)
     };
     if crawler.borrows_unnamed_groups && followed.via != Via::Own && could_borrow_another_verdict()

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use adab_bots::Crawler;
 use adab_robots::{Agent, Dialect, Field, Line, Robots};
+use adab_signals::is_shared_token;
 use foldhash::{HashMap, HashSet};
 
 use crate::{Followed, Policy, Via};
@@ -103,6 +104,12 @@ impl<'a> Reading<'a> {
             .agents
             .iter()
             .map(|&index| (&self.lines[index], self.agent(&self.lines[index])))
+    }
+
+    /// Whether a group names only tokens that stand for a use, so that no crawler follows it.
+    pub(crate) fn is_shared_group(&self, group: usize) -> bool {
+        let is_shared = |agent| matches!(agent, Agent::Token(token) if is_shared_token(token));
+        self.agents_of(group).all(|(_, agent)| is_shared(agent))
     }
 
     /// Each distinct policy, with the first token that follows it and the line where that is named.

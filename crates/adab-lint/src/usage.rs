@@ -1,83 +1,44 @@
-//! `Content-Signal` and `Content-Usage` lines, taken apart as written.
+//! The usage signals of a file. `adab-signals` says what they mean.
 
-use adab_bots::Purpose;
-use adab_robots::{Field, Pattern, Rules, split_usage_path};
+use adab_signals::{Purpose, Rule, Signal, Subject, preferences, usage_lines};
+use jiff::Timestamp;
 
-use crate::Citation;
 use crate::visible::clipped;
+use crate::{Citation, File, Policy};
 
-/// The `key=value` items of a statement, trimmed.
+impl File<'_> {
+    /// The usage lines that a crawler with this policy reads, and the groups for every crawler that disallow a URL.
+    pub fn usage_signals(&self, policy: &Policy, url: &str) -> Vec<Signal> {
+        let mut signals = usage_lines(&policy.rules);
+        signals.extend(self.shared_groups().signals(url));
+        signals
+    }
+
+    /// The rules by which those signals refuse a purpose, each with its line.
+    pub(crate) fn refusals(
+        &self,
+        policy: &Policy,
+        purpose: Purpose,
+        url: &str,
+    ) -> Vec<(Rule, Citation)> {
+        let signals = self.usage_signals(policy, url);
+        // Nothing in robots.txt is addressed by a tag, or expires.
+        let stated = preferences(&signals, &Subject::new(url, "*", Timestamp::UNIX_EPOCH));
+        let refusals = stated.iter().filter(|it| it.purpose == purpose && !it.allows);
+        refusals.filter_map(|it| Some((it.rule, self.citation(it.signal.line?)?))).collect()
+    }
+
+    fn citation(&self, number: u32) -> Option<Citation> {
+        let line = self.rfc.lines.get(number as usize - 1)?;
+        let value = clipped(self.rfc.text(&line.value), 200);
+        Some(Citation { line: number, rule: format!("{}: {value}", line.field.name()) })
+    }
+}
+
+/// The `key=value` items of a statement as it is written, trimmed.
 pub(crate) fn items(statement: &str) -> impl Iterator<Item = (&str, &str)> {
     statement
         .split(',')
         .map(|item| item.split_once('=').unwrap_or((item, "")))
         .map(|(key, value)| (key.trim(), value.trim()))
-}
-
-/// The key that stands for a purpose in each vocabulary.
-pub(crate) fn key(field: Field, purpose: Purpose) -> Option<&'static str> {
-    let signal = field == Field::ContentSignal;
-    match purpose {
-        Purpose::Search => Some("search"),
-        Purpose::AiSearch => Some(if signal { "ai-input" } else { "ai-use" }),
-        Purpose::Training => Some(if signal { "ai-train" } else { "train-ai" }),
-        Purpose::UserFetch => None,
-    }
-}
-
-/// How each vocabulary says yes or no.
-pub(crate) fn word(field: Field, allowed: bool) -> &'static str {
-    match (field == Field::ContentSignal, allowed) {
-        (true, true) => "yes",
-        (true, false) => "no",
-        (false, true) => "y",
-        (false, false) => "n",
-    }
-}
-
-/// The usage line that refuses a purpose for a URL.
-pub(crate) fn refusal(rules: &Rules, purpose: Purpose, url: &str) -> Option<Citation> {
-    let by_purpose = |field: Field| {
-        let refuses =
-            |value: &str| [false, true].into_iter().find(|&refused| value == word(field, !refused));
-        refusal_by(rules, field, key(field, purpose)?, url, refuses)
-    };
-    // `use` is a ceiling on what may be kept.
-    let ceiling = |value: &str| match value {
-        "immediate" => Some(true),
-        "reference" => Some(purpose == Purpose::Training),
-        "full" => Some(false),
-        _ => None,
-    };
-    (by_purpose(Field::ContentSignal).or_else(|| by_purpose(Field::ContentUsage)))
-        .or_else(|| refusal_by(rules, Field::ContentSignal, "use", url, ceiling))
-}
-
-/// The longest matching line that gives the key a known value decides, and a refusal wins a tie.
-fn refusal_by(
-    rules: &Rules,
-    field: Field,
-    key: &str,
-    url: &str,
-    refuses: impl Fn(&str) -> Option<bool>,
-) -> Option<Citation> {
-    let entries = if field == Field::ContentSignal {
-        rules.content_signals()
-    } else {
-        rules.content_usages()
-    };
-    let stated = entries.iter().filter_map(|entry| {
-        let (path, statement) = split_usage_path(&entry.value);
-        let (_, value) =
-            items(statement).filter(|(stated, _)| stated.eq_ignore_ascii_case(key)).last()?;
-        let (refused, pattern) =
-            (refuses(&value.to_ascii_lowercase())?, Pattern::new(path.unwrap_or("/")));
-        pattern.matches(url).then(|| (pattern.specificity(), refused, entry))
-    });
-    let (_, refused, entry) =
-        stated.max_by_key(|&(specificity, refused, _)| (specificity, refused))?;
-    refused.then(|| Citation {
-        line: entry.line,
-        rule: format!("{}: {}", field.name(), clipped(entry.value.as_bytes(), 200)),
-    })
 }

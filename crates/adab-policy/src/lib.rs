@@ -18,7 +18,6 @@
 //! ```
 
 mod address;
-mod decision;
 mod document;
 mod freshness;
 mod identity;
@@ -34,8 +33,8 @@ mod stop;
 mod unparsed;
 mod urls;
 
+pub use adab_signals::{Decision, Purpose, Rule, Signal, Source, Uses, Verdict, Verdicts};
 pub use address::{address_opened_by, is_public};
-pub use decision::{Decision, Purpose, Rule, Uses, Verdict, Verdicts};
 pub use document::{Answer, DOCUMENT_LIFE, Document, Kept, MAX_REDIRECTS, Trail, follow};
 pub use freshness::Validators;
 pub use identity::{Identity, IdentityError};
@@ -47,7 +46,6 @@ pub use policy::{AI_CRAWLERS, Policy};
 pub use robots_file::{Access, RobotsFile};
 pub use scope::{Blocklist, Roots, Scope};
 pub use signals::tdm::TdmFile;
-pub use signals::{Signal, Source};
 pub use stop::{BACK_OFF, LONGEST_WAIT, Reaction, Reply, Stop, react, redirect_target};
 pub use unparsed::{AsUrl, Unparsed};
 pub use urls::{

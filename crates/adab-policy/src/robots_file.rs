@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use adab_robots::{Entry, Group, Robots, Rules};
+use adab_robots::{Group, Robots, Rules};
+use adab_signals::{UsageGroups, usage_lines_for};
 use url::Url;
 
 use crate::signals::{self, Signal, Source, name};
-use crate::{Answer, AsUrl, LONGEST_WAIT, Policy, Rule, Stop};
+use crate::{Answer, AsUrl, Document, LONGEST_WAIT, Policy, Rule, Stop};
 
 /// What robots.txt says to one crawler.
 #[derive(Clone)]
@@ -15,8 +16,7 @@ pub struct RobotsFile {
     unavailable: Option<String>,
     sha256: Option<String>,
     rules: Rules,
-    /// Groups for other names, whose Disallow is a refusal of training: the signal's name, the token, its rules.
-    proxies: Vec<(&'static str, String, Rules)>,
+    usage_groups: UsageGroups,
     sitemaps: Vec<String>,
 }
 
@@ -43,18 +43,11 @@ impl RobotsFile {
         let token = policy.identity.token();
         let tokens: Vec<&str> =
             [token].into_iter().chain(policy.fallback_tokens.iter().map(String::as_str)).collect();
-        let extended = format!("{token}-Extended");
-        let ai_crawlers = if robots.names(token) { &[][..] } else { &policy.ai_crawlers };
-        let proxies = [(name::USAGE_TOKEN, &extended)]
-            .into_iter()
-            .chain(ai_crawlers.iter().map(|crawler| (name::AI_CRAWLER, crawler)))
-            .filter_map(|(signal, token)| Some((signal, token.clone(), robots.named_rules(token)?)))
-            .collect();
         Self {
             unavailable: None,
             sha256: None,
             rules: robots.rules_for(&tokens),
-            proxies,
+            usage_groups: UsageGroups::for_crawler(&robots, token, &policy.ai_crawlers),
             sitemaps: robots.sitemaps().into_iter().map(|entry| entry.value).collect(),
         }
     }
@@ -119,38 +112,13 @@ impl RobotsFile {
 
     /// The file's signals about the use of this URL's content.
     pub fn signals(&self, url: &dyn AsUrl) -> Vec<Signal> {
-        let line = |name, entry: &Entry| {
-            Signal::new(Source::Robots, name, &entry.value).on_line(entry.line)
-        };
-        let mut found = Vec::new();
-        for (name, entries) in [
-            (name::CONTENT_SIGNAL, self.rules.content_signals()),
-            (name::CONTENT_USAGE, self.rules.content_usages()),
-        ] {
-            let covering = entries
-                .iter()
-                .filter(|entry| signals::scoped_statement(&entry.value, url).is_some());
-            found.extend(covering.map(|entry| line(name, entry)));
-        }
+        let mut found = usage_lines_for(&self.rules, url.as_str());
         for entry in self.rules.licenses() {
-            found.push(
-                Signal::link(
-                    Source::Robots,
-                    name::RSL,
-                    &entry.value,
-                    &crate::Document::robots_url(url.sibling()),
-                )
-                .on_line(entry.line),
-            );
+            let base = Document::robots_url(url.sibling());
+            let licence = signals::link(Source::Robots, name::RSL, &entry.value, &base);
+            found.push(licence.on_line(entry.line));
         }
-        for (name, token, rules) in &self.proxies {
-            if let Some(rule) = rules.check(url.as_str()).rule.filter(|rule| !rule.is_allow()) {
-                found.push(
-                    Signal::new(Source::Robots, name, format!("User-agent: {token}, {rule}"))
-                        .on_line(rule.line()),
-                );
-            }
-        }
+        found.extend(self.usage_groups.signals(url.as_str()));
         found
     }
 }

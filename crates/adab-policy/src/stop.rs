@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use adab_scan::{Wall, WallKind};
+use adab_signals::http_date;
 use http::{HeaderMap, header};
 use jiff::Timestamp;
 use percent_encoding::{CONTROLS, percent_encode};
@@ -138,14 +139,4 @@ fn retry_after(headers: &HeaderMap, now: Timestamp) -> Option<Duration> {
 
 pub(crate) fn header_date(headers: &HeaderMap, name: header::HeaderName) -> Option<Timestamp> {
     http_date(headers.get(name)?.to_str().ok()?)
-}
-
-/// The three HTTP date forms, and the mail form with its numeric and named zones.
-pub(crate) fn http_date(text: &str) -> Option<Timestamp> {
-    static MAIL: jiff::fmt::rfc2822::DateTimeParser =
-        jiff::fmt::rfc2822::DateTimeParser::new().relaxed_weekday(true);
-    match httpdate::parse_http_date(text) {
-        Ok(time) => time.try_into().ok(),
-        Err(_) => MAIL.parse_timestamp(text).ok(),
-    }
 }

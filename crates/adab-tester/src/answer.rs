@@ -1,9 +1,10 @@
 //! Everything that the page shows, from everything that was typed. `web/types.d.ts` has the same shapes.
 
 use adab_lint::{
-    File, Finding, FixOptions, Intent, Purpose, Refusal, Row, as_meant, fix, lint, matrix,
+    File, Finding, FixOptions, Intent, Role, Refusal, Row, as_meant, fix, lint, matrix,
     matrix_row, unified_diff,
 };
+use jiff::civil::Date;
 use serde::de::Error;
 use serde::{Deserialize, Serialize};
 
@@ -21,10 +22,12 @@ struct Question {
     selected: usize,
     /// A further token to show.
     agent: String,
-    allow: Vec<Purpose>,
-    block: Vec<Purpose>,
+    allow: Vec<Role>,
+    block: Vec<Role>,
     signal: bool,
     unsafe_fixes: bool,
+    /// WebAssembly has no clock of its own.
+    today: Date,
 }
 
 #[derive(Serialize)]
@@ -61,9 +64,9 @@ pub fn answer(question: &[u8]) -> serde_json::Result<String> {
     urls.truncate(MOST_URLS);
     let selected = question.selected.min(urls.len() - 1);
     let url = as_meant(urls[selected]);
-    let mut rows = matrix(&file, &url);
+    let mut rows = matrix(&file, &url, question.today);
     if !question.agent.trim().is_empty() {
-        let row = matrix_row(&file, question.agent.trim(), &url);
+        let row = matrix_row(&file, question.agent.trim(), &url, question.today);
         rows.retain(|other| other.token != row.token);
         rows.insert(0, row);
     }

@@ -37,6 +37,7 @@ function question() {
     robots: robots.value,
     urls: field("urls", HTMLTextAreaElement).value,
     selected,
+    today: new Date().toISOString().slice(0, 10),
     agent: field("agent", HTMLInputElement).value,
     allow: chosen("allow"),
     block: chosen("block"),

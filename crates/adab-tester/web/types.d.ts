@@ -9,6 +9,7 @@ export interface Question {
   block: string[];
   signal: boolean;
   unsafe_fixes: boolean;
+  today: string;
 }
 
 export interface Cell {

@@ -1,10 +1,9 @@
-//! Accounts for a crawl: replays its evidence, explains and reports its decisions, and states its policy.
+//! Accounts for a crawl: replays its evidence, and explains and reports its decisions.
 //!
 //! - [`verify()`] checks, offline, that every promise was kept.
 //! - [`explain()`] says why one URL got its decision.
 //! - [`similar_urls()`] finds a page that someone names by another spelling of its URL.
 //! - [`status()`] sums a crawl up, also while it runs.
-//! - [`PolicyPage`] is `crawler.json` and the public policy page.
 //!
 //! ```no_run
 //! let output = adab_folder::Output::open(["crawl"])?;
@@ -17,14 +16,12 @@
 
 mod explain;
 mod line;
-mod policy_page;
 mod similar;
 mod sorter;
 mod status;
 mod verify;
 
 pub use explain::{Explanation, Quote, Subject, explain};
-pub use policy_page::{Operator, PolicyPage, PolicyPageError, Published, publish};
 pub use similar::similar_urls;
 pub use status::{Activity, HostStatus, Status, status};
 pub use verify::{Check, Finding, LogEnd, Promise, Verification, verify, verify_with_links};

@@ -2,7 +2,7 @@
 
 use adab_crawl::{Fetched, Kind, Line, Outcome, Rule};
 use adab_policy::signals::{Directives, content_type};
-use adab_policy::{Answer, Identity, Policy, normalise};
+use adab_policy::{Answer, Identity, normalise};
 use adab_scan::{Link, LinkKind, Page, Sitemap, SitemapError};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -10,7 +10,6 @@ use url::Url;
 
 pub(super) struct Evidence {
     pub(super) time: Timestamp,
-    pub(super) policy: Policy,
     /// The robots.txt of the origin that serves the audited page.
     pub(super) robots: RobotsTxt,
     /// A robots.txt in the audited page's folder.

@@ -1,6 +1,6 @@
 //! Chooses what to ask the site. What matters most comes first, and probes come last, as they may anger a firewall.
 
-use adab_bots::{Purpose, registry};
+use adab_bots::{Role, registry};
 use adab_crawl::{Error, MOST_PROBES, Rule};
 use adab_lint::File;
 use adab_policy::signals::name;
@@ -67,11 +67,10 @@ pub(super) async fn gather(mut session: Session, typed: &Url) -> Result<Evidence
         && session.has_time_for(&entry.url)
         && !session.visit(&entry.url).await?.is_served();
 
-    let (time, policy) = (session.started(), session.policy().clone());
+    let time = session.started();
     let (requests, unchecked) = session.end().await?;
     Ok(Evidence {
         time,
-        policy,
         robots,
         misplaced,
         tdmrep,
@@ -229,7 +228,7 @@ impl Gatherer<'_> {
 
     /// The first major training crawler that sends requests and is refused the page.
     fn banned_trainer(&self, url: &Url) -> Option<&'static str> {
-        let trainers = registry().for_purpose(Purpose::Training);
+        let trainers = registry().for_purpose(Role::Training);
         let mut trainers = trainers.filter(|it| it.major && it.crawls == Some(true));
         trainers.find(|it| !self.allows(&it.token, url)).map(|it| it.token.as_str())
     }

@@ -4,12 +4,12 @@ use adab_lint::{File, Finding, Row, Severity, fix, unified_diff};
 use jiff::Timestamp;
 use serde::Serialize;
 use url::Url;
+use adab_policy::Purpose;
 
 use super::evidence::{Evidence, Request, told};
 use super::meaning::{Meaning, meanings};
 use super::uses::{UseVerdict, site_matrix, statements_on, verdict};
 use super::{Audit, rules};
-use crate::Use;
 
 /// The result of an audit.
 #[derive(Clone, Debug, Serialize)]
@@ -58,7 +58,7 @@ impl Report {
             robots_meanings: meanings(&evidence.robots),
             findings,
             unchecked: evidence.unchecked,
-            uses: Use::ALL
+            uses: Purpose::FOR_OWNERS
                 .map(|about| verdict(about, &matrix, &said, evidence.robots.is_known()))
                 .into(),
             matrix,

@@ -1,13 +1,13 @@
 //! The matrix with every signal counted, and one verdict for each use.
 
 use adab_bots::{Obedience, registry};
-use adab_lint::{Answer, Cell, File, Row, listed, matrix};
-use adab_policy::Source;
+use adab_lint::{Answer, Cell, Column, File, Row, listed, matrix};
+use adab_policy::{Purpose, Source};
 use serde::Serialize;
 
 use super::evidence::{Evidence, Visit};
 use super::meaning::answer_without_rules;
-use crate::declaration::{Declaration, Use, declarations, general_signals, tag_refusal};
+use crate::declaration::{Declaration, day_of, declarations, general_signals, owners_key, tag_refusal};
 
 /// How a use of the page stands, across all signals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -31,8 +31,8 @@ pub enum UseStatus {
 #[derive(Clone, Debug, Serialize)]
 pub struct UseVerdict {
     /// The use.
-    #[serde(rename = "use")]
-    pub about: Use,
+    #[serde(rename = "use", serialize_with = "owners_key")]
+    pub about: Purpose,
     /// The verdict.
     pub verdict: UseStatus,
     /// The major crawlers that nothing refuses.
@@ -47,15 +47,15 @@ pub(super) fn statements_on(
     file: &File<'_>,
     evidence: &Evidence,
 ) -> Vec<Declaration> {
-    let signals = general_signals(file, &page.line.signals);
-    let mut found = declarations(&signals, &page.url, &evidence.policy, evidence.time);
-    found.extend(Use::ALL.into_iter().flat_map(|about| by_rules(file, page, about)));
+    let signals = general_signals(file, &page.line.signals, &page.url);
+    let mut found = declarations(&signals, &page.url, evidence.time);
+    found.extend(Purpose::FOR_OWNERS.into_iter().flat_map(|about| by_rules(file, page, about)));
     found
 }
 
 /// What the Allow and Disallow lines say to the crawlers that exist for a use.
-fn by_rules(file: &File<'_>, page: &Visit, about: Use) -> Vec<Declaration> {
-    let crawlers = registry().for_purpose(about.purpose()).filter(|crawler| crawler.major);
+fn by_rules(file: &File<'_>, page: &Visit, about: Purpose) -> Vec<Declaration> {
+    let crawlers = registry().for_purpose(about.into()).filter(|crawler| crawler.major);
     let (mut all, mut banned, mut invited) = (0, Vec::new(), Vec::new());
     for crawler in crawlers {
         let followed = file.followed_by(crawler);
@@ -86,7 +86,7 @@ fn by_rules(file: &File<'_>, page: &Visit, about: Use) -> Vec<Declaration> {
 /// Two statements about a use that cannot both be the owner's wish. Signals made for that use are preferred.
 pub(super) fn disagreement(
     all: &[Declaration],
-    about: Use,
+    about: Purpose,
 ) -> Option<(&Declaration, &Declaration)> {
     let saying = |allows| all.iter().filter(move |it| it.about == about && it.allows == allows);
     let pairs = saying(true).flat_map(|yes| saying(false).map(move |no| (yes, no)));
@@ -100,7 +100,7 @@ pub(super) fn disagreement(
 
 /// The matrix of robots.txt, corrected for the file's status and for the page's own signals.
 pub(super) fn site_matrix(file: &File<'_>, evidence: &Evidence, said: &[Declaration]) -> Vec<Row> {
-    let mut rows = matrix(file, evidence.entry.url.as_str());
+    let mut rows = matrix(file, evidence.entry.url.as_str(), day_of(evidence.time));
     for row in &mut rows {
         let Some(crawler) = registry().get(&row.token) else { continue };
         let by_status = match answer_without_rules(&evidence.robots, row.operator) {
@@ -113,7 +113,7 @@ pub(super) fn site_matrix(file: &File<'_>, evidence: &Evidence, said: &[Declarat
                 cell.answer = by_status;
             }
         }
-        for (about, cell) in Use::ALL.into_iter().zip([search, ai_answers, training]) {
+        for (about, cell) in Purpose::FOR_OWNERS.into_iter().zip([search, ai_answers, training]) {
             let signals = &evidence.entry.line.signals;
             let asks = |it: &Declaration| {
                 it.about == about && !it.allows && !it.is_addressed && it.source != Source::Robots
@@ -131,12 +131,12 @@ pub(super) fn site_matrix(file: &File<'_>, evidence: &Evidence, said: &[Declarat
 }
 
 pub(super) fn verdict(
-    about: Use,
+    about: Purpose,
     rows: &[Row],
     said: &[Declaration],
     rules_known: bool,
 ) -> UseVerdict {
-    let column = about.column();
+    let column = Column::Use(about);
     let having = |answer| rows.iter().filter(move |row| row.cell(column).answer == answer);
     let some = |answer| having(answer).next().is_some();
     let is_refused = some(Answer::No) || some(Answer::Asked) || some(Answer::Ignored);

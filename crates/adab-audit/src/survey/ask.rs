@@ -35,7 +35,7 @@ impl Asker {
         if rules.crawl_delay() > Some(max_crawl_delay) {
             let site = Site { refusal: None, robots: rules, tdm: TdmFile::default() };
             let page = self.client.line(&home);
-            let row = HostRow::new(Answers { home, site, robots, page }, self.client.policy());
+            let row = HostRow::new(Answers { home, site, robots, page });
             return Ok(HostRow { reason: Some(LONG_DELAY.into()), ..row });
         }
         drop(rules);
@@ -50,6 +50,6 @@ impl Asker {
                 line
             }
         };
-        Ok(HostRow::new(Answers { home, site, robots, page }, self.client.policy()))
+        Ok(HostRow::new(Answers { home, site, robots, page }))
     }
 }

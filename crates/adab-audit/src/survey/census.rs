@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use adab_bots::registry;
+use adab_policy::Purpose;
 use serde::Serialize;
 
-use super::row::{Access, HostRow, Preference, RobotsState, SignalKind};
-use crate::Use;
+use super::row::{Access, HostRow, Preference, RobotsState};
+use crate::declaration::by_owners_key;
 
 /// How many hosts do what. Hosts that could not be asked count in `hosts` and `not_asked` only.
 #[derive(Clone, Debug, Serialize)]
@@ -24,9 +25,10 @@ pub struct Census {
     /// Each major crawler, the most blocked first.
     pub crawlers: Vec<CrawlerCounts>,
     /// The hosts that set each kind of signal.
-    pub signals: BTreeMap<SignalKind, u64>,
+    pub signals: BTreeMap<String, u64>,
     /// What the signals say of each use.
-    pub uses: BTreeMap<Use, BTreeMap<Preference, u64>>,
+    #[serde(serialize_with = "by_owners_key")]
+    pub uses: BTreeMap<Purpose, BTreeMap<Preference, u64>>,
 }
 
 /// How many hosts give one crawler each [`Access`].
@@ -90,7 +92,7 @@ impl Census {
                 None => {}
             }
         }
-        row.marks.iter().for_each(|&mark| *self.signals.entry(mark).or_default() += 1);
+        row.marks.iter().for_each(|mark| *self.signals.entry(mark.clone()).or_default() += 1);
         for (&about, &preference) in &row.uses {
             *self.uses.entry(about).or_default().entry(preference).or_default() += 1;
         }

@@ -7,10 +7,11 @@ use adab_policy::Rule;
 use adab_report::{Cell, Chart, Page, Table, Tone, percent, thousands};
 use jiff::Timestamp;
 use strum::VariantArray;
+use adab_lint::Column;
+use adab_signals::{Purpose, SignalKind};
 
 use super::census::Census;
-use super::row::{HostRow, Preference, RobotsState, SignalKind};
-use crate::Use;
+use super::row::{HostRow, Preference, RobotsState};
 
 const MOST_SHOWN: usize = 100;
 
@@ -43,23 +44,6 @@ impl Showcase {
 
 fn weight(row: &HostRow) -> usize {
     row.blocked_by_name().len() + row.marks.len()
-}
-
-impl SignalKind {
-    /// Its name as sites write it.
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::ContentSignal => "Content-Signal",
-            Self::ContentUsage => "Content-Usage",
-            Self::Tdmrep => "TDMRep",
-            Self::Rsl => "RSL",
-            Self::Noai => "noai",
-            Self::Noindex => "noindex",
-            Self::Nosnippet => "nosnippet",
-            Self::Noarchive => "noarchive",
-            Self::Paywall => "paywall markup",
-        }
-    }
 }
 
 impl Census {
@@ -142,15 +126,15 @@ fn add_crawlers(page: &mut Page, census: &Census) {
 }
 
 fn add_signals(page: &mut Page, census: &Census) {
-    let count = |mark| census.signals.get(mark).copied().unwrap_or(0);
+    let count = |kind: SignalKind| census.signals.get(kind.key).copied().unwrap_or(0);
     let preferences = [Preference::Refused, Preference::Conflicting, Preference::Allowed];
-    let stated = |about: Use| {
+    let stated = |about: Purpose| {
         let counts = preferences.map(|it| census.uses.get(&about).and_then(|all| all.get(&it)));
-        (about.column().title(), counts.map(|count| count.copied().unwrap_or(0)))
+        (Column::Use(about).title(), counts.map(|count| count.copied().unwrap_or(0)))
     };
-    let marks = SignalKind::VARIANTS.iter().map(|mark| (mark.title(), count(mark)));
+    let marks = SignalKind::all().into_iter().map(|kind| (kind.title, count(kind)));
     let series = preferences.map(|it| it.to_string());
-    let uses = Chart::stacked("What those signals say", series, Use::ALL.map(stated));
+    let uses = Chart::stacked("What those signals say", series, Purpose::FOR_OWNERS.map(stated));
     page.section("Signals")
         .paragraph("From the * group of robots.txt, tdmrep.json and, where it could be read, the home page. Other pages may carry more.")
         .chart(Chart::bars("Hosts that set each signal", marks))
@@ -160,7 +144,8 @@ fn add_signals(page: &mut Page, census: &Census) {
 fn add_hosts(page: &mut Page, showcase: &Showcase) {
     let mut table = Table::new(["Host", "Blocks by name", "Signals"]);
     for row in &showcase.rows {
-        let marks: Vec<&str> = row.marks.iter().map(|mark| mark.title()).collect();
+        let kinds = SignalKind::all().into_iter().filter(|kind| row.marks.contains(kind.key));
+        let marks: Vec<&str> = kinds.map(|kind| kind.title).collect();
         let host = Cell::from(&row.host).link(&format!("{}/robots.txt", row.origin));
         table.row([host, listed(&row.blocked_by_name()).into(), marks.join(", ").into()]);
     }

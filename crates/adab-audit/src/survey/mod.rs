@@ -17,7 +17,7 @@ use tokio::task::{JoinError, JoinSet};
 
 use self::ask::Asker;
 pub use self::census::{Census, CrawlerCounts};
-pub use self::row::{Access, HostRow, Preference, RobotsState, SignalKind};
+pub use self::row::{Access, HostRow, Preference, RobotsState};
 use self::table::Table;
 
 /// A host spends nearly all of its time waiting for its turn, so many are in hand at once.

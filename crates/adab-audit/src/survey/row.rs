@@ -5,14 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use adab_bots::{Crawler, registry};
 use adab_crawl::{Line, Outcome, Site};
 use adab_lint::{File, Via};
-use adab_policy::signals::{Directives, name};
-use adab_policy::{Answer, Policy, Rule, Signal, Source, origin_of, sha256_hex};
+use adab_policy::signals::name;
+use adab_policy::{Answer, Purpose, Rule, Signal, Source, origin_of, sha256_hex};
+use adab_signals::{Subject, kinds_among};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 use url::Url;
 
-use crate::declaration::{Use, declarations, general_signals, shortened};
+use crate::declaration::{by_owners_key, declarations, general_signals, shortened};
 
 /// The format of [`HostRow`].
 pub(super) const VERSION: u32 = 1;
@@ -44,10 +45,11 @@ pub struct HostRow {
     pub home_read: bool,
     /// What robots.txt lets each major crawler fetch. Empty where the host could not be asked.
     pub crawlers: BTreeMap<String, Access>,
-    /// The kinds of signal that it sets.
-    pub marks: BTreeSet<SignalKind>,
+    /// The keys of the [kinds of signal](adab_signals::SignalKind) that it sets.
+    pub marks: BTreeSet<String>,
     /// What those signals say of the home page, for each use that they mention.
-    pub uses: BTreeMap<Use, Preference>,
+    #[serde(serialize_with = "by_owners_key")]
+    pub uses: BTreeMap<Purpose, Preference>,
     /// The signals themselves.
     pub signals: Vec<Signal>,
 }
@@ -82,43 +84,6 @@ pub enum Access {
     Open,
 }
 
-/// A kind of signal.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    Display,
-    VariantArray,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum SignalKind {
-    /// A `Content-Signal` line, header or tag.
-    ContentSignal,
-    /// A `Content-Usage` line, header or tag.
-    ContentUsage,
-    /// A TDMRep reservation, of 0 or 1.
-    Tdmrep,
-    /// An RSL licence.
-    Rsl,
-    /// `noai` or `noimageai`.
-    Noai,
-    /// `noindex`.
-    Noindex,
-    /// `nosnippet` or `max-snippet:0`.
-    Nosnippet,
-    /// `noarchive` or `nocache`.
-    Noarchive,
-    /// `isAccessibleForFree: false`.
-    Paywall,
-}
-
 /// What a host's signals say of one use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
@@ -140,7 +105,7 @@ pub(super) struct Answers {
 }
 
 impl HostRow {
-    pub(super) fn new(Answers { home, site, robots, page }: Answers, policy: &Policy) -> Self {
+    pub(super) fn new(Answers { home, site, robots, page }: Answers) -> Self {
         let state = match robots.status {
             _ if site.robots.unavailable().is_some() => RobotsState::Unknown,
             None => RobotsState::Unknown,
@@ -185,13 +150,13 @@ impl HostRow {
             let more: Vec<Signal> =
                 page.signals.into_iter().filter(|it| !seen.contains(it)).collect();
             seen.extend(more);
-            row.read_signals(general_signals(&file, &seen), &home, policy);
+            row.read_signals(general_signals(&file, &seen, &home), &home);
         }
         row
     }
 
-    fn read_signals(&mut self, mut signals: Vec<Signal>, home: &Url, policy: &Policy) {
-        for preference in declarations(&signals, home, policy, self.time) {
+    fn read_signals(&mut self, mut signals: Vec<Signal>, home: &Url) {
+        for preference in declarations(&signals, home, self.time) {
             if preference.is_direct && !preference.is_addressed {
                 let said =
                     if preference.allows { Preference::Allowed } else { Preference::Refused };
@@ -201,20 +166,8 @@ impl HostRow {
                 }
             }
         }
-        let tags = Directives::read(&signals, "*", self.time);
-        let has = |name| signals.iter().any(|signal| signal.name == name);
-        let is_set = |mark: &SignalKind| match mark {
-            SignalKind::ContentSignal => has(name::CONTENT_SIGNAL),
-            SignalKind::ContentUsage => has(name::CONTENT_USAGE),
-            SignalKind::Tdmrep => has(name::TDM_RESERVATION),
-            SignalKind::Rsl => has(name::RSL) || has(name::RSL_TERMS),
-            SignalKind::Noai => tags.noai || tags.noimageai,
-            SignalKind::Noindex => tags.noindex,
-            SignalKind::Nosnippet => tags.max_snippet == Some(0),
-            SignalKind::Noarchive => tags.noarchive,
-            SignalKind::Paywall => has(name::PAYWALL),
-        };
-        self.marks = SignalKind::VARIANTS.iter().copied().filter(is_set).collect();
+        let kinds = kinds_among(&signals, &Subject::new(home.as_str(), "*", self.time));
+        self.marks = kinds.iter().map(|kind| kind.key.to_owned()).collect();
         signals.retain(|signal| (signal.source, &*signal.name) != (Source::Embedded, name::IMAGE));
         signals.truncate(MOST_SIGNALS);
         signals.iter_mut().for_each(|signal| signal.value = shortened(&signal.value));

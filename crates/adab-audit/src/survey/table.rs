@@ -11,11 +11,11 @@ use adab_policy::fingerprint;
 use adab_report::spreadsheet_safe;
 use foldhash::HashSet;
 use strum::VariantArray;
+use adab_signals::{Purpose, SignalKind};
 
 use super::census::Census;
 use super::html::{self, Showcase};
-use super::row::{HostRow, RobotsState, SignalKind, VERSION};
-use crate::Use;
+use super::row::{HostRow, RobotsState, VERSION};
 
 pub(super) struct Table {
     path: PathBuf,
@@ -100,9 +100,9 @@ fn each_row(path: &Path, mut visit: impl FnMut(HostRow) -> Result<(), Error>) ->
 
 fn headings() -> Vec<String> {
     let fixed = ["host", "origin", "time", "robots", "robots_status", "home_read", "reason"];
-    (fixed.into_iter().chain(["search", "ai_answers", "training"]).map(str::to_owned))
+    (fixed.into_iter().chain(Purpose::FOR_OWNERS.map(Purpose::owners_key)).map(str::to_owned))
         .chain(registry().major().map(|crawler| crawler.token.clone()))
-        .chain(SignalKind::VARIANTS.iter().map(SignalKind::to_string))
+        .chain(SignalKind::all().iter().map(|kind| kind.key.to_owned()))
         .chain(["signals".to_owned()])
         .collect()
 }
@@ -123,12 +123,12 @@ fn cells(row: &HostRow) -> Vec<String> {
     let is_known = row.robots != RobotsState::Unknown;
     let signals: Vec<String> =
         row.signals.iter().map(|it| format!("{} {}: {}", it.source, it.name, it.value)).collect();
-    (fixed.into_iter().chain(Use::ALL.map(|about| or_empty(row.uses.get(&about)))))
+    (fixed.into_iter().chain(Purpose::FOR_OWNERS.map(|about| or_empty(row.uses.get(&about)))))
         .chain(registry().major().map(|crawler| or_empty(row.crawlers.get(&crawler.token))))
         .chain(
-            SignalKind::VARIANTS
+            SignalKind::all()
                 .iter()
-                .map(|it| or_empty(is_known.then(|| row.marks.contains(it)))),
+                .map(|it| or_empty(is_known.then(|| row.marks.contains(it.key)))),
         )
         .chain([adab_report::printable(&signals.join(" | ")).into_owned()])
         .collect()

@@ -1,7 +1,7 @@
 //! How robots.txt is served, here and on the site's other origins.
 
 use adab_audit::UseStatus;
-use adab_lint::{Answer, Column, Intent, Purpose};
+use adab_lint::{Answer, Column, Intent, Role};
 use adab_testweb::Reply;
 
 use crate::{Scene, answer, faults, only, sitemap};
@@ -72,7 +72,7 @@ async fn five_redirects_are_fine_and_six_are_not() {
 #[tokio::test]
 async fn a_page_in_place_of_the_file_is_an_error_and_the_diff_starts_from_nothing() {
     let mut scene = Scene::new("", "<!doctype html><title>Home</title>");
-    scene.audit.intent = Intent::new([], [Purpose::Training]).unwrap();
+    scene.audit.intent = Intent::new([], [Role::Training]).unwrap();
     scene.site.page("/robots.txt", "<!doctype html><div id=app></div>");
     let report = scene.run().await;
     only(&report, "served-as-html");

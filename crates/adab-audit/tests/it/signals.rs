@@ -2,7 +2,7 @@
 
 use adab_audit::Report;
 use adab_audit::UseStatus::{self, Asked, Conflicting, Open, PartlyRefused, Refused};
-use adab_lint::{Answer, Column, Intent, Purpose};
+use adab_lint::{Answer, Column, Intent, Purpose, Role};
 use adab_testweb::Reply;
 
 use crate::{Scene, answer, faults, only};
@@ -55,7 +55,7 @@ async fn a_paywall_mark_contradicts_consent_to_answers() {
 async fn a_signal_against_the_stated_intent_is_a_conflict() {
     let mut scene = with_header("", "X-Robots-Tag", "noindex");
     assert!(faults(&scene.run().await).is_empty());
-    scene.audit.intent = Intent::new([Purpose::Search], []).unwrap();
+    scene.audit.intent = Intent::new([Role::Search], []).unwrap();
     let report = scene.run().await;
     assert!(only(&report, "signals-conflict").message.starts_with("you allow search"));
     assert_eq!(verdicts(&report)[0], Refused);
@@ -64,7 +64,7 @@ async fn a_signal_against_the_stated_intent_is_a_conflict() {
 #[tokio::test]
 async fn a_tag_binds_the_crawlers_whose_operators_say_so_and_asks_the_rest() {
     let report = Scene::new("", "<meta name=robots content=noarchive>").run().await;
-    let training = ["Bingbot", "GPTBot"].map(|it| answer(&report, it, Column::Training));
+    let training = ["Bingbot", "GPTBot"].map(|it| answer(&report, it, Column::Use(Purpose::Train)));
     assert_eq!(
         (training, verdicts(&report)),
         ([Answer::No, Answer::Asked], vec![Open, Asked, Asked])
@@ -73,7 +73,7 @@ async fn a_tag_binds_the_crawlers_whose_operators_say_so_and_asks_the_rest() {
     assert_eq!(verdicts(&report), [Refused; 3]);
 
     let report = Scene::new("", "<meta name=googlebot content=noindex>").run().await;
-    let search = ["Googlebot", "Bingbot"].map(|it| answer(&report, it, Column::Search));
+    let search = ["Googlebot", "Bingbot"].map(|it| answer(&report, it, Column::Use(Purpose::Search)));
     assert_eq!((search, verdicts(&report)[0]), ([Answer::No, Answer::Yes], PartlyRefused));
 }
 
@@ -120,7 +120,7 @@ async fn unreadable_headers_tags_and_tdmrep_files_are_errors() {
 #[tokio::test]
 async fn a_tdmrep_file_that_fails_is_reported_as_unchecked() {
     let scene = Scene::new(BANS, "home");
-    scene.site.on(TDMREP, Reply::status(403));
+    scene.site.on(TDMREP, Reply::status(502));
     let report = scene.run().await;
     assert!(faults(&report).is_empty() && report.unchecked[0].starts_with("tdmrep.json"));
 }

@@ -3,8 +3,9 @@
 use std::fs;
 use std::time::Duration;
 
-use adab_audit::{Access, HostRow, Preference, RobotsState, SignalKind, Survey, Surveyed, Use};
+use adab_audit::{Access, HostRow, Preference, RobotsState, Survey, Surveyed};
 use adab_crawl::{Options, UrlList};
+use adab_policy::Purpose;
 use adab_testweb::{Reply, Site, Web};
 use tempfile::TempDir;
 
@@ -94,9 +95,9 @@ async fn each_host_gets_a_row_and_those_that_could_not_be_asked_are_counted_apar
         [rows[0].crawlers["CCBot"], rows[1].crawlers["Applebot"]],
         [Access::Partly, Access::Open]
     );
-    let stated = [(Use::Search, Preference::Allowed), (Use::Training, Preference::Refused)];
+    let stated = [(Purpose::Search, Preference::Allowed), (Purpose::Train, Preference::Refused)];
     assert_eq!(rows[0].uses, stated.into());
-    assert_eq!(rows[2].marks, [SignalKind::Noai].into());
+    assert_eq!(rows[2].marks, ["noai".to_owned()].into());
     assert!(rows[4].crawlers.is_empty());
 }
 

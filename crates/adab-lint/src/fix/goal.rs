@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use adab_bots::{Crawler, registry};
 use adab_robots::{Dialect, Field, Rule};
+use adab_signals::is_shared_token;
 use foldhash::{HashMap, HashSet};
 
 use crate::file::dialect_of;
@@ -61,7 +62,7 @@ pub(super) fn moved_stranger<'f>(old: &'f File<'_>, new: &File<'_>) -> Option<&'
         .rfc
         .distinct_tokens()
         .map(|(_, token)| token)
-        .filter(|token| registry().get(token).is_none());
+        .filter(|token| registry().get(token).is_none() && !is_shared_token(token));
     strangers.find(|token| !unchanged.holds_for(token))
 }
 

@@ -44,7 +44,7 @@ pub(super) fn edit_named(file: &File<'_>, goals: &[Goal]) -> Option<Vec<u8>> {
     edits.apply().map(|(bytes, _)| bytes)
 }
 
-fn block(file: &File<'_>, group: usize, edits: &mut Edits<'_>) {
+pub(super) fn block(file: &File<'_>, group: usize, edits: &mut Edits<'_>) {
     let lines = file.rfc.lines_of(group);
     let opening = |line: &&Line| {
         line.field == Field::Allow || (line.field == Field::Disallow && line.value.is_empty())

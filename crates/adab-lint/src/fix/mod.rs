@@ -8,6 +8,7 @@ mod goal;
 mod groups;
 mod patch;
 mod repairs;
+mod shared;
 mod signals;
 
 use adab_robots::{Encoding, MAX_BYTES};
@@ -96,6 +97,9 @@ fn apply_intent(file: &File<'_>, intent: &Intent, options: FixOptions) -> Result
         let current = reread.as_ref().unwrap_or(file);
         let unmet = goal::unmet(current, &goals);
         let Some(longer) = groups::append(current, &unmet) else {
+            let with_shared = shared::state(current, intent);
+            let with_shared = with_shared.as_deref().map(File::read);
+            let current = with_shared.as_ref().unwrap_or(current);
             let finished = signals::state(current, intent, options.signal);
             let finished = finished.as_deref().map(File::read);
             let finished = finished.as_ref().unwrap_or(current);

@@ -1,34 +1,29 @@
 //! Keeping usage lines in step with the intent.
 
-use adab_bots::Purpose;
 use adab_robots::{Field, Line, split_usage_path};
+use adab_signals::{Purpose, Vocabulary};
 
 use super::edit::Edits;
 use super::groups::add_groups;
 use crate::{File, Intent, usage};
 
-const ORDER: [Purpose; 3] = [Purpose::Search, Purpose::AiSearch, Purpose::Training];
-
 /// Corrects site-wide usage lines that contradict the intent. With `add`, states it where it is not stated.
 pub(super) fn state(file: &File<'_>, intent: &Intent, add: bool) -> Option<Vec<u8>> {
     let reading = &file.rfc;
     let mut edits = Edits::new(file);
-    for line in reading
-        .lines
-        .iter()
-        .filter(|line| matches!(line.field, Field::ContentSignal | Field::ContentUsage))
-    {
+    for line in &reading.lines {
+        let Some(vocabulary) = Vocabulary::of(line.field) else { continue };
         let Some(statement) = site_wide(file, line) else { continue };
         let mut restated: Vec<String> = statement.split(',').map(str::to_owned).collect();
         for (item, (key, value)) in restated.iter_mut().zip(usage::items(statement)) {
             if let Some((_, allowed)) =
-                wanted(intent, line.field).find(|(wanted, _)| key.eq_ignore_ascii_case(wanted))
-                && value.eq_ignore_ascii_case(usage::word(line.field, !allowed))
+                wanted(intent, vocabulary).find(|(wanted, _)| key.eq_ignore_ascii_case(wanted))
+                && value.eq_ignore_ascii_case(vocabulary.word(!allowed))
             {
                 *item = format!(
                     "{}{}",
                     &item[..item.trim_end().len() - value.len()],
-                    usage::word(line.field, allowed)
+                    vocabulary.word(allowed)
                 );
             }
         }
@@ -37,14 +32,14 @@ pub(super) fn state(file: &File<'_>, intent: &Intent, add: bool) -> Option<Vec<u
                 !usage::items(statement).any(|(stated, _)| stated.eq_ignore_ascii_case(key))
             };
             restated.extend(
-                wanted(intent, line.field).filter(lacking).map(|it| format!(" {}", item(it))),
+                wanted(intent, vocabulary).filter(lacking).map(|it| format!(" {}", item(it))),
             );
         }
         if restated.join(",") != statement {
             edits.replace(line.value.clone(), restated.join(","));
         }
     }
-    let items: Vec<String> = wanted(intent, Field::ContentSignal).map(item).collect();
+    let items: Vec<String> = wanted(intent, &Vocabulary::CONTENT_SIGNAL).map(item).collect();
     let states =
         |line: &Line| line.field == Field::ContentSignal && site_wide(file, line).is_some();
     let ungrouped = &reading.lines
@@ -55,6 +50,7 @@ pub(super) fn state(file: &File<'_>, intent: &Intent, add: bool) -> Option<Vec<u
             if let Some(&last_agent) = group.agents.last()
                 && !reading.lines_of(number).iter().any(states)
                 && !reading.policy(&[number]).is_closed()
+                && !reading.is_shared_group(number)
             {
                 edits.insert_after(&reading.lines[last_agent], signal.as_bytes());
             }
@@ -72,12 +68,12 @@ fn site_wide<'f>(file: &'f File<'_>, line: &Line) -> Option<&'f str> {
         .filter(|value| !value.is_empty() && split_usage_path(value).0.is_none())
 }
 
-fn wanted(intent: &Intent, field: Field) -> impl Iterator<Item = (&'static str, bool)> {
-    ORDER
+fn wanted(intent: &Intent, vocabulary: &Vocabulary) -> impl Iterator<Item = (&'static str, bool)> {
+    Purpose::FOR_OWNERS
         .into_iter()
-        .filter_map(move |purpose| usage::key(field, purpose).zip(intent.allows(purpose)))
+        .filter_map(move |purpose| Some((vocabulary.key(purpose), intent.allows(purpose.into())?)))
 }
 
 fn item((key, allowed): (&str, bool)) -> String {
-    format!("{key}={}", usage::word(Field::ContentSignal, allowed))
+    format!("{key}={}", Vocabulary::CONTENT_SIGNAL.word(allowed))
 }

@@ -1,13 +1,13 @@
 //! `Google-Extended` and `Applebot-Extended` make no requests, and do not cover answers shown in search.
 
-use adab_bots::{Kind, Purpose, registry};
+use adab_bots::{Kind, Role, registry};
 
 use super::Lint;
 use crate::{Check, Severity, Via};
 
 pub(super) fn check(lint: &mut Lint<'_>) {
     for token in registry()
-        .for_purpose(Purpose::Training)
+        .for_purpose(Role::Training)
         .filter(|crawler| crawler.kind == Kind::ControlToken)
     {
         let Some(crawler) = token.controls.first().and_then(|name| registry().get(name)) else {
@@ -36,7 +36,7 @@ pub(super) fn check(lint: &mut Lint<'_>) {
             "blocking {} stops neither {}'s visits nor AI answers in its search",
             token.token, crawler.token
         );
-        if lint.intent.allows(Purpose::AiSearch) == Some(false) {
+        if lint.intent.allows(Role::AiSearch) == Some(false) {
             lint.report_value(Check::ControlTokenMisread, Some(line), message);
         } else if lint.intent.is_empty() {
             lint.report_value(Check::ControlTokenMisread, Some(line), message)

@@ -21,6 +21,7 @@ mod rule_outside_group;
 mod search_blocked_for_training;
 mod secret_listed;
 mod served_as_html;
+mod shared_token_misused;
 mod star_does_not_apply;
 mod too_large;
 mod training_opt_out_incomplete;
@@ -39,20 +40,22 @@ use crate::reading::Reading;
 use crate::{Check, Excerpt, File, Finding, Intent, Via};
 
 /// The checks that can offer a repair.
-const REPAIRING: [fn(&mut Lint<'_>); 6] = [
+const REPAIRING: [fn(&mut Lint<'_>); 7] = [
     bad_encoding::check,
     malformed_line::check,
     agent_not_a_token::check,
     misspelt_token::check,
+    shared_token_misused::check_spelling,
     not_a_path::check,
     usage_signal_malformed::check,
 ];
 
-const OTHERS: [fn(&mut Lint<'_>); 22] = [
+const OTHERS: [fn(&mut Lint<'_>); 23] = [
     too_large::check,
     rule_outside_group::check,
     named_group_drops_rules::check,
     groups_run_together::check,
+    shared_token_misused::check_stacking,
     repeated_group::check,
     retired_token::check,
     unsupported_field::check,

@@ -1,6 +1,7 @@
 //! A named group replaces `*`, so welcoming a crawler by name opens the basket and account pages to it.
 
 use adab_bots::registry;
+use adab_signals::is_shared_token;
 
 use super::Lint;
 use crate::policy::is_blanket;
@@ -19,8 +20,8 @@ pub(super) fn check(lint: &mut Lint<'_>) {
     let mut closed = None;
     for (line, token, own) in reading.named_policies() {
         let crawler = registry().get(token);
-        let never_followed_star =
-            crawler.is_some_and(|it| it.skips_star == Some(true) || it.crawls == Some(false));
+        let never_followed_star = is_shared_token(token)
+            || crawler.is_some_and(|it| it.skips_star == Some(true) || it.crawls == Some(false));
         if (never_followed_star && reading.groups[own.groups[0]].agents.len() == 1)
             || own.groups == star.groups
             || own.is_closed()

@@ -1,15 +1,24 @@
 //! Each operator reads its own token, and new ones keep appearing.
 
-use adab_bots::{Obedience, Purpose, registry};
+use adab_bots::{Obedience, Role, registry};
+use adab_signals::{Purpose, shared_tokens};
 
 use super::Lint;
 use crate::visible::listed;
 use crate::{Check, Severity};
 
 pub(super) fn check(lint: &mut Lint<'_>) {
-    let trainers = || registry().for_purpose(Purpose::Training).filter(|crawler| crawler.major);
-    let ban = trainers().filter_map(|crawler| lint.ban_on(crawler)).min_by_key(|line| line.number);
-    let stated = match lint.intent.allows(Purpose::Training) {
+    let trainers = || registry().for_purpose(Role::Training).filter(|crawler| crawler.major);
+    // Not every operator reads the shared token yet, so its group leaves their own tokens open.
+    let shared = shared_tokens().filter(|&(token, purpose)| {
+        let policy = lint.reading.policy(lint.reading.groups_naming(token));
+        purpose == Purpose::Train && policy.shut_out_by.is_some()
+    });
+    let ban = trainers()
+        .filter_map(|crawler| lint.ban_on(crawler))
+        .chain(shared.filter_map(|(token, _)| lint.reading.line_naming(token)))
+        .min_by_key(|line| line.number);
+    let stated = match lint.intent.allows(Role::Training) {
         Some(false) => true,
         None if ban.is_some() => false,
         _ => return,

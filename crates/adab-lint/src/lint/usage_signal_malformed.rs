@@ -1,24 +1,17 @@
-//! An unreadable preference counts as none. Unknown keys get only a note, since the vocabularies are growing.
+//! Most crawlers take an unreadable preference as none. Unknown keys get only a note, since the vocabularies are growing.
 
-use adab_bots::Purpose;
 use adab_robots::{Field, split_usage_path};
+use adab_signals::Vocabulary;
 
 use super::Lint;
 use crate::visible::quoted;
 use crate::{Check, Severity, usage};
 
 const CHECK: Check = Check::UsageSignalMalformed;
-/// Labels of earlier drafts of `Content-Usage`.
-const OBSOLETE: [&str; 8] =
-    ["tdm", "ai", "genai", "inference", "all", "bots", "train-genai", "ai-output"];
 
 pub(super) fn check(lint: &mut Lint<'_>) {
-    for line in lint
-        .reading
-        .lines
-        .iter()
-        .filter(|line| matches!(line.field, Field::ContentSignal | Field::ContentUsage))
-    {
+    for line in &lint.reading.lines {
+        let Some(vocabulary) = Vocabulary::of(line.field) else { continue };
         let text = String::from_utf8_lossy(lint.value(line));
         let (path, statement) = split_usage_path(&text);
         // `Content-Usage` is a structured field, which one slip makes unreadable as a whole.
@@ -28,7 +21,7 @@ pub(super) fn check(lint: &mut Lint<'_>) {
             statement.split(',').map(str::trim).zip(usage::items(statement))
         {
             match read(
-                line.field,
+                vocabulary,
                 key,
                 if strict { value.split(';').next().unwrap_or(value) } else { value },
             ) {
@@ -56,7 +49,7 @@ pub(super) fn check(lint: &mut Lint<'_>) {
             let message = match wrong {
                 "" => format!("this {name} line states nothing"),
                 _ => format!(
-                    "{} is not how {name} is written, so it counts as no preference",
+                    "{} is not how {name} is written, so crawlers may take it as no preference",
                     quoted(wrong)
                 ),
             };
@@ -69,7 +62,7 @@ pub(super) fn check(lint: &mut Lint<'_>) {
                     .repair(&line.value, value);
             }
         } else if let Some(key) = unknown {
-            let status = if strict && OBSOLETE.contains(&key) {
+            let status = if vocabulary.is_older_label(key) {
                 "a label from an earlier draft"
             } else {
                 "not a known key"
@@ -87,33 +80,21 @@ enum Item {
     Unreadable,
 }
 
-fn read(field: Field, key: &str, value: &str) -> Item {
+fn read(vocabulary: &Vocabulary, key: &str, value: &str) -> Item {
     let key = key.to_ascii_lowercase().replace('_', "-");
     let value = value.trim_matches(['"', '\'', '“', '”', ';']).to_ascii_lowercase();
-    let names = |purpose: &Purpose| {
-        [Field::ContentSignal, Field::ContentUsage]
-            .iter()
-            .any(|&it| usage::key(it, *purpose) == Some(&key))
-    };
     let is_word = |text: &str| {
         !text.is_empty()
             && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-.*".contains(&byte))
     };
-    match (
-        Purpose::ALL.into_iter().find(names).and_then(|purpose| usage::key(field, purpose)),
-        value.as_str(),
-    ) {
-        (Some(key), "yes" | "y" | "true" | "1" | "allow") => {
-            Item::Stated(format!("{key}={}", usage::word(field, true)))
+    let is_ceiling = key == "use"
+        && *vocabulary == Vocabulary::CONTENT_SIGNAL
+        && matches!(&*value, "immediate" | "reference" | "full");
+    match (Vocabulary::purpose_meant(&key), Vocabulary::answer_meant(&value)) {
+        (Some(purpose), Some(allows)) => {
+            Item::Stated(format!("{}={}", vocabulary.key(purpose), vocabulary.word(allows)))
         }
-        (Some(key), "no" | "n" | "false" | "0" | "disallow") => {
-            Item::Stated(format!("{key}={}", usage::word(field, false)))
-        }
-        (None, "immediate" | "reference" | "full")
-            if key == "use" && field == Field::ContentSignal =>
-        {
-            Item::Stated(format!("use={value}"))
-        }
+        (None, _) if is_ceiling => Item::Stated(format!("use={value}")),
         (None, _) if key != "use" && is_word(&key) && is_word(&value) => Item::Unknown,
         _ => Item::Unreadable,
     }

@@ -1,6 +1,6 @@
 //! Often a staging file that reached production.
 
-use adab_bots::{Purpose, registry};
+use adab_bots::{Role, registry};
 
 use super::Lint;
 use crate::visible::listed;
@@ -10,12 +10,12 @@ use crate::{Check, Severity};
 const INDISPENSABLE: [&str; 2] = ["Googlebot", "Bingbot"];
 
 pub(super) fn check(lint: &mut Lint<'_>) {
-    let severity = match lint.intent.allows(Purpose::Search) {
+    let severity = match lint.intent.allows(Role::Search) {
         Some(false) => return,
         Some(true) => Severity::Error,
         None => Severity::Warning,
     };
-    let engines = registry().for_purpose(Purpose::Search).filter(|crawler| crawler.major);
+    let engines = registry().for_purpose(Role::Search).filter(|crawler| crawler.major);
     let policies =
         engines.map(|crawler| (crawler.token.as_str(), lint.file.followed_by(crawler).policy));
     let closed: Vec<_> = policies.filter(|(_, policy)| policy.is_closed()).collect();

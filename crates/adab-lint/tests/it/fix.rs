@@ -1,5 +1,5 @@
 use adab_bots::registry;
-use adab_lint::{File, FixOptions, Intent, Purpose, Refusal, Severity, lint};
+use adab_lint::{File, FixOptions, Intent, Role, Refusal, Severity, lint};
 
 use crate::{checked_fix, intent};
 
@@ -12,7 +12,7 @@ fn fixed(robots: &str, wanted: &str) -> String {
     fixed_with(robots, wanted, FixOptions::default())
 }
 
-fn agents(purpose: Purpose) -> String {
+fn agents(purpose: Role) -> String {
     registry()
         .for_purpose(purpose)
         .map(|crawler| format!("User-agent: {}\n", crawler.token))
@@ -23,7 +23,7 @@ fn agents(purpose: Purpose) -> String {
 fn blocking_training_adds_one_group_and_leaves_nothing_to_lint() {
     let old = "# ours\nUser-agent: *\nDisallow: /cart";
     let new = fixed(old, "-training +ai-search +search");
-    assert_eq!(new, format!("{old}\n\n{}Disallow: /\n", agents(Purpose::Training)));
+    assert_eq!(new, format!("{old}\n\n{}Disallow: /\n", agents(Role::Training)));
     assert_eq!(lint(&File::read(new.as_bytes()), &intent("-training +ai-search")), []);
 }
 
@@ -40,7 +40,7 @@ fn a_file_that_already_says_it_is_left_alone() {
 fn a_new_group_carries_the_rules_for_everyone() {
     let old = "User-agent: *\nCrawl-delay: 5\nContent-Signal: ai-train=no\nDisallow: /\nDisallow: /cart\n";
     let group = "Crawl-delay: 5\nContent-Signal: ai-train=no\nDisallow: /cart\n";
-    assert_eq!(fixed(old, "+ai-search"), format!("{old}\n{}{group}", agents(Purpose::AiSearch)));
+    assert_eq!(fixed(old, "+ai-search"), format!("{old}\n{}{group}", agents(Role::AiSearch)));
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn line_endings_the_mark_and_legacy_bytes_are_kept() {
         ]
         .concat();
         let new = checked_fix(&old, &intent("-training"), FixOptions::default()).unwrap().bytes;
-        let added = format!("\n\n{}Disallow: /\n", agents(Purpose::Training)).replace('\n', ending);
+        let added = format!("\n\n{}Disallow: /\n", agents(Role::Training)).replace('\n', ending);
         assert_eq!(new, [&old[..], added.as_bytes()].concat());
     }
 }
@@ -140,7 +140,7 @@ fn files_that_cannot_be_added_to_are_refused() {
     assert_eq!(refusal(b"User-agent: *\0"), Refusal::Nul);
     assert_eq!(refusal(b"\xFF\xFEU\0"), Refusal::Utf16);
     assert_eq!(refusal("#".repeat(adab_robots::MAX_BYTES - 10).as_bytes()), Refusal::TooLarge);
-    assert!(Intent::new([Purpose::Search], [Purpose::Search]).is_err());
+    assert!(Intent::new([Role::Search], [Role::Search]).is_err());
 }
 
 #[test]

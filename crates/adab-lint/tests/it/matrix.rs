@@ -1,15 +1,18 @@
 use adab_lint::Answer::{self, Asked, Ignored, No, NotApplicable, Unknown, Yes};
 use adab_lint::{Column, File, matrix, matrix_row};
+use jiff::civil::{Date, date};
+
+const TODAY: Date = date(2027, 1, 2);
 
 fn answers(robots: &str, token: &str, url: &str) -> [Answer; 4] {
-    let row = matrix_row(&File::read(robots.as_bytes()), token, url);
+    let row = matrix_row(&File::read(robots.as_bytes()), token, url, TODAY);
     Column::ALL.map(|column| row.cell(column).answer)
 }
 
 #[test]
 fn applebot_follows_googlebots_group_until_it_is_named() {
     let robots = "User-agent: *\nAllow: /\nUser-agent: Googlebot\nDisallow: /a\n";
-    let rows = matrix(&File::read(robots.as_bytes()), "https://a.example/a");
+    let rows = matrix(&File::read(robots.as_bytes()), "https://a.example/a", TODAY);
     let apple = rows.iter().find(|row| row.token == "Applebot").unwrap();
     assert_eq!(
         (apple.group.as_deref(), apple.crawl.answer, apple.crawl.by.as_ref().unwrap().line),

@@ -1,15 +1,23 @@
 //! Finds the signals in a response.
 
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
 use adab_scan::{Embedded, EmbeddedKey, Meta, Page};
+use adab_signals::{has_directive, unquoted};
 use http::{HeaderMap, header};
 use url::Url;
 
-use super::{Signal, Source, name, rsl};
-use crate::{Limit, Policy};
+use super::{Signal, Source, link, name, rsl};
+use crate::{Limit, Policy, Rule};
 
-/// The headers that are signals as they stand. Pages repeat them as meta tags.
-const PLAIN: [&str; 4] =
-    [name::ROBOTS_TAG, name::CONTENT_SIGNAL, name::CONTENT_USAGE, name::TDM_RESERVATION];
+/// The name of a header that is a signal as it stands. Pages repeat these as meta tags.
+fn signal_header(key: &str) -> Option<&'static str> {
+    // Most headers are of no interest, so the short list is made once.
+    static HEADERS: LazyLock<BTreeSet<&str>> =
+        LazyLock::new(|| Rule::ALL.iter().filter_map(|rule| rule.definition().header).collect());
+    HEADERS.get(key).copied()
+}
 
 /// A response's `Content-Type`. Browsers take the last of several.
 pub fn content_type(headers: &HeaderMap) -> Option<&str> {
@@ -35,14 +43,14 @@ pub fn in_headers(headers: &HeaderMap, url: &Url) -> Vec<Signal> {
     let mut found = Vec::new();
     for (key, value) in headers {
         let text = || String::from_utf8_lossy(value.as_bytes());
-        if let Some(name) = PLAIN.into_iter().find(|&name| name == key.as_str()) {
+        if let Some(name) = signal_header(key.as_str()) {
             found.push(Signal::new(Source::Header, name, text()));
         } else if key == name::TDM_POLICY {
-            found.push(Signal::link(Source::Header, name::TDM_POLICY, &text(), url));
+            found.push(link(Source::Header, name::TDM_POLICY, &text(), url));
         } else if key == header::LINK {
             found.extend(
                 rsl::links_in_header(&text())
-                    .map(|href| Signal::link(Source::Header, name::RSL, href, url)),
+                    .map(|href| link(Source::Header, name::RSL, href, url)),
             );
         }
     }
@@ -73,7 +81,7 @@ pub fn in_body(
     let links = page
         .rsl_links
         .iter()
-        .map(|fact| Signal::link(Source::Markup, name::RSL, &fact.raw, base).on_line(fact.line));
+        .map(|fact| link(Source::Markup, name::RSL, &fact.raw, base).on_line(fact.line));
     let inline = page.rsl_inline.iter().map(|fact| {
         Signal::new(Source::Markup, name::RSL_TERMS, rsl::terms(Some(fact.raw.as_bytes()), url))
             .on_line(fact.line)
@@ -86,16 +94,16 @@ pub fn in_body(
 
 fn in_meta(meta: &Meta, base: &Url, policy: &Policy) -> Option<Signal> {
     if meta.name == name::TDM_POLICY {
-        return Some(Signal::link(Source::Meta, name::TDM_POLICY, &meta.content, base));
+        return Some(link(Source::Meta, name::TDM_POLICY, &meta.content, base));
     }
-    let tag = super::unquoted(&meta.name);
+    let tag = unquoted(&meta.name);
     let counts = tag == "robots"
-        || PLAIN.contains(&tag)
+        || signal_header(tag).is_some()
         || tag.eq_ignore_ascii_case(policy.identity.token());
     // Tags for other crawlers don't count (U8), but they are logged, while they cannot be a page's prose.
     let for_another = (tag.contains("bot") || tag.ends_with("spider"))
         && meta.content.len() <= 200
-        && super::robots_tag::has_directive(&meta.content);
+        && has_directive(&meta.content);
     (counts || for_another).then(|| Signal {
         name: tag.to_owned().into(),
         ..Signal::new(Source::Meta, "", &meta.content)
@@ -110,7 +118,7 @@ pub fn from_embedded(embedded: Vec<Embedded>, url: &Url) -> Vec<Signal> {
             Signal::new(Source::Embedded, name::TDM_RESERVATION, found.value)
         }
         EmbeddedKey::TdmPolicy => {
-            Signal::link(Source::Embedded, name::TDM_POLICY, &found.value, url)
+            link(Source::Embedded, name::TDM_POLICY, &found.value, url)
         }
         EmbeddedKey::Unreadable => Signal::new(Source::Embedded, name::UNAVAILABLE, found.value),
     };

@@ -1,186 +1,25 @@
-//! What sites say about the use of their content, collected raw so that it can be logged and judged.
+//! Collects a URL's signals from responses and documents. `adab-signals` says what they mean.
 //!
 //! A URL's signals are those of its [`RobotsFile`](crate::RobotsFile) and [`TdmFile`](crate::TdmFile), those
 //! [`in_headers`] and [`in_body`], and the terms of each document that [`next_document`] asks for.
 
 mod collect;
-pub(crate) mod content_signal;
-pub(crate) mod content_usage;
-mod robots_tag;
 pub(crate) mod rsl;
 pub(crate) mod tdm;
 mod terms;
 
-use std::borrow::Cow;
-
-use adab_robots::{Pattern, split_usage_path};
-use serde::{Deserialize, Serialize};
+pub use adab_signals::{Directives, Signal, Source, name};
 use url::Url;
 
-pub use collect::{content_type, from_embedded, image_mark, in_body, in_headers, in_response};
-pub use robots_tag::Directives;
-pub use terms::{Wanted, next_document};
+pub use self::collect::{
+    content_type, from_embedded, image_mark, in_body, in_headers, in_response,
+};
+pub use self::terms::{Wanted, next_document};
+use crate::normalise;
 
-use crate::{AsUrl, Decision, Purpose, Verdicts, normalise};
-
-/// The names of signals. A robots meta tag goes by its own name: `robots`, or a crawler's token.
-pub mod name {
-    /// The Allow or Disallow line that decided access.
-    pub const RULE: &str = "rule";
-    /// The source could not be read; the value says why.
-    pub const UNAVAILABLE: &str = "unavailable";
-    /// A `Content-Signal` line or header.
-    pub const CONTENT_SIGNAL: &str = "content-signal";
-    /// A `Content-Usage` line or header.
-    pub const CONTENT_USAGE: &str = "content-usage";
-    /// A Disallow for `TOKEN-Extended`.
-    pub const USAGE_TOKEN: &str = "usage-token";
-    /// A Disallow for a major AI crawler (U7).
-    pub const AI_CRAWLER: &str = "ai-crawler";
-    /// An `X-Robots-Tag` header.
-    pub const ROBOTS_TAG: &str = "x-robots-tag";
-    /// A TDMRep reservation.
-    pub const TDM_RESERVATION: &str = "tdm-reservation";
-    /// The URL of a TDM policy.
-    pub const TDM_POLICY: &str = "tdm-policy";
-    /// What a TDM policy grants for the URL.
-    pub const TDM_TERMS: &str = "tdm-terms";
-    /// The URL of an RSL licence.
-    pub const RSL: &str = "rsl";
-    /// What an RSL licence grants for the URL.
-    pub const RSL_TERMS: &str = "rsl-terms";
-    /// schema.org's paywall flag.
-    pub const PAYWALL: &str = "isAccessibleForFree";
-    /// IPTC's Data Mining property.
-    pub const DATA_MINING: &str = "data-mining";
-    /// The content is an image, which `noimageai` is about.
-    pub const IMAGE: &str = "image";
-    /// Refusals that carry over: from a listed file to its redirect's target, or from data to its page.
-    pub const REFUSAL: &str = "refusal";
-}
-
-/// Where a signal was found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Source {
-    /// The origin's robots.txt.
-    #[serde(rename = "robots.txt")]
-    #[strum(serialize = "robots.txt")]
-    Robots,
-    /// The origin's TDMRep file.
-    #[serde(rename = "tdmrep.json")]
-    #[strum(serialize = "tdmrep.json")]
-    Tdmrep,
-    /// A TDM policy or RSL licence that another signal names.
-    Policy,
-    /// A response header.
-    Header,
-    /// A meta tag.
-    Meta,
-    /// Other markup: JSON-LD, microdata, a link or a script.
-    Markup,
-    /// The file's own metadata.
-    Embedded,
-    /// The page or redirect that led here.
-    Referrer,
-    /// Data that a rendered page loaded, and may show.
-    Resource,
-}
-
-/// One thing that a site said.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Signal {
-    /// Where it was found.
-    pub source: Source,
-    /// What it is: see [`name`].
-    pub name: Cow<'static, str>,
-    /// The raw value.
-    pub value: String,
-    /// Its line in robots.txt or in the page.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub line: Option<u32>,
-    /// The document that it was read from, for [`Source::Policy`] and [`Source::Resource`].
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub url: Option<String>,
-}
-
-impl Signal {
-    /// A signal with no line.
-    pub fn new(source: Source, name: &'static str, value: impl Into<String>) -> Self {
-        Self { source, name: name.into(), value: value.into(), line: None, url: None }
-    }
-
-    /// The mark that an image gets from a page that says `noimageai`.
-    pub fn no_image_ai() -> Self {
-        Self::new(Source::Referrer, name::ROBOTS_TAG, "noimageai")
-    }
-
-    /// Carries a URL's refusals, if it has any, to the target of its redirect.
-    pub fn carrying(verdicts: &Verdicts) -> Option<Self> {
-        let refused = Purpose::ALL
-            .iter()
-            .filter(|&&purpose| verdicts.get(purpose).decision != Decision::Fetch);
-        let pairs: Vec<String> =
-            refused.map(|&purpose| format!("{purpose}={}", verdicts.get(purpose).rule)).collect();
-        (!pairs.is_empty()).then(|| Self::new(Source::Referrer, name::REFUSAL, pairs.join(" ")))
-    }
-
-    /// Whether it came with the response, and so still holds while the page is unchanged.
-    pub fn is_from_response(&self) -> bool {
-        matches!(
-            self.source,
-            Source::Header | Source::Meta | Source::Markup | Source::Embedded | Source::Resource
-        )
-    }
-
-    /// A signal whose value is a document's URL: resolved, and without user information (I2).
-    pub(crate) fn link(source: Source, name: &'static str, href: &str, base: &Url) -> Self {
-        let url = base.join(unquoted(href)).ok().and_then(normalise);
-        Self::new(
-            source,
-            name,
-            url.map_or_else(|| "not an http or https URL".to_owned(), String::from),
-        )
-    }
-
-    pub(crate) fn on_line(self, line: u32) -> Self {
-        Self { line: Some(line), ..self }
-    }
-}
-
-pub(crate) fn is_quote(c: char) -> bool {
-    matches!(c, '"' | '\'' | '“' | '”' | '„' | '‘' | '’' | '«' | '»' | '″' | '`')
-}
-
-/// A value without the blanks and the plain or typographic quotes around it (U8).
-pub(crate) fn unquoted(value: &str) -> &str {
-    value.trim_matches(|c: char| c.is_whitespace() || is_quote(c))
-}
-
-/// Splits a usage line into the length of its path and its statement, if the path covers the URL (U3).
-pub(crate) fn scoped_statement<'a>(value: &'a str, url: &dyn AsUrl) -> Option<(usize, &'a str)> {
-    // No path means the whole site, exactly as `/` does.
-    let (Some(path), statement) = split_usage_path(value) else { return Some((1, value)) };
-    let pattern = Pattern::new(path);
-    pattern.matches(url.as_str()).then(|| (pattern.specificity(), statement))
-}
-
-/// The statements that decide together: all of robots.txt's, then each other one by itself (U10).
-pub(crate) fn statements_by_source<'a>(
-    signals: &'a [Signal],
-    name: &str,
-    url: &dyn AsUrl,
-) -> Vec<Vec<(usize, &'a str)>> {
-    let mut sources: Vec<Vec<_>> = Vec::new();
-    let mut robots = Vec::new();
-    for signal in signals.iter().filter(|signal| signal.name == name) {
-        let statement = scoped_statement(&signal.value, url);
-        match signal.source {
-            Source::Robots => robots.extend(statement),
-            _ => sources.push(statement.into_iter().collect()),
-        }
-    }
-    sources.extend((!robots.is_empty()).then_some(robots));
-    sources
+/// A signal whose value is a document's URL: resolved, and without user information (I2).
+pub(crate) fn link(source: Source, name: &'static str, href: &str, base: &Url) -> Signal {
+    let url = base.join(adab_signals::unquoted(href)).ok().and_then(normalise);
+    let value = url.map_or_else(|| "not an http or https URL".to_owned(), String::from);
+    Signal::new(source, name, value)
 }

@@ -4,8 +4,7 @@ use adab_scan::{RslContent, RslLicense, RslTerms, read_rsl};
 use url::Url;
 
 use super::tdm::path_pattern;
-use super::{Signal, name};
-use crate::{Purpose, Rule, Verdicts};
+use crate::Purpose;
 
 const ALLOWED: &str = "allowed";
 
@@ -97,21 +96,4 @@ fn usage(terms: &[RslTerms]) -> impl Iterator<Item = &str> {
         .iter()
         .filter(|terms| is_usage(terms))
         .flat_map(|terms| terms.tokens.iter().map(String::as_str))
-}
-
-pub(crate) fn apply(signals: &[Signal], verdicts: &mut Verdicts) {
-    let all_terms = || signals.iter().filter(|signal| signal.name == name::RSL_TERMS);
-    for (purpose, said) in
-        all_terms().flat_map(|terms| terms.value.split(' ').filter_map(|pair| pair.split_once('=')))
-    {
-        if let Some(purpose) = purpose.parse().ok().filter(|_| said != ALLOWED) {
-            verdicts.apply_to(purpose, Rule::RslRestricted);
-        }
-    }
-    // A licence that was named but not read may refuse anything.
-    let read: foldhash::HashSet<&str> =
-        all_terms().filter_map(|terms| terms.url.as_deref()).collect();
-    if signals.iter().any(|link| link.name == name::RSL && !read.contains(&*link.value)) {
-        verdicts.apply(Rule::RslRestricted);
-    }
 }

@@ -1,14 +1,12 @@
-//! The TDM Reservation Protocol (U5, U6).
+//! The documents of the TDM Reservation Protocol: tdmrep.json and policies (U5, U6).
 
 use adab_robots::Pattern;
+use adab_signals::tdm::GRANTED;
 use serde_json::Value;
 use url::{Position, Url};
 
-use super::{Signal, Source, name, unquoted};
-use crate::{Answer, AsUrl, Document, Rule, Verdicts};
-
-/// The terms of a policy that lifts a reservation.
-pub(super) const GRANTED: &str = "tdm:mine is granted with no duty or constraint";
+use super::{Signal, Source, link, name};
+use crate::{Answer, AsUrl, Document};
 
 /// An origin's `/.well-known/tdmrep.json`. The default reserves nothing.
 #[derive(Clone, Default)]
@@ -55,7 +53,7 @@ impl TdmFile {
     pub fn from_answer(answer: &Answer) -> Self {
         match answer.status {
             Some(200..=299) => Self::read(&answer.kept),
-            None | Some(401..=403 | 429 | 500..) => {
+            None | Some(402 | 429 | 500..) => {
                 Self { unknown: Some(answer.summary()), ..Self::default() }
             }
             Some(_) => Self::default(),
@@ -72,7 +70,7 @@ impl TdmFile {
             return Vec::new();
         };
         let policy = entry.policy.iter().map(|href| {
-            Signal::link(
+            link(
                 Source::Tdmrep,
                 name::TDM_POLICY,
                 href,
@@ -129,11 +127,6 @@ pub(crate) fn is_policy(bytes: &[u8]) -> bool {
     })
 }
 
-pub(crate) fn reserves(value: &str) -> bool {
-    // A proxy joins repeated headers with commas.
-    value.split(',').any(|part| matches!(unquoted(part), "1" | "1.0"))
-}
-
 /// What a policy grants for a URL, given its body where it could be read.
 pub(super) fn terms(policy: Option<&[u8]>, url: &Url) -> &'static str {
     let Some(Ok(policy)) = policy.map(json) else { return "cannot be read" };
@@ -165,41 +158,4 @@ fn covers(target: &str, url: &Url) -> bool {
     let endings: &[&str] =
         if place.ends_with('/') || place.contains('*') { &[""] } else { &["$", "/"] };
     endings.iter().any(|ending| Pattern::new(&format!("{place}{ending}")).matches(url.as_str()))
-}
-
-/// The policies that could lift a reservation. Only a source's own policy can (U10).
-pub(super) fn policies(signals: &[Signal], source: Source) -> impl Iterator<Item = &str> {
-    let from_source = move |name| {
-        signals.iter().filter(move |signal| signal.source == source && signal.name == name)
-    };
-    let reserved = from_source(name::TDM_RESERVATION).any(|signal| reserves(&signal.value));
-    from_source(name::TDM_POLICY).filter(move |_| reserved).map(|signal| &*signal.value)
-}
-
-pub(super) const SOURCES: [Source; 3] = [Source::Tdmrep, Source::Header, Source::Meta];
-
-pub(crate) fn apply(signals: &[Signal], verdicts: &mut Verdicts) {
-    let grants = |policy: &str| {
-        signals.iter().any(|terms| {
-            terms.name == name::TDM_TERMS
-                && terms.url.as_deref() == Some(policy)
-                && terms.value == GRANTED
-        })
-    };
-    for source in SOURCES {
-        let mut from_source = signals.iter().filter(|signal| signal.source == source);
-        if from_source.any(|signal| signal.name == name::TDM_RESERVATION && reserves(&signal.value))
-        {
-            let mut policies = policies(signals, source).peekable();
-            if policies.peek().is_none() || !policies.all(grants) {
-                verdicts.apply(Rule::TdmReserved);
-            }
-        }
-    }
-    if signals
-        .iter()
-        .any(|signal| signal.source == Source::Tdmrep && signal.name == name::UNAVAILABLE)
-    {
-        verdicts.apply(Rule::TdmUnknown);
-    }
 }

@@ -1,5 +1,6 @@
 //! The documents that signals name: TDM policies (U6) and RSL licences.
 
+use adab_signals::tdm::{SOURCES, policies};
 use url::Url;
 
 use super::{Signal, Source, name, rsl, tdm};
@@ -25,9 +26,9 @@ pub fn next_document(signals: &[Signal]) -> Option<Wanted> {
         .iter()
         .filter(|signal| signal.name == name::RSL)
         .map(|link| (&*link.value, name::RSL_TERMS));
-    let policies = tdm::SOURCES
+    let policies = SOURCES
         .into_iter()
-        .flat_map(|source| tdm::policies(signals, source))
+        .flat_map(|source| policies(signals, source))
         .map(|url| (url, name::TDM_TERMS));
     licences
         .chain(policies)

@@ -33,16 +33,16 @@ fn in_page(head: &str, path: &str) -> Vec<Signal> {
 }
 
 #[test]
-fn u4_content_usage_is_a_structured_dictionary_and_older_labels_still_refuse() {
+fn u4_content_usage_refuses_however_it_is_spelt_and_by_its_older_labels() {
     for (value, expected) in [
         ("train-ai=y, search=n", "s"),
-        ("train-ai=y, train-ai, search=n, search=\"n\"", ""),
+        ("train-ai=y, train-ai, search=n, search=\"n\"", "s"),
         ("train-ai;allow=n, train-ai=y", ""),
         ("train-ai;has;parameters=\"?\";", ""),
-        ("train-ai=no", ""),
-        ("train-ai=N", ""),
-        ("Train-AI=n, search=n", ""),
-        ("train-ai=n,", ""),
+        ("train-ai=no", "t"),
+        ("train-ai=N", "t"),
+        ("Train-AI=n, search=n", "ts"),
+        ("train-ai=n,", "t"),
         ("train-ai=y, train-genai=n", "t"),
         ("bots=y, train-ai=n", "t"),
         ("ai-use=n;reason=x", "a"),
@@ -53,12 +53,12 @@ fn u4_content_usage_is_a_structured_dictionary_and_older_labels_still_refuse() {
 }
 
 #[test]
-fn u2_the_longest_path_selects_a_whole_content_usage_statement() {
+fn u3_a_longer_content_usage_path_lifts_only_the_uses_that_it_names() {
     let text = "User-Agent: *\nAllow: /\nContent-Usage: train-ai=n\nContent-Usage: /ai-ok/ train-ai=y\n\
                 Content-Usage: /other/ search=y\nContent-Usage: /tie/ search=y\nContent-Usage: /tie/ search=n";
     let robots = RobotsFile::read(text.as_bytes(), &policy());
     let under = |path| refused(&robots.signals(&url(path)), path);
-    assert_eq!(["/test", "/ai-ok/test", "/other/x", "/tie/x"].map(under), ["t", "", "", "s"]);
+    assert_eq!(["/test", "/ai-ok/test", "/other/x", "/tie/x"].map(under), ["t", "", "t", "ts"]);
 }
 
 #[test]
@@ -85,6 +85,9 @@ fn u8_a_word_before_a_colon_is_a_crawler_unless_it_is_a_directive() {
         "max-snippet:-1",
     ] {
         assert_eq!(read(value), Directives::default(), "{value}");
+    }
+    for value in ["new-key:value, noindex", "new-key: 1 noindex", "a:b, c:d,noindex"] {
+        assert!(read(value).noindex, "an unknown key cancels nothing: {value}");
     }
     let switched = read("otherbot: noindex, adab: nofollow, noai");
     assert_eq!([switched.noindex, switched.nofollow, switched.noai], [false, true, true]);

@@ -10,8 +10,8 @@ mod wording;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::str::FromStr;
 
+use adab_policy::Purpose;
 use serde::Serialize;
 
 use crate::error::Result;
@@ -36,35 +36,13 @@ const CLICKS: f32 = 0.5;
 const LANGUAGE: f32 = 0.3;
 const REGION: f32 = 0.15;
 
-/// What the results are for, which picks the opt-outs that apply.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Use {
-    /// A list of results, with snippets where pages allow them.
-    #[default]
-    Search,
-    /// Context for generated answers: longer passages, only from pages whose `ai-input` verdict is `fetch`.
-    AiInput,
-}
-
-impl FromStr for Use {
-    type Err = &'static str;
-
-    fn from_str(name: &str) -> std::result::Result<Self, Self::Err> {
-        match name {
-            "search" => Ok(Self::Search),
-            "ai-input" => Ok(Self::AiInput),
-            _ => Err("results are for search or for ai-input"),
-        }
-    }
-}
-
 /// What is looked for, and by whom.
 #[derive(Clone, Debug)]
 pub struct Query<'a> {
     /// Words. No character has a special meaning.
     pub text: &'a str,
     /// What the results are for.
-    pub purpose: Use,
+    pub purpose: Purpose,
     /// The most hits to return.
     pub limit: usize,
     /// How many of the best hits to pass over.
@@ -82,7 +60,8 @@ pub struct Query<'a> {
 impl<'a> Query<'a> {
     /// A search for the ten best pages.
     pub fn new(text: &'a str) -> Self {
-        let (purpose, offset, language, region, clicks, explain) = Default::default();
+        let purpose = Purpose::Search;
+        let (offset, language, region, clicks, explain) = Default::default();
         Self { text, purpose, limit: 10, offset, language, region, clicks, explain }
     }
 }
@@ -214,7 +193,13 @@ pub(crate) fn run(index: &Snapshot, query: &Query<'_>) -> Result<Results> {
     let (relevance, wording) = (Relevance::of(index, &mut words)?, Wording::of(index, query.text)?);
     let mut total = 0;
     let matching = index.pages.iter().enumerate().filter(|&(at, page)| {
-        relevance.score(at) > 0.0 && (query.purpose == Use::Search || page.passage_limit > 0)
+        let is_usable = match query.purpose {
+            Purpose::Search => true,
+            Purpose::AiInput => page.passage_limit > 0,
+            // The index does not know which pages allow training.
+            Purpose::Train => false,
+        };
+        relevance.score(at) > 0.0 && is_usable
     });
     let all = matching.inspect(|_| total += 1).map(|(at, page)| Candidate {
         page: at as u32,
@@ -261,8 +246,8 @@ fn hit(
     let page = &index.pages[candidate.page as usize];
     let shown = index.shown(page)?;
     let (limit, keep_lines) = match query.purpose {
-        Use::Search => (page.snippet_limit.min(SNIPPET_CHARS), false),
-        Use::AiInput => (page.passage_limit.min(PASSAGE_CHARS), true),
+        Purpose::Search => (page.snippet_limit.min(SNIPPET_CHARS), false),
+        Purpose::AiInput | Purpose::Train => (page.passage_limit.min(PASSAGE_CHARS), true),
     };
     let snippet = (limit > 0).then(|| {
         let focus = places.best_stretch(words, limit * 2 / 3).start;

@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 
+use adab_policy::Purpose;
 use adab_report::{printable, printable_lines, readable_url};
-use adab_search::{Hit, Language, Query, Region, Use};
+use adab_search::{Hit, Language, Query, Region};
 use jiff::Timestamp;
 
 use crate::exit::{BadInput, Done, Ending};
@@ -24,8 +25,8 @@ pub struct Args {
     #[arg(index = 2, value_name = "QUERY", required = true)]
     rest: Vec<OsString>,
     /// What the results are for: search, or ai-input for passages from pages that allow it
-    #[arg(long = "for", value_name = "USE", default_value = "search")]
-    purpose: Use,
+    #[arg(long = "for", value_name = "USE", default_value = "search", value_parser = parse_purpose)]
+    purpose: Purpose,
     /// The most results to show
     #[arg(long, value_name = "N", default_value_t = 10)]
     limit: usize,
@@ -46,6 +47,13 @@ pub struct Args {
     /// The form of the results; json is one line a hit
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+}
+
+fn parse_purpose(name: &str) -> Result<Purpose, &'static str> {
+    match name.parse() {
+        Ok(Purpose::Train) | Err(_) => Err("results are for search or for ai-input"),
+        Ok(purpose) => Ok(purpose),
+    }
 }
 
 impl Args {

@@ -6,7 +6,7 @@ use url::Url;
 
 use super::Review;
 use crate::audit::evidence::{Served, told};
-use crate::declaration::quoted;
+use crate::declaration::{day_of, quoted};
 
 pub(super) fn check(review: &mut Review<'_>) {
     let evidence = review.evidence;
@@ -52,8 +52,9 @@ fn restricts(file: &File<'_>) -> bool {
 
 /// The crawlers that are refused something on the audited page, and nothing on the other origin's content.
 fn opened_uses(review: &Review<'_>, other: &File<'_>, content: &Url) -> Option<String> {
-    let here = matrix(review.file, review.evidence.entry.url.as_str());
-    let there = matrix(other, content.as_str());
+    let today = day_of(review.evidence.time);
+    let here = matrix(review.file, review.evidence.entry.url.as_str(), today);
+    let there = matrix(other, content.as_str(), today);
     let opened = here.iter().zip(&there).filter(|(here, there)| {
         Column::ALL.into_iter().any(|column| {
             matches!(here.cell(column).answer, Answer::No | Answer::Asked | Answer::Ignored)

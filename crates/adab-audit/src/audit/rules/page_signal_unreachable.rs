@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use adab_bots::{Purpose, registry};
+use adab_bots::{Role, registry};
 use adab_lint::{Check, Severity, listed};
 use adab_policy::Document;
 use adab_policy::signals::Directives;
@@ -20,7 +20,7 @@ fn hidden_noindex(review: &mut Review<'_>) {
     let evidence = review.evidence;
     for page in evidence.pages() {
         let mut unaware: BTreeMap<u32, Vec<&str>> = BTreeMap::new();
-        for crawler in registry().for_purpose(Purpose::Search).filter(|crawler| crawler.major) {
+        for crawler in registry().for_purpose(Role::Search).filter(|crawler| crawler.major) {
             let policy = review.file.followed_by(crawler).policy;
             if let Some(line) = closed_by(&policy, page.url.as_str())
                 && Directives::read(&page.line.signals, &crawler.token, evidence.time).noindex

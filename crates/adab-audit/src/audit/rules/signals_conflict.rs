@@ -3,9 +3,9 @@
 use adab_lint::{Check, Severity};
 use adab_policy::Source;
 use foldhash::HashSet;
+use adab_policy::Purpose;
 
 use super::Review;
-use crate::Use;
 use crate::audit::uses::{disagreement, statements_on};
 
 pub(super) fn check(review: &mut Review<'_>) {
@@ -14,7 +14,7 @@ pub(super) fn check(review: &mut Review<'_>) {
     for page in evidence.pages() {
         let said = statements_on(page, review.file, evidence);
         let is_entry = page.url == evidence.entry.url;
-        for about in Use::ALL {
+        for about in Purpose::FOR_OWNERS {
             let noun = about.noun();
             let between_signals = disagreement(&said, about).map(|(yes, no)| {
                 // A single page may be an exception to what the site says, and some refusals are only implied.
@@ -23,7 +23,7 @@ pub(super) fn check(review: &mut Review<'_>) {
                 (message, no.is_direct && !is_exception)
             });
             // What robots.txt gets wrong about the intent is for lint and the diff.
-            let wish = review.audit.intent.allows(about.purpose()).filter(|_| is_entry);
+            let wish = review.audit.intent.allows(about.into()).filter(|_| is_entry);
             let contrary =
                 said.iter().filter(|it| it.about == about && it.source != Source::Robots);
             let with_intent = contrary.filter(|it| wish == Some(!it.allows)).map(|it| {

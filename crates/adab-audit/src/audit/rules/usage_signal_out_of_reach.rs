@@ -2,16 +2,16 @@
 
 use adab_lint::{Check, File};
 use adab_policy::Source;
+use adab_policy::Purpose;
 
 use super::{Review, path_of};
-use crate::Use;
 use crate::audit::uses::statements_on;
 
 pub(super) fn check(review: &mut Review<'_>) {
     let evidence = review.evidence;
     let said = statements_on(&evidence.entry, review.file, evidence);
     let refusals: Vec<_> =
-        said.iter().filter(|it| it.about == Use::Training && !it.allows).collect();
+        said.iter().filter(|it| it.about == Purpose::Train && !it.allows).collect();
     // Where robots.txt refuses too, lint has said what there is to say.
     if !evidence.robots.is_known() || refusals.iter().any(|it| it.source == Source::Robots) {
         return;

@@ -3,6 +3,7 @@
 use adab_audit::Report;
 use adab_lint::{Finding, Severity};
 use adab_policy::host_of;
+use adab_lint::Column;
 use adab_report::{Cell, Page, Table, Tone, counted};
 
 use super::text::{meanings, reasons, use_status};
@@ -18,7 +19,7 @@ pub(super) fn page(report: &Report) -> Page {
     }
     for verdict in &report.uses {
         let (words, tone) = use_status(verdict.verdict);
-        page.toned_figure(verdict.about.column().title(), words, tone);
+        page.toned_figure(Column::Use(verdict.about).title(), words, tone);
     }
 
     page.section("Findings");
@@ -34,7 +35,7 @@ pub(super) fn page(report: &Report) -> Page {
         .table(meanings(report));
     page.section("Each use, across all signals");
     for verdict in &report.uses {
-        let title = verdict.about.column().title();
+        let title = Column::Use(verdict.about).title();
         page.subsection(format!("{title}: {}", use_status(verdict.verdict).0));
         match reasons(verdict) {
             reasons if reasons.is_empty() => page.notice("No signal speaks of it.", Tone::Muted),

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use adab_audit::{Report, UseStatus, UseVerdict};
 use adab_lint::{findings_as_text, listed};
+use adab_lint::Column;
 use adab_report::{Table, Tone, counted, printable, printable_lines};
 
 use crate::commands::robots::{lint, matrix};
@@ -20,7 +21,7 @@ pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
     writeln!(out, "{}: {}", report.robots_url, printable(&report.robots_answer))?;
     writeln!(out, "{}", meanings(report))?;
     for verdict in &report.uses {
-        writeln!(out, "{}: {}", verdict.about.column().title(), use_status(verdict.verdict).0)?;
+        writeln!(out, "{}: {}", Column::Use(verdict.about).title(), use_status(verdict.verdict).0)?;
         reasons(verdict).iter().try_for_each(|reason| writeln!(out, "  {reason}"))?;
     }
     writeln!(out, "\n{}", matrix::as_text(&report.matrix))?;

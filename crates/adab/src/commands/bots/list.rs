@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use adab_bots::{Confirmed, Crawler, Obedience, Purpose, registry};
+use adab_bots::{Confirmed, Crawler, Obedience, Role, registry};
 use adab_report::Table;
 
 use crate::exit::{BadInput, Done, Ending};
@@ -15,7 +15,7 @@ pub struct Args {
     tokens: Vec<String>,
     /// Only crawlers with this use: training, search, ai-search or user-fetch
     #[arg(long)]
-    purpose: Option<Purpose>,
+    purpose: Option<Role>,
     /// JSON is a line for each crawler, with null for what is unknown
     #[arg(long, value_enum, default_value_t)]
     format: Format,

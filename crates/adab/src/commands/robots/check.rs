@@ -89,7 +89,7 @@ impl Args {
             let meant = if dialect == Dialect::Google { url.into() } else { as_meant(url) };
             let verdict = followed.policy.rules.check(&meant);
             disallowed |= !verdict.allowed;
-            let crawlers = self.agent.is_none().then(|| matrix(&file, &meant));
+            let crawlers = self.agent.is_none().then(|| matrix(&file, &meant, super::today()));
             let said = if verdict.allowed { "allowed" } else { "disallowed" };
             let reason = || {
                 verdict

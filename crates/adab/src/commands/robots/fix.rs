@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use adab_crawl::NetworkOptions;
 use adab_lint::{
-    Answer, Column, Difference, File, FixOptions, Intent, Purpose, diff, fix, listed, matrix,
+    Answer, Column, Difference, File, FixOptions, Intent, Purpose, Role, diff, fix, listed, matrix,
     unified_diff,
 };
 use adab_report::{counted, printable, printable_lines};
@@ -128,7 +128,7 @@ impl Args {
 
 /// What no robots.txt can do for this intent.
 fn tell_limits(file: &File<'_>, intent: &Intent) {
-    let rows = matrix(file, "/");
+    let rows = matrix(file, "/", super::today());
     let having = |column, answers: &[Answer]| -> Vec<&str> {
         rows.iter()
             .filter(|row| answers.contains(&row.cell(column).answer))
@@ -136,7 +136,7 @@ fn tell_limits(file: &File<'_>, intent: &Intent) {
             .collect()
     };
     for (purpose, column) in
-        [(Purpose::Training, Column::Training), (Purpose::AiSearch, Column::AiAnswers)]
+        [(Role::Training, Column::Use(Purpose::Train)), (Role::AiSearch, Column::Use(Purpose::AiInput))]
     {
         let by_page_only = |token: &&str| {
             adab_bots::registry()
@@ -144,7 +144,7 @@ fn tell_limits(file: &File<'_>, intent: &Intent) {
                 .is_some_and(|it| it.page_opt_outs.contains_key(&purpose))
         };
         let open: Vec<&str> =
-            having(column, &[Answer::Yes]).into_iter().filter(by_page_only).collect();
+            having(column, &[Answer::Yes, Answer::Asked]).into_iter().filter(by_page_only).collect();
         if intent.allows(purpose) == Some(false) && !open.is_empty() {
             eprintln!(
                 "Note: only a robots meta tag refuses {purpose} by {} without leaving search.",

@@ -1,6 +1,6 @@
 //! `--allow` and `--block`.
 
-use adab_lint::{Intent, Purpose};
+use adab_lint::{Intent, Role};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::exit::{BadInput, Failure};
@@ -9,28 +9,28 @@ use crate::exit::{BadInput, Failure};
 pub struct IntentArgs {
     /// A use of the site that you want; repeatable
     #[arg(long, value_name = "PURPOSE", value_delimiter = ',', ignore_case = true, value_parser = purpose())]
-    allow: Vec<Purpose>,
+    allow: Vec<Role>,
     /// A use of the site that you refuse; repeatable
     #[arg(long, value_name = "PURPOSE", value_delimiter = ',', ignore_case = true, value_parser = purpose())]
-    block: Vec<Purpose>,
+    block: Vec<Role>,
 }
 
-fn purpose() -> impl TypedValueParser<Value = Purpose> {
-    let described = |purpose: Purpose| {
+fn purpose() -> impl TypedValueParser<Value = Role> {
+    let described = |purpose: Role| {
         PossibleValue::new(purpose.as_str()).help(match purpose {
-            Purpose::Training => {
+            Role::Training => {
                 "Training of AI models: GPTBot, ClaudeBot, Google-Extended and others"
             }
-            Purpose::Search => "Search engines: Googlebot, Bingbot and others",
-            Purpose::AiSearch => {
+            Role::Search => "Search engines: Googlebot, Bingbot and others",
+            Role::AiSearch => {
                 "AI answers that link to you: OAI-SearchBot, PerplexityBot and others"
             }
-            Purpose::UserFetch => {
+            Role::UserFetch => {
                 "Pages that a person asks an assistant for: ChatGPT-User and others"
             }
         })
     };
-    PossibleValuesParser::new(Purpose::ALL.map(described)).try_map(|name| name.parse::<Purpose>())
+    PossibleValuesParser::new(Role::ALL.map(described)).try_map(|name| name.parse::<Role>())
 }
 
 impl IntentArgs {

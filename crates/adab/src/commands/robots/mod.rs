@@ -33,3 +33,7 @@ impl Command {
         }
     }
 }
+
+fn today() -> jiff::civil::Date {
+    jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()
+}

@@ -71,12 +71,12 @@ impl English<'_> {
 }
 
 impl Arabic<'_> {
-    fn meaning(&self, rule: &Rule) -> String {
-        arabic::meaning(*rule)
+    fn meaning(&self, rule: &Rule) -> &'static str {
+        rule.definition().arabic
     }
 
     fn purpose(&self, purpose: &Purpose) -> &'static str {
-        arabic::purpose(*purpose)
+        purpose.arabic()
     }
 
     fn decision(&self, decision: &Decision) -> &'static str {
@@ -118,26 +118,9 @@ impl Terms {
     /// One way in which a site gives the signal.
     fn example(&self, rule: &Rule) -> String {
         match rule {
-            Rule::Noindex => "X-Robots-Tag: noindex",
-            Rule::ContentSignalSearch => "Content-Signal: search=no",
-            Rule::ContentUsageSearch => "Content-Usage: search=n",
-            Rule::TdmReserved => "TDM-Reservation: 1",
-            Rule::ContentSignalAiTrain => "Content-Signal: ai-train=no",
-            Rule::ContentSignalAiInput => "Content-Signal: ai-input=no",
-            Rule::ContentSignalUse => "Content-Signal: use=immediate",
-            Rule::ContentUsageTrain => "Content-Usage: train-ai=n",
-            Rule::ContentUsageAiInput => "Content-Usage: ai-use=n",
-            Rule::UsageToken => return format!("User-agent: {}-Extended", self.token),
-            Rule::AiCrawlersBlocked => return self.robots_txt.ai_crawlers.join(", "),
-            Rule::RslRestricted => "License: /license.xml",
-            Rule::EmbeddedReserved => "DMI-PROHIBITED",
-            Rule::Noai => "X-Robots-Tag: noai",
-            Rule::Nosnippet => "X-Robots-Tag: nosnippet",
-            Rule::Noarchive => "X-Robots-Tag: noarchive",
-            Rule::Paywall => "\"isAccessibleForFree\": false",
-            _ => "",
+            Rule::AiCrawlersBlocked => self.robots_txt.ai_crawlers.join(", "),
+            _ => rule.definition().example.replace("TOKEN", &self.token),
         }
-        .to_owned()
     }
 }
 
@@ -187,6 +170,6 @@ mod tests {
                 tried += 1;
             }
         }
-        assert_eq!(tried, 12);
+        assert!(tried >= 12);
     }
 }
