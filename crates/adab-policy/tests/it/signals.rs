@@ -132,7 +132,7 @@ fn u5_a_1_from_any_source_reserves_and_no_other_value_does() {
 }
 
 #[test]
-fn an_rsl_licence_permits_a_closed_list_and_its_narrowest_scope_decides() {
+fn u14_an_rsl_licence_permits_a_closed_list_and_its_narrowest_scope_decides() {
     let under = |contents: &str, path| {
         let script = format!(
             "<script type=application/rsl+xml><rsl xmlns='https://rslstandard.org/rsl'>{contents}</rsl></script>"
@@ -160,7 +160,7 @@ fn an_rsl_licence_permits_a_closed_list_and_its_narrowest_scope_decides() {
 }
 
 #[test]
-fn every_iptc_prohibition_refuses_mining() {
+fn u15_every_iptc_prohibition_refuses_mining() {
     let value = |value| {
         [Signal::new(
             Source::Embedded,
