@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use adab_bots::{Crawler, Role, registry};
+use adab_bots::{Crawler, Purpose as Role, registry};
 use adab_lint::{File, visible};
 use adab_signals::{Decision, Purpose, Rule, Signal, Source, Subject, name, preferences};
 use jiff::Timestamp;

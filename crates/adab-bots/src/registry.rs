@@ -89,3 +89,24 @@ impl Registry {
         user_agent::classify(self, user_agent)
     }
 }
+
+impl Purpose {
+    /// What content is used for in this role. A fetch for an assistant ends in a generated answer.
+    pub fn purpose(self) -> adab_signals::Purpose {
+        match self {
+            Self::Training => adab_signals::Purpose::Train,
+            Self::Search => adab_signals::Purpose::Search,
+            Self::AiSearch | Self::UserFetch => adab_signals::Purpose::AiInput,
+        }
+    }
+}
+
+impl From<adab_signals::Purpose> for Purpose {
+    fn from(purpose: adab_signals::Purpose) -> Self {
+        match purpose {
+            adab_signals::Purpose::Train => Self::Training,
+            adab_signals::Purpose::Search => Self::Search,
+            adab_signals::Purpose::AiInput => Self::AiSearch,
+        }
+    }
+}

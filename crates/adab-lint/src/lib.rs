@@ -29,7 +29,7 @@ mod typed;
 mod usage;
 mod visible;
 
-pub use adab_bots::Role;
+pub use adab_bots::Purpose as Role;
 pub use adab_signals::Purpose;
 pub use catalogue::{Check, Needs, Severity};
 pub use diff::{Change, Difference, Effect, diff};

@@ -1,6 +1,6 @@
 //! Each major crawler by each use of a page, with the line that decides.
 
-use adab_bots::{Crawler, Obedience, Role, registry};
+use adab_bots::{Crawler, Obedience, Purpose as Role, registry};
 use adab_signals::Purpose;
 use jiff::civil::Date;
 use serde::Serialize;
@@ -18,7 +18,12 @@ pub enum Column {
 
 impl Column {
     /// Every column, in order.
-    pub const ALL: [Self; 4] = [Self::Crawl, Self::Use(Purpose::Search), Self::Use(Purpose::AiInput), Self::Use(Purpose::Train)];
+    pub const ALL: [Self; 4] = [
+        Self::Crawl,
+        Self::Use(Purpose::Search),
+        Self::Use(Purpose::AiInput),
+        Self::Use(Purpose::Train),
+    ];
 
     /// Its heading.
     pub fn title(self) -> &'static str {
@@ -148,11 +153,8 @@ fn known_row(file: &File<'_>, crawler: &'static Crawler, url: &str, today: Date)
         let firmest = refusals.chain(signalled).min_by_key(|cell| cell.answer != Answer::No);
         firmest.unwrap_or_else(|| cells[0].clone())
     };
-    let answers = if crawler.purposes.contains(&Role::AiSearch) {
-        Role::AiSearch
-    } else {
-        Role::UserFetch
-    };
+    let answers =
+        if crawler.purposes.contains(&Role::AiSearch) { Role::AiSearch } else { Role::UserFetch };
     Row {
         token: crawler.token.clone(),
         operator: Some(&crawler.operator),

@@ -101,8 +101,8 @@ impl SignalKind {
 
 /// The refusals that [`Signal::carrying`] wrote down.
 fn carried_refusals(signal: &Signal) -> impl Iterator<Item = Preference<'_>> {
-    let carries =
-        matches!(signal.source, Source::Referrer | Source::Resource) && signal.name == name::REFUSAL;
+    let carries = matches!(signal.source, Source::Referrer | Source::Resource)
+        && signal.name == name::REFUSAL;
     let pairs = if carries { signal.value.as_str() } else { "" };
     pairs.split_whitespace().filter_map(move |pair| {
         let (purpose, rule) = pair.split_once('=')?;

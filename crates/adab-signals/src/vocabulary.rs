@@ -71,7 +71,8 @@ impl Vocabulary {
     /// The purpose that a key evidently means, also where it is the other field's or has an underscore.
     pub fn purpose_meant(key: &str) -> Option<Purpose> {
         let is_meant = |known: &str| {
-            let letters = key.bytes().map(|b| if b == b'_' { b'-' } else { b.to_ascii_lowercase() });
+            let letters =
+                key.bytes().map(|b| if b == b'_' { b'-' } else { b.to_ascii_lowercase() });
             letters.eq(known.bytes())
         };
         let fields = [&Self::CONTENT_SIGNAL, &Self::CONTENT_USAGE];
@@ -92,8 +93,9 @@ impl Vocabulary {
     /// A refusal counts however it is spelt. A permission, which can lift one, must be spelt properly.
     fn answer(&self, purpose: Purpose, key: &str, value: &str) -> Option<bool> {
         let is_proper = key.eq_ignore_ascii_case(self.key(purpose))
-            || (self.older.iter())
-                .any(|(label, covers)| label.eq_ignore_ascii_case(key) && covers.contains(&purpose));
+            || (self.older.iter()).any(|(label, covers)| {
+                label.eq_ignore_ascii_case(key) && covers.contains(&purpose)
+            });
         if is_proper && value.eq_ignore_ascii_case(self.yes) {
             return Some(true);
         }

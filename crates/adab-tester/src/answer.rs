@@ -1,8 +1,8 @@
 //! Everything that the page shows, from everything that was typed. `web/types.d.ts` has the same shapes.
 
 use adab_lint::{
-    File, Finding, FixOptions, Intent, Role, Refusal, Row, as_meant, fix, lint, matrix,
-    matrix_row, unified_diff,
+    File, Finding, FixOptions, Intent, Refusal, Role, Row, as_meant, fix, lint, matrix, matrix_row,
+    unified_diff,
 };
 use jiff::civil::Date;
 use serde::de::Error;

@@ -1,6 +1,6 @@
 //! Chooses what to ask the site. What matters most comes first, and probes come last, as they may anger a firewall.
 
-use adab_bots::{Role, registry};
+use adab_bots::{Purpose as Role, registry};
 use adab_crawl::{Error, MOST_PROBES, Rule};
 use adab_lint::File;
 use adab_policy::signals::name;

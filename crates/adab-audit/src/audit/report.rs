@@ -1,10 +1,10 @@
 //! What an audit found.
 
 use adab_lint::{File, Finding, Row, Severity, fix, unified_diff};
+use adab_policy::Purpose;
 use jiff::Timestamp;
 use serde::Serialize;
 use url::Url;
-use adab_policy::Purpose;
 
 use super::evidence::{Evidence, Request, told};
 use super::meaning::{Meaning, meanings};

@@ -7,7 +7,9 @@ use serde::Serialize;
 
 use super::evidence::{Evidence, Visit};
 use super::meaning::answer_without_rules;
-use crate::declaration::{Declaration, day_of, declarations, general_signals, owners_key, tag_refusal};
+use crate::declaration::{
+    Declaration, day_of, declarations, general_signals, owners_key, tag_refusal,
+};
 
 /// How a use of the page stands, across all signals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -2,13 +2,12 @@
 
 use std::cmp::Reverse;
 
+use adab_lint::Column;
 use adab_lint::listed;
 use adab_policy::Rule;
 use adab_report::{Cell, Chart, Page, Table, Tone, percent, thousands};
-use jiff::Timestamp;
-use strum::VariantArray;
-use adab_lint::Column;
 use adab_signals::{Purpose, SignalKind};
+use jiff::Timestamp;
 
 use super::census::Census;
 use super::row::{HostRow, Preference, RobotsState};
@@ -66,7 +65,7 @@ impl Census {
         let mut table = Table::new(["Signal", "Hosts", "Share"]);
         for (mark, &count) in &self.signals {
             let share = Cell::from(percent(count, self.answered)).numeric();
-            table.row([mark.title().into(), count.into(), share]);
+            table.row([title_of(mark).into(), count.into(), share]);
         }
         table
     }
@@ -144,8 +143,7 @@ fn add_signals(page: &mut Page, census: &Census) {
 fn add_hosts(page: &mut Page, showcase: &Showcase) {
     let mut table = Table::new(["Host", "Blocks by name", "Signals"]);
     for row in &showcase.rows {
-        let kinds = SignalKind::all().into_iter().filter(|kind| row.marks.contains(kind.key));
-        let marks: Vec<&str> = kinds.map(|kind| kind.title).collect();
+        let marks: Vec<&str> = row.marks.iter().map(|mark| title_of(mark)).collect();
         let host = Cell::from(&row.host).link(&format!("{}/robots.txt", row.origin));
         table.row([host, listed(&row.blocked_by_name()).into(), marks.join(", ").into()]);
     }
@@ -154,4 +152,8 @@ fn add_hosts(page: &mut Page, showcase: &Showcase) {
         thousands(showcase.outspoken)
     ));
     page.table(table);
+}
+
+fn title_of(key: &str) -> &str {
+    SignalKind::all().iter().find(|kind| kind.key == key).map_or(key, |kind| kind.title)
 }

@@ -9,9 +9,8 @@ use adab_crawl::Error;
 use adab_folder::FolderError;
 use adab_policy::fingerprint;
 use adab_report::spreadsheet_safe;
-use foldhash::HashSet;
-use strum::VariantArray;
 use adab_signals::{Purpose, SignalKind};
+use foldhash::HashSet;
 
 use super::census::Census;
 use super::html::{self, Showcase};

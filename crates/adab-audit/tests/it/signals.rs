@@ -73,7 +73,8 @@ async fn a_tag_binds_the_crawlers_whose_operators_say_so_and_asks_the_rest() {
     assert_eq!(verdicts(&report), [Refused; 3]);
 
     let report = Scene::new("", "<meta name=googlebot content=noindex>").run().await;
-    let search = ["Googlebot", "Bingbot"].map(|it| answer(&report, it, Column::Use(Purpose::Search)));
+    let search =
+        ["Googlebot", "Bingbot"].map(|it| answer(&report, it, Column::Use(Purpose::Search)));
     assert_eq!((search, verdicts(&report)[0]), ([Answer::No, Answer::Yes], PartlyRefused));
 }
 

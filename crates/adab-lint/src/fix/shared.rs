@@ -42,8 +42,9 @@ fn edit_groups(file: &File<'_>, token: &str, allows: bool) -> Option<Vec<u8>> {
                 }
             }
         } else if allows {
-            let closes =
-                |line: &&Line| line.field == Field::Disallow && is_blanket(reading.text(&line.value));
+            let closes = |line: &&Line| {
+                line.field == Field::Disallow && is_blanket(reading.text(&line.value))
+            };
             for line in reading.lines_of(group).iter().filter(closes) {
                 edits.replace(line.key.start..line.value.end, "Allow: /");
             }

@@ -1,14 +1,13 @@
 //! `Google-Extended` and `Applebot-Extended` make no requests, and do not cover answers shown in search.
 
-use adab_bots::{Kind, Role, registry};
+use adab_bots::{Kind, Purpose as Role, registry};
 
 use super::Lint;
 use crate::{Check, Severity, Via};
 
 pub(super) fn check(lint: &mut Lint<'_>) {
-    for token in registry()
-        .for_purpose(Role::Training)
-        .filter(|crawler| crawler.kind == Kind::ControlToken)
+    for token in
+        registry().for_purpose(Role::Training).filter(|crawler| crawler.kind == Kind::ControlToken)
     {
         let Some(crawler) = token.controls.first().and_then(|name| registry().get(name)) else {
             continue;

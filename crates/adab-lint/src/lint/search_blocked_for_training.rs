@@ -1,6 +1,6 @@
 //! Pasted block lists cost citations, listings and previews, although training has tokens of its own.
 
-use adab_bots::{Crawler, Kind, Role, registry};
+use adab_bots::{Crawler, Kind, Purpose as Role, registry};
 
 use super::Lint;
 use crate::{Check, Severity};

@@ -18,8 +18,11 @@ pub(super) fn check_spelling(lint: &mut Lint<'_>) {
             {
                 continue;
             }
-            let message =
-                format!("{} is not `{token}`, so it does not refuse {}", quoted(written), purpose.noun());
+            let message = format!(
+                "{} is not `{token}`, so it does not refuse {}",
+                quoted(written),
+                purpose.noun()
+            );
             lint.report_value(Check::MisspeltToken, Some(line), message)
                 .severity(Severity::Error)
                 .help(format!("write `{token}`"))

@@ -1,6 +1,6 @@
 //! Each operator reads its own token, and new ones keep appearing.
 
-use adab_bots::{Obedience, Role, registry};
+use adab_bots::{Obedience, Purpose as Role, registry};
 use adab_signals::{Purpose, shared_tokens};
 
 use super::Lint;

@@ -1,6 +1,6 @@
 //! A crawler reads only its own group, and few operators promise to honour usage lines.
 
-use adab_bots::{Role, registry};
+use adab_bots::{Purpose as Role, registry};
 use adab_signals::{Purpose, is_shared_token, usage_lines};
 
 use super::Lint;
@@ -14,9 +14,9 @@ pub(super) fn check(lint: &mut Lint<'_>) {
     let first_line =
         |policy: &Policy| usage_lines(&policy.rules).iter().filter_map(|it| it.line).min();
     let Some(number) = first_line(&star) else { return };
-    let missed = reading
-        .named_policies()
-        .filter(|(_, token, own)| !is_shared_token(token) && !own.is_closed() && first_line(own).is_none());
+    let missed = reading.named_policies().filter(|(_, token, own)| {
+        !is_shared_token(token) && !own.is_closed() && first_line(own).is_none()
+    });
     let missed: Vec<&str> = missed.map(|(_, token, _)| token).collect();
     if !missed.is_empty() {
         let message = format!(

@@ -1,6 +1,6 @@
 //! Often a staging file that reached production.
 
-use adab_bots::{Role, registry};
+use adab_bots::{Purpose as Role, registry};
 
 use super::Lint;
 use crate::visible::listed;

@@ -1,5 +1,5 @@
 use adab_bots::registry;
-use adab_lint::{File, FixOptions, Intent, Role, Refusal, Severity, lint};
+use adab_lint::{File, FixOptions, Intent, Refusal, Role, Severity, lint};
 
 use crate::{checked_fix, intent};
 

@@ -117,9 +117,7 @@ pub fn from_embedded(embedded: Vec<Embedded>, url: &Url) -> Vec<Signal> {
         EmbeddedKey::TdmReservation => {
             Signal::new(Source::Embedded, name::TDM_RESERVATION, found.value)
         }
-        EmbeddedKey::TdmPolicy => {
-            link(Source::Embedded, name::TDM_POLICY, &found.value, url)
-        }
+        EmbeddedKey::TdmPolicy => link(Source::Embedded, name::TDM_POLICY, &found.value, url),
         EmbeddedKey::Unreadable => Signal::new(Source::Embedded, name::UNAVAILABLE, found.value),
     };
     embedded.into_iter().map(signal).collect()

@@ -70,12 +70,7 @@ impl TdmFile {
             return Vec::new();
         };
         let policy = entry.policy.iter().map(|href| {
-            link(
-                Source::Tdmrep,
-                name::TDM_POLICY,
-                href,
-                &Document::tdmrep_url(url.sibling()),
-            )
+            link(Source::Tdmrep, name::TDM_POLICY, href, &Document::tdmrep_url(url.sibling()))
         });
         [Signal::new(Source::Tdmrep, name::TDM_RESERVATION, &entry.reservation)]
             .into_iter()

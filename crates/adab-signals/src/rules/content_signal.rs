@@ -5,7 +5,11 @@ use crate::reader::Reader;
 use crate::vocabulary::deciding;
 use crate::{Definition, Purpose, SignalKind, Vocabulary, name};
 
-const KIND: Option<SignalKind> = Some(SignalKind { key: "content_signal", title: "Content-Signal", signals: &[name::CONTENT_SIGNAL] });
+const KIND: Option<SignalKind> = Some(SignalKind {
+    key: "content_signal",
+    title: "Content-Signal",
+    signals: &[name::CONTENT_SIGNAL],
+});
 
 pub(super) const SEARCH: Definition = Definition {
     name: "content_signal.search",

@@ -3,7 +3,11 @@
 use crate::definition::{INDEX_ONLY, NONE, SKIP};
 use crate::{Definition, Purpose, SignalKind, Vocabulary, name};
 
-const KIND: Option<SignalKind> = Some(SignalKind { key: "content_usage", title: "Content-Usage", signals: &[name::CONTENT_USAGE] });
+const KIND: Option<SignalKind> = Some(SignalKind {
+    key: "content_usage",
+    title: "Content-Usage",
+    signals: &[name::CONTENT_USAGE],
+});
 
 pub(super) const SEARCH: Definition = Definition {
     name: "content_usage.search",

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use adab_crawl::Options;
 use adab_policy::{UrlError, parse_host};
-use adab_report::printable;
 use adab_policy_page::{Operator, PolicyPageError, Published, publish};
+use adab_report::printable;
 use ipnet::IpNet;
 use jiff::Timestamp;
 use jiff::tz::Offset;

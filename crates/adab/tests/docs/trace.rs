@@ -29,7 +29,8 @@ ADAB_UPDATE_DOCS=1 cargo test -p adab --test docs trace    # rewrites both
 |---|---|
 ";
 
-const SIGNALS_HEADING: &str = "| Rule | Signal | train | search | ai-input |\n|---|---|---|---|---|\n";
+const SIGNALS_HEADING: &str =
+    "| Rule | Signal | train | search | ai-input |\n|---|---|---|---|---|\n";
 
 fn policy() -> String {
     fs::read_to_string(workspace().join("docs/policy.md")).unwrap()

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use adab_bots::{Role, registry};
+use adab_bots::{Purpose as Role, registry};
 use adab_lint::{Check, Severity, listed};
 use adab_policy::Document;
 use adab_policy::signals::Directives;

@@ -1,9 +1,9 @@
 //! Each crawler reads a different subset of the signals, so where they disagree each reaches a different answer.
 
 use adab_lint::{Check, Severity};
+use adab_policy::Purpose;
 use adab_policy::Source;
 use foldhash::HashSet;
-use adab_policy::Purpose;
 
 use super::Review;
 use crate::audit::uses::{disagreement, statements_on};

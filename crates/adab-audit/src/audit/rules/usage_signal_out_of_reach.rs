@@ -1,8 +1,8 @@
 //! Few operators promise to honour any opt-out but their own token, and `llms.txt` refuses nothing.
 
 use adab_lint::{Check, File};
-use adab_policy::Source;
 use adab_policy::Purpose;
+use adab_policy::Source;
 
 use super::{Review, path_of};
 use crate::audit::uses::statements_on;

@@ -1,9 +1,9 @@
 //! An audit's report as one HTML file.
 
 use adab_audit::Report;
+use adab_lint::Column;
 use adab_lint::{Finding, Severity};
 use adab_policy::host_of;
-use adab_lint::Column;
 use adab_report::{Cell, Page, Table, Tone, counted};
 
 use super::text::{meanings, reasons, use_status};

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use adab_audit::{Report, UseStatus, UseVerdict};
-use adab_lint::{findings_as_text, listed};
 use adab_lint::Column;
+use adab_lint::{findings_as_text, listed};
 use adab_report::{Table, Tone, counted, printable, printable_lines};
 
 use crate::commands::robots::{lint, matrix};

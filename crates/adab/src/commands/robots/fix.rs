@@ -135,16 +135,19 @@ fn tell_limits(file: &File<'_>, intent: &Intent) {
             .map(|row| row.token.as_str())
             .collect()
     };
-    for (purpose, column) in
-        [(Role::Training, Column::Use(Purpose::Train)), (Role::AiSearch, Column::Use(Purpose::AiInput))]
-    {
+    for (purpose, column) in [
+        (Role::Training, Column::Use(Purpose::Train)),
+        (Role::AiSearch, Column::Use(Purpose::AiInput)),
+    ] {
         let by_page_only = |token: &&str| {
             adab_bots::registry()
                 .get(token)
                 .is_some_and(|it| it.page_opt_outs.contains_key(&purpose))
         };
-        let open: Vec<&str> =
-            having(column, &[Answer::Yes, Answer::Asked]).into_iter().filter(by_page_only).collect();
+        let open: Vec<&str> = having(column, &[Answer::Yes, Answer::Asked])
+            .into_iter()
+            .filter(by_page_only)
+            .collect();
         if intent.allows(purpose) == Some(false) && !open.is_empty() {
             eprintln!(
                 "Note: only a robots meta tag refuses {purpose} by {} without leaving search.",

@@ -25,9 +25,7 @@ fn purpose() -> impl TypedValueParser<Value = Role> {
             Role::AiSearch => {
                 "AI answers that link to you: OAI-SearchBot, PerplexityBot and others"
             }
-            Role::UserFetch => {
-                "Pages that a person asks an assistant for: ChatGPT-User and others"
-            }
+            Role::UserFetch => "Pages that a person asks an assistant for: ChatGPT-User and others",
         })
     };
     PossibleValuesParser::new(Role::ALL.map(described)).try_map(|name| name.parse::<Role>())
