@@ -16,7 +16,6 @@
 
 mod cdxj;
 mod error;
-mod location;
 mod release;
 mod takedown;
 

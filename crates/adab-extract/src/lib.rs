@@ -28,6 +28,7 @@ mod nosnippet;
 mod outline;
 mod page_type;
 mod parse;
+mod source;
 mod spdx;
 mod tree;
 mod unmarked;
@@ -38,6 +39,7 @@ pub use language::{Language, detect_language, language};
 pub use license::{LicenseSource, license_in_link_header};
 pub use links::Link;
 pub use page_type::PageType;
+pub use source::Source;
 pub use spdx::License;
 
 use content::Content;

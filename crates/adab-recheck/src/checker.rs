@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use adab_crawl::{Client, Clock, Options, Patterns, Site, Summary, read_blocklist};
 use adab_folder::{Kind, Line, Takedowns};
-use adab_policy::{Answer, AsUrl, Blocklist, Decision, Document, Rule, origin_of};
-use foldhash::{HashMap, HashSet};
+use adab_policy::{Answer, AsUrl, Blocklist, Document, Rule, origin_of};
+use foldhash::HashMap;
 use tokio::task::JoinSet;
 use url::Url;
 
-use crate::row::{Past, host_key, key_of};
+use crate::row::{Past, host_key};
 use crate::{Error, verdict};
 
 /// The most hosts that are in hand at once. Each takes a few seconds, mostly the delay between its requests.
@@ -31,8 +31,6 @@ pub(crate) struct RuledOut {
     blocklist: Blocklist,
     patterns: Patterns,
     pub(crate) takedowns: Takedowns,
-    /// See [`crate::crawl::withheld`].
-    pub(crate) withheld: HashSet<u64>,
 }
 
 /// The documents that one host's rows have needed so far.
@@ -54,16 +52,7 @@ impl RuledOut {
             blocklist: read_blocklist(options)?,
             patterns: Patterns::new(options)?,
             takedowns: Takedowns::default(),
-            withheld: HashSet::default(),
         })
-    }
-
-    /// Whether a crawl's record is allowed by itself, and has withheld bytes. Rendered pages may share a shell.
-    fn is_copy(&self, past: Option<&Past>) -> bool {
-        let Some(record) = past.and_then(|past| past.record.as_ref()) else { return false };
-        record.uses.train == Decision::Fetch
-            && record.rendered.is_none()
-            && record.sha256.as_ref().is_some_and(|hash| self.withheld.contains(&key_of(hash)))
     }
 
     fn rule(&self, url: &dyn AsUrl) -> Option<Rule> {
@@ -153,7 +142,7 @@ impl Checker {
         line.renew(url, Kind::Page);
         match self.ruled_out.rule(url) {
             Some(rule) => line.refuse(rule),
-            None if self.ruled_out.is_copy(past) => {
+            None if past.is_some_and(|past| past.is_copy) => {
                 line.refuse(Rule::Excluded);
                 line.detail =
                     Some("the same bytes are refused or taken down at another URL".into());

@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use adab_crawl::Client;
-use adab_folder::{Entry, Line, Output, Place};
-use adab_policy::{Decision, Rule, Source, parse_url};
+use adab_folder::{Line, Output, Place, Record, Usable, Withheld};
+use adab_policy::{Decision, Purpose, Rule, Source};
 use adab_warc::{Draft, Packing, Reader, WarcError};
-use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use crate::Error;
@@ -21,36 +20,23 @@ use crate::row::{Past, key_of};
 const PREFIX: &str = "kept-";
 
 /// The pages and files whose content the crawl holds.
-fn rows(crawl: &Output) -> Result<impl Iterator<Item = Result<Entry, Error>>, Error> {
-    let has_content = |Entry { line, .. }: &Entry| {
-        line.is_record()
-            && line.decision == Decision::Fetch
+fn rows(crawl: &Usable<'_>) -> Result<impl Iterator<Item = Result<Record, Error>>, Error> {
+    let has_content = |record: &Record| {
+        let line = &record.entry.line;
+        line.decision == Decision::Fetch
             && (line.warc.is_some() || line.file.is_some())
+            && record.verdict != Err(Withheld::Replaced)
     };
-    let latest = crawl.latest().map_err(Error::input)?;
-    Ok(latest
-        .map(|entry| entry.map_err(Error::input))
-        .filter(move |entry| entry.as_ref().map_or(true, has_content)))
+    let records = crawl.records().map_err(Error::input)?;
+    Ok(records
+        .map(|record| record.map_err(Error::input))
+        .filter(move |record| record.as_ref().map_or(true, has_content)))
 }
 
-/// The keys of the hashes whose bytes no release may hold at any URL: those refused for training, or taken down.
-///
-/// The output keeps no record of either, so a release of it could not tell their copies.
-pub(crate) fn withheld(crawl: &Output) -> Result<HashSet<u64>, Error> {
-    let (mut refused, mut taken_down) = (HashMap::default(), HashSet::default());
-    for entry in crawl.lines().map_err(Error::input)? {
-        let line = entry.map_err(Error::input)?.line;
-        if line.kind.is_content() {
-            refused.remove(&key_of(&line.url));
-        }
-        let Some(hash) = line.sha256.as_ref().filter(|_| line.is_record()) else { continue };
-        if parse_url(&line.url).is_ok_and(|url| crawl.takedowns().covers(&url)) {
-            taken_down.insert(key_of(hash));
-        } else if line.decision.max(line.uses.train) != Decision::Fetch {
-            refused.insert(key_of(&line.url), key_of(hash));
-        }
-    }
-    Ok(taken_down.into_iter().chain(refused.into_values()).collect())
+/// Judges a crawl as a release would. The output keeps no record of what was refused or taken down, so a release
+/// of it could not tell their copies.
+pub(crate) fn judged(crawl: &Output, now: Timestamp) -> Result<Usable<'_>, Error> {
+    crawl.usable(Purpose::Train, now).map_err(Error::input)
 }
 
 fn copy_name(file: &str) -> String {
@@ -58,9 +44,12 @@ fn copy_name(file: &str) -> String {
     format!("{PREFIX}{}", name.to_string_lossy())
 }
 
-pub(crate) fn read(crawl: &Output, gathered: &mut Gathered<'_>) -> Result<(), Error> {
-    for entry in rows(crawl)? {
-        let mut line = entry?.line;
+pub(crate) fn read(crawl: &Usable<'_>, gathered: &mut Gathered<'_>) -> Result<(), Error> {
+    for record in rows(crawl)? {
+        let record = record?;
+        let is_copy =
+            matches!(record.verdict, Err(Withheld::CopyOfRefused | Withheld::CopyOfTakenDown));
+        let mut line = record.entry.line;
         let mut signals = std::mem::take(&mut line.signals);
         signals.retain(|signal| signal.is_from_response() || signal.source == Source::Referrer);
         for place in [&mut line.warc, &mut line.rendered].into_iter().flatten() {
@@ -70,7 +59,7 @@ pub(crate) fn read(crawl: &Output, gathered: &mut Gathered<'_>) -> Result<(), Er
             (line.url.clone(), line.fetched_at.or(line.sent_at).or(Some(line.time)));
         gathered.add(
             &url,
-            Some(&Past { fetched_at, signals, limit: None, record: Some(line.into()) }),
+            Some(&Past { fetched_at, signals, limit: None, is_copy, record: Some(line.into()) }),
         )?;
     }
     Ok(())
@@ -78,20 +67,21 @@ pub(crate) fn read(crawl: &Output, gathered: &mut Gathered<'_>) -> Result<(), Er
 
 /// Logs the end of each record that an earlier run kept and that the crawl has since lost, as by a takedown.
 pub(crate) async fn withdraw_missing(
-    crawl: &Output,
+    crawl: &Usable<'_>,
     out: &Path,
     client: &Client,
 ) -> Result<(), Error> {
-    let keys = rows(crawl)?.map(|entry| Ok(key_of(entry?.line.url)));
+    let keys = rows(crawl)?.map(|record| Ok(key_of(record?.entry.line.url)));
     let mut present = keys.collect::<Result<Vec<u64>, Error>>()?;
     present.sort_unstable();
-    for entry in rows(&Output::open([out])?)? {
-        let earlier = entry?.line;
+    let output = Output::open([out])?;
+    for record in rows(&judged(&output, crawl.date())?)? {
+        let Record { entry, url, .. } = record?;
+        let earlier = entry.line;
         if present.binary_search(&key_of(&earlier.url)).is_err() {
-            let url = parse_url(&earlier.url).map_err(Error::work)?;
             let mut line =
                 Line { kind: earlier.kind, fetched_at: earlier.fetched_at, ..client.line(&url) };
-            line.refuse(if crawl.takedowns().covers(&url) {
+            line.refuse(if crawl.output().takedowns().covers(&url) {
                 Rule::Takedown
             } else {
                 Rule::Excluded
@@ -105,27 +95,23 @@ pub(crate) async fn withdraw_missing(
 
 /// Copies the kept rows' records and files. `keeps` answers for the rows in the order of [`read`].
 pub(crate) fn copy(
-    crawl: &Output,
+    usable: &Usable<'_>,
     drafts: &mut Drafts<'_>,
     keeps: &mut dyn FnMut() -> bool,
 ) -> Result<(), Error> {
     let mut records = BTreeMap::<String, Vec<(u64, u64)>>::new();
-    for entry in rows(crawl)? {
-        let Entry { folder, line, .. } = entry?;
+    let crawl = usable.output();
+    for record in rows(usable)? {
+        let entry = record?.entry;
         if !keeps() {
             continue;
         }
+        let download = crawl.download_of(&entry).map_err(Error::input)?;
+        let line = entry.line;
         for place in [line.warc, line.rendered].into_iter().flatten() {
             records.entry(place.file).or_default().push((place.offset, place.length));
         }
-        if let Some(name) = line.file.map(PathBuf::from) {
-            let from = crawl.folders()[folder].path().join(&name);
-            // A log must not be able to point outside its folder.
-            if !name.starts_with("files")
-                || name.components().any(|part| part == Component::ParentDir)
-            {
-                return Err(Error::in_file(&from, "the log names it, but it is not under files/"));
-            }
+        if let Some((from, name)) = download.zip(line.file.map(PathBuf::from)) {
             from.metadata().map_err(|cause| Error::in_file(&from, cause))?;
             let to = drafts.path(name)?;
             fs::copy(&from, &to)

@@ -33,6 +33,14 @@ pub(crate) struct Shard {
 }
 
 impl Input {
+    /// The files of a dataset. A crawl has none.
+    pub(crate) fn shards(&self) -> &[Shard] {
+        match self {
+            Self::Shards(shards) => shards,
+            Self::Crawl(_) => &[],
+        }
+    }
+
     pub(crate) fn open(path: &Path, out: &Path, notices: &mut Vec<String>) -> Result<Self, Error> {
         let not_a_file =
             || Error::in_file(path, "it is read twice, so it must be a file or a folder");

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use adab_crawl::Options;
-use adab_folder::Folder;
+use adab_folder::{Folder, Usable};
 use adab_policy::{Policy, parse_url};
 
 use crate::checker::RuledOut;
@@ -76,11 +76,12 @@ impl Recheck {
         output::claim(&self.out)?;
         let folder = Folder::at(&self.out);
         let mut takedowns = folder.takedowns()?;
+        let mut usable = None;
         if let Input::Crawl(crawl) = &input {
             for folder in crawl.folders() {
                 takedowns.extend(folder.takedowns()?);
             }
-            ruled_out.withheld = crawl::withheld(crawl)?;
+            usable = Some(crawl::judged(crawl, self.options.clock.now())?);
             let token = crawl.settings().last().map(|settings| settings.policy.identity.token());
             notices.extend(token.filter(|token| !token.eq_ignore_ascii_case(&self.options.token)).map(|token| {
                 format!("the crawl was made with --token {token}; what sites say to that name was not applied")
@@ -89,7 +90,8 @@ impl Recheck {
         ruled_out.takedowns = takedowns.iter().map(|takedown| &takedown.target).collect();
 
         // All input is read before any host is asked, so a bad file costs no request.
-        let Gathered { spill, rows, mut tally, .. } = self.gather(&input, &policy)?;
+        let Gathered { spill, rows, mut tally, .. } =
+            self.gather(&input, usable.as_ref(), &policy)?;
         let (spilled, hosts) = spill.finish().map_err(Error::writing(&self.out))?;
 
         let runtime = tokio::runtime::Runtime::new().map_err(Error::work)?;
@@ -111,10 +113,14 @@ impl Recheck {
                     format!("no row has a URL that can be checked ({fault})"),
                 ));
             }
-            if let Input::Crawl(crawl) = &input {
+            if let Some(crawl) = &usable {
                 runtime.block_on(crawl::withdraw_missing(crawl, &self.out, &checker.client))?;
             }
-            self.write(&input, &mut kept.in_order(rows, &self.progress), &mut notices)
+            let keeps = &mut kept.in_order(rows, &self.progress);
+            match &usable {
+                Some(crawl) => self.write_crawl(crawl, keeps),
+                None => self.write_shards(input.shards(), keeps, &mut notices),
+            }
         };
         let files = { decide_and_write }();
         let summary = runtime.block_on(checker.close());
@@ -124,12 +130,17 @@ impl Recheck {
         Ok(report)
     }
 
-    fn gather(&self, input: &Input, policy: &Policy) -> Result<Gathered<'_>, Error> {
+    fn gather(
+        &self,
+        input: &Input,
+        crawl: Option<&Usable<'_>>,
+        policy: &Policy,
+    ) -> Result<Gathered<'_>, Error> {
         let spill = Spill::new_in(&self.out).map_err(Error::writing(&self.out))?;
         let mut gathered = Gathered { recheck: self, spill, rows: 0, tally: Tally::default() };
-        match input {
-            Input::Crawl(output) => crawl::read(output, &mut gathered)?,
-            Input::Shards(shards) => shards.iter().try_for_each(|shard| match shard.is_warc {
+        match crawl {
+            Some(crawl) => crawl::read(crawl, &mut gathered)?,
+            None => input.shards().iter().try_for_each(|shard| match shard.is_warc {
                 true => warc::read(&shard.path, policy, &mut gathered),
                 false => self.read_table(shard, &mut gathered),
             })?,
@@ -158,21 +169,26 @@ impl Recheck {
     }
 
     /// Returns the files that were written.
-    fn write(
+    fn write_crawl(
         &self,
-        input: &Input,
+        crawl: &Usable<'_>,
+        keeps: &mut dyn FnMut() -> bool,
+    ) -> Result<Vec<PathBuf>, Error> {
+        let mut drafts = Drafts::begin(&self.out);
+        crawl::copy(crawl, &mut drafts, keeps)?;
+        let files = drafts.publish()?;
+        crawl::remove_stale(&self.out, &files)?;
+        Ok(files)
+    }
+
+    /// Returns the files that were written.
+    fn write_shards(
+        &self,
+        shards: &[Shard],
         keeps: &mut dyn FnMut() -> bool,
         notices: &mut Vec<String>,
     ) -> Result<Vec<PathBuf>, Error> {
         let mut drafts = Drafts::begin(&self.out);
-        let shards = match input {
-            Input::Shards(shards) => shards,
-            Input::Crawl(output) => {
-                crawl::copy(output, &mut drafts, keeps)?;
-                let files = drafts.publish()?;
-                return crawl::remove_stale(&self.out, &files).map(|()| files);
-            }
-        };
         for shard in shards {
             shard.check_unchanged()?;
             let draft = drafts.path(shard.name.clone())?;

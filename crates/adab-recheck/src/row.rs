@@ -19,6 +19,8 @@ pub(crate) struct Past {
     pub(crate) signals: Vec<Signal>,
     /// The limit that kept those signals from being read.
     pub(crate) limit: Option<String>,
+    /// Whether its content is refused or taken down at another URL of the crawl.
+    pub(crate) is_copy: bool,
     /// Its line in a crawl's log.
     pub(crate) record: Option<Box<Line>>,
 }

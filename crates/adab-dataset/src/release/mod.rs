@@ -22,6 +22,7 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use adab_folder::Output;
+use adab_policy::Purpose;
 use jiff::Timestamp;
 
 use self::annotations::Annotations;
@@ -119,10 +120,11 @@ impl Release {
             return Err(Error::Input(format!("{folder} is not a release: it has no manifest")));
         }
 
-        let selection = Selection::make(output, self, &annotations)?;
+        let usable = output.usable(Purpose::Train, self.now)?;
+        let selection = Selection::make(&usable, self, &annotations)?;
         let columns = [columns::standard(), annotations.columns().to_vec()].concat();
         let rows = Rows {
-            output,
+            usable: &usable,
             release: self,
             filter: &filter,
             annotations: &annotations,
@@ -132,7 +134,7 @@ impl Release {
         let (mut tally, mut fingerprints) = (Tally::default(), Fingerprints::default());
         let mut done = 0;
         parallel::map_in_order(
-            selection.records(output)?,
+            selection.records()?,
             self.threads,
             || output.archive(),
             |archive, record| rows.make(archive, record?),

@@ -2,19 +2,17 @@
 
 use std::path::Path;
 
-use adab_folder::{Archive, Entry, Line, Output};
-use adab_policy::{Decision, Verdict, record_id};
+use adab_folder::{Archive, Line, Record, Usable};
+use adab_policy::{Verdict, record_id};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::annotations::Annotations;
 use super::columns::{self, Part};
-use super::content::Reading;
+use super::content::{self, Reading};
 use super::filter::Filter;
-use super::selection::Fate;
 use super::{LeftOut, Release};
 use crate::Error;
-use crate::location::url_of;
 
 pub(super) struct Row {
     pub(super) id: String,
@@ -59,7 +57,7 @@ impl Row {
 
 /// Makes rows, on any thread.
 pub(super) struct Rows<'a> {
-    pub(super) output: &'a Output,
+    pub(super) usable: &'a Usable<'a>,
     pub(super) release: &'a Release,
     pub(super) filter: &'a Filter,
     pub(super) annotations: &'a Annotations,
@@ -71,28 +69,30 @@ impl Rows<'_> {
     pub(super) fn make(
         &self,
         archive: &mut Archive,
-        (entry, fate): (Entry, Fate),
+        (record, is_duplicate): (Record, bool),
     ) -> Result<Result<Row, LeftOut>, Error> {
-        let verdict = match fate {
+        let verdict = match record.verdict {
+            Ok(_) if is_duplicate => return Ok(Err(LeftOut::Duplicate)),
             Ok(verdict) => verdict,
-            Err(reason) => return Ok(Err(reason)),
+            Err(withheld) => return Ok(Err(withheld.into())),
         };
-        // The content of a refused record is not even read, so no column can hold any of it (U11).
-        let reading = match verdict.decision {
-            Decision::Fetch => Reading::of(self.output, archive, &entry)?,
-            _ => Some(Reading { title: entry.line.title.clone(), ..Reading::default() }),
+        let mut reading = match self.usable.read(&record, archive)? {
+            Ok(content) => Reading::of(&record, content),
+            Err(withheld) => return Ok(Err(withheld.into())),
         };
-        let Some(mut reading) = reading else { return Ok(Err(LeftOut::TakenDown)) };
         if let Some(reason) = self.filter.objection(&reading) {
             return Ok(Err(reason));
         }
-        let url = url_of(self.output, &entry)?;
-        let original = reading.original.take().filter(|_| self.release.copy_files);
-        let file = original.map(|original| original.copy(&entry, &url, self.folder)).transpose()?;
-        let (annotations, joined) = self.annotations.of(&url);
+        let file = match reading.original.take() {
+            Some(original) if self.release.copy_files => {
+                Some(content::copy(&original, &record, self.folder)?)
+            }
+            _ => None,
+        };
+        let (annotations, joined) = self.annotations.of(&record.url);
         let mut row = Row {
-            id: record_id(&entry.line.url),
-            line: entry.line,
+            id: record_id(&record.entry.line.url),
+            line: record.entry.line,
             verdict,
             reading,
             file,

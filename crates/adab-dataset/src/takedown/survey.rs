@@ -11,7 +11,6 @@ use url::Url;
 
 use super::{NotFound, Request};
 use crate::Error;
-use crate::location::{download_of, url_of};
 
 /// What all takedowns so far cover, and not only the latest, so that any run finishes an earlier one.
 #[derive(Default)]
@@ -55,7 +54,7 @@ impl Survey {
     }
 
     fn add(&mut self, output: &Output, entry: Entry) -> Result<(), Error> {
-        let (url, download) = (url_of(output, &entry)?, download_of(output, &entry)?);
+        let (url, download) = (output.url_of(&entry)?, output.download_of(&entry)?);
         let Entry { folder, line, .. } = entry;
         if line.kind == Kind::File {
             self.listed.insert(url.clone(), line.location.clone());
@@ -134,7 +133,7 @@ impl Survey {
             let is_kept = line.rendered.is_none() && (line.warc.is_some() || line.file.is_some());
             if is_kept
                 && line.sha256.as_ref().is_some_and(|hash| hashes.contains(hash))
-                && !output.takedowns().covers(&url_of(output, &entry)?)
+                && !output.takedowns().covers(&output.url_of(&entry)?)
             {
                 copies.push(entry.line.url);
             }

@@ -1,78 +1,73 @@
 //! Which pages belong in the index, and on what terms: each URL's latest `search` verdict (U11).
 
-use adab_folder::{Line, Outcome, Output, Place, Takedowns};
+use adab_folder::{Outcome, Record, Takedowns, Usable};
 use adab_policy::signals::Directives;
 use adab_policy::{Decision, MAX_REDIRECTS, fingerprint};
 use foldhash::HashMap;
 use jiff::Timestamp;
-use url::Url;
 
 use crate::attributes::{Attributes, Reading, Terms, key_of, target_of};
 use crate::error::Result;
 
 /// A page that belongs in the index.
 pub(super) struct Page {
-    pub url: Url,
+    pub record: Record,
     pub targets: Vec<u64>,
     pub terms: Terms,
-    pub title: Option<String>,
-    /// The record to read, where the content was kept and may be used.
-    pub content: Option<Place>,
-    /// The response, where that record is its rendering.
-    pub served: Option<Place>,
     pub nofollow: bool,
     /// A hash of all that its [`Reading`] depends on.
     pub version: i64,
 }
 
 impl Page {
-    fn of(line: Line, url: Url, directives: &Directives) -> Self {
+    fn of(record: Record, directives: &Directives) -> Self {
+        let (line, may_use) = (&record.entry.line, record.is_allowed());
         let version = (&line.sha256, &line.title, &line.content_type, &line.rendered);
-        let may_use = line.decision == Decision::Fetch && line.uses.search == Decision::Fetch;
-        let served = line.rendered.as_ref().and(line.warc.clone());
-        let content = line.rendered.clone().or(line.warc).filter(|_| may_use);
-        let version = serde_json::json!([version, content.is_some(), directives.nofollow]);
+        let version = serde_json::json!([version, may_use, directives.nofollow]);
         let limit = directives.max_snippet.and_then(|it| it.try_into().ok()).unwrap_or(u32::MAX);
         Self {
-            targets: vec![target_of(&url)],
-            url,
+            targets: vec![target_of(&record.url)],
             terms: Terms {
                 snippet_limit: if may_use { limit } else { 0 },
                 ai_input: line.uses.ai_input == Decision::Fetch,
                 expires: directives.unavailable_after,
             },
             version: fingerprint(&version.to_string()),
-            title: line.title,
-            content,
-            served,
             nofollow: directives.nofollow,
+            record,
         }
     }
 
     pub fn into_attributes(self, reading: Reading) -> Attributes {
-        Attributes { url: self.url, targets: self.targets, terms: self.terms, reading }
+        Attributes { url: self.record.url, targets: self.targets, terms: self.terms, reading }
     }
 }
 
 /// The pages with their keys, in the order of the log, which is that of the archive.
 pub(super) fn pages(
-    crawl: &Output,
+    usable: &Usable<'_>,
     takedowns: &Takedowns,
     now: Timestamp,
 ) -> Result<Vec<(u64, Page)>> {
-    let (mut pages, mut redirects) = (Vec::new(), HashMap::default());
-    for entry in crawl.latest()? {
-        let line = entry?.line;
-        let Some(url) = Url::parse(&line.url).ok().filter(|url| !takedowns.covers(url)) else {
-            continue;
-        };
-        if let (Outcome::Redirect, Some(location)) = (line.outcome, &line.location) {
-            redirects.insert(target_of(&url), target_of(location));
-        } else if line.is_record() && line.uses.search <= Decision::IndexOnly {
-            let token = crawl.settings_of(&line)?.policy.identity.token();
+    let crawl = usable.output();
+    let mut pages = Vec::new();
+    for record in usable.records()? {
+        let record = record?;
+        // These takedowns may be newer than those that the crawl was opened with.
+        if record.verdict.is_ok() && !takedowns.covers(&record.url) {
+            let line = &record.entry.line;
+            let token = crawl.settings_of(line)?.policy.identity.token();
             let directives = Directives::read(&line.signals, token, now);
-            if !directives.noindex {
-                pages.push((key_of(url.as_str()), Page::of(line, url, &directives)));
+            pages.push((key_of(&line.url), Page::of(record, &directives)));
+        }
+    }
+    let mut redirects = HashMap::default();
+    for entry in crawl.latest()? {
+        let entry = entry?;
+        if let (Outcome::Redirect, Some(location)) = (entry.line.outcome, &entry.line.location) {
+            let url = crawl.url_of(&entry)?;
+            if !takedowns.covers(&url) {
+                redirects.insert(target_of(&url), target_of(location));
             }
         }
     }

@@ -7,6 +7,7 @@ mod read;
 mod writer;
 
 use adab_folder::{Output, Takedowns};
+use adab_policy::Purpose;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -43,7 +44,8 @@ pub(crate) fn update(
     let mut former = store.all_attributes()?;
     let (mut all_attributes, mut unread, mut is_changed) =
         (AttributesByKey::new(), Vec::new(), false);
-    for (key, page) in latest::pages(crawl, &takedowns, now)? {
+    let usable = crawl.usable(Purpose::Search, now)?;
+    for (key, page) in latest::pages(&usable, &takedowns, now)? {
         match former.remove(&key) {
             Some(attributes) if attributes.reading.version == Some(page.version) => {
                 is_changed |= attributes.terms != page.terms || attributes.targets != page.targets;
@@ -61,7 +63,7 @@ pub(crate) fn update(
     former.keys().for_each(|&key| writer.remove(key));
     let mut updated = Updated::default();
     for (key, attributes) in
-        read::pages(crawl, unread, &mut writer, &mut updated.unreadable, progress)?
+        read::pages(&usable, unread, &mut writer, &mut updated.unreadable, progress)?
     {
         *if former.remove(&key).is_some() { &mut updated.changed } else { &mut updated.added } += 1;
         all_attributes.insert(key, attributes);

@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
-use adab_extract::{Extract, Link, has_nosnippet};
-use adab_folder::{Archive, Content, Output};
+use adab_extract::{Extract, Link};
+use adab_folder::{Archive, Usable};
 use adab_policy::{host_of, normalise};
 use foldhash::HashMap;
 use parking_lot::Mutex;
@@ -30,7 +30,7 @@ const TEXTS_FOR_A_TARGET: usize = 3;
 
 /// Indexes the pages' texts and returns their attributes. A page whose record was erased has neither.
 pub(super) fn pages(
-    crawl: &Output,
+    usable: &Usable<'_>,
     pages: Vec<(u64, Page)>,
     writer: &mut Writer<'_>,
     unreadable: &mut Vec<String>,
@@ -42,17 +42,21 @@ pub(super) fn pages(
     while done.load(Relaxed) < total {
         let batch = AtomicUsize::new(0);
         let work = || -> Result<()> {
-            let mut archive = crawl.archive();
+            let mut archive = usable.output().archive();
             while batch.load(Relaxed) < BATCH_BYTES {
                 let Some((key, page)) = waiting.lock().next() else { break };
-                let text = Text::read(&page, &mut archive).unwrap_or_else(|error| {
-                    unreadable.lock().push(format!("{}: {error}", page.url));
+                let text = Text::read(usable, &page, &mut archive).unwrap_or_else(|error| {
+                    unreadable.lock().push(format!("{}: {error}", page.record.url));
                     Some(Text { version: None, ..Text::unread(&page) })
                 });
                 if let Some(text) = text {
                     batch.fetch_add(text.extract.text.len(), Relaxed);
                     let reading = text.reading(&page);
-                    writer.add(text.to_document(key, &page.url, Stemmer::of(reading.language)))?;
+                    writer.add(text.to_document(
+                        key,
+                        &page.record.url,
+                        Stemmer::of(reading.language),
+                    ))?;
                     all_attributes.lock().push((key, page.into_attributes(reading)));
                 }
                 progress(done.fetch_add(1, Relaxed) + 1, total);
@@ -80,32 +84,18 @@ struct Text {
 
 impl Text {
     fn unread(page: &Page) -> Self {
-        let extract = Extract { title: page.title.clone(), ..Extract::default() };
+        let extract = Extract { title: page.record.entry.line.title.clone(), ..Extract::default() };
         Self { extract, bytes: None, version: Some(page.version) }
     }
 
-    fn read(page: &Page, archive: &mut Archive) -> Result<Option<Self>> {
-        let Some(place) = &page.content else { return Ok(Some(Self::unread(page))) };
-        let served =
-            page.served.as_ref().map(|place| archive.content(place)).transpose()?.flatten();
-        Ok(archive.content(place)?.map(|content| Self::of(page, &content, served.as_ref())))
+    fn read(usable: &Usable<'_>, page: &Page, archive: &mut Archive) -> Result<Option<Self>> {
+        Ok(usable.read(&page.record, archive)?.ok().map(|content| Self::of(page, content)))
     }
 
-    fn of(page: &Page, content: &Content, served: Option<&Content>) -> Self {
-        let (label, mut text) = (content.content_type(), Self::unread(page));
-        let decoded = || adab_scan::decode(&content.body, label).text;
-        if adab_scan::is_html(label, &content.body) {
-            let html = decoded();
-            let served =
-                served.map(|served| adab_scan::decode(&served.body, served.content_type()).text);
-            let served = served.unwrap_or_default();
-            text.extract = adab_extract::extract_rendered(&html, &served, page.url.as_str());
-            text.bytes = Some(content.body.len());
-            // Publishing systems make the description out of the text, marked parts included (U8).
-            text.extract.description.take_if(|_| has_nosnippet(&html) || has_nosnippet(&served));
-        } else if label.is_some_and(is_prose) {
-            text.extract.text = decoded().into_owned();
-        }
+    fn of(page: &Page, content: adab_folder::Reading) -> Self {
+        let mut text = Self::unread(page);
+        text.bytes = content.html_bytes;
+        text.extract = content.extract.unwrap_or(text.extract);
         let Extract { text: body, description, title, .. } = &mut text.extract;
         body.truncate(body.floor_char_boundary(LONGEST_TEXT_BYTES));
         if let Some(description) = description.take().filter(|it| !body.contains(it)) {
@@ -120,14 +110,18 @@ impl Text {
         let declared = declared_language.as_deref();
         let sample = if text.is_empty() { title.as_deref().unwrap_or_default() } else { text };
         let language = adab_extract::language(sample, declared).and_then(|tag| tag.parse().ok());
-        let quality = |bytes| quality::of(&self.extract, &page.url, language, bytes);
+        let quality = |bytes| quality::of(&self.extract, &page.record.url, language, bytes);
         Reading {
             version: self.version,
             has_text: !text.is_empty(),
             quality: self.bytes.map_or(quality::UNKNOWN, quality),
             language,
-            region: Region::of_page(host_of(&page.url), declared),
-            outlinks: if page.nofollow { Outlinks::default() } else { outlinks(links, &page.url) },
+            region: Region::of_page(host_of(&page.record.url), declared),
+            outlinks: if page.nofollow {
+                Outlinks::default()
+            } else {
+                outlinks(links, &page.record.url)
+            },
         }
     }
 
@@ -153,11 +147,6 @@ impl Text {
         document.add_text(fields.wording, marked(Cut::Wording, text));
         document
     }
-}
-
-fn is_prose(content_type: &str) -> bool {
-    let content_type = content_type.trim().to_ascii_lowercase();
-    ["text/plain", "text/markdown"].iter().any(|prose| content_type.starts_with(prose))
 }
 
 /// The links that may be followed (U9). Only a page's first link to a target has any weight.

@@ -1,0 +1,67 @@
+//! Turns a response into text, whatever its media type. Releases and the search index both read through it.
+
+use crate::{Extract, extract, extract_rendered, has_nosnippet};
+
+/// A response to be read.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    /// The URL that relative links are resolved against.
+    pub url: &'a str,
+    /// The `Content-Type` header.
+    pub content_type: Option<&'a str>,
+    /// The body, with content coding undone.
+    pub body: &'a [u8],
+    /// The page after its scripts ran, if it was rendered. It is in UTF-8, whatever its tags claim.
+    pub rendered: Option<&'a [u8]>,
+}
+
+impl Source<'_> {
+    /// Whether [`Source::read`] may find text. The first few kilobytes of the body are enough to tell.
+    pub fn may_have_text(&self) -> bool {
+        self.is_html() || is_plain_text(self.content_type)
+    }
+
+    /// Whether it is a web page.
+    pub fn is_html(&self) -> bool {
+        self.rendered.is_some() || adab_scan::is_html(self.content_type, self.body)
+    }
+
+    /// Whether the page marks text with `data-nosnippet`, so that a copy of its bytes would hold what
+    /// [`Source::read`] leaves out.
+    pub fn withholds_text(&self) -> bool {
+        self.is_html()
+            && (has_nosnippet(&adab_scan::decode(self.body, self.content_type).text)
+                || self.rendered.is_some_and(|page| has_nosnippet(&String::from_utf8_lossy(page))))
+    }
+
+    /// What it says, or `None` if it is in no format that has text.
+    pub fn read(&self) -> Option<Extract> {
+        if !self.may_have_text() {
+            return None;
+        }
+        let text = adab_scan::decode(self.body, self.content_type).text;
+        if self.is_html() {
+            return Some(self.read_page(&text));
+        }
+        // Servers label all kinds of files as plain text.
+        (!text.contains('\0')).then(|| Extract { text: text.into_owned(), ..Extract::default() })
+    }
+
+    fn read_page(&self, served: &str) -> Extract {
+        let rendered = self.rendered.map(String::from_utf8_lossy);
+        let mut page = match &rendered {
+            Some(rendered) => extract_rendered(rendered, served, self.url),
+            None => extract(served, self.url),
+        };
+        // Publishing systems make the description out of the text, marked parts included.
+        if has_nosnippet(served) || rendered.is_some_and(|rendered| has_nosnippet(&rendered)) {
+            page.description = None;
+        }
+        page
+    }
+}
+
+fn is_plain_text(content_type: Option<&str>) -> bool {
+    let essence = content_type.unwrap_or_default().split(';').next().unwrap_or_default().trim();
+    ["text/plain", "text/markdown"].iter().any(|plain| essence.eq_ignore_ascii_case(plain))
+}

@@ -1,0 +1,211 @@
+//! What may be used of each record of a crawl (U10 to U12). Releases, the search index and `recheck` all ask here.
+
+mod reading;
+
+use adab_policy::{Decision, Purpose, Verdict, judge, sha256_hex};
+use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
+use url::Url;
+
+pub use self::reading::{Original, Reading};
+use crate::{Archive, Entry, FolderError, Line, Output};
+
+/// Tells one record's content from any other's. It is the first half of a SHA-256.
+pub type ContentKey = [u8; 16];
+
+/// A crawl's records, judged for one purpose. It holds about 20 bytes a record.
+pub struct Usable<'a> {
+    output: &'a Output,
+    /// One for each record, in the log's order.
+    judgements: Vec<Judgement>,
+    date: Timestamp,
+}
+
+/// A page or file that the crawl recorded, and what may be used of it.
+#[derive(Clone, Debug)]
+pub struct Record {
+    /// The line that describes it.
+    pub entry: Entry,
+    /// That line's URL.
+    pub url: Url,
+    /// `fetch` if its content may be used, `index_only` if only its URL, title and hash may, or why nothing may.
+    pub verdict: Result<Verdict, Withheld>,
+    /// Equal for records with the same content.
+    pub content_key: Option<ContentKey>,
+    /// When the site last let us have the page, or said that it had not changed.
+    pub checked_at: Timestamp,
+}
+
+/// Why nothing of a record may be used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Withheld {
+    /// The site refuses this purpose, or the page is past its `unavailable_after`.
+    Refused,
+    /// It was taken down.
+    TakenDown,
+    /// The same content is refused at another URL.
+    CopyOfRefused,
+    /// The same content was taken down at another URL.
+    CopyOfTakenDown,
+    /// A later download was saved under its file's name.
+    Replaced,
+}
+
+#[derive(Clone, Copy)]
+struct Judgement {
+    verdict: Result<Verdict, Withheld>,
+    content_key: Option<ContentKey>,
+}
+
+impl Record {
+    /// Whether its content may be used.
+    pub fn is_allowed(&self) -> bool {
+        is_allowed(self.verdict)
+    }
+}
+
+fn is_allowed(verdict: Result<Verdict, Withheld>) -> bool {
+    verdict.is_ok_and(|verdict| verdict.decision == Decision::Fetch)
+}
+
+impl Output {
+    /// Judges every record for a purpose. `now` is the time at which `unavailable_after` is judged.
+    pub fn usable(&self, purpose: Purpose, now: Timestamp) -> Result<Usable<'_>, FolderError> {
+        let mut date = self.settings().first().map_or(Timestamp::UNIX_EPOCH, |it| it.started_at);
+        let mut judgements: Vec<Judgement> = Vec::new();
+        let mut refused = HashSet::default();
+        let mut downloads = HashMap::default();
+        let mut archive = self.archive();
+        for entry in self.latest()? {
+            let entry = entry?;
+            let line = &entry.line;
+            date = date.max(line.time);
+            if !line.is_record() {
+                continue;
+            }
+            let url = self.url_of(&entry)?;
+            let asked = self.asked_by_site(line, &url, purpose, now)?;
+            let verdict = if self.takedowns().covers(&url) {
+                Err(Withheld::TakenDown)
+            } else {
+                limited_to_what_was_kept(asked, line)
+            };
+            let content_key = content_key(line, &mut archive);
+            if asked.decision != Decision::Fetch {
+                refused.extend(content_key);
+            }
+            // A listed URL that redirects elsewhere than before saves its new target under the same name.
+            if let Some(file) = &line.file
+                && let Some(earlier) =
+                    downloads.insert((entry.folder, file.clone()), judgements.len())
+            {
+                judgements[earlier].verdict = Err(Withheld::Replaced);
+            }
+            judgements.push(Judgement { verdict, content_key });
+        }
+
+        let taken_down = self.content_taken_down()?;
+        for judgement in judgements.iter_mut().filter(|judgement| is_allowed(judgement.verdict)) {
+            let Some(key) = &judgement.content_key else { continue };
+            if taken_down.contains(key) {
+                judgement.verdict = Err(Withheld::CopyOfTakenDown);
+            } else if refused.contains(key) {
+                judgement.verdict = Err(Withheld::CopyOfRefused);
+            }
+        }
+        Ok(Usable { output: self, judgements, date })
+    }
+
+    /// The stricter of what was logged for the purpose and what the logged signals say now.
+    fn asked_by_site(
+        &self,
+        line: &Line,
+        url: &Url,
+        purpose: Purpose,
+        now: Timestamp,
+    ) -> Result<Verdict, FolderError> {
+        let policy = &self.settings_of(line)?.policy;
+        let judged = judge(&line.signals, url, policy, now.max(line.time)).get(purpose);
+        let logged = line.uses.get(purpose);
+        Ok(if logged > judged.decision {
+            Verdict { decision: logged, rule: line.rule }
+        } else {
+            judged
+        })
+    }
+
+    /// The content of every version of what is taken down, so that no copy of it takes its place.
+    fn content_taken_down(&self) -> Result<HashSet<ContentKey>, FolderError> {
+        let mut keys = HashSet::default();
+        if self.takedowns().is_empty() {
+            return Ok(keys);
+        }
+        for entry in self.lines()? {
+            let entry = entry?;
+            if entry.line.is_record() && self.takedowns().covers(&self.url_of(&entry)?) {
+                keys.extend(entry.line.sha256.as_deref().and_then(key_of_hash));
+            }
+        }
+        Ok(keys)
+    }
+}
+
+impl Usable<'_> {
+    /// The crawl.
+    pub fn output(&self) -> &Output {
+        self.output
+    }
+
+    /// How many records there are, withheld ones included.
+    pub fn len(&self) -> usize {
+        self.judgements.len()
+    }
+
+    /// Whether the crawl recorded nothing.
+    pub fn is_empty(&self) -> bool {
+        self.judgements.is_empty()
+    }
+
+    /// When the last of the crawl's decisions was made.
+    pub fn date(&self) -> Timestamp {
+        self.date
+    }
+
+    /// Every record, withheld ones included, in the log's order. Each call reads the log again.
+    pub fn records(
+        &self,
+    ) -> Result<impl Iterator<Item = Result<Record, FolderError>> + Send, FolderError> {
+        let entries = self.output.latest()?;
+        let entries =
+            entries.filter(|entry| entry.as_ref().map_or(true, |entry| entry.line.is_record()));
+        Ok(entries.zip(&self.judgements).map(|(entry, &Judgement { verdict, content_key })| {
+            let entry = entry?;
+            let url = self.output.url_of(&entry)?;
+            Ok(Record { checked_at: entry.line.time, entry, url, verdict, content_key })
+        }))
+    }
+}
+
+/// A crawl for another purpose may have kept less than this purpose allows.
+fn limited_to_what_was_kept(asked: Verdict, line: &Line) -> Result<Verdict, Withheld> {
+    if asked.decision > Decision::IndexOnly {
+        Err(Withheld::Refused)
+    } else if asked.decision == Decision::Fetch || line.decision > asked.decision {
+        Ok(Verdict { decision: line.decision, rule: line.rule })
+    } else {
+        Ok(asked)
+    }
+}
+
+/// One shell serves all pages of a site that scripts fill in, so a rendered page goes by what was rendered.
+/// A rendering that cannot be read has no key, and [`Usable::read`] reports it.
+fn content_key(line: &Line, archive: &mut Archive) -> Option<ContentKey> {
+    match &line.rendered {
+        Some(place) => key_of_hash(&sha256_hex(&archive.content(place).ok()??.body)),
+        None => key_of_hash(line.sha256.as_deref()?),
+    }
+}
+
+fn key_of_hash(sha256: &str) -> Option<ContentKey> {
+    const_hex::decode_to_array(sha256.get(..32)?).ok()
+}

@@ -1,0 +1,136 @@
+//! Reads what may be used of a record: its text, or a file to copy.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use adab_extract::{Extract, License, Source};
+use adab_policy::sha256_hex;
+use bytes::Bytes;
+use http::HeaderMap;
+
+use super::{Record, Usable, Withheld};
+use crate::{Archive, FolderError, Line, Place};
+
+/// A larger download is only a file, even if it has text.
+const LARGEST_READ_DOWNLOAD: u64 = 64 << 20;
+/// How much of a download is enough to tell its format.
+const SNIFFED_BYTES: u64 = 4096;
+
+/// What may be used of a record's content.
+#[derive(Debug, Default)]
+pub struct Reading {
+    /// What it says, if it is in a format that has text.
+    pub extract: Option<Extract>,
+    /// The licence that it states, or else the one in its `Link` header.
+    pub license: Option<License>,
+    /// The response's headers. A download has none.
+    pub headers: HeaderMap,
+    /// The size of the HTML that was read, if it is a web page.
+    pub html_bytes: Option<usize>,
+    /// Its bytes, if it is a file that may be copied as it is.
+    pub original: Option<Original>,
+}
+
+/// A file that may be copied.
+#[derive(Debug)]
+pub enum Original {
+    /// A download. Whoever copies it must check it with [`Line::check_hash`].
+    Download(PathBuf),
+    /// Media from the archive.
+    Media(Bytes),
+}
+
+impl Usable<'_> {
+    /// Reads a record. The content of one that is not [allowed](Record::is_allowed) is never opened, so its
+    /// reading is empty.
+    pub fn read(
+        &self,
+        record: &Record,
+        archive: &mut Archive,
+    ) -> Result<Result<Reading, Withheld>, FolderError> {
+        if !record.is_allowed() {
+            return Ok(record.verdict.map(|_| Reading::default()));
+        }
+        let line = &record.entry.line;
+        if let Some(path) = self.output.download_of(&record.entry)? {
+            return Reading::of_download(path, line).map(Ok);
+        }
+        let Some(place) = &line.warc else {
+            let cause = "it names no record for a page that was kept";
+            return Err(self.output.damaged_line(&record.entry, cause));
+        };
+        Ok(Reading::of_response(place, line, archive)?.ok_or(Withheld::TakenDown))
+    }
+}
+
+impl Reading {
+    /// `None` where a takedown erased the record.
+    fn of_response(
+        place: &Place,
+        line: &Line,
+        archive: &mut Archive,
+    ) -> Result<Option<Self>, FolderError> {
+        let Some(served) = archive.content(place)? else { return Ok(None) };
+        line.check_hash(&sha256_hex(&served.body), &archive.path_of(place))?;
+        let mut rendered = None;
+        if let Some(place) = &line.rendered {
+            let Some(content) = archive.content(place)? else { return Ok(None) };
+            rendered = Some(content.body);
+        }
+        let source = Source {
+            url: &line.url,
+            content_type: served.content_type(),
+            body: &served.body,
+            rendered: rendered.as_deref(),
+        };
+        let mut reading = Self::of(&source);
+        let links = served.headers.get_all("link").iter().filter_map(|link| link.to_str().ok());
+        if reading.license.is_none() {
+            reading.license = adab_extract::license_in_link_header(links, &line.url);
+        }
+        if reading.extract.is_none() {
+            reading.original = Some(Original::Media(served.body));
+        }
+        Ok(Some(Self { headers: served.headers, ..reading }))
+    }
+
+    fn of_download(path: PathBuf, line: &Line) -> Result<Self, FolderError> {
+        let failed = FolderError::io(&path);
+        let mut file = File::open(&path).map_err(failed)?;
+        let mut head = Vec::new();
+        file.by_ref().take(SNIFFED_BYTES).read_to_end(&mut head).map_err(failed)?;
+        let content_type = line.content_type.as_deref();
+        let source = Source { url: &line.url, content_type, body: &head, rendered: None };
+        if !source.may_have_text() || file.metadata().map_err(failed)?.len() > LARGEST_READ_DOWNLOAD
+        {
+            // A page that was not read may mark text with `data-nosnippet`.
+            let original = (!source.is_html()).then_some(Original::Download(path));
+            return Ok(Self { original, ..Self::default() });
+        }
+        let mut body = head.clone();
+        file.read_to_end(&mut body).map_err(failed)?;
+        line.check_hash(&sha256_hex(&body), &path)?;
+        let source = Source { body: &body, ..source };
+        let original = (!source.withholds_text()).then_some(Original::Download(path));
+        Ok(Self { original, ..Self::of(&source) })
+    }
+
+    fn of(source: &Source<'_>) -> Self {
+        let html_bytes = source.is_html().then(|| source.rendered.unwrap_or(source.body).len());
+        let extract = source.read();
+        let license = extract.as_ref().and_then(|extract| extract.license.clone());
+        Self { extract, license, html_bytes, ..Self::default() }
+    }
+}
+
+impl Line {
+    /// Fails unless the content at this path has the hash that was logged. A verdict is about those bytes alone.
+    pub fn check_hash(&self, found: &str, path: &Path) -> Result<(), FolderError> {
+        if self.sha256.as_deref() == Some(found) {
+            return Ok(());
+        }
+        let cause = format!("the content of {} does not have the hash that was logged", self.url);
+        Err(FolderError::damaged(path, cause))
+    }
+}
