@@ -82,6 +82,8 @@ fn rows() -> Vec<(&'static str, &'static str, Route)> {
         ("content_usage.train", "i--", Header("Content-Usage", "train-genai=n")),
         ("content_usage.ai_input", "--i", Robots("Content-Usage: ai-use=n")),
         ("content_usage.ai_input", "--i", Header("Content-Usage", "ai-output=n")),
+        ("shared_token.ai_training", "i--", Robots("Allow: /\nUser-agent: __usage_ai-training\nDisallow: /\nUser-agent: adab\nAllow: /")),
+        ("allowed", "---", Robots("Allow: /\nUser-agent: __usage_ai-training\nDisallow: /\nAllow: /$")),
         ("usage_token", "i--", Robots("Allow: /\nUser-agent: adab-Extended\nDisallow: /")),
         ("ai_crawlers_blocked", "i--", Robots("Allow: /\nUser-agent: GPTBot\nDisallow: /")),
         ("rsl.restricted", "isi", rsl("<prohibits type='usage'>all</prohibits>")),

@@ -3,6 +3,8 @@ use adab_lint::{File, FixOptions, Intent, Refusal, Role, Severity, lint};
 
 use crate::{checked_fix, intent};
 
+const SHARED: &str = "User-agent: __usage_ai-training\nDisallow: /\n";
+
 fn fixed_with(robots: &str, wanted: &str, options: FixOptions) -> String {
     String::from_utf8(checked_fix(robots.as_bytes(), &intent(wanted), options).unwrap().bytes)
         .unwrap()
@@ -20,19 +22,17 @@ fn agents(purpose: Role) -> String {
 }
 
 #[test]
-fn blocking_training_adds_one_group_and_leaves_nothing_to_lint() {
+fn blocking_training_adds_a_group_for_the_trainers_and_one_for_all_and_leaves_nothing_to_lint() {
     let old = "# ours\nUser-agent: *\nDisallow: /cart";
     let new = fixed(old, "-training +ai-search +search");
-    assert_eq!(new, format!("{old}\n\n{}Disallow: /\n", agents(Role::Training)));
+    assert_eq!(new, format!("{old}\n\n{}Disallow: /\n\n{SHARED}", agents(Role::Training)));
     assert_eq!(lint(&File::read(new.as_bytes()), &intent("-training +ai-search")), []);
 }
 
 #[test]
 fn a_file_that_already_says_it_is_left_alone() {
-    assert_eq!(
-        fixed("User-agent: *\nDisallow: /", "-training -search"),
-        "User-agent: *\nDisallow: /"
-    );
+    let closed = format!("{SHARED}User-agent: *\nDisallow: /");
+    assert_eq!(fixed(&closed, "-training -search"), closed);
     assert_eq!(fixed("", "+search"), "");
 }
 
@@ -92,7 +92,8 @@ fn line_endings_the_mark_and_legacy_bytes_are_kept() {
         ]
         .concat();
         let new = checked_fix(&old, &intent("-training"), FixOptions::default()).unwrap().bytes;
-        let added = format!("\n\n{}Disallow: /\n", agents(Role::Training)).replace('\n', ending);
+        let added =
+            format!("\n\n{}Disallow: /\n\n{SHARED}", agents(Role::Training)).replace('\n', ending);
         assert_eq!(new, [&old[..], added.as_bytes()].concat());
     }
 }

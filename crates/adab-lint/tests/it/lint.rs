@@ -111,7 +111,7 @@ const CASES: &[(&str, &str, &str)] = &[
     (
         "UA *|Content-Signal: ai-train=n|Content-Usage: train-ai=no|Content-Usage: Search=y|Content-Signal: new=yes",
         "",
-        "usage-signal-malformed:error:2 usage-signal-malformed:error:3 usage-signal-malformed:error:4 usage-signal-malformed:note:5",
+        "usage-signal-malformed:error:2 usage-signal-out-of-reach:warning:2 usage-signal-malformed:error:3 usage-signal-malformed:error:4 usage-signal-malformed:note:5",
     ),
     (
         "UA *|Content-Signal: /a Search=Yes,ai-input=no, use=reference|Content-Usage: search=y;p=1, ai-use=n",

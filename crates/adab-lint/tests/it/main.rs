@@ -6,6 +6,7 @@ mod fix;
 mod lint;
 mod matrix;
 mod properties;
+mod signals;
 
 use adab_bots::registry;
 use adab_lint::{File, FixOptions, Fixed, Intent, Refusal};

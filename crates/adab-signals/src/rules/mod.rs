@@ -8,6 +8,7 @@ mod groups;
 mod paywall;
 mod robots_tag;
 mod rsl;
+mod shared_token;
 pub mod tdm;
 
 use std::fmt;
@@ -65,6 +66,7 @@ rules! {
     ContentSignalUse = content_signal::USE,
     ContentUsageTrain = content_usage::TRAIN,
     ContentUsageAiInput = content_usage::AI_INPUT,
+    SharedToken = shared_token::AI_TRAINING,
     UsageToken = groups::USAGE_TOKEN,
     AiCrawlersBlocked = groups::AI_CRAWLERS_BLOCKED,
     RslRestricted = rsl::RESTRICTED,
