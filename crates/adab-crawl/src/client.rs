@@ -5,23 +5,22 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use adab_folder::{Kind, Line, Outcome};
-use adab_policy::signals::content_type;
+use adab_folder::{Description, Kind, Line, Outcome};
 use adab_policy::{
-    Answer, DOCUMENT_LIFE, Decision, Document, Identity, MAX_REDIRECTS, Policy, RobotsFile, Rule,
-    TdmFile, host_of, normalise, record_id, sha256_hex,
+    Answer, DOCUMENT_LIFE, Decision, Document, Identity, Known, Objection, Policy, Purpose,
+    Redirects, RobotsFile, Rule, TdmFile, host_of, normalise, sha256_hex,
 };
 use bytes::Bytes;
 use http::HeaderMap;
 use url::Url;
 
-use crate::admission::{Objection, Request};
 use crate::engine::Engine;
+use crate::engine::{Content, Received};
 use crate::error::Halt;
-use crate::fetch::{Content, Received};
 use crate::frontier::Patterns;
+use crate::gate::{Checked, Request};
 use crate::store::Change;
-use crate::{Batch, Error, Monitor, NetworkOptions, Options, Summary};
+use crate::{Batch, Error, Fetched, Monitor, NetworkOptions, Options, Summary};
 
 /// The most requests of an audit that carry another crawler's token (I7).
 pub const MOST_PROBES: usize = 10;
@@ -62,19 +61,6 @@ fn keep_up(client: &Weak<Inner>, has_folder: bool) {
     }
 }
 
-/// A URL's decision, and as much of its response as the decision allows.
-#[derive(Clone, Debug)]
-pub struct Fetched {
-    /// The last request's line, or the refusal.
-    pub line: Line,
-    /// The response's headers, without cookies.
-    pub headers: HeaderMap,
-    /// The body with its content coding undone, only where the decision is `fetch`. An audit gets every body.
-    pub body: Option<Bytes>,
-    /// The lines of the redirects on the way. A crawl yields each of those by itself.
-    pub redirects: Vec<Line>,
-}
-
 /// What an origin's own files say, for deciding many of its URLs at once.
 #[derive(Clone)]
 pub struct Site {
@@ -85,6 +71,20 @@ pub struct Site {
     pub robots: RobotsFile,
     /// Its TDMRep file.
     pub tdm: TdmFile,
+}
+
+impl Site {
+    /// What [`adab_policy::admit`] needs to know of it.
+    pub fn known(&self) -> Known<'_> {
+        Known {
+            stop: self
+                .refusal
+                .filter(|rule| rule.effect(Purpose::default()) == Some(Decision::Stopped)),
+            blocked: self.refusal == Some(Rule::Excluded),
+            may_contact: Some(self.refusal != Some(Rule::Address)),
+            ..Known::site(&self.robots, &self.tdm)
+        }
+    }
 }
 
 impl Client {
@@ -147,7 +147,9 @@ impl Client {
     /// an audit may, and only ten times (I7).
     pub async fn probe(&self, url: &Url, token: &str) -> Result<Fetched, Error> {
         Identity::check_token(token).map_err(Error::input)?;
-        if !self.policy().audit || self.0.probes.fetch_add(1, Ordering::Relaxed) >= MOST_PROBES {
+        if !self.policy().may_probe()
+            || self.0.probes.fetch_add(1, Ordering::Relaxed) >= MOST_PROBES
+        {
             return Err(Error::input(
                 "only an audit may add another crawler's token, and to ten requests at most",
             ));
@@ -172,11 +174,9 @@ impl Client {
             let host = engine.gate.host(host_of(&url)).await?;
             let robots_url = Document::robots_url(&url);
             let request = Request::new(&robots_url, Kind::Robots);
-            // Admission looks the host up, which a file that is here already does not need.
-            let refusal = match engine.stored_answer(Document::Robots, &robots_url).await? {
-                Some(_) => engine.ruled_out(&request, &host, engine.clock().now()),
-                None => engine.admit(&request).await?.err().map(|refusal| refusal.line.rule),
-            };
+            // A file that is here already needs no look-up of its host.
+            let is_stored = engine.stored_answer(Document::Robots, &robots_url).await?.is_some();
+            let refusal = engine.refusal_by_host(&request, &host, !is_stored).await;
             if refusal.is_some() {
                 return Ok(Site {
                     refusal,
@@ -210,8 +210,8 @@ impl Client {
             let request =
                 Request { objection: self.exclusion(&url), ..Request::new(&url, Kind::Page) };
             let mut line = match engine.admit(&request).await? {
-                Ok(clearance) => clearance.line().clone(),
-                Err(refusal) => return Ok(refusal.line),
+                Checked::Cleared(clearance) => clearance.line().clone(),
+                Checked::Refused(refusal) => return Ok(refusal.line),
             };
             if let Some((headers, body)) = response {
                 match adab_policy::signals::in_response(headers, &body, &url, engine.policy()) {
@@ -280,30 +280,26 @@ impl Client {
         within: impl Fn(&Url) -> bool,
     ) -> Result<Fetched, Halt> {
         let engine = &self.0.engine;
-        let (mut url, mut redirects) = (first.clone(), Vec::<Line>::new());
+        let (mut url, mut followed, mut redirects) =
+            (first.clone(), Redirects::default(), Vec::new());
         loop {
-            let to_login = !redirects.is_empty() && adab_policy::leads_to_login(&url);
-            let objection = self.exclusion(&url).or(to_login.then_some(Objection::Login));
-            let mut fetched = self
-                .fetch(&Request { probe_agent, objection, ..Request::new(&url, Kind::Page) })
-                .await?;
-            let target = fetched
-                .line
-                .location
-                .clone()
-                .filter(|target| fetched.line.outcome == Outcome::Redirect && within(target));
-            let Some(target) = target else { return Ok(Fetched { redirects, ..fetched }) };
+            let request = Request {
+                probe_agent,
+                objection: self.exclusion(&url),
+                redirected: !followed.is_empty(),
+                ..Request::new(&url, Kind::Page)
+            };
+            let fetched = self.fetch(&request).await?;
+            let target = match &fetched.line.location {
+                Some(target) if fetched.line.outcome == Outcome::Redirect && within(target) => {
+                    target.clone()
+                }
+                _ => return Ok(Fetched { redirects, ..fetched }),
+            };
             redirects.push(fetched.line);
-            if redirects.len() > MAX_REDIRECTS
-                || redirects.iter().any(|line| line.url == target.as_str())
-            {
-                fetched.line = engine.line(&first, Kind::Page);
-                fetched.line.refuse(Rule::Redirects);
-                engine
-                    .writer
-                    .commit(Change { lines: vec![fetched.line.clone()], ..Change::default() })
-                    .await?;
-                return Ok(Fetched { redirects, body: None, ..fetched });
+            if !followed.follow(&url, &target) {
+                let line = engine.give_up_redirects(engine.line(&first, Kind::Page)).await?;
+                return Ok(Fetched { line, redirects, headers: fetched.headers, body: None });
             }
             url = target;
         }
@@ -333,14 +329,11 @@ impl Client {
         let Received { mut line, host, headers, content: Content { body, page, .. }, .. } =
             received;
         if succeeded && line.decision <= Decision::IndexOnly {
-            (line.id, line.sha256, line.outcome) =
-                (Some(record_id(&line.url)), Some(sha256_hex(&body)), Outcome::Indexed);
-            (line.title, line.content_type) =
-                (page.and_then(|page| page.title), content_type(&headers).map(str::to_owned));
+            line.keep(Description::of(sha256_hex(&body), &headers, page.as_ref()));
         }
         let may_use = (succeeded && line.decision == Decision::Fetch)
-            || (engine.policy().audit && line.status.is_some());
-        let line = engine.writer.commit(Change::logging(line, &host)).await?.swap_remove(0);
+            || (engine.policy().sees_every_answer() && line.status.is_some());
+        let line = engine.writer.commit(Change::logging(line, &host.shared)).await?.swap_remove(0);
         Ok(Fetched { line, headers, body: may_use.then_some(body), redirects: Vec::new() })
     }
 }

@@ -37,6 +37,8 @@ impl Default for Clock {
 
 impl Clock {
     /// A clock for tests, on which a day's waits pass in moments while the network stays real.
+    ///
+    /// No public address is contacted under it: such URLs get `skip.address`.
     pub fn simulated(start: Timestamp) -> Self {
         Self::starting(start, Some(Mutex::default()))
     }
@@ -66,6 +68,10 @@ impl Clock {
         if self.0.simulation.is_some() {
             self.0.epoch.fetch_add(by.as_micros() as i64, Ordering::Relaxed);
         }
+    }
+
+    pub(crate) fn is_simulated(&self) -> bool {
+        self.0.simulation.is_some()
     }
 
     fn until(&self, time: Timestamp) -> Duration {

@@ -10,6 +10,7 @@ use crate::engine::Engine;
 use crate::frontier::{Frontier, Seeds};
 use crate::render::Renderer;
 use crate::scheduler::Scheduler;
+use crate::visit::Shared;
 use crate::{Error, Fetched, Monitor, Options, Summary};
 
 /// A crawl into an output folder. Running it again on the same folder resumes it.
@@ -19,14 +20,6 @@ pub struct Crawl {
     seeds: Seeds,
     monitor: Monitor,
     pages: Option<mpsc::Sender<Fetched>>,
-}
-
-/// What every visit uses.
-pub(crate) struct Shared {
-    pub(crate) engine: Engine,
-    pub(crate) frontier: Frontier,
-    pub(crate) renderer: Option<Renderer>,
-    pub(crate) pages: Option<mpsc::Sender<Fetched>>,
 }
 
 impl Crawl {
@@ -102,7 +95,7 @@ impl Crawl {
                 Err(Error::LeaseLost) if !monitor.ending().is_cancelled() => monitor.notify("this worker's lease ran out and others have taken its hosts, so it joins again"),
                 ended => return ended,
             }
-            seeds = if scheduler.all_planted { Seeds::default() } else { seeds_again()? };
+            seeds = if scheduler.all_imported { Seeds::default() } else { seeds_again()? };
             let fetched: u64 = [Outcome::Stored, Outcome::Indexed, Outcome::Discarded]
                 .map(|outcome| monitor.tally().count(outcome))
                 .iter()

@@ -21,46 +21,42 @@
 //! # Ok(()) }
 //! ```
 
-mod admission;
 mod batch;
 mod client;
 mod clock;
 mod crawl;
-mod documents;
 mod download;
 mod engine;
 mod error;
-mod fetch;
+mod fetched;
 mod frontier;
 mod gate;
-mod network_options;
 mod options;
 mod page;
 mod progress;
-mod records;
 mod render;
 mod scheduler;
 mod startup;
 mod store;
 mod summary;
+mod tls;
 mod url_list;
 mod visit;
 mod writer;
 
-pub use adab_folder::{Kind, Line, Listing, Outcome};
+pub use adab_folder::{HostProblem, Kind, Line, Listing, Outcome, Tally};
 pub use adab_policy::{Decision, Limits, Purpose, Rule, Scope};
 pub use batch::Batch;
-pub use client::{Client, Fetched, MOST_PROBES, Site, fetch_robots};
+pub use client::{Client, MOST_PROBES, Site, fetch_robots};
 pub use clock::Clock;
 pub use crawl::Crawl;
 pub use download::{Download, ListedFile};
 pub use engine::read_blocklist;
 pub use error::Error;
+pub use fetched::Fetched;
 pub use frontier::Patterns;
-pub use network_options::{NetworkOptions, Resolve, parse_dns_server};
-pub use options::{Options, Viewport};
+pub use options::{Database, NetworkOptions, Options, Resolve, Viewport, parse_dns_server};
 pub use progress::{Monitor, Progress, Transfer, Waiting};
-pub use startup::{LogAppender, check_log_length, committed_log_end, was_closed};
-pub use store::{Database, share_takedowns};
-pub use summary::{HostProblem, Summary, Tally};
+pub use store::share_takedowns;
+pub use summary::Summary;
 pub use url_list::UrlList;

@@ -1,12 +1,17 @@
 //! What an operator can set. The field docs are also the command's help text.
 
+mod database;
+mod network;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
 use adab_policy::{BULK_DELAY, Identity, Limits, PaceSettings, Policy, Purpose, Scope, parse_host};
 use serde::Serialize;
 
-use crate::{Clock, Database, Error, NetworkOptions};
+pub use self::database::Database;
+pub use self::network::{NetworkOptions, Resolve, parse_dns_server};
+use crate::{Clock, Error};
 
 /// The settings of a crawl, a download or a client. The defaults are safe; only the contact must be given.
 #[derive(Clone, Debug)]
@@ -127,7 +132,7 @@ pub struct Options {
     /// Size and trap limits.
     #[cfg_attr(feature = "clap", command(flatten))]
     pub limits: Limits,
-    /// The clock, which only tests replace.
+    /// The clock, which only tests replace. With a simulated one, no public address is contacted.
     #[cfg_attr(feature = "clap", arg(skip))]
     pub clock: Clock,
 }

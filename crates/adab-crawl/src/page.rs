@@ -2,23 +2,20 @@
 
 use std::time::Duration;
 
-use adab_folder::{Kind, Line, Outcome};
-use adab_policy::signals::content_type;
+use adab_folder::{Description, Kind, Line, Outcome};
 use adab_policy::signals::{self, Directives, name};
-use adab_policy::{
-    Decision, Limit, Rule, Signal, Source, Validators, judge, record_id, sha256_hex,
-};
+use adab_policy::{Decision, Limit, Rule, Signal, Source, Validators, judge, sha256_hex};
 use adab_scan::{Page, SitemapError};
 use bytes::Bytes;
 use jiff::Timestamp;
 
-use crate::admission::Request;
 use crate::engine::Engine;
+use crate::engine::Received;
+use crate::engine::records;
 use crate::error::Halt;
-use crate::fetch::Received;
 use crate::frontier::Frontier;
 use crate::gate::Host;
-use crate::records;
+use crate::gate::{Checked, Refusal, Request};
 use crate::render::{RENDERED_TYPE, Renderer};
 use crate::store::{Change, Fate, FoundBy, Previous, Settled, Task};
 
@@ -59,6 +56,7 @@ impl Handler<'_> {
         );
         let linked_pages = host.state().linked_pages;
         request.objection = self.frontier.objection(&task, linked_pages, &self.engine.options);
+        request.redirected = !task.route.redirects.is_empty();
         request.inherited.extend(task.no_image_ai.then(Signal::no_image_ai));
 
         let revisit = match &task.previous {
@@ -122,8 +120,8 @@ impl Handler<'_> {
     ) -> Result<Revisit, Halt> {
         let (engine, now) = (self.engine, self.engine.clock().now());
         let clearance = match engine.admit(request).await? {
-            Ok(clearance) => clearance,
-            Err(refusal) => return Ok(Revisit::Unneeded(Box::new(refusal.into()))),
+            Checked::Cleared(clearance) => clearance,
+            Checked::Refused(refusal) => return Ok(Revisit::Unneeded(Box::new(refusal.into()))),
         };
         let mut line = clearance.line().clone();
         let mut signals: Vec<Signal> =
@@ -134,7 +132,7 @@ impl Handler<'_> {
             .decision;
         // What may be kept now but was not kept then, and links that were not followed then, need the whole page.
         let lacks = (decision == Decision::Fetch && previous.warc.is_none())
-            || (decision == Decision::IndexOnly && previous.sha256.is_none());
+            || (decision == Decision::IndexOnly && previous.description.sha256.is_none());
         // An app's shell stays the same while its scripts and data change, and their opt-outs with them.
         let needs_rendering = self.renderer.is_some() && !previous.stands_alone;
         if lacks || needs_rendering || previous.scope_key != self.frontier.scope_key {
@@ -145,8 +143,7 @@ impl Handler<'_> {
         };
         (line.outcome, line.detail) = (Outcome::NotModified, Some(reason.to_owned()));
         Ok(Revisit::Unneeded(Box::new(
-            crate::admission::Refusal { line, host: clearance.host().clone(), retry_at: None }
-                .into(),
+            Refusal { line, host: clearance.host().clone(), retry_at: None }.into(),
         )))
     }
 
@@ -214,14 +211,10 @@ impl Handler<'_> {
 
         let line = &mut received.line;
         if line.decision <= Decision::IndexOnly {
-            (line.id, line.sha256, line.outcome) =
-                (Some(record_id(&line.url)), Some(sha256), Outcome::Indexed);
-            line.content_type = content_type(&received.headers).map(str::to_owned);
-            line.guessed_encoding = served
-                .as_ref()
-                .filter(|page| page.encoding_guessed)
-                .map(|page| page.encoding.name().to_owned());
-            line.title = pages.iter().find_map(|page| page.title.clone());
+            line.keep(Description {
+                title: pages.iter().find_map(|page| page.title.clone()),
+                ..Description::of(sha256, &received.headers, served.as_ref())
+            });
         }
         let earlier = task.previous.take();
         let payload_digest = (line.decision == Decision::Fetch)
@@ -236,15 +229,17 @@ impl Handler<'_> {
         }
         let line = &received.line;
         let (revisits, changes) = earlier.map_or((0, 0), |earlier| {
-            (earlier.revisits + 1, earlier.changes + u32::from(earlier.sha256 != line.sha256))
+            (
+                earlier.revisits + 1,
+                earlier.changes + u32::from(earlier.description.sha256 != line.sha256),
+            )
         });
         task.previous = Some(Box::new(Previous {
             validators: Validators::read(&received.headers, line.done_at.unwrap_or(line.time)),
             fetched_at: line.fetched_at.or(line.sent_at).unwrap_or(line.time),
-            sha256: line.sha256.clone(),
+            description: line.description(),
             payload_digest,
-            title: line.title.clone(),
-            content_type: line.content_type.clone(),
+
             signals: line
                 .signals
                 .iter()
@@ -309,9 +304,7 @@ impl Handler<'_> {
                 (previous.validators.confirmed(&received.headers, done_at), previous.revisits + 1);
         }
         if line.decision <= Decision::IndexOnly {
-            (line.id, line.fetched_at) = (Some(record_id(&line.url)), Some(previous.fetched_at));
-            (line.sha256, line.title, line.content_type) =
-                (previous.sha256.clone(), previous.title.clone(), previous.content_type.clone());
+            line.keep_unchanged(previous.description.clone(), Some(previous.fetched_at));
         }
         if line.decision == Decision::Fetch {
             (line.warc, line.rendered) = (previous.warc.clone(), previous.rendered.clone());
@@ -350,7 +343,8 @@ fn archive(
     records: &mut Vec<u8>,
 ) -> String {
     let same = earlier.filter(|earlier| {
-        earlier.sha256 == received.line.sha256 && earlier.content_type == received.line.content_type
+        earlier.description.sha256 == received.line.sha256
+            && earlier.description.content_type == received.line.content_type
     });
     // The stored response must tell the whole story, so a change of its signals needs a new record too.
     let same = same.filter(|earlier| {

@@ -4,7 +4,7 @@ use adab_browser::{Browser, BrowserOptions, Document, Resource, ResourceKind, Re
 use adab_folder::{Kind, Missing, Outcome};
 use adab_policy::signals::Directives;
 use adab_policy::{
-    DOCUMENT_LIFE, Decision, Policy, Signal, Source, leads_to_login, normalise, signals,
+    DOCUMENT_LIFE, Decision, Objection, Policy, Signal, Source, leads_to_login, normalise, signals,
 };
 use adab_scan::{Link, LinkKind, Page};
 use jiff::Timestamp;
@@ -12,11 +12,11 @@ use quick_cache::sync::Cache;
 use tokio::sync::{Semaphore, mpsc};
 use url::Url;
 
-use crate::admission::{Objection, Request};
 use crate::engine::Engine;
+use crate::engine::Received;
 use crate::error::Halt;
-use crate::fetch::Received;
-use crate::store::Change;
+use crate::gate::Request;
+use crate::store::{Change, RecordKey};
 use crate::{Error, Options, Viewport};
 
 pub(crate) const RENDERED_TYPE: &str = "text/html; charset=utf-8";
@@ -194,7 +194,7 @@ impl Renderer {
         {
             return Ok(loaded);
         }
-        let denial = format!("denied {} {url}", engine.settings.run);
+        let denial = RecordKey::denial(engine.settings.run, &url);
         if let Some((status, _)) = engine.writer.record::<u16>(&denial).await? {
             return Ok(without(&format!("status {status}")));
         }

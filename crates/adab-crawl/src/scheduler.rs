@@ -11,15 +11,13 @@ use tokio::sync::oneshot;
 use tokio::task::{self, JoinError, JoinSet};
 use tokio::time::MissedTickBehavior;
 
-use crate::crawl::Shared;
 use crate::error::Halt;
 use crate::frontier::Seeds;
-use crate::store::Requeue;
+use crate::store::{MOST_VISITS, Requeue};
+use crate::visit::Shared;
 use crate::visit::visit;
 use crate::{Error, Summary};
 
-/// The most hosts that are visited at once. At the default delay, they allow over 3,000 pages a second.
-pub(crate) const MOST_VISITS: usize = 10_000;
 /// Each may hold a page that waits for the browser.
 const MOST_RENDERED_VISITS: usize = 256;
 const TICK: Duration = Duration::from_millis(500);
@@ -33,7 +31,7 @@ pub(crate) struct Scheduler {
     most_visits: usize,
     next_requeue: Timestamp,
     failure: Option<Error>,
-    pub(crate) all_planted: bool,
+    pub(crate) all_imported: bool,
 }
 
 impl Scheduler {
@@ -50,7 +48,7 @@ impl Scheduler {
             most_visits,
             next_requeue,
             failure: None,
-            all_planted: false,
+            all_imported: false,
         }
     }
 
@@ -62,7 +60,7 @@ impl Scheduler {
             () = crawl.engine.monitor.out_of_grace() => false,
         };
         self.visits.shutdown().await;
-        let finished = self.all_planted && self.finish_run().await.unwrap_or(false);
+        let finished = self.all_imported && self.finish_run().await.unwrap_or(false);
         let summary = crawl.engine.close(drained, finished).await?;
         self.failure.take().map_or(Ok(summary), Err)
     }
@@ -82,13 +80,7 @@ impl Scheduler {
             engine.monitor.set_hosts(self.visits.len());
             let is_idle = self.visits.is_empty() && (importing.is_none() || is_ending);
             engine.monitor.set_idle(is_idle);
-            if is_idle
-                && (is_ending
-                    || !engine
-                        .writer
-                        .ask(|store| store.fleet().map_or(Ok(false), |fleet| fleet.may_get_work()))
-                        .await?)
-            {
+            if is_idle && (is_ending || !engine.writer.ask(|store| store.may_get_work()).await?) {
                 return Ok(());
             }
             let has_room = !is_ending && self.visits.len() < self.most_visits;
@@ -148,7 +140,7 @@ impl Scheduler {
             lease.importing.store(false, Ordering::Relaxed);
         }
         match imported {
-            Ok(all) => self.all_planted = all,
+            Ok(all) => self.all_imported = all,
             Err(error) => {
                 self.failure = Some(error);
                 engine.monitor.stop();

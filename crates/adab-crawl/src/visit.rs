@@ -5,11 +5,14 @@ use std::time::Duration;
 use adab_folder::{Kind, Outcome};
 use adab_policy::{Document, origin_of};
 use jiff::Timestamp;
+use tokio::sync::mpsc;
 
-use crate::crawl::Shared;
+use crate::engine::Engine;
 use crate::error::Halt;
+use crate::frontier::Frontier;
 use crate::gate::Host;
 use crate::page::{Handled, Handler};
+use crate::render::Renderer;
 use crate::store::{Change, Fate, FoundBy, Settled, Task};
 use crate::{Fetched, HostProblem};
 
@@ -18,6 +21,14 @@ const SILENT_URLS: u32 = 5;
 /// Tasks in hand. Thousands of hosts each hold a batch, so a host that gets through few is given few.
 const SMALL_BATCH: usize = 4;
 const LARGE_BATCH: usize = 128;
+
+/// What every visit uses.
+pub(crate) struct Shared {
+    pub(crate) engine: Engine,
+    pub(crate) frontier: Frontier,
+    pub(crate) renderer: Option<Renderer>,
+    pub(crate) pages: Option<mpsc::Sender<Fetched>>,
+}
 
 struct Visit<'a> {
     crawl: &'a Shared,

@@ -18,9 +18,6 @@ pub enum Error {
     /// A file cannot be read or written.
     #[error(transparent)]
     Folder(#[from] FolderError),
-    /// A crawl's folder cannot be amended.
-    #[error(transparent)]
-    Crawl(#[from] adab_crawl::Error),
 }
 
 impl Error {
@@ -29,8 +26,7 @@ impl Error {
         match self {
             Self::Input(_) => true,
             Self::Busy(_) => false,
-            Self::Folder(error) => !matches!(error, FolderError::Io { .. }),
-            Self::Crawl(error) => error.is_bad_input(),
+            Self::Folder(error) => !matches!(error, FolderError::Io { .. } | FolderError::Busy(_)),
         }
     }
 

@@ -12,6 +12,9 @@ pub enum FolderError {
     /// There is no crawl here.
     #[error("{} is not a crawl's folder: it has no settings.jsonl", .0.display())]
     NotACrawl(PathBuf),
+    /// Another process is writing to the folder.
+    #[error("another adab process is using {}; wait for it to end", .0.display())]
+    Busy(PathBuf),
     /// A later release wrote it.
     #[error("{} is in format {found}, from a newer adab; this one reads format {FORMAT}", path.display())]
     Newer {

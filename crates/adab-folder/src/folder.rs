@@ -65,7 +65,7 @@ impl Folder {
         self.path.join("takedowns.jsonl")
     }
 
-    /// `state.sqlite`, which only the crawler reads.
+    /// `state.sqlite`. Other tools than the crawler read only its [checkpoint](Folder::checkpoint).
     pub fn state_path(&self) -> PathBuf {
         self.path.join("state.sqlite")
     }
@@ -73,6 +73,11 @@ impl Folder {
     /// `warc/`.
     pub fn warc_path(&self) -> PathBuf {
         self.path.join("warc")
+    }
+
+    /// The name of a worker's WARC file, counting from 0.
+    pub fn warc_name(number: u32, worker: &str) -> String {
+        format!("adab-{number:05}-{worker}.warc.gz")
     }
 
     /// `partial/`, where a download stays until it is whole. Each file is named by its record id.
@@ -83,6 +88,13 @@ impl Folder {
     /// The archive's files, in the order that they were written.
     pub fn warc_files(&self) -> Result<Vec<PathBuf>, FolderError> {
         entries(&self.warc_path(), |path| path.to_string_lossy().ends_with(".warc.gz"))
+    }
+
+    /// Whether anything has been logged or archived here.
+    pub fn has_output(&self) -> Result<bool, FolderError> {
+        let segments = self.segments()?.into_iter().map(|(_, path)| path);
+        let mut logs = segments.chain([self.log_path()]).filter_map(|log| log.metadata().ok());
+        Ok(logs.any(|log| log.len() > 0) || !self.warc_files()?.is_empty())
     }
 
     /// The signals log, from its start.
@@ -110,9 +122,13 @@ impl Folder {
         append_lines(&self.takedowns_path(), takedowns)
     }
 
+    pub(crate) fn lock_path(&self) -> PathBuf {
+        self.path.join(".lock")
+    }
+
     /// Makes this process the folder's one writer while the file stays open, or returns `None` if another is.
     pub fn lock(&self) -> Result<Option<File>, FolderError> {
-        let path = self.path.join(".lock");
+        let path = self.lock_path();
         let file = File::create(&path).map_err(FolderError::io(&path))?;
         match file.try_lock() {
             Ok(()) => Ok(Some(file)),

@@ -3,28 +3,40 @@
 //! A [`Folder`] is what one worker wrote. An [`Output`] is a whole crawl: one folder, or a fleet's several.
 
 mod chain;
+mod checkpoint;
 mod content;
+mod description;
 mod error;
 mod folder;
+mod host_problem;
 mod line;
 mod location;
 mod log;
+mod log_appender;
 mod output;
 mod remembered;
 mod settings;
+mod state;
 mod takedowns;
+mod tally;
 mod unlinked;
 mod usable;
 
 pub use chain::Chain;
+pub use checkpoint::{Checkpoint, FileOffsets};
 pub use content::{Archive, Content};
+pub use description::Description;
 pub use error::FolderError;
 pub use folder::Folder;
+pub use host_problem::HostProblem;
 pub use line::{Kind, Line, Listing, Missing, Outcome, Place};
 pub use log::{Log, RawLine};
+pub use log_appender::LogAppender;
 pub use output::{Entry, Output};
 pub use remembered::{Overrides, RecallError, Remembered};
 pub use settings::{FORMAT, Settings};
+pub use state::sqlite_name;
 pub use takedowns::{Takedown, Takedowns, Target};
+pub use tally::Tally;
 pub use unlinked::Unlinked;
 pub use usable::{ContentKey, Original, Reading, Record, Usable, Withheld};

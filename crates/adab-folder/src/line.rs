@@ -5,7 +5,8 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use adab_policy::{
-    Answer, AsUrl, Decision, Document, Limit, Purpose, Rule, Signal, Uses, Verdicts, host_of,
+    Admission, Answer, AsUrl, Decision, Document, Limit, Purpose, Rule, Signal, Step, Uses,
+    Verdicts, host_of,
 };
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
@@ -218,6 +219,9 @@ pub struct Line {
     /// A stop's evidence or a failure's cause, in words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
+    /// The step at which the network failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failed_at: Option<Step>,
     /// The id of the [`Settings`](crate::Settings) in force.
     pub settings: Arc<str>,
 }
@@ -292,6 +296,7 @@ impl Line {
             registered_by: None,
             limit: None,
             detail: None,
+            failed_at: None,
             settings,
         }
     }
@@ -304,6 +309,23 @@ impl Line {
         if (self.rule, verdict.rule) != (Rule::ListedFile, Rule::Allowed) {
             self.rule = verdict.rule;
         }
+    }
+
+    /// Takes an admission's rule, verdicts and evidence.
+    pub fn admit(&mut self, admission: Admission, purpose: Purpose) {
+        self.refuse(admission.rule);
+        self.limit = admission.limit;
+        self.robots_sha256 = admission.robots_sha256;
+        self.signals = admission.signals;
+        if let Some(verdicts) = admission.verdicts {
+            self.decide(&verdicts, purpose);
+        }
+    }
+
+    /// Records that no usable answer came, and why.
+    pub fn fail(&mut self, cause: impl std::fmt::Display) {
+        self.outcome = Outcome::Failed;
+        self.detail = Some(cause.to_string());
     }
 
     /// Sets a rule that skips or stops for every purpose.
@@ -344,7 +366,8 @@ impl Line {
             return Answer::none(at, self.rule.meaning());
         }
         if matches!(self.outcome, Outcome::Failed | Outcome::Retry | Outcome::NotRequested) {
-            return Answer::none(at, self.detail.as_deref().unwrap_or("no answer"));
+            let cause = self.detail.as_deref().unwrap_or("no answer");
+            return Answer { failed_at: self.failed_at, ..Answer::none(at, cause) };
         }
         Answer {
             at,
@@ -352,6 +375,7 @@ impl Line {
             location: self.location.clone(),
             sha256: self.sha256.clone(),
             failure: None,
+            failed_at: None,
             kept,
         }
     }

@@ -1,7 +1,4 @@
-//! The documents that decisions rest on: what is kept of each answer, and how redirects join answers up.
-//!
-//! Each URL's answer is remembered by itself, redirects too. So a robots.txt that several origins redirect to
-//! is still requested once a day (R4), and a replay can follow the same trail through the log.
+//! The documents that decisions rest on: what is kept of each answer, and for how long.
 
 use std::time::Duration;
 
@@ -14,8 +11,6 @@ use crate::signals::{rsl, tdm};
 
 /// How long a document's answer is used, and not asked for again (R4).
 pub const DOCUMENT_LIFE: Duration = Duration::from_secs(24 * 3600);
-/// The most redirects that are followed (R7, R8).
-pub const MAX_REDIRECTS: usize = 5;
 
 /// A kind of document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
@@ -99,6 +94,27 @@ fn at_path(url: &Url, path: &str) -> Url {
     document
 }
 
+/// The step of a request at which the network failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+pub enum Step {
+    /// Looking the host up.
+    #[strum(to_string = "DNS")]
+    Dns,
+    /// Opening the connection.
+    #[strum(to_string = "connecting")]
+    Connect,
+    /// The TLS handshake.
+    #[strum(to_string = "TLS")]
+    Tls,
+    /// Sending the request.
+    #[strum(to_string = "the request")]
+    Request,
+    /// Reading the response.
+    #[strum(to_string = "the response")]
+    Response,
+}
+
 /// What one request for a document came to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Answer {
@@ -112,6 +128,9 @@ pub struct Answer {
     pub sha256: Option<String>,
     /// What went wrong, where there is no status.
     pub failure: Option<String>,
+    /// The step at which it went wrong, where the network is the cause.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failed_at: Option<Step>,
     /// What was kept of the body.
     #[serde(skip)]
     pub kept: Vec<u8>,
@@ -126,6 +145,7 @@ impl Answer {
             location: None,
             sha256: None,
             failure: Some(failure.into()),
+            failed_at: None,
             kept: Vec::new(),
         }
     }
@@ -147,28 +167,4 @@ impl Answer {
             |status| format!("status {status}"),
         )
     }
-}
-
-/// Where the known answers lead.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Trail {
-    /// This URL must be asked next.
-    Needs(Url),
-    /// The last answer, dated by the oldest on the way. Too many redirects end in an answer without a status.
-    Ends(Answer),
-}
-
-/// Follows a document's redirects through the answers that are known.
-pub fn follow<'a>(start: &Url, mut known: impl FnMut(&Url) -> Option<&'a Answer>) -> Trail {
-    let mut url = start;
-    let mut oldest = Timestamp::MAX;
-    for _ in 0..=MAX_REDIRECTS {
-        let Some(answer) = known(url) else { return Trail::Needs(url.clone()) };
-        oldest = oldest.min(answer.at);
-        match &answer.location {
-            Some(target) => url = target,
-            None => return Trail::Ends(Answer { at: oldest, ..answer.clone() }),
-        }
-    }
-    Trail::Ends(Answer::none(oldest, "more than five redirects"))
 }

@@ -18,6 +18,8 @@
 //! ```
 
 mod address;
+mod admit;
+mod audit;
 mod document;
 mod freshness;
 mod identity;
@@ -26,6 +28,7 @@ mod limits;
 mod login;
 mod pace;
 mod policy;
+mod redirect;
 mod robots_file;
 mod scope;
 pub mod signals;
@@ -35,7 +38,8 @@ mod urls;
 
 pub use adab_signals::{Decision, Purpose, Rule, Signal, Source, Uses, Verdict, Verdicts};
 pub use address::{address_opened_by, is_public};
-pub use document::{Answer, DOCUMENT_LIFE, Document, Kept, MAX_REDIRECTS, Trail, follow};
+pub use admit::{Admission, Candidate, Checks, Known, Need, Objection, Policies, admit};
+pub use document::{Answer, DOCUMENT_LIFE, Document, Kept, Step};
 pub use freshness::Validators;
 pub use identity::{Identity, IdentityError};
 pub use judge::judge;
@@ -43,10 +47,11 @@ pub use limits::{Limit, Limits};
 pub use login::{is_login_page, leads_to_login};
 pub use pace::{BULK_DELAY, DEFAULT_DELAY, Pace, PaceSettings, WaitReason};
 pub use policy::{AI_CRAWLERS, Policy};
+pub use redirect::{MAX_REDIRECTS, Redirects, Trail, follow, redirect_target};
 pub use robots_file::{Access, RobotsFile};
 pub use scope::{Blocklist, Roots, Scope};
 pub use signals::tdm::TdmFile;
-pub use stop::{BACK_OFF, LONGEST_WAIT, Reaction, Reply, Stop, react, redirect_target};
+pub use stop::{BACK_OFF, LONGEST_WAIT, Reaction, Reply, Stop, react};
 pub use unparsed::{AsUrl, Unparsed};
 pub use urls::{
     UrlError, domains_of, duplicate_key, fingerprint, has_session_id, host_of, normalise,

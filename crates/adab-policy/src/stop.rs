@@ -6,11 +6,10 @@ use adab_scan::{Wall, WallKind};
 use adab_signals::http_date;
 use http::{HeaderMap, header};
 use jiff::Timestamp;
-use percent_encoding::{CONTROLS, percent_encode};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::{Pace, Rule, is_login_page, leads_to_login, normalise};
+use crate::{Pace, Rule, is_login_page, leads_to_login, redirect_target};
 
 /// The waits after consecutive 429 or 503 answers that give no time (P6).
 pub const BACK_OFF: [Duration; 3] =
@@ -104,17 +103,6 @@ pub fn react(reply: &Reply<'_>, pace: &mut Pace) -> Reaction {
         }
         Some(evidence) => stop(Rule::LoginWall, evidence),
     }
-}
-
-/// Where a redirect leads, if the answer is one and its target is an http or https URL.
-pub fn redirect_target(url: &Url, status: u16, headers: &HeaderMap) -> Option<Url> {
-    if !matches!(status, 301 | 302 | 303 | 307 | 308) {
-        return None;
-    }
-    // Servers put raw bytes here, in UTF-8 or a legacy encoding, and expect the same bytes back.
-    let location = percent_encode(headers.get(header::LOCATION)?.as_bytes().trim_ascii(), CONTROLS)
-        .to_string();
-    normalise(url.join(&location).ok()?)
 }
 
 /// The longest usable `Retry-After`. A date is measured against the server's own clock where it gives one.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use adab_crawl::{Client, Clock, Options, Patterns, Site, Summary, read_blocklist};
 use adab_folder::{Kind, Line, Takedowns};
-use adab_policy::{Answer, AsUrl, Blocklist, Document, Rule, origin_of};
+use adab_policy::{Answer, AsUrl, Blocklist, Document, Known, Rule, origin_of};
 use foldhash::HashMap;
 use tokio::task::JoinSet;
 use url::Url;
@@ -55,12 +55,8 @@ impl RuledOut {
         })
     }
 
-    fn rule(&self, url: &dyn AsUrl) -> Option<Rule> {
-        if self.takedowns.covers(url) {
-            Some(Rule::Takedown)
-        } else {
-            (self.patterns.excludes(url) || self.blocklist.blocks(url)).then_some(Rule::Excluded)
-        }
+    fn excludes(&self, url: &dyn AsUrl) -> bool {
+        self.patterns.excludes(url) || self.blocklist.blocks(url)
     }
 }
 
@@ -140,24 +136,26 @@ impl Checker {
         past: Option<&Past>,
     ) -> Result<(), Need> {
         line.renew(url, Kind::Page);
-        match self.ruled_out.rule(url) {
-            Some(rule) => line.refuse(rule),
-            None if past.is_some_and(|past| past.is_copy) => {
-                line.refuse(Rule::Excluded);
-                line.detail =
-                    Some("the same bytes are refused or taken down at another URL".into());
-            }
-            None => {
-                let site = held
-                    .sites
-                    .get(origin_of(url.sibling()))
-                    .ok_or_else(|| Need::Site(url.parsed().clone()))?;
-                let body_of = |url: &Url| match held.policies.get(url) {
-                    Some(answer) => Ok(answer.body()),
-                    None => Err(Need::Policy(url.clone())),
-                };
-                verdict::apply(line, url, site, past, self.client.policy(), body_of)?;
-            }
+        let policies = |url: &Url| match held.policies.get(url) {
+            Some(answer) => Ok(answer.body()),
+            None => Err(adab_policy::Need::Policy(url.clone())),
+        };
+        let site = held.sites.get(origin_of(url.sibling())).map_or(Known::NOTHING, Site::known);
+        let is_copy = past.is_some_and(|past| past.is_copy);
+        let known = Known {
+            taken_down: self.ruled_out.takedowns.covers(url),
+            blocked: site.blocked || is_copy || self.ruled_out.excludes(url),
+            policies: &policies,
+            ..site
+        };
+        verdict::apply(line, url, &known, past, self.client.policy()).map_err(
+            |need| match need {
+                adab_policy::Need::Policy(url) => Need::Policy(url),
+                _ => Need::Site(url.parsed().clone()),
+            },
+        )?;
+        if is_copy && line.rule == Rule::Excluded {
+            line.detail = Some("the same bytes are refused or taken down at another URL".into());
         }
         if let Some(past) = past {
             past.describe(line);

@@ -78,7 +78,11 @@ impl Input {
     /// A crawl's folder, or a folder of workers' folders.
     fn crawl(path: &Path) -> Result<Self, Error> {
         let whole = |crawl: Output| {
-            crawl.folders().iter().try_for_each(adab_crawl::check_log_length).map(|()| crawl)
+            crawl
+                .folders()
+                .iter()
+                .try_for_each(adab_folder::Folder::check_log_length)
+                .map(|()| crawl)
         };
         Output::open([path]).and_then(whole).map(Self::Crawl).map_err(|error| match error {
             FolderError::NotACrawl(_) => Error::in_file(

@@ -38,13 +38,12 @@ impl Past {
     pub(crate) fn describe(&self, line: &mut Line) {
         line.fetched_at = self.fetched_at;
         let Some(record) = self.record.as_deref().cloned() else { return };
+        let description = record.description();
         (line.kind, line.offered_by, line.registered_by) =
             (record.kind, record.offered_by, record.registered_by);
         if line.decision == Decision::Fetch {
             line.outcome = Outcome::NotModified;
-            (line.id, line.sha256, line.title) = (record.id, record.sha256, record.title);
-            (line.content_type, line.guessed_encoding) =
-                (record.content_type, record.guessed_encoding);
+            line.keep_unchanged(description, self.fetched_at);
             (line.warc, line.rendered, line.file) = (record.warc, record.rendered, record.file);
             line.missing = record.missing;
         }

@@ -1,10 +1,8 @@
 //! A URL's verdict from documents that are in hand. Nothing here sends a request.
 
-use std::convert::Infallible;
-
 use adab_crawl::Site;
 use adab_folder::{Kind, Line, Settings};
-use adab_policy::{AsUrl, Policy, Rule, judge, signals};
+use adab_policy::{AsUrl, Candidate, Known, Need, Objection, Policy, admit, signals};
 use http::HeaderMap;
 use jiff::Timestamp;
 use url::Url;
@@ -23,44 +21,26 @@ pub fn decide_offline(
 ) -> Line {
     let (policy, mut line) = (&settings.policy, Line::new(url, Kind::Page, now, settings));
     let past = Past::of(signals::in_response(headers, body, url, policy));
-    let Ok(()) = apply(&mut line, url, site, Some(&past), policy, |_| Ok::<_, Infallible>(None));
+    apply(&mut line, url, &site.known(), Some(&past), policy)
+        .expect("a site knows all that is needed");
     line
 }
 
-/// Fills in a line's decision and evidence, unless `body_of` lacks a policy or licence that the signals name.
-pub(crate) fn apply<'a, Lack>(
+/// Fills in a line's decision and evidence, or says what must be found out first.
+pub(crate) fn apply(
     line: &mut Line,
     url: &dyn AsUrl,
-    site: &Site,
+    known: &Known<'_>,
     past: Option<&Past>,
     policy: &Policy,
-    body_of: impl Fn(&Url) -> Result<Option<&'a [u8]>, Lack>,
-) -> Result<(), Lack> {
-    // A robots.txt that is unavailable says so itself, and gives the reason.
-    if let Some(rule) = site.refusal.filter(|&rule| rule != Rule::RobotsUnavailable) {
-        line.refuse(rule);
-        return Ok(());
-    }
-    let is_listed = past.and_then(|past| past.record.as_deref()).is_some_and(Line::is_listed);
-    let access = site.robots.access(url, is_listed);
-    let is_granted = access.is_granted();
-    line.refuse(access.rule);
-    line.robots_sha256 = site.robots.sha256().map(str::to_owned);
-    line.signals.extend(access.evidence);
-    if !is_granted {
-        return Ok(());
-    }
-    if let Some(limit) = past.and_then(|past| past.limit.clone()) {
-        line.refuse(Rule::Limit);
-        line.limit = Some(limit);
-        return Ok(());
-    }
-    line.signals.extend(site.robots.signals(url));
-    line.signals.extend(site.tdm.signals(url));
-    line.signals.extend(past.into_iter().flat_map(|past| past.signals.iter().cloned()));
-    while let Some(wanted) = signals::next_document(&line.signals) {
-        line.signals.push(wanted.read(body_of(&wanted.url)?, url.parsed()));
-    }
-    line.decide(&judge(&line.signals, url, policy, line.time), policy.purpose);
+) -> Result<(), Need> {
+    let objection = past.and_then(|past| past.limit.clone()).map(Objection::LoggedLimit);
+    let candidate = Candidate {
+        listed: past.and_then(|past| past.record.as_deref()).is_some_and(Line::is_listed),
+        objection: objection.as_ref(),
+        signals: past.map_or(&[], |past| &past.signals),
+        ..Candidate::page(url)
+    };
+    line.admit(admit(&candidate, known, policy, line.time)?, policy.purpose);
     Ok(())
 }

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8};
+use url::Url;
 
-use crate::links::{refresh_url, srcset_urls};
+use crate::links::{refresh_url, resolve, srcset_urls};
 use crate::media_type::{essence, is_xml};
 use crate::tokenizer::{Tag, Token, Tokenizer, tag};
 use crate::{Limit, Link, LinkKind, Links, MAX_MARKUP_ITEMS, MAX_TITLE_CHARS};
@@ -33,6 +34,19 @@ pub struct Page {
     pub rsl_inline: Vec<Fact>,
     /// Whether it has more text than any wall, which spares most pages a closer look.
     pub(crate) wordy: bool,
+}
+
+impl Page {
+    /// What the links of the page at `url` are resolved against.
+    pub fn base_url(&self, url: &Url) -> Url {
+        let declared = self.base.as_deref().and_then(|href| resolve(url, href, self.encoding));
+        declared.filter(Self::may_be_base).unwrap_or_else(|| url.clone())
+    }
+
+    /// Whether a `<base>` that leads here counts. The HTML Standard has browsers ignore these two schemes.
+    pub fn may_be_base(url: &Url) -> bool {
+        !matches!(url.scheme(), "data" | "javascript")
+    }
 }
 
 /// A `<meta name content>`, or an `http-equiv` one that stands for a rights header.

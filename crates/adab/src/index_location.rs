@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use adab_bucket::Bucket;
-use adab_crawl::check_log_length;
-use adab_folder::{FolderError, Output};
+use adab_folder::{Folder, FolderError, Output};
 use adab_search::{Clicks, Index, SearchError};
 use anyhow::anyhow;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -52,7 +51,12 @@ impl Location {
             }
         };
         _ = self.reached.set(Locations::reach(&self.crawls, Part::Everything)?);
-        self.crawl().bad_input()?.folders().iter().try_for_each(check_log_length).bad_input()?;
+        self.crawl()
+            .bad_input()?
+            .folders()
+            .iter()
+            .try_for_each(Folder::check_log_length)
+            .bad_input()?;
         let style = ProgressStyle::with_template("Indexing {wide_bar} {human_pos} of {human_len}")?;
         let bar = ProgressBar::no_length().with_style(style);
         Ok(index.with_progress(move |done, total| {

@@ -6,10 +6,10 @@ use adab_scan::EntryKind;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::admission::Request;
 use crate::engine::Engine;
 use crate::error::Halt;
-use crate::store::Change;
+use crate::gate::Request;
+use crate::store::{Change, RecordKey};
 
 /// What a feed said when it was last read. An unchanged feed may still list files that are missing here.
 #[derive(Serialize, Deserialize)]
@@ -20,7 +20,7 @@ struct Feed {
 
 /// Asks for a feed, conditionally if it is known (P9), and logs that.
 pub(super) async fn read(engine: &Engine, request: &Request<'_>) -> Result<(Line, Vec<Url>), Halt> {
-    let key = format!("feed {}", request.url);
+    let key = RecordKey::feed(request.url);
     let known = engine.writer.record::<Feed>(&key).await?.map(|(feed, _)| feed);
     let conditions = known.as_ref().map(|feed| feed.validators.conditions()).unwrap_or_default();
     let mut received = engine.fetch(&Request { conditions, ..request.clone() }).await?;
@@ -41,10 +41,7 @@ pub(super) async fn read(engine: &Engine, request: &Request<'_>) -> Result<(Line
                 )
                 .state_records;
             }
-            Err(error) => {
-                (received.line.outcome, received.line.detail) =
-                    (Outcome::Failed, Some(error.to_string()));
-            }
+            Err(error) => received.line.fail(error),
         }
     }
     let line = engine

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use adab_folder::Outcome;
+use adab_folder::{Description, Outcome};
 use adab_policy::signals::{self, content_type};
-use adab_policy::{Decision, Validators, record_id, sha256_hex};
+use adab_policy::{Decision, Validators, sha256_hex};
 use http::HeaderMap;
 use url::Url;
 
@@ -12,8 +12,8 @@ use super::partial::Examined;
 use super::receive::{Body, is_coded};
 use super::transfer::Transfer;
 use super::{Ending, FileState, naming};
-use crate::fetch::{Content, Received};
-use crate::store::Change;
+use crate::engine::{Content, Received};
+use crate::store::{Change, RecordKey};
 
 impl Transfer<'_> {
     /// Judges a file that has arrived whole, and saves it if it may be kept and is what was expected.
@@ -26,7 +26,7 @@ impl Transfer<'_> {
     ) -> Result<(), Ending> {
         let engine = self.engine;
         received.line.signals.extend(signals::in_headers(&received.headers, url));
-        let (mut in_memory, mut title, is_refused) =
+        let (mut in_memory, mut scanned, is_refused) =
             (None, None, matches!(body, Body::Refused { .. }));
         let (sha256, signals) = match body {
             Body::Refused { sha256, signals } => (sha256, signals),
@@ -40,7 +40,7 @@ impl Transfer<'_> {
                     url,
                     engine.policy(),
                 );
-                title = page.and_then(|page| page.title);
+                scanned = page;
                 (Some(sha256_hex(in_memory.insert(body))), signals)
             }
             Body::OnDisk => match self.examine(&received.headers, url).await {
@@ -52,8 +52,7 @@ impl Transfer<'_> {
                 }
                 // The site's broken coding costs this file. Only the machine's own failure ends the download.
                 Err(cause) if cause.raw_os_error().is_none() => {
-                    received.line.outcome = Outcome::Failed;
-                    received.line.detail = Some(format!("it cannot be decoded: {cause}"));
+                    received.line.fail(format_args!("it cannot be decoded: {cause}"));
                     return Ok(self.partial.discard()?);
                 }
                 Err(cause) => return Err(self.partial.failed(cause).into()),
@@ -62,28 +61,24 @@ impl Transfer<'_> {
         let line = &mut received.line;
         line.signals.extend(signals);
         engine.decide(line, url).await?;
-        if line.decision <= Decision::IndexOnly && sha256.is_some() {
-            (line.id, line.sha256, line.title, line.outcome) =
-                (Some(record_id(&line.url)), sha256, title, Outcome::Indexed);
-            line.content_type = content_type(&received.headers).map(str::to_owned);
+        if line.decision <= Decision::IndexOnly
+            && let Some(sha256) = sha256
+        {
+            line.keep(Description::of(sha256, &received.headers, scanned.as_ref()));
         }
         if line.decision != Decision::Fetch {
             return Ok(());
         }
         if is_refused {
-            (line.outcome, line.detail) =
-                (Outcome::Failed, Some("its terms changed while it was fetched".to_owned()));
+            line.fail("its terms changed while it was fetched");
             return Ok(());
         }
         if let Some(expected) =
             self.expected.filter(|&expected| line.sha256.as_deref() != Some(expected))
         {
             let found = line.sha256.take().unwrap_or_default();
-            (line.id, line.outcome, line.detail) = (
-                None,
-                Outcome::Failed,
-                Some(format!("checksum mismatch: its SHA-256 is {found}, not {expected}")),
-            );
+            line.id = None;
+            line.fail(format_args!("checksum mismatch: its SHA-256 is {found}, not {expected}"));
             return Ok(self.partial.discard()?);
         }
         if let Some(body) = in_memory {
@@ -118,7 +113,7 @@ impl Transfer<'_> {
     /// The plain path, unless another URL has it, in any letter case.
     async fn claim_path(&self, change: &mut Change) -> Result<String, Ending> {
         let [plain, unique] = naming::paths(self.listed);
-        let key = format!("path:{}", plain.to_lowercase());
+        let key = RecordKey::path(&plain);
         if self
             .engine
             .writer
@@ -144,9 +139,7 @@ impl Transfer<'_> {
         line.signals.extend(signals::in_headers(&received.headers, url));
         self.engine.decide(line, url).await?;
         if line.decision <= Decision::IndexOnly {
-            (line.id, line.fetched_at) = (Some(record_id(&line.url)), saved.sent_at);
-            (line.sha256, line.title, line.content_type) =
-                (saved.sha256.clone(), saved.title.clone(), saved.content_type.clone());
+            line.keep_unchanged(saved.description(), saved.sent_at);
             line.file = saved.file.clone().filter(|_| line.decision == Decision::Fetch);
         }
         Ok(())

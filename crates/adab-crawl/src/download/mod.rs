@@ -13,17 +13,17 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use adab_folder::{Folder, Kind, Line, Listing, Outcome};
-use adab_policy::{Decision, MAX_REDIRECTS, Rule, Signal, Validators, judge, normalise};
+use adab_policy::{Decision, Objection, Redirects, Signal, Validators, judge, normalise};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use self::partial::Partial;
 use self::transfer::Transfer;
-use crate::admission::{Objection, Request};
 use crate::engine::Engine;
 use crate::error::Halt;
 use crate::frontier::Patterns;
-use crate::store::Change;
+use crate::gate::Request;
+use crate::store::RecordKey;
 use crate::{Error, Monitor, Options, Summary};
 
 /// A download into an output folder's `files/`. Running it again fetches only what is missing.
@@ -58,12 +58,6 @@ struct FileState {
     length: Option<u64>,
     /// The line that recorded it, once it is saved.
     saved: Option<Line>,
-}
-
-impl FileState {
-    fn key(listed: &Url) -> String {
-        format!("file {listed}")
-    }
 }
 
 /// Why a download cannot go on.
@@ -216,7 +210,7 @@ impl Job<'_> {
         let (engine, folder) = (self.engine, &self.folder);
         let mut state = engine
             .writer
-            .record::<FileState>(&FileState::key(listed))
+            .record::<FileState>(&RecordKey::file(listed))
             .await?
             .map(|(state, _)| state)
             .unwrap_or_default();
@@ -249,36 +243,33 @@ impl Job<'_> {
         mut fetch: impl AsyncFnMut(&Request<'_>) -> Result<Line, Ending>,
     ) -> Result<Line, Ending> {
         let engine = self.engine;
-        let (mut trail, mut inherited) = (vec![listed.clone()], Vec::new());
-        while let Some(url) = trail.last() {
+        let (mut url, mut redirects, mut inherited) =
+            (listed.clone(), Redirects::default(), Vec::new());
+        loop {
             let line = fetch(&Request {
                 listing: Some(self.listing),
-                objection: self.patterns.excludes(url).then_some(Objection::Excluded),
+                objection: self.patterns.excludes(&url).then_some(Objection::Excluded),
+                redirected: !redirects.is_empty(),
                 inherited,
-                ..Request::new(url, kind)
+                ..Request::new(&url, kind)
             })
             .await?;
             let Some(target) = line.location.clone().filter(|_| line.outcome == Outcome::Redirect)
             else {
                 return Ok(line);
             };
-            if trail.len() > MAX_REDIRECTS || trail.contains(&target) {
+            if !redirects.follow(&url, &target) {
                 break;
             }
             // A publisher's refusal covers its file, whichever host stores the bytes.
-            inherited = Signal::carrying(&judge(&line.signals, url, engine.policy(), line.time))
+            inherited = Signal::carrying(&judge(&line.signals, &url, engine.policy(), line.time))
                 .into_iter()
                 .collect();
-            trail.push(target);
+            url = target;
         }
         let mut line = engine.line(listed, kind);
         line.list(self.listing);
-        line.refuse(Rule::Redirects);
-        Ok(engine
-            .writer
-            .commit(Change { lines: vec![line], ..Change::default() })
-            .await?
-            .swap_remove(0))
+        Ok(engine.give_up_redirects(line).await?)
     }
 }
 

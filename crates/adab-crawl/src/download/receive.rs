@@ -15,10 +15,10 @@ use url::Url;
 use super::range::Placement;
 use super::transfer::Transfer;
 use super::{Ending, FileState};
-use crate::admission::Request;
-use crate::fetch::Content;
+use crate::engine::Content;
+use crate::gate::Request;
 use crate::gate::{Exchange, Failure, Payload};
-use crate::store::Change;
+use crate::store::{Change, RecordKey};
 
 /// Enough of a file to tell whether it can hold signals.
 const SNIFF: usize = 4096;
@@ -54,7 +54,7 @@ impl Transfer<'_> {
         let Some(place) = self.state.placement(status, &headers, exchange.declared_length(), have)
         else {
             self.partial.discard()?;
-            exchange.fail(Failure::Network("the server's range does not continue the file".into()));
+            exchange.fail(Failure::response("the server's range does not continue the file"));
             return Ok(Body::OnDisk);
         };
         self.engine.monitor.set_transfer(Some(crate::Transfer {
@@ -91,7 +91,7 @@ impl Transfer<'_> {
             self.partial.discard()?;
             let validators = Some(Validators::read(&headers, line.time));
             self.state = FileState { validators, length: place.length, saved: None };
-            let change = Change::recording(FileState::key(self.listed), &self.state);
+            let change = Change::recording(RecordKey::file(self.listed), &self.state);
             self.engine.writer.commit(change).await?;
         }
         self.write(exchange, held, place).await
@@ -164,7 +164,7 @@ impl Transfer<'_> {
         }
         file.flush().map_err(|cause| self.partial.failed(cause))?;
         if place.length.is_some_and(|length| length != self.partial.length()) {
-            exchange.fail(Failure::Network("the response ended before the file did".into()));
+            exchange.fail(Failure::response("the response ended before the file did"));
         }
         Ok(Body::OnDisk)
     }

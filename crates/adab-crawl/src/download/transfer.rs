@@ -9,11 +9,11 @@ use url::Url;
 use super::partial::Partial;
 use super::receive::Body;
 use super::{Ending, FileState};
-use crate::admission::Request;
 use crate::engine::Engine;
-use crate::fetch::{Attempts, Content, Received};
+use crate::engine::{Attempts, Content, Received};
 use crate::gate::Failure;
-use crate::store::Change;
+use crate::gate::{Checked, Request};
+use crate::store::{Change, RecordKey};
 
 pub(super) struct Transfer<'a> {
     pub(super) engine: &'a Engine,
@@ -55,16 +55,18 @@ impl<'a> Transfer<'a> {
                 ..request.clone()
             };
             let clearance = match engine.admit(&request).await? {
-                Ok(clearance) => clearance,
-                Err(refusal) => return self.log(refusal.into(), Change::default()).await,
+                Checked::Cleared(clearance) => clearance,
+                Checked::Refused(refusal) => {
+                    return self.log(refusal.into(), Change::default()).await;
+                }
             };
-            let Some(mut exchange) = engine.gate.send(&request, &clearance).await? else {
+            let Some(mut exchange) = engine.gate.send(&clearance).await? else {
                 continue;
             };
             let body = tokio::select! {
                 body = self.receive(&mut exchange, &request, clearance.line()) => body?,
                 () = engine.monitor.ending().cancelled() => {
-                    exchange.fail(Failure::Network("the download was interrupted".into()));
+                    exchange.fail(Failure::response("the download was interrupted"));
                     let received = Received::new(exchange.finish(None), Content::default());
                     engine.writer.commit(received.into_change()).await?;
                     return Err(Ending::Halted);
@@ -122,7 +124,7 @@ impl<'a> Transfer<'a> {
         }
         change
             .state_records
-            .extend(Change::recording(FileState::key(self.listed), &self.state).state_records);
+            .extend(Change::recording(RecordKey::file(self.listed), &self.state).state_records);
         Ok(self
             .engine
             .writer

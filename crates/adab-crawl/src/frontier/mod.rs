@@ -8,8 +8,8 @@ use std::hash::BuildHasher;
 
 use adab_policy::signals::Directives;
 use adab_policy::{
-    Document, Limit, MAX_REDIRECTS, RobotsFile, Roots, fingerprint, has_session_id, leads_to_login,
-    normalise, origin_of,
+    Document, Limit, Objection, RobotsFile, Roots, has_session_id, leads_to_login, normalise,
+    origin_of,
 };
 use adab_scan::{EntryKind, Link, LinkKind, Page, Sitemap};
 use parking_lot::RwLock;
@@ -18,9 +18,8 @@ use url::{Position, Url};
 pub use self::patterns::Patterns;
 use self::recent::Recent;
 pub(crate) use self::seeds::Seeds;
-use crate::admission::Objection;
 use crate::engine::Engine;
-use crate::store::{Change, FoundBy, Route, Task};
+use crate::store::{Change, FoundBy, Route, Task, TaskKey};
 use crate::{Error, Options};
 
 /// The most bytes that a page's links may take once each is joined to its base.
@@ -102,14 +101,7 @@ impl Frontier {
         if directives.nofollow || !Self::goes_beyond(from, &engine.options) {
             return;
         }
-        let declared = page
-            .base
-            .as_deref()
-            .and_then(|base| adab_scan::resolve(&from.url, base, page.encoding));
-        let base = declared
-            .as_ref()
-            .filter(|base| !matches!(base.scheme(), "data" | "javascript"))
-            .unwrap_or(&from.url);
+        let base = &page.base_url(&from.url);
         let (depth, no_image_ai) = (from.depth + 1, directives.noai || directives.noimageai);
 
         // Most links were seen before. Those are known by their text and by as much of the base as they depend on,
@@ -179,8 +171,8 @@ impl Frontier {
             return Some(task);
         }
         let route = Route { variant_of: Some(task.key), ..Route::default() };
-        (has_session_id(&task.url) && is_new(task.key ^ 1)).then_some(Task {
-            key: task.key ^ 1,
+        (has_session_id(&task.url) && is_new(task.key.session_variant())).then_some(Task {
+            key: task.key.session_variant(),
             route,
             ..task
         })
@@ -250,8 +242,7 @@ impl Frontier {
         change: &mut Change,
     ) -> bool {
         let mut redirects = from.route.redirects.clone();
-        redirects.push(from.url.clone());
-        if redirects.len() > MAX_REDIRECTS || redirects.contains(target) {
+        if !redirects.follow(&from.url, target) {
             return false;
         }
         if from.found_by == FoundBy::Seed && engine.options.depth > 0 {
@@ -260,7 +251,7 @@ impl Frontier {
         let mut task = Task::new(target.clone(), from.found_by, from.depth);
         // A redirect that only adds a session id or respells an escape must still be followed.
         if redirects.iter().any(|url| Task::new(url.clone(), from.found_by, 0).key == task.key) {
-            task.key = fingerprint(target.as_str()) ^ 4;
+            task.key = TaskKey::spelling(target);
         }
         let route = Route { redirects, nesting: from.route.nesting, variant_of: None };
         change.found.push(Task { route, no_image_ai: from.no_image_ai, ..task });

@@ -12,7 +12,7 @@ use super::Frontier;
 use crate::engine::Engine;
 use crate::error::Halt;
 use crate::options::key_of;
-use crate::store::{Change, SeedChunk};
+use crate::store::{Change, RecordKey, SeedChunk};
 use crate::{Error, UrlList};
 
 /// The first batch is small, so that the crawl starts at once. Later ones are large, so that few touch each host.
@@ -120,7 +120,7 @@ impl Batch<'_> {
         let options = &self.engine.options;
         let key = list
             .identity
-            .map(|identity| format!("list:{identity}:{}:{}", options.scope, options.depth > 0));
+            .map(|identity| RecordKey::seed_list(identity, options.scope, options.depth > 0));
         let stored = key.as_ref().map_or(Ok(None), |key| {
             self.runtime.block_on(self.engine.writer.record::<Imported>(key))
         });
@@ -139,7 +139,7 @@ impl Batch<'_> {
                 Err(bad_line) => self.engine.monitor.notify(&bad_line),
             }
             if self.urls >= self.size
-                && (self.flush(key.as_deref(), &imported).is_err()
+                && (self.flush(key.clone(), &imported).is_err()
                     || self.engine.monitor.ending().is_cancelled())
             {
                 return Ok(Err(Halt));
@@ -148,7 +148,7 @@ impl Batch<'_> {
         if imported.urls == 0 && self.urls == 0 {
             return Err(Error::Input(format!("{} holds no URL", list.rows.path().display())));
         }
-        Ok(self.flush(key.as_deref(), &Imported { all: true, ..imported }))
+        Ok(self.flush(key.clone(), &Imported { all: true, ..imported }))
     }
 
     fn add(&mut self, url: &Url) {
@@ -170,7 +170,7 @@ impl Batch<'_> {
         self.urls += 1;
     }
 
-    fn flush(&mut self, key: Option<&str>, imported: &Imported) -> Result<(), Halt> {
+    fn flush(&mut self, key: Option<RecordKey>, imported: &Imported) -> Result<(), Halt> {
         let mut change = std::mem::take(&mut self.change);
         if self.size > FIRST_BATCH {
             // In the order of the store's index. The first batch keeps the list's own.

@@ -15,15 +15,14 @@ use super::capacity::{Capacity, Slot};
 use super::host::Idle;
 use super::net::{self, Connection, Incoming};
 use super::send_lock::SendGuard;
-use super::{Failure, Gate, Host};
-use crate::admission::{Clearance, Request};
+use super::{Clearance, Failure, Gate, Host, Request};
 use crate::clock::Guard;
 use crate::store::Change;
 
 pub(crate) struct Exchange<'a> {
     gate: &'a Gate,
     request: &'a Request<'a>,
-    clearance: &'a Clearance,
+    clearance: &'a Clearance<'a>,
     response: Option<Incoming>,
     failure: Option<Failure>,
     sent_headers: HeaderMap,
@@ -68,7 +67,7 @@ impl Drop for Turn<'_> {
                 detail,
                 ..line.clone()
             };
-            self.gate.writer.post(Change::logging(line, self.host));
+            self.gate.writer.post(Change::logging(line, &self.host.shared));
         }
         *self.host.last_used.lock() = Instant::now();
         self.gate.monitor.request_ended();
@@ -92,8 +91,7 @@ pub(crate) struct Ended {
 impl<'a> Exchange<'a> {
     pub(super) fn begin(
         gate: &'a Gate,
-        request: &'a Request<'a>,
-        clearance: &'a Clearance,
+        clearance: &'a Clearance<'a>,
         kept: MutexGuard<'a, Option<Idle>>,
         send_guard: Option<SendGuard<'a>>,
         ticket: Option<SemaphorePermit<'a>>,
@@ -114,7 +112,7 @@ impl<'a> Exchange<'a> {
         };
         Self {
             gate,
-            request,
+            request: clearance.request(),
             clearance,
             response: None,
             failure: None,
@@ -275,7 +273,7 @@ impl<'a> Exchange<'a> {
             state.pace.set_non_public(!is_public(address));
         }
         match self.failure {
-            Some(Failure::Network(_)) => state.pace.dropped(),
+            Some(Failure::Network(..)) => state.pace.dropped(),
             Some(Failure::Lease) => {}
             _ => state.pace.answered_in(self.latency),
         }
@@ -293,10 +291,7 @@ impl<'a> Exchange<'a> {
             Reaction::Stop(stop) => {
                 line.refuse(stop.rule);
                 line.detail = Some(stop.evidence.clone());
-                // To an audit a refusal is a finding, but a long wait that was asked for still holds (I7).
-                if !self.gate.policy().audit
-                    || matches!(stop.rule, Rule::WaitTooLong | Rule::RateLimited)
-                {
+                if self.gate.policy().obeys(stop.rule) {
                     state.stop.get_or_insert(stop);
                 }
                 return true;
@@ -304,7 +299,8 @@ impl<'a> Exchange<'a> {
             Reaction::SkipLogin => line.refuse(Rule::LoginLink),
             Reaction::Wait(wait) => {
                 line.wait = Some(wait.as_secs());
-                line.outcome = if kind == Kind::Robots || self.gate.policy().audit {
+                line.outcome = if kind == Kind::Robots || !self.gate.policy().retries_after_waits()
+                {
                     Outcome::HttpError
                 } else {
                     Outcome::Retry
@@ -323,8 +319,9 @@ impl<'a> Exchange<'a> {
                     (Outcome::Retry, Some("the worker could not renew its lease".to_owned()))
             }
             (Some(206), _) if !asked(header::RANGE) => line.outcome = Outcome::HttpError,
-            (None | Some(200..=299), Some(Failure::Network(cause))) => {
-                (line.outcome, line.detail) = (Outcome::Failed, Some(cause.clone()))
+            (None | Some(200..=299), Some(Failure::Network(step, cause))) => {
+                line.fail(cause);
+                line.failed_at = Some(*step);
             }
             (None | Some(200..=299), Some(Failure::Limit(limit))) => line.skip_at(*limit),
             (Some(200..=299), None) => {}

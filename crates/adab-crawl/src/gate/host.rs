@@ -4,13 +4,14 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use adab_policy::Policy;
+use adab_policy::{Policy, Step, is_public};
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::OwnedSemaphorePermit;
 
+use super::documents::Documents;
 use super::net::{Connection, Failure};
 use super::send_lock::SendLock;
-use crate::documents::Documents;
+use crate::Clock;
 use crate::store::{HostState, SharedState};
 
 /// How long the look-up that admitted a host also serves its first connection.
@@ -46,7 +47,8 @@ pub(super) enum Addresses {
 }
 
 impl Addresses {
-    pub(super) fn vet(found: Result<Vec<IpAddr>, Failure>, policy: &Policy) -> Self {
+    /// A simulated clock skips every wait, so it is kept from public addresses (P1).
+    pub(super) fn vet(found: Result<Vec<IpAddr>, Failure>, policy: &Policy, clock: &Clock) -> Self {
         let found = match found {
             Ok(found) => found,
             Err(failure) => return Self::Unknown(failure),
@@ -55,13 +57,12 @@ impl Addresses {
             .iter()
             .map(IpAddr::to_canonical)
             .filter(|&address| policy.may_contact(address))
+            .filter(|&address| !(clock.is_simulated() && is_public(address)))
             .collect();
         match (permitted.is_empty(), found.first()) {
             (false, _) => Self::Permitted(permitted),
             (true, Some(&address)) => Self::Forbidden(address),
-            (true, None) => {
-                Self::Unknown(Failure::Network("DNS: the name has no address".to_owned()))
-            }
+            (true, None) => Self::Unknown(Failure::at(Step::Dns, "the name has no address")),
         }
     }
 }
@@ -98,5 +99,29 @@ impl Host {
         if let Ok(mut idle) = self.turn.try_lock() {
             *idle = None;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use adab_policy::Identity;
+
+    use super::*;
+
+    #[test]
+    fn p1_a_simulated_clock_reaches_no_public_address() {
+        let mut policy = Policy::new(Identity::for_audit());
+        policy.allowed_networks.push("0.0.0.0/0".parse().unwrap());
+        let [public, loopback] = ["8.8.8.8", "127.0.0.1"].map(|address| address.parse().unwrap());
+        let permitted =
+            |found: &[IpAddr], clock| match Addresses::vet(Ok(found.to_vec()), &policy, clock) {
+                Addresses::Permitted(addresses) => addresses,
+                _ => Vec::new(),
+            };
+        let (real, simulated) = (Clock::default(), Clock::simulated(jiff::Timestamp::now()));
+
+        assert_eq!(permitted(&[public], &real), [public]);
+        assert!(permitted(&[public], &simulated).is_empty());
+        assert_eq!(permitted(&[public, loopback], &simulated), [loopback]);
     }
 }

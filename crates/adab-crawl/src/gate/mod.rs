@@ -1,6 +1,8 @@
 //! The one gate. It alone can reach the network, and it sends only what has a [`Clearance`], in its host's turn.
 
 mod capacity;
+mod clearance;
+mod documents;
 mod exchange;
 mod host;
 mod net;
@@ -17,18 +19,18 @@ use http::{HeaderMap, HeaderValue, Method, header};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::sync::{MutexGuard, OnceCell};
-use url::{Position, Url};
+use url::Position;
 
 use self::capacity::{Capacity, Slot};
+pub(crate) use self::clearance::{Checked, Clearance, Refusal, Request};
+pub(crate) use self::documents::Dated;
 pub(crate) use self::exchange::{Ended, Exchange, Payload};
 pub(crate) use self::host::Host;
 use self::host::{Addresses, Idle};
+pub(crate) use self::net::Failure;
 use self::net::{Connection, Connector, Dns};
-pub(crate) use self::net::{Failure, read_certificates, tls_config};
 use self::send_lock::SendGuard;
-use crate::admission::{Clearance, Request};
 use crate::error::Halt;
-use crate::startup::Started;
 use crate::store::Lease;
 use crate::writer::Writer;
 use crate::{Clock, Error, Monitor, Options, Waiting};
@@ -58,29 +60,35 @@ pub(crate) struct Network {
     capacity: Capacity,
     dns: Dns,
     connector: Connector,
+    clock: Clock,
 }
 
 impl Network {
     pub(crate) fn new(options: &Options) -> Result<Self, Error> {
         let capacity = Capacity::new(options);
         let dns = Dns::new(&options.network, (capacity.concurrency / 4).clamp(1, 128));
-        Ok(Self { capacity, dns, connector: Connector::new(options)? })
+        Ok(Self {
+            capacity,
+            dns,
+            connector: Connector::new(options)?,
+            clock: options.clock.clone(),
+        })
     }
 }
 
 impl Gate {
     pub(crate) fn new(
         network: Network,
-        started: &Started,
-        clock: Clock,
+        settings: Arc<Settings>,
+        writer: Writer,
+        lease: Option<Arc<Lease>>,
+        crashed: bool,
         monitor: Monitor,
     ) -> Result<Self, Error> {
-        let Network { capacity, dns, connector } = network;
-        let (settings, writer, lease) =
-            (started.settings.clone(), started.writer.clone(), started.lease.clone());
+        let Network { capacity, dns, connector, clock } = network;
         let user_agent =
             HeaderValue::from_str(settings.policy.identity.user_agent()).map_err(Error::input)?;
-        let crashed_before = started.crashed.then(|| clock.now());
+        let crashed_before = crashed.then(|| clock.now());
         Ok(Self {
             settings,
             clock,
@@ -143,7 +151,8 @@ impl Gate {
 
     async fn look_up(&self, host: &Host) -> Addresses {
         let _busy = self.clock.busy();
-        let addresses = Addresses::vet(self.dns.addresses(host.name()).await, self.policy());
+        let addresses =
+            Addresses::vet(self.dns.addresses(host.name()).await, self.policy(), &self.clock);
         if let Addresses::Permitted(permitted) = &addresses {
             host.state().pace.set_non_public(!permitted.iter().copied().any(is_public));
         }
@@ -154,26 +163,24 @@ impl Gate {
     /// host was stopped, its address changed, its robots.txt grew too old (R4), or the worker's lease ran low.
     pub(crate) async fn send<'a>(
         &'a self,
-        request: &'a Request<'a>,
-        clearance: &'a Clearance,
+        clearance: &'a Clearance<'a>,
     ) -> Result<Option<Box<Exchange<'a>>>, Halt> {
-        let host = clearance.host();
+        let (request, host) = (clearance.request(), clearance.host());
         let turn = self.unless_ending(request, host.turn.lock()).await?;
         let send_guard = self.unless_ending(request, Box::pin(self.send_guard(host))).await??;
         self.wait_for_pace(request, host).await?;
         self.wait_for_lease().await?;
         // Thousands of hosts wait at once, so what is needed only from here on is kept out of their futures.
-        Box::pin(self.send_in_turn(request, clearance, turn, send_guard)).await
+        Box::pin(self.send_in_turn(clearance, turn, send_guard)).await
     }
 
     async fn send_in_turn<'a>(
         &'a self,
-        request: &'a Request<'a>,
-        clearance: &'a Clearance,
+        clearance: &'a Clearance<'a>,
         mut turn: MutexGuard<'a, Option<Idle>>,
         send_guard: Option<SendGuard<'a>>,
     ) -> Result<Option<Box<Exchange<'a>>>, Halt> {
-        let (host, url) = (clearance.host(), request.url);
+        let (request, host) = (clearance.request(), clearance.host());
         let ticket = match request.kind {
             Kind::Page => self.unless_ending(request, self.capacity.page_ticket()).await??,
             _ => None,
@@ -192,19 +199,12 @@ impl Gate {
         if has_lapsed() {
             return Ok(None);
         }
-        let mut exchange = Box::new(Exchange::begin(
-            self,
-            request,
-            clearance,
-            turn,
-            send_guard,
-            ticket,
-            opened.began,
-        ));
+        let mut exchange =
+            Box::new(Exchange::begin(self, clearance, turn, send_guard, ticket, opened.began));
         match opened.connection {
             Ok((connection, slot)) => {
                 let method = if request.head_only { Method::HEAD } else { Method::GET };
-                Box::pin(exchange.send(connection, slot, method, self.headers(request, url))).await;
+                Box::pin(exchange.send(connection, slot, method, self.headers(request))).await;
             }
             Err(failure) => exchange.fail(failure),
         }
@@ -289,10 +289,10 @@ impl Gate {
     }
 
     /// Every header that is sent. A request can add conditions and a range, and nothing else (I1, I2, I3).
-    fn headers(&self, request: &Request<'_>, url: &Url) -> HeaderMap {
+    fn headers(&self, request: &Request<'_>) -> HeaderMap {
         let mut headers = HeaderMap::with_capacity(8);
         headers.extend(
-            HeaderValue::from_str(&url[Position::BeforeHost..Position::AfterPort])
+            HeaderValue::from_str(&request.url[Position::BeforeHost..Position::AfterPort])
                 .map(|host| (header::HOST, host)),
         );
         let probing = request.probe_agent.and_then(|agent| HeaderValue::from_str(agent).ok());

@@ -43,20 +43,17 @@ impl Gate {
         let send_guard = SendGuard { gate: self, host };
         while !host.send_lock.lock().held {
             let name = host.name().to_owned();
-            let Some(mut claim) = self
-                .writer
-                .ask(move |store| store.fleet().map_or(Ok(None), |fleet| fleet.claim(&name)))
-                .await?
+            let Some(mut grant) = self.writer.ask(move |store| store.take_send_lock(&name)).await?
             else {
                 let _busy = self.clock.busy();
                 tokio::time::sleep(ASK_EVERY).await;
                 continue;
             };
-            claim.state.enter_run(self.settings.run);
-            if claim.was_elsewhere {
-                claim.state.pace.ended(self.clock.now());
+            grant.state.enter_run(self.settings.run);
+            if grant.was_elsewhere {
+                grant.state.pace.ended(self.clock.now());
             }
-            host.state().merge(claim.state);
+            host.state().merge(grant.state);
             host.send_lock.lock().held = true;
         }
         Ok(Some(send_guard))
@@ -105,9 +102,7 @@ impl Gate {
 
     fn release(&self, name: String, state: Option<HostState>) {
         self.writer.tell(move |store| {
-            if let Some(fleet) = store.fleet() {
-                fleet.release(&name, state.as_ref());
-            }
+            store.release_send_lock(&name, state.as_ref());
             Ok(())
         });
     }

@@ -1,6 +1,5 @@
 //! Opens a folder for writing: takes its lock, finds its state, repairs it, and begins or resumes a run.
 
-mod log_appender;
 mod run;
 
 use std::fs::{self, File};
@@ -9,13 +8,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use adab_bucket::{Bucket, Mirror, Part};
-use adab_folder::{Folder, FolderError, Settings, Takedowns, Target};
+use adab_folder::{Checkpoint, Folder, FolderError, Settings, Takedowns, Target};
 use adab_policy::{Policy, fingerprint};
 
-pub use self::log_appender::{LogAppender, check_log_length, committed_log_end, was_closed};
 pub(crate) use self::run::Run;
-use crate::store::{Joining, Lease, Postgres, Requeue, Sqlite, Store};
-use crate::writer::{Checkpoint, Committer, Files, Shipper, Writer};
+use crate::store::{Joining, Lease, Postgres, RecordKey, Requeue, Sqlite, Store};
+use crate::writer::{Committer, Files, Shipper, Writer};
 use crate::{Error, Monitor, Options};
 
 pub(crate) struct Started {
@@ -103,14 +101,8 @@ fn start_in(
             .kept(options.frontier.is_some(), location.is_some()),
     );
     folder.add_settings(&settings)?;
-    let mut lease = None;
-    if let Some(fleet) = store.fleet() {
-        if !takedowns.is_empty() {
-            fleet.announce(takedowns.clone())?;
-        }
-        fleet.let_others_join()?;
-        lease = Some(fleet.lease.clone());
-    }
+    store.started(&takedowns)?;
+    let lease = store.lease_on_hosts();
 
     let crashed = !checkpoint.tidy;
     let files = Files::open(
@@ -192,40 +184,30 @@ fn worker_name(
     Err(Error::Input(format!("{} {problem}", out.display())))
 }
 
-fn has_output(folder: &Folder) -> Result<bool, FolderError> {
-    let logs =
-        [folder.log_path()].into_iter().chain(folder.segments()?.into_iter().map(|(_, path)| path));
-    Ok(logs.filter_map(|log| log.metadata().ok()).any(|log| log.len() > 0)
-        || !folder.warc_files()?.is_empty())
-}
-
-fn lost_state(folder: &Folder) -> Error {
-    FolderError::damaged(&folder.state_path(), "it is missing or empty, but the folder holds a crawl's output; restore it, or crawl into a new folder").into()
-}
-
 fn embedded_store(folder: &Folder) -> Result<Sqlite, Error> {
-    if has_output(folder)? && !folder.state_path().exists() {
-        return Err(lost_state(folder));
+    if folder.has_output()? && !folder.state_path().exists() {
+        return Err(folder.lost_state().into());
     }
     Sqlite::open(Some(&folder.state_path()))
 }
 
 /// Brings the files and the store back into step, and returns the checkpoint that both are at.
 fn repair(folder: &Folder, store: &mut dyn Store, in_segments: bool) -> Result<Checkpoint, Error> {
-    let in_fleet = store.fleet().is_some();
-    let mut checkpoint: Checkpoint = match store.record(Checkpoint::KEY)? {
+    let in_fleet = store.lease_on_hosts().is_some();
+    let mut checkpoint: Checkpoint = match store.record(&RecordKey::checkpoint())? {
         Some(record) => record.value()?,
-        None if !has_output(folder)? => return Ok(Checkpoint::empty(in_segments)),
+        None if !folder.has_output()? => return Ok(Checkpoint::empty(in_segments)),
         None if in_fleet => {
             return Err(Error::Input(format!(
                 "{} holds output that this frontier does not know",
                 folder.path().display()
             )));
         }
-        None => return Err(lost_state(folder)),
+        None => return Err(folder.lost_state().into()),
     };
     // Queued again before the files are cut, or a crash between the two would lose those URLs.
-    if let Some(length) = checkpoint.lost_from(folder)? {
+    checkpoint.fall_back_if_short(folder)?;
+    if let Some(length) = checkpoint.redo_from.take() {
         store.requeue(Requeue::LoggedFrom(length))?;
     }
     if in_fleet && checkpoint.closed {

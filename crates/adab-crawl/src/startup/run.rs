@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::options::key_of;
-use crate::store::{Change, Requeue, Store};
+use crate::store::{Change, RecordKey, Requeue, Store};
 use crate::{Error, Monitor, Options};
 
 /// What the store knows of the crawl as a whole.
@@ -29,8 +29,6 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    pub(crate) const KEY: &str = "run";
-
     fn first(options: &Options, policy: &Policy) -> Self {
         let scope_key = options.scope_key();
         let blocklists: Vec<_> = options
@@ -79,10 +77,10 @@ pub(super) fn enter(
     let mut run = Run::first(options, policy);
     let mut resumed = false;
     if let Some(earlier) =
-        store.record(Run::KEY)?.map(|record| record.value::<Run>()).transpose()?
+        store.record(&RecordKey::run())?.map(|record| record.value::<Run>()).transpose()?
     {
         if !earlier.token.eq_ignore_ascii_case(&run.token) || earlier.purpose != run.purpose {
-            let place = if store.fleet().is_some() {
+            let place = if options.frontier.is_some() {
                 "the frontier".to_owned()
             } else {
                 out.display().to_string()
@@ -93,10 +91,10 @@ pub(super) fn enter(
             )));
         }
         resumed = !options.refresh || earlier.refreshing;
-        if let Some(fleet) = store.fleet() {
+        if options.frontier.is_some() {
             // The pace holds for the whole run. The rest can be changed while no other worker is at it.
-            let has_company = fleet.has_company()?;
-            let mut binding = run.agreed.iter().take(if has_company { usize::MAX } else { 1 });
+            let has_others = store.has_other_workers()?;
+            let mut binding = run.agreed.iter().take(if has_others { usize::MAX } else { 1 });
             if let Some((option, _)) =
                 binding.find(|setting| resumed && !earlier.agreed.contains(setting))
             {
@@ -104,7 +102,7 @@ pub(super) fn enter(
                     "this worker's {option} differs from the crawl's; all workers of a run need the same, and --refresh begins a new run"
                 )));
             }
-            if !resumed && has_company {
+            if !resumed && has_others {
                 return Err(Error::input(
                     "other workers are still in the last run; end them before --refresh begins a new one",
                 ));
@@ -124,10 +122,13 @@ pub(super) fn enter(
             Timestamp::MAX
         }))?;
     }
-    store.commit(&[Change::recording(Run::KEY, &run)], 0)?;
+    store.commit(&[Change::recording(RecordKey::run(), &run)], 0)?;
     if !run.queued {
         store.requeue(Requeue::Everything)?;
-        store.commit(&[Change::recording(Run::KEY, &Run { queued: true, ..run.clone() })], 0)?;
+        store.commit(
+            &[Change::recording(RecordKey::run(), &Run { queued: true, ..run.clone() })],
+            0,
+        )?;
     }
     Ok((run.number, resumed))
 }

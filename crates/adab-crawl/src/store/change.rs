@@ -9,8 +9,7 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{FoundBy, Previous, Task};
-use crate::gate::Host;
+use super::{FoundBy, Previous, RecordKey, Task};
 use crate::{Error, HostProblem};
 
 #[derive(Default)]
@@ -26,19 +25,16 @@ pub(crate) struct Change {
     pub(crate) found: Vec<Task>,
     pub(crate) seeds: Vec<SeedChunk>,
     pub(crate) roots: Vec<i64>,
-    pub(crate) state_records: Vec<(String, Record)>,
+    pub(crate) state_records: Vec<(RecordKey, Record)>,
 }
 
 impl Change {
-    pub(crate) fn logging(line: Line, host: &Host) -> Self {
-        Self { lines: vec![line], hosts: vec![host.shared.clone()], ..Self::default() }
+    pub(crate) fn logging(line: Line, host: &Arc<SharedState>) -> Self {
+        Self { lines: vec![line], hosts: vec![host.clone()], ..Self::default() }
     }
 
-    pub(crate) fn recording(key: impl Into<String>, value: &impl Serialize) -> Self {
-        Self {
-            state_records: vec![(key.into(), Record::new(value, Vec::new()))],
-            ..Self::default()
-        }
+    pub(crate) fn recording(key: RecordKey, value: &impl Serialize) -> Self {
+        Self { state_records: vec![(key, Record::new(value, Vec::new()))], ..Self::default() }
     }
 }
 
@@ -58,6 +54,14 @@ pub(crate) enum Fate {
     SetAside(Timestamp),
 }
 
+/// The `fate` column. The stores' SQL spells these numbers out, since their partial indexes match only literals.
+#[derive(Clone, Copy)]
+enum StoredFate {
+    Done = 1,
+    SetAside = 2,
+    KeptImage = 3,
+}
+
 /// A settlement as both stores keep it.
 #[derive(Serialize)]
 pub(super) struct SettledRow {
@@ -75,9 +79,9 @@ impl Settled {
     pub(super) fn row(&self) -> SettledRow {
         let task = &self.task;
         let (fate, due) = match self.fate {
-            Fate::Done => (1, None),
-            Fate::SetAside(until) => (2, Some(until.as_microsecond())),
-            Fate::KeptImage => (3, None),
+            Fate::Done => (StoredFate::Done, None),
+            Fate::SetAside(until) => (StoredFate::SetAside, Some(until.as_microsecond())),
+            Fate::KeptImage => (StoredFate::KeptImage, None),
         };
         // Sitemaps go first, for their `lastmod`.
         let rank = if task.found_by == FoundBy::Sitemap {
@@ -87,8 +91,8 @@ impl Settled {
         };
         SettledRow {
             host: fingerprint(task.host()),
-            key: task.key,
-            fate,
+            key: task.key.0,
+            fate: fate as i64,
             no_image_ai: task.no_image_ai,
             due,
             rank,
@@ -185,6 +189,7 @@ impl HostState {
             url: stop.url,
             evidence: stop.evidence,
             retry_at: None,
+            failed_at: None,
         };
         self.stop.map(stopped).or(self.problem)
     }

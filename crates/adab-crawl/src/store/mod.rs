@@ -3,21 +3,28 @@
 //! It holds URLs, titles, hashes and signals, and never a page's content.
 
 mod change;
+mod keys;
 mod postgres;
 mod sqlite;
 mod task;
+
+use std::sync::Arc;
 
 use adab_folder::Target;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::change::{Change, Fate, HostState, Record, SeedChunk, Settled, SharedState};
-pub use self::postgres::{Database, share_takedowns};
+pub(crate) use self::keys::{RecordKey, TaskKey};
+pub use self::postgres::share_takedowns;
 pub(crate) use self::postgres::{Joining, Lease, Postgres};
 pub(crate) use self::sqlite::Sqlite;
 use self::task::TaskRow;
 pub(crate) use self::task::{FoundBy, Previous, Route, Task};
 use crate::{Error, HostProblem};
+
+/// The most hosts that are visited at once. At the default delay, they allow over 3,000 pages a second.
+pub(crate) const MOST_VISITS: usize = 10_000;
 
 /// Where the state lives. The writer's thread is its only user.
 pub(crate) trait Store: Send {
@@ -34,7 +41,7 @@ pub(crate) trait Store: Send {
         Ok(())
     }
 
-    fn record(&mut self, key: &str) -> Result<Option<Record>, Error>;
+    fn record(&mut self, key: &RecordKey) -> Result<Option<Record>, Error>;
 
     fn host(&mut self, name: &str) -> Result<Option<HostState>, Error>;
 
@@ -56,7 +63,7 @@ pub(crate) trait Store: Send {
     fn has_work(&mut self) -> Result<bool, Error>;
 
     /// The URL that a duplicate key was first seen as.
-    fn url_of(&mut self, host: &str, key: i64) -> Result<Option<String>, Error>;
+    fn url_of(&mut self, host: &str, key: TaskKey) -> Result<Option<String>, Error>;
 
     /// What has been stored since the last call that every worker must know.
     fn updates(&mut self) -> Result<Updates, Error>;
@@ -69,10 +76,40 @@ pub(crate) trait Store: Send {
     /// Records that the process leaves with no request in flight.
     fn ended_tidily(&mut self) {}
 
-    /// The store as a fleet's, if it is one.
-    fn fleet(&mut self) -> Option<&mut Postgres> {
+    /// The worker's place in a fleet. The methods that follow have something to do only where there is one.
+    fn lease_on_hosts(&self) -> Option<Arc<Lease>> {
         None
     }
+
+    /// Tells the other workers of this one's takedowns, and lets the next worker join.
+    fn started(&mut self, _takedowns: &[Target]) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn has_other_workers(&mut self) -> Result<bool, Error> {
+        Ok(false)
+    }
+
+    /// Whether work may still come from others: from their hosts, their seeds, or pages that they could yet lose.
+    fn may_get_work(&mut self) -> Result<bool, Error> {
+        Ok(false)
+    }
+
+    /// Takes the right to send to a host, or returns `None` and asks its holder for it.
+    fn take_send_lock(&mut self, _host: &str) -> Result<Option<SendLockGrant>, Error> {
+        Ok(Some(SendLockGrant::default()))
+    }
+
+    /// Gives that right up, with the host's state if this worker has used it.
+    fn release_send_lock(&mut self, _host: &str, _state: Option<&HostState>) {}
+}
+
+/// The right to send to a host, and what is stored of it.
+#[derive(Default)]
+pub(crate) struct SendLockGrant {
+    pub(crate) state: HostState,
+    /// Whether another worker sent to it last, whose clock and last moments this one cannot vouch for.
+    pub(crate) was_elsewhere: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -89,7 +126,7 @@ pub(crate) enum Requeue {
     Due(Timestamp),
     /// All, for a new run.
     Everything,
-    /// Those logged at or after this byte, which a power cut has lost. Records about URLs from then on, whose keys
-    /// hold a blank, are dropped.
+    /// Those logged at or after this byte, which a power cut has lost. Records about URLs from then on are
+    /// dropped: see [`RecordKey`].
     LoggedFrom(u64),
 }

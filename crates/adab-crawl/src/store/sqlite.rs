@@ -1,7 +1,7 @@
 //! The embedded store.
 
 use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use adab_folder::{FORMAT, FolderError};
 use adab_policy::fingerprint;
@@ -11,7 +11,8 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::change::{from_json, to_json};
 use super::{
-    Change, HostState, Record, Requeue, SeedChunk, Settled, Store, Task, TaskRow, Updates,
+    Change, HostState, Record, RecordKey, Requeue, SeedChunk, Settled, Store, Task, TaskKey,
+    TaskRow, Updates,
 };
 use crate::{Error, HostProblem};
 
@@ -34,14 +35,14 @@ impl Sqlite {
     /// Opens the file, or a store that lasts only as long as the process.
     pub(crate) fn open(path: Option<&Path>) -> Result<Self, Error> {
         // The empty name gives a private file, which is made only if the cache overflows.
-        let path = path.unwrap_or(Path::new(""));
+        let path = &path.map(adab_folder::sqlite_name).unwrap_or_default();
         let damaged = |error: rusqlite::Error| match error.sqlite_error_code() {
             Some(rusqlite::ErrorCode::NotADatabase | rusqlite::ErrorCode::DatabaseCorrupt) => {
                 FolderError::damaged(path, error).into()
             }
             _ => Error::from(error),
         };
-        let db = Connection::open(literally(path)).map_err(damaged)?;
+        let db = Connection::open(path).map_err(damaged)?;
         // Each fetched page changes a row in a few scattered pages of the file, so small ones cost less.
         // The folder's lock already makes this the only process, and a commit survives a kill without a sync.
         db.execute_batch(
@@ -62,28 +63,6 @@ impl Sqlite {
             Self { db, ready: VecDeque::new(), pending: HashSet::default(), last_roots: 0 };
         store.load_pending().map_err(damaged)?;
         Ok(store)
-    }
-
-    /// Reads one record without changing the file. `None` also where it is missing or in use.
-    pub(crate) fn peek(path: &Path, key: &str) -> Result<Option<Record>, Error> {
-        let read = || {
-            let flags = rusqlite::OpenFlags::SQLITE_OPEN_READ_WRITE;
-            let db = Connection::open_with_flags(literally(path), flags)?;
-            db.busy_timeout(std::time::Duration::ZERO)?;
-            read_record(&db, key)
-        };
-        use rusqlite::ErrorCode::{CannotOpen, DatabaseBusy, ReadOnly};
-        match read() {
-            Err(error)
-                if matches!(
-                    error.sqlite_error_code(),
-                    Some(CannotOpen | DatabaseBusy | ReadOnly)
-                ) =>
-            {
-                Ok(None)
-            }
-            record => record.map_err(|error| FolderError::damaged(path, error).into()),
-        }
     }
 
     fn load_pending(&mut self) -> rusqlite::Result<()> {
@@ -178,7 +157,7 @@ impl Sqlite {
         for (key, record) in &change.state_records {
             self.run(
                 "INSERT INTO notes VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET logged_at = ?2, json = ?3, bytes = ?4",
-                params![key, logged_at, record.json, record.bytes],
+                params![key.as_str(), logged_at, record.json, record.bytes],
             )?;
         }
         Ok(())
@@ -222,16 +201,6 @@ impl Sqlite {
     }
 }
 
-/// SQLite reads a name that starts with `file:` as a URI, which would be another folder's file.
-fn literally(path: &Path) -> PathBuf {
-    if path.as_os_str().is_empty() { PathBuf::new() } else { Path::new(".").join(path) }
-}
-
-fn read_record(db: &Connection, key: &str) -> rusqlite::Result<Option<Record>> {
-    let mut select = db.prepare_cached("SELECT json, bytes FROM notes WHERE key = ?")?;
-    select.query_row([key], |row| Ok(Record { json: row.get(0)?, bytes: row.get(1)? })).optional()
-}
-
 fn read_task(host: i64, row: &Row<'_>) -> Result<Task, Error> {
     let stored = TaskRow {
         host,
@@ -263,8 +232,10 @@ impl Store for Sqlite {
         Ok(self.run(sql, [before.as_second()]).map(drop)?)
     }
 
-    fn record(&mut self, key: &str) -> Result<Option<Record>, Error> {
-        Ok(read_record(&self.db, key)?)
+    fn record(&mut self, key: &RecordKey) -> Result<Option<Record>, Error> {
+        let mut select = self.db.prepare_cached("SELECT json, bytes FROM notes WHERE key = ?")?;
+        let read = |row: &Row<'_>| Ok(Record { json: row.get(0)?, bytes: row.get(1)? });
+        Ok(select.query_row([key.as_str()], read).optional()?)
     }
 
     fn host(&mut self, name: &str) -> Result<Option<HostState>, Error> {
@@ -304,10 +275,10 @@ impl Store for Sqlite {
         Ok(self.db.query_row(sql, [], |row| row.get(0))?)
     }
 
-    fn url_of(&mut self, host: &str, key: i64) -> Result<Option<String>, Error> {
+    fn url_of(&mut self, host: &str, key: TaskKey) -> Result<Option<String>, Error> {
         let mut select =
             self.db.prepare_cached("SELECT url FROM urls WHERE host = ? AND key = ?")?;
-        Ok(select.query_row([fingerprint(host), key], |row| row.get(0)).optional()?)
+        Ok(select.query_row([fingerprint(host), key.0], |row| row.get(0)).optional()?)
     }
 
     fn updates(&mut self) -> Result<Updates, Error> {
@@ -369,15 +340,16 @@ mod tests {
         let document = |time| serde_json::json!({"answer": Answer::none(at(time), "")});
         let mut store = Sqlite::open(None).unwrap();
         let changes = [
-            Change::recording("old", &document("2027-03-01T09:59:58.123456Z")),
-            Change::recording("new", &document("2027-03-01T10:00:00.5Z")),
-            Change::recording("other", &1),
+            Change::recording(RecordKey::path("old"), &document("2027-03-01T09:59:58.123456Z")),
+            Change::recording(RecordKey::path("new"), &document("2027-03-01T10:00:00.5Z")),
+            Change::recording(RecordKey::path("other"), &1),
         ];
         store.commit(&changes, 0).unwrap();
 
         store.forget_documents(at("2027-03-01T10:00:00.25Z")).unwrap();
 
-        let kept = ["old", "new", "other"].map(|key| store.record(key).unwrap().is_some());
+        let kept = ["old", "new", "other"]
+            .map(|key| store.record(&RecordKey::path(key)).unwrap().is_some());
         assert_eq!(kept, [false, true, true]);
     }
 
@@ -386,11 +358,11 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let [path, copy] = ["state", "copy"].map(|name| folder.path().join(name));
         let mut store = Sqlite::open(Some(&path)).unwrap();
-        store.commit(&[Change::recording("key", &1)], 0).unwrap();
+        store.commit(&[Change::recording(RecordKey::run(), &1)], 0).unwrap();
 
         store.sync().unwrap();
 
         std::fs::copy(path, &copy).unwrap();
-        assert!(Sqlite::peek(&copy, "key").unwrap().is_some());
+        assert!(Sqlite::open(Some(&copy)).unwrap().record(&RecordKey::run()).unwrap().is_some());
     }
 }

@@ -1,11 +1,12 @@
 //! A URL in the frontier.
 
-use adab_folder::Place;
-use adab_policy::{Signal, Validators, duplicate_key, fingerprint, host_of};
+use adab_folder::{Description, Place};
+use adab_policy::{Redirects, Signal, Validators, fingerprint, host_of};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::TaskKey;
 use super::change::{from_json, to_json};
 use crate::Error;
 
@@ -31,8 +32,7 @@ impl FoundBy {
 #[derive(Clone, Debug)]
 pub(crate) struct Task {
     pub(crate) url: Url,
-    /// Equal for URLs of one host that name the same page.
-    pub(crate) key: i64,
+    pub(crate) key: TaskKey,
     pub(crate) found_by: FoundBy,
     pub(crate) depth: u32,
     /// Whether a page that refuses AI use of its images links here.
@@ -47,11 +47,11 @@ pub(crate) struct Task {
 #[serde(default)]
 pub(crate) struct Route {
     /// The URLs that redirected here, first to last.
-    pub(crate) redirects: Vec<Url>,
+    pub(crate) redirects: Redirects,
     /// How many sitemap indexes lie above it.
     pub(crate) nesting: u32,
     /// The key of the known URL that it differs from only by a session id.
-    pub(crate) variant_of: Option<i64>,
+    pub(crate) variant_of: Option<TaskKey>,
 }
 
 /// What an earlier run found at a URL (P9).
@@ -59,10 +59,9 @@ pub(crate) struct Route {
 pub(crate) struct Previous {
     pub(crate) validators: Validators,
     pub(crate) fetched_at: Timestamp,
-    pub(crate) sha256: Option<String>,
+    #[serde(flatten)]
+    pub(crate) description: Description,
     pub(crate) payload_digest: Option<String>,
-    pub(crate) title: Option<String>,
-    pub(crate) content_type: Option<String>,
     /// The response's own signals, which hold for as long as it is unchanged (U11).
     pub(crate) signals: Vec<Signal>,
     /// Those of them that only a rendering showed. They hold until another rendering succeeds (V2).
@@ -92,9 +91,8 @@ impl Task {
     pub(super) const SEED_RANK: i64 = 1;
 
     pub(crate) fn new(url: Url, found_by: FoundBy, depth: u32) -> Self {
-        // A sitemap has a key of its own, or one that redirects to the home page would use that page up.
         let key =
-            fingerprint(&duplicate_key(&url)) ^ if found_by == FoundBy::Sitemap { 2 } else { 0 };
+            if found_by == FoundBy::Sitemap { TaskKey::sitemap(&url) } else { TaskKey::page(&url) };
         Self {
             url,
             key,
@@ -114,7 +112,7 @@ impl Task {
     pub(super) fn row(&self) -> TaskRow<'_> {
         TaskRow {
             host: fingerprint(self.host()),
-            key: self.key,
+            key: self.key.0,
             rank: self.rank(),
             found_by: self.found_by as i64,
             depth: self.depth.into(),
@@ -155,7 +153,7 @@ impl TaskRow<'_> {
     pub(super) fn into_task(self, previous: Option<&str>) -> Result<Task, Error> {
         Ok(Task {
             url: self.url.parse().map_err(Error::state)?,
-            key: self.key,
+            key: TaskKey(self.key),
             found_by: FoundBy::from_number(self.found_by),
             depth: self.depth as u32,
             no_image_ai: self.no_image_ai,

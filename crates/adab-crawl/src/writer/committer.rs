@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use super::{Checkpoint, Files, Shipper};
+use super::{Files, Shipper};
 use crate::Error;
-use crate::store::{Change, Store};
+use crate::store::{Change, RecordKey, Store};
 
 pub(crate) struct Committer {
     /// It comes first, so that it is closed before the files' lock is given up.
@@ -25,8 +25,8 @@ struct Uploads {
 }
 
 impl Committer {
-    pub(crate) fn new(mut store: Box<dyn Store>, files: Option<Files>) -> Self {
-        let safe = store.fleet().map(|fleet| fleet.lease.safe.clone()).unwrap_or_default();
+    pub(crate) fn new(store: Box<dyn Store>, files: Option<Files>) -> Self {
+        let safe = store.lease_on_hosts().map(|lease| lease.safe.clone()).unwrap_or_default();
         Self { store, files, uploads: None, safe }
     }
 
@@ -46,7 +46,7 @@ impl Committer {
         let Some(files) = &mut self.files else { return self.store.commit(changes, 0) };
         let logged_at = files.log_length();
         let checkpoint = files.append(changes)?;
-        changes.push(Change::recording(Checkpoint::KEY, checkpoint));
+        changes.push(Change::recording(RecordKey::checkpoint(), checkpoint));
         self.store.commit(changes, logged_at)?;
         changes.pop();
         files.committed();
@@ -69,8 +69,10 @@ impl Committer {
             return Ok(());
         };
         let checkpoint = files.seal()?.clone();
-        self.store
-            .commit(&[Change::recording(Checkpoint::KEY, &checkpoint)], checkpoint.written.log)?;
+        self.store.commit(
+            &[Change::recording(RecordKey::checkpoint(), &checkpoint)],
+            checkpoint.written.log,
+        )?;
         files.committed();
         // The files are deleted once they are uploaded, so the state must never fall back to needing them.
         self.store.sync()?;
@@ -84,7 +86,8 @@ impl Committer {
         self.seal()?;
         let Some(files) = &mut self.files else { return Ok(()) };
         let logged_at = files.log_length();
-        self.store.commit(&[Change::recording(Checkpoint::KEY, files.close(tidy)?)], logged_at)?;
+        self.store
+            .commit(&[Change::recording(RecordKey::checkpoint(), files.close(tidy)?)], logged_at)?;
         if tidy {
             self.store.ended_tidily();
         }

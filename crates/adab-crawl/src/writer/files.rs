@@ -7,12 +7,13 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use adab_folder::{Folder, FolderError, Place, Settings};
+use adab_folder::{Checkpoint, FileOffsets, Folder, FolderError, Place, Settings};
+use adab_warc::{Draft, Packing};
+use jiff::Timestamp;
 
 use super::appender::Appender;
-use super::checkpoint::{Checkpoint, FileOffsets, warc_name};
+use crate::Clock;
 use crate::store::Change;
-use crate::{Clock, records};
 
 /// How much work a power cut can lose. A kill loses none.
 const SYNC_EVERY: Duration = Duration::from_secs(10);
@@ -151,12 +152,12 @@ impl Files {
             full.sync()()?;
         }
         let written = &mut self.checkpoint.written;
-        written.warc = warc_name(written.warcs, &self.settings.worker);
+        written.warc = Folder::warc_name(written.warcs, &self.settings.worker);
         written.warcs += 1;
         let mut warc = Appender::create(self.folder.warc_path().join(&written.warc))?;
         File::open(self.folder.warc_path()).and_then(|folder| folder.sync_all()).ok();
         let mut info = Vec::new();
-        records::warcinfo(&written.warc, &self.settings, self.clock.now(), &mut info);
+        warcinfo(&written.warc, &self.settings, self.clock.now(), &mut info);
         written.warc_length = info.len() as u64;
         warc.push(info);
         Ok(warc)
@@ -211,4 +212,17 @@ impl Drop for Files {
     fn drop(&mut self) {
         let _ = self.committed.cut(&self.folder);
     }
+}
+
+/// The record that opens each file.
+fn warcinfo(file: &str, settings: &Settings, now: Timestamp, out: &mut Vec<u8>) {
+    let identity = &settings.policy.identity;
+    let fields = format!(
+        "software: adab/{}\r\nformat: WARC File Format 1.1\r\noperator: {}\r\nrobots: obey\r\nhttp-header-user-agent: {}\r\n",
+        settings.version,
+        identity.contact().unwrap_or_default(),
+        identity.user_agent(),
+    );
+    let draft = Draft::new("warcinfo", now).field("WARC-Filename", file);
+    draft.write("application/warc-fields", b"", fields.as_bytes(), Packing::Deflate, out);
 }

@@ -4,7 +4,6 @@
 //! that arrive together share a transaction.
 
 mod appender;
-mod checkpoint;
 mod committer;
 mod files;
 mod shipper;
@@ -17,12 +16,11 @@ use adab_folder::Line;
 use serde::de::DeserializeOwned;
 use tokio::sync::{Notify, Semaphore, oneshot};
 
-pub(crate) use self::checkpoint::Checkpoint;
 pub(crate) use self::committer::Committer;
 pub(crate) use self::files::Files;
 pub(crate) use self::shipper::Shipper;
 use crate::error::Halt;
-use crate::store::{Change, Store};
+use crate::store::{Change, RecordKey, Store};
 use crate::{Clock, Error, Monitor};
 
 /// How long the writer waits for more changes to batch into one commit: for each request in flight, and at most.
@@ -116,9 +114,9 @@ impl Writer {
     /// A record's value and bytes.
     pub(crate) async fn record<T: DeserializeOwned + Send + 'static>(
         &self,
-        key: &str,
+        key: &RecordKey,
     ) -> Result<Option<(T, Vec<u8>)>, Halt> {
-        let key = key.to_owned();
+        let key = key.clone();
         self.ask(move |store| {
             store.record(&key)?.map(|record| Ok((record.value()?, record.bytes))).transpose()
         })

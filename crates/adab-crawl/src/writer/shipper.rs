@@ -8,9 +8,8 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use adab_bucket::Bucket;
-use adab_folder::Folder;
+use adab_folder::{FileOffsets, Folder};
 
-use super::checkpoint::FileOffsets;
 use crate::{Error, Monitor};
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);

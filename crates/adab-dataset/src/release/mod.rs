@@ -109,7 +109,7 @@ impl Release {
         out: &Path,
         mut progress: impl FnMut(u64, u64),
     ) -> Result<Manifest, Error> {
-        output.folders().iter().try_for_each(adab_crawl::check_log_length)?;
+        output.folders().iter().try_for_each(adab_folder::Folder::check_log_length)?;
         let filter = Filter::new(&self.languages, &self.licenses)?;
         let annotations = Annotations::read(&self.annotations)?;
         let stage = Stage::open(out)?;

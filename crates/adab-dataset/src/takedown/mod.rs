@@ -9,8 +9,7 @@ mod survey;
 
 use std::path::Path;
 
-use adab_crawl::LogAppender;
-use adab_folder::{FORMAT, Folder, Line, Output, Takedowns};
+use adab_folder::{FORMAT, Folder, Line, LogAppender, Output, Takedowns};
 use adab_policy::Rule;
 use jiff::Timestamp;
 use serde::Serialize;

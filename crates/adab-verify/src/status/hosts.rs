@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io;
 
-use adab_crawl::{HostProblem, Tally};
-use adab_folder::{Kind, Line, Outcome, Settings};
+use adab_folder::{HostProblem, Kind, Line, Outcome, Settings, Tally};
 use adab_policy::signals::name;
 use adab_policy::{DOCUMENT_LIFE, Decision, Document, Rule, fingerprint};
 use jiff::Timestamp;
@@ -207,7 +206,14 @@ impl Hosts {
             (status.trouble, self.troubled) = (Some(rule), self.troubled + 1);
             if self.troubles.len() < MOST_TROUBLES {
                 let host = status.host.clone();
-                self.troubles.push(HostProblem { host, rule: Some(rule), url, evidence, retry_at });
+                self.troubles.push(HostProblem {
+                    host,
+                    rule: Some(rule),
+                    url,
+                    evidence,
+                    retry_at,
+                    failed_at: None,
+                });
             }
         }
         let rank = self.busiest.partition_point(|other| other.requests >= status.requests);

@@ -7,8 +7,8 @@ mod render;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use adab_crawl::{HostProblem, Tally};
 use adab_folder::{FolderError, Output};
+use adab_folder::{HostProblem, Tally};
 use adab_policy::{Policy, Purpose};
 use jiff::Timestamp;
 use serde::Serialize;

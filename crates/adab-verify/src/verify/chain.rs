@@ -33,8 +33,9 @@ pub(super) fn follow_log(
     let paths = &output.folders()[folder];
     let file = paths.log_path();
     let spot = findings.at(&file);
-    let committed = adab_crawl::committed_log_end(paths.path());
-    let mark = committed.clone().ok().flatten();
+    let committed =
+        paths.checkpoint().map(|found| found.map(|it| (it.written.log, it.written.chain)));
+    let mark = committed.as_ref().ok().copied().flatten();
     let (page, takedown) = (Finder::new(br#""kind":"page""#), Rule::Takedown.to_string());
     let takedown = Finder::new(&takedown);
 
@@ -67,7 +68,7 @@ pub(super) fn follow_log(
     match committed {
         Err(error) => spot.broken(Promise::Log, format!("its end cannot be checked: {error}")),
         Ok(_) if is_live => spot.note(
-            "the crawl is running or its state is read-only, so the ends of the log and the archive were not checked",
+            "the crawl is running, so the ends of the log and the archive were not checked",
         ),
         Ok(None) => spot.note(
             "the folder has no state, so only a published link can show that the last lines were removed",
@@ -80,7 +81,7 @@ pub(super) fn follow_log(
 
 /// Whether the last process left nothing past its last commit, as a kill may.
 pub(super) fn was_closed(folder: &adab_folder::Folder) -> bool {
-    matches!(adab_crawl::was_closed(folder.path()), Ok(Some(true)))
+    matches!(folder.checkpoint(), Ok(Some(checkpoint)) if checkpoint.closed)
 }
 
 fn check_end(spot: Spot<'_>, length: u64, committed: u64, reached_mark: bool) {

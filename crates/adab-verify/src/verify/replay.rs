@@ -5,8 +5,8 @@ use std::time::Duration;
 use adab_folder::{Kind, Line, Outcome, Settings};
 use adab_policy::signals::next_document;
 use adab_policy::{
-    Decision, Document, Policy, RobotsFile, Rule, Signal, Source, host_of, judge, normalise,
-    record_id,
+    Admission, Candidate, Checks, Decision, Document, Known, Policy, RobotsFile, Rule, Signal,
+    Source, TdmFile, admit, host_of, judge, normalise, record_id,
 };
 use jiff::{SignedDuration, Timestamp};
 use url::Url;
@@ -183,11 +183,19 @@ impl Replay<'_> {
             return fault("it was requested under a robots.txt that was over 24 hours old");
         }
         let robots = &robots.value;
-        let is_listed = line.is_listed() && matches!(line.kind, Kind::File | Kind::Sitemap);
-        let access = robots.access(url, is_listed);
-        let evidence = || access.evidence.as_ref().map_or("it has no rule".into(), describe);
-        if self.was_permitted() != access.is_granted() {
-            let says = if access.is_granted() { "allows" } else { "does not allow" };
+        let access = self.admit(Checks::Access, robots, &TdmFile::default(), at);
+        if access.rule == Rule::Limit {
+            // The first release's `recheck` did not know this limit.
+            let is_fault = line.sent_at.is_some() || self.policy().revision >= 2;
+            return if is_fault {
+                fault("it is longer than the limit for a URL")
+            } else {
+                Ok(None)
+            };
+        }
+        let evidence = || access.signals.first().map_or("it has no rule".into(), describe);
+        if self.was_permitted() != access.has_access() {
+            let says = if access.has_access() { "allows" } else { "does not allow" };
             return fault(&format!("robots.txt {says} it: {}", evidence()));
         }
         if line.decision == Decision::Fetch && line.rule != access.rule {
@@ -211,13 +219,13 @@ impl Replay<'_> {
     fn check_site_signals(&self, robots: &RobotsFile, at: Timestamp) -> Result<(), Fault> {
         let Self { line, url, .. } = *self;
         let fault = |message: String| Err((Promise::Signals, message));
-        let mut found = robots.signals(url);
+        let mut in_force = None;
         if robots.access(&Document::tdmrep_url(url), false).is_granted() {
             match self.documents.tdm(url, at) {
                 Ok(tdm) if line.sent_at.is_some() && at >= tdm.expires => {
                     return fault("its origin's tdmrep.json was over 24 hours old".into());
                 }
-                Ok(tdm) => found.extend(tdm.value.signals(url)),
+                Ok(tdm) => in_force = Some(tdm),
                 Err(Lack::NotAsked) => {
                     return fault("its origin's tdmrep.json had not been read".into());
                 }
@@ -231,6 +239,10 @@ impl Replay<'_> {
             matches!(signal.source, Source::Robots | Source::Tdmrep)
                 && signal.name != adab_policy::signals::name::RULE
         };
+        let no_tdm = TdmFile::default();
+        let tdm = in_force.as_ref().map_or(&no_tdm, |tdm| &tdm.value);
+        let mut found = self.admit(Checks::Usage, robots, tdm, at).signals;
+        found.retain(|signal| is_of_site(&signal));
         if let Some(message) = difference(&found, line.signals.iter().filter(is_of_site)) {
             return fault(message);
         }
@@ -245,6 +257,19 @@ impl Replay<'_> {
             }
         }
         Ok(())
+    }
+
+    /// What the crawler's own checks make of the URL, by its origin's files alone.
+    fn admit(
+        &self,
+        checks: Checks,
+        robots: &RobotsFile,
+        tdm: &TdmFile,
+        at: Timestamp,
+    ) -> Admission {
+        let listed = self.line.is_listed() && matches!(self.line.kind, Kind::File | Kind::Sitemap);
+        let candidate = Candidate { checks, listed, ..Candidate::page(self.url) };
+        admit(&candidate, &Known::site(robots, tdm), self.policy(), at).expect("all is known")
     }
 
     fn cannot_replay(&self) -> CrawlDelay {

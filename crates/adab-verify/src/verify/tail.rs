@@ -6,14 +6,14 @@
 use std::path::{Path, PathBuf};
 
 use adab_folder::{Content, FolderError, Line, Outcome, Output, Settings};
-use adab_policy::signals::{in_response, next_document};
-use adab_policy::{Decision, Document, Kept, judge};
+use adab_policy::signals::in_response;
+use adab_policy::{Answer, Candidate, Decision, Document, Kept, Known, Need, TdmFile, admit};
 use adab_warc::Record;
 use foldhash::HashSet;
 use jiff::Timestamp;
 use url::Url;
 
-use super::documents::Documents;
+use super::documents::{Documents, Found};
 use super::report::{Findings, Promise};
 
 /// More records than one commit holds.
@@ -138,15 +138,25 @@ impl Tail<'_> {
             return Some(is_document || content.body.ends_with(b"\r\n\r\n"));
         }
         let robots = self.documents.robots(&url, at, settings).ok()?;
-        let mut signals = in_response(&content.headers, &content.body, &url, policy).ok()?;
-        signals.extend(robots.value.signals(&url));
-        signals.extend(self.documents.tdm(&url, at).iter().flat_map(|tdm| tdm.value.signals(&url)));
-        while let Some(wanted) = next_document(&signals) {
-            let terms = self.documents.policy(&wanted.url, Timestamp::MAX).ok();
-            signals.push(wanted.read(terms.as_ref().and_then(|terms| terms.value.body()), &url));
+        let (tdm, no_tdm) = (self.documents.tdm(&url, at).ok(), TdmFile::default());
+        let site = Known::site(&robots.value, tdm.as_ref().map_or(&no_tdm, |tdm| &tdm.value));
+        let signals = in_response(&content.headers, &content.body, &url, policy).ok()?;
+        let candidate = Candidate { signals: &signals, ..Candidate::page(&url) };
+        let mut read: Vec<(Url, Found<Answer>)> = Vec::new();
+        loop {
+            let policies = |url: &Url| match read.iter().find(|(asked, _)| asked == url) {
+                Some((_, found)) => Ok(found.as_ref().ok().and_then(|found| found.value.body())),
+                None => Err(Need::Policy(url.clone())),
+            };
+            match admit(&candidate, &Known { policies: &policies, ..site }, policy, at) {
+                Ok(admission) => return Some(admission.decision(policy) == Decision::Fetch),
+                Err(Need::Policy(url)) => {
+                    let found = self.documents.policy(&url, Timestamp::MAX);
+                    read.push((url, found));
+                }
+                Err(_) => return None,
+            }
         }
-        let decision = judge(&signals, &url, policy, at).get(policy.purpose).decision;
-        Some(robots.value.access(&url, false).is_granted() && decision == Decision::Fetch)
     }
 
     fn report(&self, stray: &Stray) {

@@ -1,4 +1,5 @@
 //! Checks on the documentation.
 
 mod commands;
+mod layers;
 mod trace;

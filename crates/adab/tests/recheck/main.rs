@@ -1,5 +1,6 @@
 //! `adab recheck`, through the binary, against sites on loopback.
 
+mod agreement;
 mod crawls;
 mod resuming;
 mod tables;

@@ -1,15 +1,12 @@
 //! Opens connections, with TLS where the URL asks for it.
 
 use std::net::{IpAddr, SocketAddr};
-use std::path::PathBuf;
 use std::pin::Pin;
 use std::sync::{Arc, OnceLock};
 use std::task::{Context, Waker};
 use std::time::Duration;
 
-use adab_policy::{host_of, origin_of};
-use rustls::ClientConfig;
-use rustls::pki_types::pem::PemObject;
+use adab_policy::{Step, host_of, origin_of};
 use rustls::pki_types::{CertificateDer, ServerName};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
@@ -17,6 +14,7 @@ use tokio_rustls::TlsConnector;
 use url::Url;
 
 use super::Failure;
+use crate::tls::{read_certificates, tls_config};
 use crate::{Error, Options};
 
 pub(super) trait Stream: AsyncRead + AsyncWrite + Send + Sync + Unpin {}
@@ -61,13 +59,12 @@ impl Connector {
     /// Connects to an address that the gate has vetted.
     pub(crate) async fn connect(&self, url: &Url, address: IpAddr) -> Result<Connection, Failure> {
         let stream = tokio::time::timeout(self.timeout, self.open(url, address)).await;
-        let stream =
-            stream.unwrap_or_else(|_| Err(Failure::Network("connecting: timed out".to_owned())))?;
+        let stream = stream.unwrap_or_else(|_| Err(Failure::at(Step::Connect, "timed out")))?;
         Ok(Connection { stream, origin: origin_of(url).to_owned(), address })
     }
 
     async fn open(&self, url: &Url, address: IpAddr) -> Result<Box<dyn Stream>, Failure> {
-        let failed = |error| Failure::of("connecting", &error);
+        let failed = |error| Failure::of(Step::Connect, &error);
         let socket =
             TcpStream::connect(SocketAddr::new(address, url.port_or_known_default().unwrap_or(80)))
                 .await
@@ -77,50 +74,14 @@ impl Connector {
             return Ok(Box::new(socket));
         }
         let name = ServerName::try_from(host_of(url).trim_matches(['[', ']']).to_owned())
-            .map_err(|error| Failure::of("TLS", &error))?;
+            .map_err(|error| Failure::of(Step::Tls, &error))?;
         let connector = self.tls.get_or_init(|| {
-            let mut config =
-                tls_config(self.extra_roots.clone()).map_err(|error| Failure::of("TLS", &error))?;
+            let mut config = tls_config(self.extra_roots.clone())
+                .map_err(|error| Failure::of(Step::Tls, &error))?;
             config.alpn_protocols = vec![b"http/1.1".to_vec()];
             Ok(Arc::new(config).into())
         });
         let stream = connector.as_ref().map_err(Failure::clone)?.connect(name, socket).await;
-        Ok(Box::new(stream.map_err(|error| Failure::of("TLS", &error))?))
+        Ok(Box::new(stream.map_err(|error| Failure::of(Step::Tls, &error))?))
     }
-}
-
-/// The certificates in PEM files.
-pub(crate) fn read_certificates(files: &[PathBuf]) -> Result<Vec<CertificateDer<'static>>, Error> {
-    let mut all = Vec::new();
-    for path in files {
-        let refuse =
-            |cause: &dyn std::fmt::Display| Error::Input(format!("{}: {cause}", path.display()));
-        let certificates: Vec<_> = CertificateDer::pem_file_iter(path)
-            .and_then(Iterator::collect)
-            .map_err(|error| refuse(&error))?;
-        if certificates.is_empty() {
-            return Err(refuse(&"it holds no PEM certificate"));
-        }
-        all.extend(certificates);
-    }
-    Ok(all)
-}
-
-/// A client that trusts the platform's roots, and these.
-pub(crate) fn tls_config(
-    extra_roots: Vec<CertificateDer<'static>>,
-) -> Result<ClientConfig, rustls::Error> {
-    #[expect(
-        deprecated,
-        reason = "ring lacks post-quantum key exchange, which public pages don't need, and builds in seconds"
-    )]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let verifier =
-        rustls_platform_verifier::Verifier::new_with_extra_roots(extra_roots, provider.clone())?;
-    let builder =
-        ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
-    Ok(builder
-        .dangerous()
-        .with_custom_certificate_verifier(Arc::new(verifier))
-        .with_no_client_auth())
 }

@@ -3,6 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::OnceLock;
 
+use adab_policy::Step;
 use foldhash::HashMap;
 use hickory_resolver::TokioResolver;
 use hickory_resolver::config::{LookupIpStrategy, NameServerConfig, ResolverConfig};
@@ -56,8 +57,8 @@ impl Dns {
         let name = if host.contains('.') { format!("{host}.") } else { host.to_owned() };
         let found =
             resolver.lookup_ip(name).await.map_err(|error| match error.is_no_records_found() {
-                true => Failure::Network("DNS: the name has no address".to_owned()),
-                false => Failure::of("DNS", &error),
+                true => Failure::at(Step::Dns, "the name has no address"),
+                false => Failure::of(Step::Dns, &error),
             })?;
         // Two of each family, in turn: a route may be missing for either, and each try can cost a time-out.
         let mut addresses: Vec<IpAddr> = found.iter().collect();
@@ -67,7 +68,7 @@ impl Dns {
     }
 
     fn resolver(&self) -> Result<TokioResolver, Failure> {
-        let failed = |error| Failure::of("DNS configuration", &error);
+        let failed = |error| Failure::of(Step::Dns, &error);
         let mut builder = match self.server {
             None => TokioResolver::builder_tokio().map_err(failed)?,
             Some(server) => {

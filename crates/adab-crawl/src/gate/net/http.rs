@@ -8,7 +8,7 @@ use std::pin::{Pin, pin};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use adab_policy::{Limit, Limits};
+use adab_policy::{Limit, Limits, Step};
 use bytes::Bytes;
 use http::{HeaderMap, Method, Request, header};
 use http_body_util::{BodyExt, Empty};
@@ -52,7 +52,7 @@ pub(crate) async fn send(
     let mut request = Request::new(Empty::new());
     *request.method_mut() = method;
     *request.uri_mut() =
-        url[Position::BeforePath..].parse().map_err(|error| Failure::of("the request", &error))?;
+        url[Position::BeforePath..].parse().map_err(|error| Failure::of(Step::Request, &error))?;
     *request.headers_mut() = headers;
 
     let handshake = http1::Builder::new()
@@ -96,7 +96,7 @@ impl Incoming {
                 None => return Ok(None),
                 Some(Ok(frame)) if frame.is_data() => return Ok(frame.into_data().ok()),
                 Some(Ok(_trailers)) => {}
-                // Many servers that end a body by closing leave out the last word of TLS.
+                // Many servers close without sending close_notify.
                 Some(Err(error)) if self.ends_with_connection && is_eof(&error) => return Ok(None),
                 Some(Err(error)) => return Err(failure(error)),
             }
@@ -128,7 +128,7 @@ impl Driver {
             wanted.as_mut().poll(context)
         });
         let silent =
-            |_| Failure::Network(format!("the server was silent for {} s", timeout.as_secs_f64()));
+            |_| Failure::response(format!("the server was silent for {} s", timeout.as_secs_f64()));
         tokio::time::timeout(timeout, driven).await.map_err(silent)
     }
 
@@ -155,6 +155,6 @@ fn failure(error: hyper::Error) -> Failure {
     if error.is_parse_too_large() {
         Failure::Limit(Limit::HeaderSize)
     } else {
-        Failure::of("the response", &error)
+        Failure::of(Step::Response, &error)
     }
 }

@@ -7,19 +7,19 @@ mod dns;
 mod http;
 
 use std::error::Error;
+use std::fmt::Display;
 
-use adab_policy::Limit;
+use adab_policy::{Limit, Step};
 
 pub(super) use self::http::{Incoming, send};
 pub(super) use connect::{Connection, Connector};
-pub(crate) use connect::{read_certificates, tls_config};
 pub(super) use dns::Dns;
 
 /// Why no whole answer came.
 #[derive(Clone, Debug)]
 pub(crate) enum Failure {
     /// The network or the server failed. Asking again may help.
-    Network(String),
+    Network(Step, String),
     /// The answer is past a limit, and would be again.
     Limit(Limit),
     /// The worker hung up, because its lease was running out. That is no fault of the host's.
@@ -27,10 +27,20 @@ pub(crate) enum Failure {
 }
 
 impl Failure {
+    /// A failure whose text names the step and the cause.
+    pub(crate) fn at(step: Step, cause: impl Display) -> Self {
+        Self::Network(step, format!("{step}: {cause}"))
+    }
+
+    /// A response that is not whole, or cannot be read.
+    pub(crate) fn response(cause: impl Display) -> Self {
+        Self::Network(Step::Response, cause.to_string())
+    }
+
     /// Names the step that failed, and the innermost cause.
-    pub(crate) fn of(step: &str, error: &(dyn Error + 'static)) -> Self {
+    pub(crate) fn of(step: Step, error: &(dyn Error + 'static)) -> Self {
         let innermost =
             std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
-        Self::Network(format!("{step}: {innermost}"))
+        Self::at(step, innermost)
     }
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use adab_folder::Checkpoint;
 use adab_policy::fingerprint;
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use crate::store::change::to_json;
 use crate::store::{Change, Task, TaskRow, Updates};
-use crate::writer::Checkpoint;
 
 /// The most bytes of found URLs in one statement. PostgreSQL hangs up on a message of 1 GB, which a few hundred
 /// sitemaps that arrive together can reach.
@@ -89,7 +89,7 @@ impl Batch {
             .collect();
         let mut state_records: BTreeMap<&str, _> = all()
             .flat_map(|change| &change.state_records)
-            .map(|(key, record)| (&**key, record))
+            .map(|(key, record)| (key.as_str(), record))
             .collect();
         let updates = Updates { roots, takedowns: Vec::new() };
         Self {
@@ -148,7 +148,7 @@ pub(super) fn task_rows<'a>(tasks: impl Iterator<Item = &'a Task>) -> Vec<TaskRo
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::store::FoundBy;
+    use crate::store::{FoundBy, RecordKey};
 
     #[test]
     fn urls_past_the_limit_go_ahead_with_their_roots_and_the_mark_goes_last() {
@@ -157,7 +157,7 @@ mod tests {
         let change = Change {
             found: (0..5).map(task).collect(),
             roots: vec![7],
-            ..Change::recording(Checkpoint::KEY, &1)
+            ..Change::recording(RecordKey::checkpoint(), &1)
         };
 
         let batches = Batch::of(&[change], 2 * ROW_BYTES);

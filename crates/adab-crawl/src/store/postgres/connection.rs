@@ -10,8 +10,7 @@ use postgres::types::ToSql;
 use postgres::{Client, Config, Row, Statement};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::Database;
-use crate::{Error, Monitor};
+use crate::{Database, Error, Monitor};
 
 /// The code that the schema's `fence` raises.
 const FENCED: &str = "AD001";
@@ -54,7 +53,7 @@ impl Connection {
             .keepalives_idle(patience)
             .keepalives_interval(patience / 5)
             .keepalives_retries(5);
-        config.application_name("adab").ssl_mode(database.ssl_mode());
+        config.application_name("adab").ssl_mode(super::tls::ssl_mode(database));
         // Of several hosts, the first that answers may be a standby.
         config.target_session_attrs(TargetSessionAttrs::ReadWrite);
         Ok(Self {

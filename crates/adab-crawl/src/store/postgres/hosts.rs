@@ -9,19 +9,12 @@ use serde::Serialize;
 use super::Postgres;
 use super::lease::LEASE;
 use crate::Error;
-use crate::store::HostState;
 use crate::store::change::{from_json, to_json};
+use crate::store::{HostState, SendLockGrant};
 
 const REAP_EVERY: Duration = Duration::from_secs(1);
 /// Few enough that the first hosts are at work while the next are taken.
 pub(super) const HOSTS_AT_ONCE: usize = 256;
-
-/// The right to send to a host, and what is stored of it.
-pub(crate) struct SendLockGrant {
-    pub(crate) state: HostState,
-    /// Whether another worker sent to it last, whose clock and last moments this one cannot vouch for.
-    pub(crate) was_elsewhere: bool,
-}
 
 /// Something that this worker has given up, and that the database has yet to hear of. Others only wait meanwhile.
 #[derive(Serialize)]
@@ -83,7 +76,7 @@ impl Postgres {
     }
 
     /// Takes the right to send to a host, or returns `None` and asks its holder for it.
-    pub(crate) fn claim(&mut self, host: &str) -> Result<Option<SendLockGrant>, Error> {
+    pub(super) fn claim(&mut self, host: &str) -> Result<Option<SendLockGrant>, Error> {
         if !self.claimed.contains_key(host) {
             self.store_pending_releases()?;
             self.claim_all(vec![host])?;
@@ -106,7 +99,7 @@ impl Postgres {
     }
 
     /// Gives that right up, with the host's state if this worker has used it.
-    pub(crate) fn release(&mut self, host: &str, state: Option<&HostState>) {
+    pub(super) fn release(&mut self, host: &str, state: Option<&HostState>) {
         self.claimed.remove(host);
         self.pending_releases.push(PendingRelease {
             id: fingerprint(host),

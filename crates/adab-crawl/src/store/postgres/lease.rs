@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 
 use super::connection::Connection;
-use crate::scheduler::MOST_VISITS;
+use crate::store::MOST_VISITS;
 use crate::{Clock, Error, Monitor};
 
 /// After this long without a renewal, by the database's clock, others take a worker's hosts.

@@ -2,15 +2,15 @@
 
 mod batch;
 mod connection;
-mod database;
 mod hosts;
 mod lease;
 mod queue;
+mod tls;
 
 use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
-use adab_folder::{FORMAT, Target};
+use adab_folder::{Checkpoint, FORMAT, Target};
 use adab_policy::fingerprint;
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
@@ -18,14 +18,14 @@ use postgres::Row;
 
 use self::batch::Batch;
 use self::connection::{Connection, Values};
-pub use self::database::Database;
-use self::hosts::{PendingRelease, ReleaseKind, SendLockGrant};
+use self::hosts::{PendingRelease, ReleaseKind};
 use self::lease::LEASE;
 pub(crate) use self::lease::Lease;
 use super::change::{from_json, to_json};
-use super::{Change, HostState, Record, Requeue, Store, Task, Updates};
-use crate::writer::Checkpoint;
-use crate::{Error, HostProblem, Monitor, NetworkOptions};
+use super::{
+    Change, HostState, Record, RecordKey, Requeue, SendLockGrant, Store, Task, TaskKey, Updates,
+};
+use crate::{Database, Error, HostProblem, Monitor, NetworkOptions};
 
 pub(crate) struct Postgres {
     db: Connection,
@@ -33,7 +33,7 @@ pub(crate) struct Postgres {
     worker: String,
     session: i64,
     commits: i64,
-    pub(crate) lease: Arc<Lease>,
+    lease: Arc<Lease>,
     _heartbeat: mpsc::Sender<()>,
     visiting: HashSet<String>,
     /// Rights that were taken with a visit, and that the gate has not yet asked for.
@@ -42,7 +42,7 @@ pub(crate) struct Postgres {
     /// The visited hosts that will soon need more of their seeds.
     running_low: HashSet<i64>,
     may_have_ready: bool,
-    last_news: i64,
+    last_update: i64,
     last_reaped: Option<Instant>,
     tidy: bool,
 }
@@ -100,13 +100,13 @@ pub fn share_takedowns(
 ) -> Result<(), Error> {
     database.check()?;
     let updates = to_json(&Updates { roots: Vec::new(), takedowns });
-    Ok(connect(database, database.tls(network)?, false)?
+    Ok(connect(database, tls::config(database, network)?, false)?
         .attempt("SELECT announce($1)", &[&updates])
         .map(drop)?)
 }
 
 impl Postgres {
-    /// Begins a session. Nobody else can join until [`Postgres::let_others_join`].
+    /// Begins a session. Nobody else can join until [`Store::started`].
     pub(crate) fn join(
         database: &Database,
         network: &NetworkOptions,
@@ -114,7 +114,7 @@ impl Postgres {
         monitor: &Monitor,
     ) -> Result<Self, Error> {
         database.check()?;
-        let (tls, worker) = (database.tls(network)?, joining.worker);
+        let (tls, worker) = (tls::config(database, network)?, joining.worker);
         let mut db = connect(database, tls.clone(), true)?;
         let known = db
             .attempt("SELECT commits, mark IS NOT NULL FROM workers WHERE name = $1", &[&worker])?
@@ -154,15 +154,10 @@ impl Postgres {
             pending_releases: Vec::new(),
             running_low: HashSet::default(),
             may_have_ready: false,
-            last_news: 0,
+            last_update: 0,
             last_reaped: None,
             tidy: true,
         })
-    }
-
-    pub(crate) fn let_others_join(&mut self) -> Result<(), Error> {
-        self.tidy = false;
-        self.query("SELECT pg_advisory_unlock_all()", &[]).map(drop)
     }
 
     fn query(&mut self, sql: &'static str, values: Values<'_>) -> Result<Vec<Row>, Error> {
@@ -175,25 +170,6 @@ impl Postgres {
 
     fn text(&mut self, sql: &'static str, values: Values<'_>) -> Result<Option<String>, Error> {
         Ok(self.query(sql, values)?.pop().and_then(|row| row.get(0)))
-    }
-
-    pub(crate) fn announce(&mut self, takedowns: Vec<Target>) -> Result<(), Error> {
-        self.query("SELECT announce($1)", &[&to_json(&Updates { roots: Vec::new(), takedowns })])
-            .map(drop)
-    }
-
-    pub(crate) fn has_company(&mut self) -> Result<bool, Error> {
-        self.holds(
-            "SELECT EXISTS (SELECT FROM sessions WHERE id <> $1 AND expires_at > now())",
-            &[&self.session.clone()],
-        )
-    }
-
-    /// Whether work may still come from others: from their hosts, their seeds, or pages that they could yet lose.
-    pub(crate) fn may_get_work(&mut self) -> Result<bool, Error> {
-        let sql = "SELECT EXISTS (SELECT FROM hosts WHERE pending) OR EXISTS (SELECT FROM sessions WHERE id <> $1
-                       AND (planting OR (uploads AND EXISTS (SELECT FROM unsafe WHERE unsafe.worker = sessions.worker))))";
-        self.holds(sql, &[&self.session.clone()])
     }
 }
 
@@ -241,7 +217,8 @@ impl Store for Postgres {
         Ok(())
     }
 
-    fn record(&mut self, key: &str) -> Result<Option<Record>, Error> {
+    fn record(&mut self, key: &RecordKey) -> Result<Option<Record>, Error> {
+        let key = key.as_str();
         let rows = match key {
             Checkpoint::KEY => self.query(
                 "SELECT mark, ''::bytea FROM workers WHERE name = $1 AND mark IS NOT NULL",
@@ -286,20 +263,23 @@ impl Store for Postgres {
         )
     }
 
-    fn url_of(&mut self, host: &str, key: i64) -> Result<Option<String>, Error> {
-        self.text("SELECT url FROM urls WHERE host = $1 AND key = $2", &[&fingerprint(host), &key])
+    fn url_of(&mut self, host: &str, key: TaskKey) -> Result<Option<String>, Error> {
+        self.text(
+            "SELECT url FROM urls WHERE host = $1 AND key = $2",
+            &[&fingerprint(host), &key.0],
+        )
     }
 
     fn updates(&mut self) -> Result<Updates, Error> {
         let mut all = Updates::default();
         for row in self.query(
             "SELECT id, json FROM news WHERE id > $1 ORDER BY id",
-            &[&self.last_news.clone()],
+            &[&self.last_update.clone()],
         )? {
             let updates: Updates = from_json(row.get(1))?;
             all.roots.extend(updates.roots);
             all.takedowns.extend(updates.takedowns);
-            self.last_news = row.get(0);
+            self.last_update = row.get(0);
         }
         Ok(all)
     }
@@ -337,7 +317,37 @@ impl Store for Postgres {
         self.tidy = true;
     }
 
-    fn fleet(&mut self) -> Option<&mut Postgres> {
-        Some(self)
+    fn lease_on_hosts(&self) -> Option<Arc<Lease>> {
+        Some(self.lease.clone())
+    }
+
+    fn started(&mut self, takedowns: &[Target]) -> Result<(), Error> {
+        if !takedowns.is_empty() {
+            let updates = Updates { roots: Vec::new(), takedowns: takedowns.to_vec() };
+            self.query("SELECT announce($1)", &[&to_json(&updates)])?;
+        }
+        self.tidy = false;
+        self.query("SELECT pg_advisory_unlock_all()", &[]).map(drop)
+    }
+
+    fn has_other_workers(&mut self) -> Result<bool, Error> {
+        self.holds(
+            "SELECT EXISTS (SELECT FROM sessions WHERE id <> $1 AND expires_at > now())",
+            &[&self.session.clone()],
+        )
+    }
+
+    fn may_get_work(&mut self) -> Result<bool, Error> {
+        let sql = "SELECT EXISTS (SELECT FROM hosts WHERE pending) OR EXISTS (SELECT FROM sessions WHERE id <> $1
+                       AND (planting OR (uploads AND EXISTS (SELECT FROM unsafe WHERE unsafe.worker = sessions.worker))))";
+        self.holds(sql, &[&self.session.clone()])
+    }
+
+    fn take_send_lock(&mut self, host: &str) -> Result<Option<SendLockGrant>, Error> {
+        self.claim(host)
+    }
+
+    fn release_send_lock(&mut self, host: &str, state: Option<&HostState>) {
+        self.release(host, state);
     }
 }

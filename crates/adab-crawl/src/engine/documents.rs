@@ -9,71 +9,17 @@ use adab_policy::{
     Answer, Decision, Document, Kept, RobotsFile, Rule, Signal, TdmFile, Trail, follow, host_of,
     origin_of, sha256_hex, signals,
 };
-use foldhash::HashMap;
-use jiff::Timestamp;
-use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::HostProblem;
-use crate::admission::Request;
 use crate::engine::Engine;
+use crate::engine::Received;
+use crate::engine::records;
 use crate::error::Halt;
-use crate::fetch::Received;
-use crate::gate::Host;
-use crate::records;
-use crate::store::{Change, Record};
-
-/// The most parsed documents of one kind that a host keeps in memory. The store has them all.
-const MOST_CACHED: usize = 64;
-
-/// A document, and when it must be asked for again.
-pub(crate) struct Dated<T> {
-    pub(crate) value: T,
-    pub(crate) expires: Timestamp,
-}
-
-/// One host's documents, parsed.
-#[derive(Default)]
-pub(crate) struct Documents {
-    robots: Cache<RobotsFile>,
-    tdm: Cache<TdmFile>,
-    policies: Cache<Answer>,
-    /// One for each kind, so that a document is requested once however many want it. Whoever holds the lock for
-    /// robots.txt waits for no other, so there is no cycle.
-    loading: [tokio::sync::Mutex<()>; 3],
-}
-
-struct Cache<T>(Mutex<HashMap<String, Arc<Dated<T>>>>);
-
-impl<T> Default for Cache<T> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<T> Cache<T> {
-    fn get(&self, key: &str, now: Timestamp) -> Option<Arc<Dated<T>>> {
-        self.0.lock().get(key).filter(|dated| now < dated.expires).cloned()
-    }
-
-    fn put(&self, key: &str, value: T, expires: Timestamp) -> Arc<Dated<T>> {
-        let dated = Arc::new(Dated { value, expires });
-        let mut cache = self.0.lock();
-        if cache.len() >= MOST_CACHED {
-            cache.clear();
-        }
-        cache.insert(key.to_owned(), dated.clone());
-        dated
-    }
-}
-
-impl Documents {
-    /// The origin's robots.txt, if it is in memory.
-    pub(crate) fn robots(&self, url: &Url, now: Timestamp) -> Option<Arc<Dated<RobotsFile>>> {
-        self.robots.get(origin_of(url), now)
-    }
-}
+use crate::gate::Request;
+use crate::gate::{Dated, Host};
+use crate::store::{Change, Record, RecordKey};
 
 /// An answer as it is stored.
 #[derive(Serialize, Deserialize)]
@@ -81,12 +27,6 @@ struct Stored {
     answer: Answer,
     /// Set where the server was never reached. Other network options, such as a `--ca-file`, may reach it at once.
     unreached_with: Option<i64>,
-}
-
-impl Stored {
-    fn key(document: Document, url: &Url) -> String {
-        format!("{document} {url}")
-    }
 }
 
 type Boxed<'a, T> = Pin<Box<dyn Future<Output = Result<T, Halt>> + Send + 'a>>;
@@ -131,8 +71,14 @@ impl Engine {
         }
         if let Some(reason) = robots.unavailable() {
             let problem = HostProblem::new(&start, Rule::RobotsUnavailable, reason.to_owned());
-            (state.problem, is_news) =
-                (Some(HostProblem { retry_at: Some(answer.expires()), ..problem }), true);
+            (state.problem, is_news) = (
+                Some(HostProblem {
+                    retry_at: Some(answer.expires()),
+                    failed_at: answer.failed_at,
+                    ..problem
+                }),
+                true,
+            );
         } else if state.problem.as_ref().is_some_and(|problem| {
             problem.url == start.as_str() || problem.rule != Some(Rule::RobotsUnavailable)
         }) {
@@ -193,7 +139,7 @@ impl Engine {
         Ok(())
     }
 
-    async fn policy_document(
+    pub(super) async fn policy_document(
         &self,
         url: &Url,
         follow_up: bool,
@@ -236,7 +182,7 @@ impl Engine {
         document: Document,
         url: &Url,
     ) -> Result<Option<Answer>, Halt> {
-        let record = self.writer.record::<Stored>(&Stored::key(document, url)).await?;
+        let record = self.writer.record::<Stored>(&RecordKey::document(document, url)).await?;
         let holds = |(stored, _): &(Stored, _)| {
             self.clock().now() < stored.answer.expires()
                 && stored.unreached_with.is_none_or(|options| options == self.options.network.key())
@@ -250,7 +196,7 @@ impl Engine {
         let document = Document::at(url).filter(|&at| at == Document::Robots).unwrap_or(document);
         let host = self.gate.host(host_of(url)).await?;
         if document != Document::Robots && self.lease.is_some() {
-            // Before the hold, so that no worker holds one host while it waits for another.
+            // Before the send lock, so that no worker holds one host while it waits for another.
             _ = self.admit(&Request { follow_up, ..Request::new(url, document.into()) }).await?;
         }
         let _once = host.documents.loading[document as usize].lock().await;
@@ -266,14 +212,22 @@ impl Engine {
         let kept = self.keep_document(document, url, &mut received, &mut records);
         let line = &received.line;
         let mut answer = line.answer(kept);
-        if self.policy().audit && line.decision == Decision::Stopped && line.sent_at.is_some() {
+        if !self.policy().obeys(Rule::Forbidden)
+            && line.decision == Decision::Stopped
+            && line.sent_at.is_some()
+        {
             answer.status = Some(403);
         }
         let unreached_with = line.address.is_none().then(|| self.options.network.key());
         let stored = Stored { answer, unreached_with };
         let state_records = line
             .sent_at
-            .map(|_| (Stored::key(document, url), Record::new(&stored, stored.answer.kept.clone())))
+            .map(|_| {
+                (
+                    RecordKey::document(document, url),
+                    Record::new(&stored, stored.answer.kept.clone()),
+                )
+            })
             .into_iter()
             .collect();
         self.writer.commit(Change { records, state_records, ..received.into_change() }).await?;
@@ -297,8 +251,7 @@ impl Engine {
             return Vec::new();
         }
         let kept = match document.keep(url, content_type(&received.headers), &body) {
-            // An audit writes nothing down, and must see what the owner's server really sends.
-            _ if self.policy().audit => return body.into(),
+            _ if self.policy().sees_every_answer() => return body.into(),
             Kept::Whole if !received.content.is_cut => {
                 records::response(received, url, records);
                 return body.into();

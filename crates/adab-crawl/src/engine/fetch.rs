@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use adab_folder::{Kind, Line, Outcome};
 use adab_policy::signals::content_type;
-use adab_policy::{Decision, Limit, Verdicts, judge, signals};
+use adab_policy::{Decision, Limit, Rule, Verdicts, judge, signals};
 use adab_scan::{Page, Wall};
 use adab_warc::coding::{self, DecodeError};
 use bytes::Bytes;
@@ -12,16 +12,13 @@ use http::HeaderMap;
 use jiff::Timestamp;
 use url::Url;
 
-use crate::admission::{Refusal, Request};
-use crate::engine::Engine;
+use super::Engine;
 use crate::error::Halt;
-use crate::gate::{Ended, Exchange, Failure, Host, Payload};
+use crate::gate::{Checked, Ended, Exchange, Failure, Host, Payload, Refusal, Request};
 use crate::store::Change;
 
 /// How often a URL is asked for while the network fails.
 const ATTEMPTS: u32 = 3;
-/// An audit reports on what lies past the 500 KiB that a crawl reads of robots.txt.
-const AUDITED_ROBOTS_SIZE: usize = 16 << 20;
 
 /// What became of a request. Its line is not logged yet.
 pub(crate) struct Received {
@@ -60,7 +57,7 @@ impl Received {
 
     /// The change that logs it and stores its host's pace.
     pub(crate) fn into_change(self) -> Change {
-        Change::logging(self.line, &self.host)
+        Change::logging(self.line, &self.host.shared)
     }
 }
 
@@ -98,10 +95,10 @@ impl Engine {
         let mut attempts = Attempts::default();
         loop {
             let clearance = match Box::pin(self.admit(request)).await? {
-                Ok(clearance) => clearance,
-                Err(refusal) => return Ok(refusal.into()),
+                Checked::Cleared(clearance) => clearance,
+                Checked::Refused(refusal) => return Ok(refusal.into()),
             };
-            let Some(mut exchange) = self.gate.send(request, &clearance).await? else { continue };
+            let Some(mut exchange) = self.gate.send(&clearance).await? else { continue };
             let content = Box::pin(self.read(&mut exchange, request.kind)).await;
             let mut received = Received::new(exchange.finish(content.wall.as_ref()), content);
             // An audit's ten probes are ten requests, answered or not (I7).
@@ -110,6 +107,13 @@ impl Engine {
             }
             Box::pin(self.writer.commit(received.into_change())).await?;
         }
+    }
+
+    /// Logs that a URL's redirects go on too long, or in a loop (R8).
+    pub(crate) async fn give_up_redirects(&self, mut line: Line) -> Result<Line, Halt> {
+        line.refuse(Rule::Redirects);
+        let change = Change { lines: vec![line], ..Change::default() };
+        Ok(self.writer.commit(change).await?.swap_remove(0))
     }
 
     /// Reads a response's body within its kind's limit.
@@ -129,9 +133,7 @@ impl Engine {
 
     fn size_limit(&self, kind: Kind) -> (usize, Limit) {
         match kind {
-            Kind::Robots if self.policy().audit => (AUDITED_ROBOTS_SIZE, Limit::PageSize),
-            // One byte more shows the parser that the last line was cut (R5).
-            Kind::Robots => (adab_robots::MAX_BYTES + 1, Limit::PageSize),
+            Kind::Robots => (self.policy().robots_size(), Limit::PageSize),
             Kind::Sitemap => (adab_scan::MAX_SITEMAP_BYTES, Limit::SitemapSize),
             _ => (self.policy().limits.max_page_size, Limit::PageSize),
         }
@@ -156,7 +158,7 @@ impl Engine {
         let (body, mut failure) = match decoded {
             Ok(body) => (body, None),
             Err(DecodeError::TooLarge) => (Bytes::new(), Some(Failure::Limit(name))),
-            Err(broken) => (Bytes::new(), Some(Failure::Network(broken.to_string()))),
+            Err(broken) => (Bytes::new(), Some(Failure::response(broken))),
         };
         let label = content_type(headers);
         let scan = adab_scan::is_html(label, &body)

@@ -1,28 +1,15 @@
 //! The WARC records that a crawl writes. Their places are relative until the writer writes them.
 
-use adab_folder::{Line, Outcome, Place, Settings};
+use adab_folder::{Line, Outcome, Place};
 use adab_policy::signals::content_type;
 use adab_warc::{Draft, Packing, coding, digest, request_head, response_head};
 use jiff::Timestamp;
 use url::{Position, Url};
 
-use crate::fetch::Received;
+use crate::engine::Received;
 
 const REQUEST: &str = "application/http;msgtype=request";
 const RESPONSE: &str = "application/http;msgtype=response";
-
-/// The record that opens each file.
-pub(crate) fn warcinfo(file: &str, settings: &Settings, now: Timestamp, out: &mut Vec<u8>) {
-    let identity = &settings.policy.identity;
-    let fields = format!(
-        "software: adab/{}\r\nformat: WARC File Format 1.1\r\noperator: {}\r\nrobots: obey\r\nhttp-header-user-agent: {}\r\n",
-        settings.version,
-        identity.contact().unwrap_or_default(),
-        identity.user_agent(),
-    );
-    let draft = Draft::new("warcinfo", now).field("WARC-Filename", file);
-    draft.write("application/warc-fields", b"", fields.as_bytes(), Packing::Deflate, out);
-}
 
 /// The digest of the payload as it came, which is the line's own hash where no coding was undone.
 pub(crate) fn payload_digest(received: &Received) -> String {

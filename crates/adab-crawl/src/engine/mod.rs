@@ -1,4 +1,11 @@
-//! What a crawl, a download and a client all run on.
+//! What a crawl, a download and a client all run on: it takes one URL through admission and the gate.
+//!
+//! Its parts call each other, because admitting a URL needs its site's documents, and fetching those needs admission.
+
+mod admission;
+mod documents;
+mod fetch;
+pub(crate) mod records;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -8,10 +15,11 @@ use adab_policy::{Blocklist, DEFAULT_DELAY, Policy};
 use parking_lot::RwLock;
 use url::Url;
 
+pub(crate) use self::fetch::{Attempts, Content, Received};
 use crate::error::Halt;
 use crate::gate::{Gate, Network};
 use crate::startup::{self, Run, Started};
-use crate::store::{Change, Lease};
+use crate::store::{Change, Lease, RecordKey};
 use crate::writer::Writer;
 use crate::{Clock, Error, Monitor, Options, Summary};
 
@@ -51,8 +59,15 @@ impl Engine {
                 delay.as_secs_f64()
             ));
         }
-        let gate = Gate::new(network, &started, options.clock.clone(), monitor.clone())?;
-        let Started { writer, settings, takedowns, lease, resumed, .. } = started;
+        let Started { writer, settings, takedowns, lease, crashed, resumed } = started;
+        let gate = Gate::new(
+            network,
+            settings.clone(),
+            writer.clone(),
+            lease.clone(),
+            crashed,
+            monitor.clone(),
+        )?;
         Ok(Self {
             options,
             settings,
@@ -89,9 +104,9 @@ impl Engine {
 
     /// Lets the next `--refresh` begin a new run, and not resume this one.
     pub(crate) async fn end_refresh(&self) -> Result<(), Halt> {
-        if let Some((mut run, _)) = self.writer.record::<Run>(Run::KEY).await? {
+        if let Some((mut run, _)) = self.writer.record::<Run>(&RecordKey::run()).await? {
             run.refreshing = false;
-            self.writer.commit(Change::recording(Run::KEY, &run)).await?;
+            self.writer.commit(Change::recording(RecordKey::run(), &run)).await?;
         }
         Ok(())
     }

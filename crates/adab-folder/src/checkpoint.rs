@@ -3,39 +3,57 @@
 use std::fs::{self, OpenOptions};
 use std::path::{Path, PathBuf};
 
-use adab_folder::{Chain, Folder, FolderError};
 use serde::{Deserialize, Serialize};
 
+use crate::{Chain, Folder, FolderError};
+
+/// The ends of the log and the archive at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct FileOffsets {
-    pub(super) log: u64,
-    pub(super) chain: Chain,
+pub struct FileOffsets {
+    /// The log's length.
+    pub log: u64,
+    /// The link of its last line.
+    pub chain: Chain,
     /// The byte at which the log's last segment starts, where it is kept in segments for uploading.
-    pub(super) segment: Option<u64>,
-    /// How many WARC files there are, and the name and length of the one that is open.
-    pub(super) warcs: u32,
-    pub(super) warc: String,
-    pub(super) warc_length: u64,
+    pub segment: Option<u64>,
+    /// How many WARC files there are.
+    pub warcs: u32,
+    /// The name of the one that is open, or nothing.
+    pub warc: String,
+    /// Its length.
+    pub warc_length: u64,
 }
 
 /// What the store records of the files with each commit.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Checkpoint {
-    pub(super) written: FileOffsets,
-    pub(super) synced: FileOffsets,
+pub struct Checkpoint {
+    /// What outlasts a kill.
+    pub written: FileOffsets,
+    /// What outlasts a power cut.
+    pub synced: FileOffsets,
     /// Whether the process ended with no request in flight.
-    pub(crate) tidy: bool,
+    pub tidy: bool,
     /// Whether it ended with nothing written past the checkpoint.
-    pub(crate) closed: bool,
+    pub closed: bool,
+    /// The byte from which lines were lost, until the crawler has queued their URLs again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub redo_from: Option<u64>,
 }
 
 impl Checkpoint {
-    pub(crate) const KEY: &str = "mark";
+    /// The key that a state holds it under.
+    pub const KEY: &str = "mark";
 
     /// The checkpoint of a folder with no output.
-    pub(crate) fn empty(in_segments: bool) -> Self {
+    pub fn empty(in_segments: bool) -> Self {
         let offsets = FileOffsets { segment: in_segments.then_some(0), ..FileOffsets::default() };
-        Self { written: offsets.clone(), synced: offsets, tidy: true, closed: true }
+        Self {
+            written: offsets.clone(),
+            synced: offsets,
+            tidy: true,
+            closed: true,
+            ..Self::default()
+        }
     }
 
     /// A checkpoint at the log's last whole line that leaves the archive alone, for a folder whose state is elsewhere.
@@ -47,7 +65,7 @@ impl Checkpoint {
     }
 
     /// Moves the checkpoint past the whole lines that follow it, as a takedown adds them to a fleet's folder.
-    pub(crate) fn adopt_lines(&mut self, folder: &Folder) -> Result<(), FolderError> {
+    pub fn adopt_lines(&mut self, folder: &Folder) -> Result<(), FolderError> {
         let mut log = folder.log()?;
         log.skip_to(self.written.log)?;
         while let Some(line) = log.next_raw()? {
@@ -59,14 +77,9 @@ impl Checkpoint {
         Ok(())
     }
 
-    /// The log's committed length and last link.
-    pub(crate) fn log_end(&self) -> (u64, Chain) {
-        (self.written.log, self.written.chain)
-    }
-
-    /// Where a power cut has left the files short of this checkpoint, moves it back to what was synced and returns the
-    /// log's length there. Whatever was logged from then on must be done again.
-    pub(crate) fn lost_from(&mut self, folder: &Folder) -> Result<Option<u64>, FolderError> {
+    /// Where a power cut has left the files short of this checkpoint, moves it back to what was synced.
+    /// Whatever was logged from then on must be done again.
+    pub fn fall_back_if_short(&mut self, folder: &Folder) -> Result<(), FolderError> {
         if let Some((path, length)) = self.synced.shortfall(folder) {
             return Err(FolderError::damaged(
                 &path,
@@ -78,14 +91,15 @@ impl Checkpoint {
         // Only a file that was finished and synced can have been moved away.
         let is_missing = self.written.warc_length != self.synced.warc_length
             && !folder.warc_path().join(&self.written.warc).is_file();
-        Ok((is_missing || self.written.shortfall(folder).is_some()).then(|| {
+        if is_missing || self.written.shortfall(folder).is_some() {
             self.written = self.synced.clone();
-            self.written.log
-        }))
+            self.redo_from.get_or_insert(self.written.log);
+        }
+        Ok(())
     }
 
     /// Cuts off what was written after this checkpoint.
-    pub(crate) fn repair(&self, folder: &Folder) -> Result<(), FolderError> {
+    pub fn repair(&self, folder: &Folder) -> Result<(), FolderError> {
         let mut log = folder.log()?;
         log.skip_to(self.written.log)?;
         // A process that closed its files left no whole line past the checkpoint, so this state is an old copy.
@@ -101,7 +115,7 @@ impl Checkpoint {
 
 impl FileOffsets {
     /// The file that lines are appended to, and its length.
-    pub(super) fn log_file(&self, folder: &Folder) -> (PathBuf, u64) {
+    pub fn log_file(&self, folder: &Folder) -> (PathBuf, u64) {
         match self.segment {
             Some(start) => (folder.segment_path(start), self.log - start),
             None => (folder.log_path(), self.log),
@@ -116,7 +130,8 @@ impl FileOffsets {
         files.into_iter().find(|(path, length)| length_of(path) < *length)
     }
 
-    pub(super) fn cut(&self, folder: &Folder) -> Result<(), FolderError> {
+    /// Removes whatever lies past these offsets.
+    pub fn cut(&self, folder: &Folder) -> Result<(), FolderError> {
         let truncate = |path: &Path, length| match length_of(path) > length {
             true => OpenOptions::new()
                 .write(true)
@@ -137,8 +152,8 @@ impl FileOffsets {
         Ok(())
     }
 
-    /// The WARC files and then the log segments that were finished when these offsets was sealed.
-    pub(super) fn finished_files(&self, folder: &Folder) -> Result<Vec<PathBuf>, FolderError> {
+    /// The WARC files and then the log segments that were finished when these offsets were sealed.
+    pub fn finished_files(&self, folder: &Folder) -> Result<Vec<PathBuf>, FolderError> {
         let warcs = folder
             .warc_files()?
             .into_iter()
@@ -157,10 +172,6 @@ impl FileOffsets {
 
 fn length_of(path: &Path) -> u64 {
     path.metadata().map_or(0, |metadata| metadata.len())
-}
-
-pub(super) fn warc_name(number: u32, worker: &str) -> String {
-    format!("adab-{number:05}-{worker}.warc.gz")
 }
 
 fn warc_number(path: &Path) -> Option<u32> {
