@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use adab_folder::{Description, Kind, Line, Outcome};
+use adab_folder::{Description, Kind, Line, Outcome, is_passing_error};
 use adab_policy::signals::{self, Directives, name};
 use adab_policy::{Decision, Limit, Rule, Signal, Source, Validators, judge, sha256_hex};
 use adab_scan::{Page, SitemapError};
@@ -87,7 +87,7 @@ impl Handler<'_> {
 
         // A stale `lastmod` must not bring back a page that has moved or gone.
         if matches!(received.line.outcome, Outcome::Redirect | Outcome::HttpError)
-            && received.line.status < Some(500)
+            && !received.line.status.is_some_and(is_passing_error)
         {
             task.previous = None;
         }
@@ -376,6 +376,9 @@ fn fate(line: &Line, retry_at: Option<Timestamp>) -> Fate {
         | Rule::Limit => Fate::SetAside(retry_at.unwrap_or(Timestamp::MAX)),
         // An outage must not cost the pages that were asked for during it.
         _ if line.outcome == Outcome::Failed => Fate::SetAside(line.time + RETRY_FAILED_AFTER),
+        _ if line.outcome == Outcome::HttpError && line.status.is_some_and(is_passing_error) => {
+            Fate::SetAside(line.time + RETRY_FAILED_AFTER)
+        }
         _ if line.warc.is_some() && is_image() => Fate::KeptImage,
         _ => Fate::Done,
     }

@@ -1,15 +1,11 @@
 //! A whole crawl's output, read as one: a single folder, or the folders of a fleet's workers.
 
-use std::borrow::Cow;
-use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
-
-use foldhash::quality::FixedState;
-use jiff::Timestamp;
-use serde::Deserialize;
+use std::sync::Arc;
 
 use crate::folder::entries;
-use crate::{Archive, Folder, FolderError, Kind, Line, Log, Settings, Takedowns};
+use crate::history::{History, LineSet};
+use crate::{Archive, Folder, FolderError, Line, Log, Settings, Takedowns};
 
 /// A crawl's output. It shows the logs as they were when it was opened, so several passes agree during a crawl.
 pub struct Output {
@@ -28,15 +24,6 @@ pub struct Entry {
     pub number: u64,
     /// The line.
     pub line: Line,
-}
-
-/// The fields that say which URL a line is about.
-#[derive(Deserialize)]
-struct Subject<'a> {
-    time: Timestamp,
-    #[serde(borrow)]
-    url: Cow<'a, str>,
-    kind: Kind,
 }
 
 impl Output {
@@ -116,62 +103,37 @@ impl Output {
     pub fn lines(
         &self,
     ) -> Result<impl Iterator<Item = Result<Entry, FolderError>> + use<>, FolderError> {
-        self.merged(vec![None; self.logs.len()])
+        self.merged(None)
     }
 
-    /// The last line of each page and file, which is its standing decision. It takes 32 bytes a line.
+    /// The last line of each page and file. It takes 32 bytes a line.
     pub fn latest(
         &self,
     ) -> Result<impl Iterator<Item = Result<Entry, FolderError>> + use<>, FolderError> {
-        #[derive(PartialEq, Eq, PartialOrd, Ord)]
-        struct Key {
-            url: [u64; 2],
-            /// The latest time so far in its log, so that the log's own order always holds.
-            time: i64,
-            folder: u16,
-            number: [u16; 3],
-        }
-        let mut keys = Vec::new();
-        let mut wanted = Vec::new();
-        for (folder, log) in self.logs.iter().enumerate() {
-            let (mut log, mut time, mut lines) = (log.reopen()?, i64::MIN, 0);
-            while let Some(raw) = log.next_raw()? {
-                let subject: Subject<'_> = raw.parse()?;
-                (time, lines) = (time.max(subject.time.as_microsecond()), raw.number);
-                if subject.kind.is_content() {
-                    let url = [1, 2].map(|seed| FixedState::with_seed(seed).hash_one(&subject.url));
-                    keys.push(Key {
-                        url,
-                        time,
-                        folder: folder as u16,
-                        number: [32, 16, 0].map(|shift| (raw.number >> shift) as u16),
-                    });
-                }
-            }
-            wanted.push(vec![false; lines as usize + 1]);
-        }
-        keys.sort_unstable();
-        for last in keys.chunk_by(|a, b| a.url == b.url).filter_map(<[Key]>::last) {
-            let number =
-                last.number.iter().fold(0, |number, &part| number << 16 | usize::from(part));
-            wanted[usize::from(last.folder)][number] = true;
-        }
-        self.merged(wanted.into_iter().map(Some).collect())
+        let history = History::of(self)?;
+        let mut lines = history.no_lines();
+        history.by_url().filter_map(<[_]>::last).for_each(|last| lines.add(last));
+        self.lines_in(lines)
+    }
+
+    pub(crate) fn lines_in(
+        &self,
+        wanted: LineSet,
+    ) -> Result<impl Iterator<Item = Result<Entry, FolderError>> + use<>, FolderError> {
+        self.merged(Some(Arc::new(wanted)))
     }
 
     fn merged(
         &self,
-        wanted: Vec<Option<Vec<bool>>>,
+        wanted: Option<Arc<LineSet>>,
     ) -> Result<impl Iterator<Item = Result<Entry, FolderError>> + use<>, FolderError> {
         let mut logs = Vec::new();
-        for (folder, (log, wanted)) in self.logs.iter().zip(wanted).enumerate() {
+        for (folder, log) in self.logs.iter().enumerate() {
             let mut log = log.reopen()?;
+            let wanted = wanted.clone();
             let mut next = move || {
                 while let Some(raw) = log.next_raw()? {
-                    if wanted
-                        .as_ref()
-                        .is_none_or(|wanted| wanted.get(raw.number as usize) == Some(&true))
-                    {
+                    if wanted.as_ref().is_none_or(|wanted| wanted.contains(folder, raw.number)) {
                         return Ok(Some(Entry { folder, number: raw.number, line: raw.parse()? }));
                     }
                 }

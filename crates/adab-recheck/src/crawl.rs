@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use crate::Error;
 use crate::output::{Drafts, earlier_files};
 use crate::recheck::Gathered;
-use crate::row::{Past, key_of};
+use crate::row::{KeptRows, Past, key_of};
 
 /// Tells the copies from the output folder's own archive, which holds today's rules.
 const PREFIX: &str = "kept-";
@@ -65,14 +65,19 @@ pub(crate) fn read(crawl: &Usable<'_>, gathered: &mut Gathered<'_>) -> Result<()
     Ok(())
 }
 
-/// Logs the end of each record that an earlier run kept and that the crawl has since lost, as by a takedown.
+/// Logs the end of each record that an earlier run kept and whose content this run will not copy.
 pub(crate) async fn withdraw_missing(
     crawl: &Usable<'_>,
+    kept: &KeptRows,
     out: &Path,
     client: &Client,
 ) -> Result<(), Error> {
-    let keys = rows(crawl)?.map(|record| Ok(key_of(record?.entry.line.url)));
-    let mut present = keys.collect::<Result<Vec<u64>, Error>>()?;
+    let mut present = Vec::new();
+    for (row, record) in (0..).zip(rows(crawl)?) {
+        if kept.contains(row) {
+            present.push(key_of(record?.entry.line.url));
+        }
+    }
     present.sort_unstable();
     let output = Output::open([out])?;
     for record in rows(&judged(&output, crawl.date())?)? {
@@ -86,7 +91,8 @@ pub(crate) async fn withdraw_missing(
             } else {
                 Rule::Excluded
             });
-            line.detail = Some("the crawl no longer holds it".to_owned());
+            line.detail =
+                Some("the crawl no longer holds it, or its host turned us away".to_owned());
             client.log(vec![line]).await?;
         }
     }

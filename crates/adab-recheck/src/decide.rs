@@ -12,6 +12,7 @@ use url::Url;
 
 use crate::checker::{Held, Need, many_at_once};
 use crate::logged::Logged;
+use crate::outage::Outage;
 use crate::report::Tally;
 use crate::row::KeptRows;
 use crate::spill::{Block, Spilled, take_row};
@@ -26,6 +27,7 @@ pub(crate) struct Decider {
     pub(crate) checker: Checker,
     pub(crate) spilled: Spilled,
     pub(crate) logged: Logged,
+    pub(crate) outage: Arc<Outage>,
     pub(crate) kept: Arc<KeptRows>,
     pub(crate) progress: Progress,
 }
@@ -108,17 +110,20 @@ impl Decider {
         while !rest.is_empty() {
             let start = bytes.len() - rest.len();
             let row = take_row(&mut rest)?;
-            let mut decide =
-                |url: &dyn AsUrl| self.checker.decide(&host.held, line, url, row.past.as_deref());
+            let mut decide = |url: &dyn AsUrl| {
+                self.checker.decide(&host.held, line, url, row.past.as_deref())?;
+                Ok(line.decision == Decision::Fetch
+                    || self.outage.keeps(line, url, self.checker.client.policy()))
+            };
             let decided =
                 match host.last_url.as_ref().and_then(|last| Unparsed::beside(row.url, last)) {
                     Some(url) => Ok(decide(&url)),
                     None => parse_url(row.url).map(|url| decide(host.last_url.insert(url))),
                 };
             match decided {
-                Ok(Ok(())) => {
-                    host.tally.add(line);
-                    if line.decision == Decision::Fetch {
+                Ok(Ok(is_kept)) => {
+                    host.tally.add(line, is_kept);
+                    if is_kept {
                         self.kept.add(row.number);
                     }
                     if !self.logged.claim(line) {

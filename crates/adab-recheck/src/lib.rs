@@ -16,6 +16,7 @@ mod decide;
 mod error;
 mod input;
 mod logged;
+mod outage;
 mod output;
 mod progress;
 mod recheck;

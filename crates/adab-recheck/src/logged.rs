@@ -40,7 +40,7 @@ struct Fields<'a> {
 }
 
 /// An archive may hold several captures of a URL, each with its own decision.
-fn subject(url: &str, fetched_at: Option<Timestamp>) -> u64 {
+pub(crate) fn subject(url: &str, fetched_at: Option<Timestamp>) -> u64 {
     key_of((url, fetched_at.map(Timestamp::as_microsecond)))
 }
 

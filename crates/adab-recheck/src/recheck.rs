@@ -11,6 +11,7 @@ use crate::checker::RuledOut;
 use crate::decide::Decider;
 use crate::input::{Input, Shard};
 use crate::logged::Logged;
+use crate::outage::Outage;
 use crate::output::{self, DATA, Drafts};
 use crate::report::Tally;
 use crate::row::{KeptRows, Past};
@@ -99,10 +100,12 @@ impl Recheck {
         let decide_and_write = || {
             self.progress.begin(Stage::Deciding, rows);
             let kept = Arc::new(KeptRows::none_of(rows));
+            let outage = Arc::new(Outage::before_run(&folder)?);
             let decider = Decider {
                 checker: checker.clone(),
                 spilled,
                 logged: Logged::read(&folder, checker.clock.now())?,
+                outage: outage.clone(),
                 kept: kept.clone(),
                 progress: self.progress(),
             };
@@ -113,8 +116,24 @@ impl Recheck {
                     format!("no row has a URL that can be checked ({fault})"),
                 ));
             }
+            if outage.expired() > 0 && (tally.unasked() + outage.kept()) * 10 > rows * 9 {
+                return Err(Error::work(
+                    "next to no host could be asked, so the earlier output was not replaced; check the network, or give --out a new folder",
+                ));
+            }
+            if outage.kept() > 0 {
+                notices.push(format!(
+                    "rows whose host could not be asked stay as an earlier run allowed them, for 30 days at most: {}",
+                    outage.kept()
+                ));
+            }
             if let Some(crawl) = &usable {
-                runtime.block_on(crawl::withdraw_missing(crawl, &self.out, &checker.client))?;
+                runtime.block_on(crawl::withdraw_missing(
+                    crawl,
+                    &kept,
+                    &self.out,
+                    &checker.client,
+                ))?;
             }
             let keeps = &mut kept.in_order(rows, &self.progress);
             match &usable {

@@ -48,7 +48,7 @@ pub struct Report {
 pub struct Counts {
     /// All of them.
     pub rows: u64,
-    /// Those whose decision is `fetch`.
+    /// Those whose decision is `fetch`, or was when their host last answered.
     pub kept: u64,
     /// Those that their site, or the operator, rules out.
     pub refused: u64,
@@ -135,17 +135,24 @@ fn add_rules(sum: &mut Rules, rules: &Rules) {
 }
 
 impl Tally {
-    pub(crate) fn add(&mut self, line: &Line) {
+    pub(crate) fn add(&mut self, line: &Line, is_kept: bool) {
+        // A row that stays through an outage is no loss.
+        let rule = if is_kept && !keeps(line.rule) { Rule::Allowed } else { line.rule };
         let rules = match self.hosts.get_mut(&line.host) {
             Some(rules) => rules,
             None => self.hosts.entry(line.host.clone()).or_default(),
         };
-        *rules.entry(line.rule).or_default() += 1;
+        *rules.entry(rule).or_default() += 1;
     }
 
     pub(crate) fn add_unreadable(&mut self, fault: impl FnOnce() -> String) {
         self.unreadable += 1;
         self.faults.extend((self.faults.len() < MOST_FAULTS).then(fault));
+    }
+
+    /// How many rows were lost because their host could not be asked.
+    pub(crate) fn unasked(&self) -> u64 {
+        self.hosts.values().chain([&self.others]).map(|rules| Counts::of(rules, 0).unasked).sum()
     }
 
     /// The first fault, where there are rows and none of them could be read.

@@ -74,6 +74,11 @@ impl KeptRows {
         self.0[(row / 64) as usize].fetch_or(1 << (row % 64), Ordering::Relaxed);
     }
 
+    pub(crate) fn contains(&self, row: u64) -> bool {
+        let word = self.0.get((row / 64) as usize);
+        word.is_some_and(|word| word.load(Ordering::Relaxed) >> (row % 64) & 1 == 1)
+    }
+
     /// Says of each row in turn whether it is kept.
     pub(crate) fn in_order(&self, rows: u64, progress: &Progress) -> impl FnMut() -> bool {
         progress.begin(Stage::Writing, rows);
@@ -82,8 +87,7 @@ impl KeptRows {
             let row = next;
             next += 1;
             progress.add(1);
-            let word = self.0.get((row / 64) as usize);
-            word.is_some_and(|word| word.load(Ordering::Relaxed) >> (row % 64) & 1 == 1)
+            self.contains(row)
         }
     }
 }

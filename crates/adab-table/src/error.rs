@@ -70,6 +70,10 @@ pub(crate) enum Cause {
     #[cfg(feature = "parquet")]
     #[error("this Parquet file is damaged or cut short: {0}")]
     Parquet(String),
+    #[error(
+        "its separators may be part of its URLs; add a header row such as \"url,reason\", or name a plain list .txt"
+    )]
+    SeparatorInUrl,
     #[error("no column holds {wanted}; the columns are {found}")]
     NoColumn { wanted: &'static str, found: String },
     #[error("no column is named \"{name}\"; the columns are {found}")]

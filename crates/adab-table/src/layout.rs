@@ -19,6 +19,8 @@ pub(crate) struct Layout {
     pub preamble: usize,
     pub has_header: bool,
     pub is_array: bool,
+    /// Whether only the file's name says that its separators are not part of its URLs.
+    pub is_split_by_name: bool,
     pub columns: Vec<Column>,
 }
 
@@ -75,7 +77,10 @@ impl Sample<'_> {
         }
         let tables = SEPARATORS.into_iter().map(|separator| self.table(separator, start));
         match tables.filter(|table| table.is_plausible(self)).min_by_key(Candidate::misfit) {
-            Some(table) => table.layout(),
+            Some(table) => {
+                let is_split_by_name = !table.is_plausible(Self { named_as_table: false, ..self });
+                Layout { is_split_by_name, ..table.layout() }
+            }
             None => self.list(start, lines),
         }
     }
@@ -129,7 +134,14 @@ impl Sample<'_> {
         };
         let records = self.records(syntax, preamble);
         let columns = json::columns(records.iter().map(|record| record.cells[0].as_str()));
-        Some(Layout { syntax, preamble, has_header: true, is_array, columns })
+        Some(Layout {
+            syntax,
+            preamble,
+            has_header: true,
+            is_array,
+            is_split_by_name: false,
+            columns,
+        })
     }
 
     fn list(self, start: usize, lines: Vec<Record>) -> Layout {
@@ -150,6 +162,7 @@ impl Sample<'_> {
             preamble: header.map_or(start, |(_, line)| line.end),
             has_header: header.is_some(),
             is_array: false,
+            is_split_by_name: false,
             columns: vec![Column { path: vec![name], sample }],
         }
     }
@@ -236,10 +249,14 @@ impl Candidate {
                     || row.cells[1..].iter().any(|cell| cell.is_empty() || cell.contains(' ')))
         };
         let is_even = self.rows.iter().all(|row| row.cells.len() == self.rows[0].cells.len());
+        // A wiki writes the space after a comma as an underscore, and a browser escapes it.
+        let goes_on = |row: &Record| {
+            row.cells.get(1).is_some_and(|cell| cell.starts_with('_') || cell.starts_with("%20"))
+        };
+        let is_named = sample.named_as_table && !self.most(goes_on);
         let is_marked = self.separator == b'\t' || self.most(cannot_be_one_url);
         is_split
-            && (is_marked
-                || (is_even && (sample.named_as_table || self.rows.iter().any(cannot_be_one_url))))
+            && (is_marked || (is_even && (is_named || self.rows.iter().any(cannot_be_one_url))))
     }
 
     /// Lower is better.
@@ -265,6 +282,7 @@ impl Candidate {
             preamble: self.header.as_ref().map_or(self.start, |header| header.end),
             has_header: self.header.is_some(),
             is_array: false,
+            is_split_by_name: false,
             columns: (0..if names.is_empty() { widest } else { names.len() }).map(column).collect(),
         }
     }

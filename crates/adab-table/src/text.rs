@@ -45,6 +45,10 @@ impl TextTable {
                 break layout;
             }
         };
+        // Erasing or blocking half of a URL hits another page.
+        if layout.is_split_by_name && matches!(wanted, Wanted::UrlsOrIds) {
+            return Err(Cause::SeparatorInUrl.into());
+        }
         let keys = match wanted {
             _ if layout.columns.is_empty() => Keys::FIRST,
             Wanted::Urls(None) | Wanted::UrlsOrIds if layout.syntax == Syntax::Plain => Keys::FIRST,

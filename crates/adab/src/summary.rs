@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use adab_crawl::{Decision, HostProblem, Outcome, Summary, Tally};
+use adab_folder::Turnover;
 use adab_report::{Cell, Table, byte_size, counted, printable, readable_url, thousands};
 
 /// The rest are in `--format json` and `adab status`.
@@ -67,6 +68,25 @@ pub(super) fn write(
     }
     write_troubles(out, &summary.troubles)?;
     write_unfinished(out, summary)
+}
+
+/// Says what a refresh did to the pages that were kept before it.
+pub(super) fn write_turnover(out: &mut impl Write, turnover: &Turnover) -> io::Result<()> {
+    let reasons = turnover.removed.iter().map(|(removal, &count)| {
+        format!("{} {}", thousands(count), removal.to_string().replace('_', " "))
+    });
+    let reasons: Vec<String> = reasons.collect();
+    if !reasons.is_empty() {
+        writeln!(out, "Left the crawl: {}. The next release leaves them out.", reasons.join(", "))?;
+    }
+    if turnover.unasked > 0 {
+        let pages = counted(turnover.unasked, "page");
+        writeln!(
+            out,
+            "{pages} could not be asked for. The earlier copies stay for up to 30 days."
+        )?;
+    }
+    Ok(())
 }
 
 fn why_nothing(summary: &Summary) -> String {

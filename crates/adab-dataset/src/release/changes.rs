@@ -5,13 +5,14 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 
-use adab_folder::FolderError;
+use adab_folder::{FolderError, Usable};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::Manifest;
 use super::checksummed::{Checksummed, Saved};
 use super::columns::Column;
+use super::removals::Removals;
 use super::row::Row;
 use super::selection::key;
 use crate::Error;
@@ -63,6 +64,8 @@ impl Fingerprints {
         mut self,
         release: &Path,
         previous: Option<(&Path, &Manifest)>,
+        usable: &Usable<'_>,
+        mut removals: Removals,
         manifest: &mut Manifest,
     ) -> Result<[Saved; 2], Error> {
         self.rows.sort_unstable();
@@ -83,7 +86,12 @@ impl Fingerprints {
             }
             _ => {
                 let earlier = previous.map(read).transpose()?.unwrap_or_default();
-                manifest.changes = compare(&earlier, &self.rows, &mut changes).at(&path)?;
+                if !earlier.is_empty() {
+                    let had_row = |id: &_| earlier.binary_search_by_key(id, |row| row.0).is_ok();
+                    removals.add_absent(usable, had_row)?;
+                }
+                manifest.changes =
+                    compare(&earlier, &self.rows, &removals, &mut changes).at(&path)?;
                 manifest.changes.since = previous.map(|(_, previous)| previous.version.clone());
                 manifest.number = previous.map_or(1, |(_, previous)| previous.number + 1);
             }
@@ -111,10 +119,11 @@ fn read((release, manifest): (&Path, &Manifest)) -> Result<Vec<Fingerprint>, Err
 fn compare(
     mut old: &[Fingerprint],
     mut new: &[Fingerprint],
+    removals: &Removals,
     out: &mut impl Write,
 ) -> io::Result<Changes> {
     let mut changes = Changes::default();
-    writeln!(out, "id\tchange")?;
+    writeln!(out, "id\tchange\treason")?;
     loop {
         let order = match (old.first(), new.first()) {
             (None, None) => return Ok(changes),
@@ -131,7 +140,8 @@ fn compare(
         };
         if let Some((id, name, count)) = change {
             *count += 1;
-            writeln!(out, "{}\t{name}", const_hex::encode(id))?;
+            let reason = if order.is_lt() { removals.reason(&id) } else { String::new() };
+            writeln!(out, "{}\t{name}\t{reason}", const_hex::encode(id))?;
         }
         (old, new) = (&old[usize::from(order.is_le())..], &new[usize::from(order.is_ge())..]);
     }

@@ -13,6 +13,7 @@ mod filter;
 mod manifest;
 mod parallel;
 mod parquet;
+mod removals;
 mod row;
 mod selection;
 mod shards;
@@ -32,6 +33,7 @@ pub use self::checksummed::Saved;
 use self::filter::Filter;
 use self::manifest::Tally;
 pub use self::manifest::{Domain, LeftOut, Manifest, RELEASE_FORMAT, Totals};
+use self::removals::Removals;
 use self::row::Rows;
 use self::selection::Selection;
 pub use self::shards::DataFormat;
@@ -132,22 +134,28 @@ impl Release {
         };
         let mut shards = Shards::new(stage.path(), &columns, self.format, self.shard_size);
         let (mut tally, mut fingerprints) = (Tally::default(), Fingerprints::default());
+        let mut removals = Removals::default();
         let mut done = 0;
         parallel::map_in_order(
             selection.records()?,
             self.threads,
             || output.archive(),
-            |archive, record| rows.make(archive, record?),
+            |archive, record| {
+                let record = record?;
+                let url = record.0.url.to_string();
+                Ok::<_, Error>((url, rows.make(archive, record)?))
+            },
             |made| {
                 done += 1;
                 progress(done, selection.len());
                 match made? {
-                    Ok(row) => {
+                    (_, Ok(row)) => {
                         tally.add(&row);
                         fingerprints.add(&row);
                         shards.add(row.into_values())
                     }
-                    Err(reason) => {
+                    (url, Err(reason)) => {
+                        removals.leave_out(&url, reason);
                         tally.leave_out(reason);
                         Ok(())
                     }
@@ -159,7 +167,13 @@ impl Release {
         let mut manifest = Manifest::new(self, output, selection.date, tally, &annotations);
         manifest.digest = fingerprints.digest(&columns);
         let previous = previous.as_ref().map(|manifest| (previous_folder, manifest));
-        files.extend(fingerprints.write(stage.path(), previous, &mut manifest)?);
+        files.extend(fingerprints.write(
+            stage.path(),
+            previous,
+            &usable,
+            removals,
+            &mut manifest,
+        )?);
         manifest.version = self
             .version
             .clone()

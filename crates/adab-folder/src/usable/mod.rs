@@ -1,5 +1,6 @@
-//! What may be used of each record of a crawl (U10 to U12). Releases, the search index and `recheck` all ask here.
+//! What may be used of each record of a crawl (U10 to U14). Releases, the search index and `recheck` all ask here.
 
+mod outage;
 mod reading;
 
 use adab_policy::{Decision, Purpose, Verdict, judge, sha256_hex};
@@ -7,8 +8,11 @@ use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use url::Url;
 
+use self::outage::Standing;
+pub use self::outage::Turnover;
 pub use self::reading::{Original, Reading};
-use crate::{Archive, Entry, FolderError, Line, Output};
+use crate::history::{Finding, History};
+use crate::{Archive, Entry, FolderError, Line, Output, Removal};
 
 /// Tells one record's content from any other's. It is the first half of a SHA-256.
 pub type ContentKey = [u8; 16];
@@ -16,6 +20,7 @@ pub type ContentKey = [u8; 16];
 /// A crawl's records, judged for one purpose. It holds about 20 bytes a record.
 pub struct Usable<'a> {
     output: &'a Output,
+    standing: Standing,
     /// One for each record, in the log's order.
     judgements: Vec<Judgement>,
     date: Timestamp,
@@ -24,7 +29,7 @@ pub struct Usable<'a> {
 /// A page or file that the crawl recorded, and what may be used of it.
 #[derive(Clone, Debug)]
 pub struct Record {
-    /// The line that describes it.
+    /// The line that describes it. After an outage, that is the last one with an answer, and it has the newest signals.
     pub entry: Entry,
     /// That line's URL.
     pub url: Url,
@@ -71,22 +76,29 @@ fn is_allowed(verdict: Result<Verdict, Withheld>) -> bool {
 impl Output {
     /// Judges every record for a purpose. `now` is the time at which `unavailable_after` is judged.
     pub fn usable(&self, purpose: Purpose, now: Timestamp) -> Result<Usable<'_>, FolderError> {
-        let mut date = self.settings().first().map_or(Timestamp::UNIX_EPOCH, |it| it.started_at);
+        let history = History::of(self)?;
+        let started_at = self.settings().first().map(|settings| settings.started_at);
+        let date = history.end.max(started_at).unwrap_or(Timestamp::UNIX_EPOCH);
+        let standing = Standing::of(self, &history)?;
+        drop(history);
+
         let mut judgements: Vec<Judgement> = Vec::new();
         let mut refused = HashSet::default();
         let mut downloads = HashMap::default();
         let mut archive = self.archive();
-        for entry in self.latest()? {
-            let entry = entry?;
-            let line = &entry.line;
-            date = date.max(line.time);
-            if !line.is_record() {
+        for entry in self.lines_in(standing.lines.clone())? {
+            let mut entry = entry?;
+            if !entry.line.is_record() {
                 continue;
             }
             let url = self.url_of(&entry)?;
+            let is_open = standing.update(self, &mut entry, &url)?;
+            let line = &entry.line;
             let asked = self.asked_by_site(line, &url, purpose, now)?;
             let verdict = if self.takedowns().covers(&url) {
                 Err(Withheld::TakenDown)
+            } else if !is_open {
+                Err(Withheld::Refused)
             } else {
                 limited_to_what_was_kept(asked, line)
             };
@@ -113,7 +125,7 @@ impl Output {
                 judgement.verdict = Err(Withheld::CopyOfRefused);
             }
         }
-        Ok(Usable { output: self, judgements, date })
+        Ok(Usable { output: self, standing, judgements, date })
     }
 
     /// The stricter of what was logged for the purpose and what the logged signals say now.
@@ -175,14 +187,27 @@ impl Usable<'_> {
     pub fn records(
         &self,
     ) -> Result<impl Iterator<Item = Result<Record, FolderError>> + Send, FolderError> {
-        let entries = self.output.latest()?;
+        let entries = self.output.lines_in(self.standing.lines.clone())?;
         let entries =
             entries.filter(|entry| entry.as_ref().map_or(true, |entry| entry.line.is_record()));
         Ok(entries.zip(&self.judgements).map(|(entry, &Judgement { verdict, content_key })| {
-            let entry = entry?;
+            let mut entry = entry?;
             let url = self.output.url_of(&entry)?;
+            self.standing.update(self.output, &mut entry, &url)?;
             Ok(Record { checked_at: entry.line.time, entry, url, verdict, content_key })
         }))
+    }
+
+    /// Every other page or file that the crawl knows, with the reason that it is no record.
+    pub fn absent(
+        &self,
+    ) -> Result<impl Iterator<Item = Result<(Line, Removal), FolderError>>, FolderError> {
+        let absent = |Entry { line, .. }| {
+            let removal = Finding::of_line(&line).removal()?;
+            (!line.is_record()).then_some((line, removal))
+        };
+        let entries = self.output.lines_in(self.standing.lines.clone())?;
+        Ok(entries.filter_map(move |entry| entry.map(absent).transpose()))
     }
 }
 

@@ -66,3 +66,12 @@ fn a_file_that_is_cut_short_gives_its_whole_rows_and_then_fails() {
 fn names_from_the_file_cannot_act_on_the_terminal() {
     assert!(urls("na\x1b[2Jme,age\nAmal,30\n")[0].contains("\\u{1b}"));
 }
+
+#[test]
+fn a_list_of_removals_is_never_cut_at_a_comma_that_may_belong_to_a_url() {
+    let read = |content| crate::shown(adab_table::read_lines(&crate::file("list.csv", content).1));
+    assert_eq!(read("https://a.test/Paris,_Texas\n"), ["https://a.test/Paris,_Texas"]);
+    assert!(read("https://a.test/Paris,Texas\n")[0].contains("add a header row"));
+    assert_eq!(read("url,reason\nhttps://a.test/Paris,spam\n"), ["https://a.test/Paris"]);
+    assert_eq!(read("url\nhttps://a.test/Paris,_Texas\n"), ["https://a.test/Paris,_Texas"]);
+}

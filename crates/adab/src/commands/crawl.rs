@@ -2,9 +2,11 @@
 
 use std::io;
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use adab_crawl::Crawl;
+use adab_crawl::{Crawl, Summary};
+use adab_folder::{Output, Turnover};
+use serde::Serialize;
 
 use crate::arguments::{CrawlArgs, typed_urls};
 use crate::exit::{Done, Ending, crawl_failure};
@@ -36,9 +38,27 @@ pub struct Args {
     metrics: Option<SocketAddr>,
 }
 
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    summary: Summary,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    turnover: Option<Turnover>,
+}
+
+/// What a refresh did to the pages that were kept. A folder that holds only a part of the log cannot tell.
+fn turnover(out: &Path, since: jiff::Timestamp) -> Option<Turnover> {
+    let output = Output::open([out]).ok()?;
+    if output.settings().iter().any(|settings| settings.fleet || settings.uploaded) {
+        return None;
+    }
+    output.turnover_since(since).ok()
+}
+
 impl Args {
     pub fn run(mut self) -> Ending {
         typed_urls(&self.typed, &mut self.crawl.options.network)?;
+        let refresh = self.crawl.options.refresh;
         let mut crawl = Crawl::new(self.crawl.options, &self.out);
         for url in self.typed.iter().chain(&self.url) {
             crawl = crawl.seed(url).map_err(crawl_failure)?;
@@ -50,11 +70,16 @@ impl Args {
             crate::metrics::serve(address, crawl.monitor())?;
         }
         let started = std::time::Instant::now();
+        let started_at = jiff::Timestamp::now();
         let summary = run_watched(&crawl.monitor(), self.crawl.reporting, crawl.run())?;
+        let turnover = if refresh { turnover(&self.out, started_at) } else { None };
         let mut out = io::stdout().lock();
         match self.crawl.format {
-            Format::Text => summary::write(&mut out, &summary, &self.out, started.elapsed())?,
-            Format::Json => json_line(&mut out, &summary)?,
+            Format::Text => {
+                summary::write(&mut out, &summary, &self.out, started.elapsed())?;
+                turnover.iter().try_for_each(|it| summary::write_turnover(&mut out, it))?;
+            }
+            Format::Json => json_line(&mut out, &Report { summary, turnover })?,
         }
         Ok(Done::Clean)
     }

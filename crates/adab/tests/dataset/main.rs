@@ -1,5 +1,6 @@
 //! `release`, `takedown` and `cdxj`, through the binary, on crawls of sites on loopback.
 
+mod outages;
 mod readers;
 mod refusals;
 mod release;

@@ -20,7 +20,7 @@ fn a_release_tells_what_changed_and_the_same_rows_stay_the_same_release() {
     let changes = desk.read("out/changes.tsv");
     assert_eq!(changes.lines().count(), 3);
     for (path, change) in [("/b", "changed"), ("/c", "added")] {
-        assert!(changes.contains(&format!("{}\t{change}\n", record_id(&desk.site.url(path)))));
+        assert!(changes.contains(&format!("{}\t{change}\t\n", record_id(&desk.site.url(path)))));
     }
     let second = files(&desk.path("out"));
     desk.release("");

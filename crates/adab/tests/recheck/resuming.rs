@@ -66,3 +66,30 @@ fn a_day_later_the_rules_are_asked_for_again_and_every_row_is_logged_anew() {
     options.clock.advance(Duration::from_secs(25 * 3600));
     assert_eq!((kept(), desk.logged().len(), site.count("/robots.txt")), (1, 4, 2));
 }
+
+#[test]
+fn u14_a_recheck_that_can_ask_no_one_leaves_the_kept_rows_as_they_were() {
+    let (desk, site) = (Desk::new(), site());
+    site.page("/", "<p>The first page.</p><a href=/b>b</a>").page("/b", "<p>The second.</p>");
+    desk.run(&format!("crawl {} --out crawl", site.url("/")));
+    let mut options = Options::new("team@example.org");
+    options.network.allow_network.push("127.0.0.1/32".parse().unwrap());
+    options.clock = Clock::simulated(jiff::Timestamp::now());
+    let after = |days: u64| {
+        options.clock.advance(Duration::from_secs(days * 24 * 3600));
+        let report = Recheck::new(options.clone(), desk.path("crawl"), desk.path("out")).run();
+        report.map(|report| report.counts.kept).map_err(|error| error.to_string())
+    };
+    let released = || {
+        desk.run_offline("release out --out release --as jsonl");
+        desk.read("release/data/train-00000.jsonl").lines().count()
+    };
+    site.robots("User-agent: *\nDisallow: /b\n");
+    assert_eq!(after(0), Ok(1));
+    site.on("/robots.txt", Reply::status(502));
+    assert_eq!((after(2), released()), (Ok(1), 1));
+    assert!(after(31).unwrap_err().contains("next to no host could be asked"));
+
+    site.robots("");
+    assert_eq!((after(2), released()), (Ok(2), 2));
+}

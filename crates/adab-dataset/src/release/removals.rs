@@ -1,0 +1,51 @@
+//! Why each row of the last release is missing from this one.
+
+use adab_folder::{Removal, Usable};
+use adab_policy::record_id;
+use foldhash::HashMap;
+
+use super::LeftOut;
+use super::selection::key;
+use crate::Error;
+
+/// The reasons for which pages have no row, by their ids.
+#[derive(Default)]
+pub(super) struct Removals(HashMap<[u8; 16], Reason>);
+
+#[derive(Clone, Copy)]
+enum Reason {
+    LeftOut(LeftOut),
+    Absent(Removal),
+}
+
+impl Removals {
+    /// Notes a record that this release leaves out.
+    pub(super) fn leave_out(&mut self, url: &str, reason: LeftOut) {
+        self.0.extend(key(&record_id(url)).map(|id| (id, Reason::LeftOut(reason))));
+    }
+
+    /// Notes the pages that are no longer records, among those that had a row.
+    pub(super) fn add_absent(
+        &mut self,
+        usable: &Usable<'_>,
+        had_row: impl Fn(&[u8; 16]) -> bool,
+    ) -> Result<(), Error> {
+        for absent in usable.absent()? {
+            let (line, removal) = absent?;
+            let id = key(&record_id(&line.url)).filter(&had_row);
+            self.0.extend(id.map(|id| (id, Reason::Absent(removal))));
+        }
+        Ok(())
+    }
+
+    /// The reason as `changes.tsv` gives it.
+    pub(super) fn reason(&self, id: &[u8; 16]) -> String {
+        match self.0.get(id) {
+            Some(Reason::Absent(removal)) => removal.to_string(),
+            Some(Reason::LeftOut(reason)) => {
+                serde_json::json!(reason).as_str().unwrap_or_default().to_owned()
+            }
+            None => "not_in_crawl".to_owned(),
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Each URL's lines in order, and which of them stands once outages are set aside (U14).
+
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+use std::time::Duration;
+
+use adab_policy::{Decision, Rule};
+use foldhash::quality::FixedState;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{FolderError, Kind, Line, Outcome, Output};
+
+/// How long a page that cannot be asked for stays, from its first failure to its latest.
+pub const LONGEST_OUTAGE: Duration = Duration::from_secs(30 * 24 * 3600);
+
+/// Why a page that was kept no longer is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Removal {
+    /// A signal, a rule or its own answer refuses it, or its site refuses us robots.txt.
+    Refused,
+    /// It answers that it does not exist.
+    Gone,
+    /// It redirects.
+    Moved,
+    /// It was taken down.
+    TakenDown,
+    /// It could not be asked for during [`LONGEST_OUTAGE`].
+    Unreachable,
+}
+
+/// What a line says about an earlier copy of its page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Finding {
+    /// The page is allowed, and this line describes it.
+    Allowed,
+    /// The page answered, but its site's tdmrep.json did not.
+    RightsUnknown,
+    /// The page could not be asked for, which says nothing about it.
+    Unasked,
+    Removed(Removal),
+}
+
+/// The fields of a line that its [`Finding`] depends on.
+#[derive(Deserialize)]
+struct Fields<'a> {
+    time: Timestamp,
+    #[serde(borrow)]
+    url: Cow<'a, str>,
+    kind: Kind,
+    decision: Decision,
+    #[serde(borrow)]
+    rule: Cow<'a, str>,
+    outcome: Outcome,
+    status: Option<u16>,
+}
+
+impl Finding {
+    pub(crate) fn of_line(line: &Line) -> Self {
+        Self::of(line.decision, Some(line.rule), line.outcome, line.status)
+    }
+
+    fn of(decision: Decision, rule: Option<Rule>, outcome: Outcome, status: Option<u16>) -> Self {
+        let is_refusal = matches!(status, Some(401..=403))
+            || (status.is_some() && rule == Some(Rule::LoginWall));
+        match (decision, rule, outcome) {
+            _ if is_refusal => Self::Removed(Removal::Refused),
+            (_, Some(Rule::Takedown), _) => Self::Removed(Removal::TakenDown),
+            (_, Some(Rule::TdmUnknown), _) => Self::RightsUnknown,
+            (Decision::Stopped, ..) | (_, Some(Rule::RobotsUnavailable | Rule::Address), _) => {
+                Self::Unasked
+            }
+            (Decision::Skip | Decision::IndexOnly, ..) => Self::Removed(Removal::Refused),
+            (_, _, Outcome::Failed | Outcome::Retry) => Self::Unasked,
+            (_, _, Outcome::HttpError) if status.is_some_and(is_passing_error) => Self::Unasked,
+            (_, _, Outcome::HttpError | Outcome::Discarded) => Self::Removed(Removal::Gone),
+            (_, _, Outcome::Redirect) => Self::Removed(Removal::Moved),
+            _ => Self::Allowed,
+        }
+    }
+
+    fn is_outage(self) -> bool {
+        matches!(self, Self::Unasked | Self::RightsUnknown)
+    }
+
+    /// Why a page whose standing line has this finding is not kept.
+    pub(crate) fn removal(self) -> Option<Removal> {
+        match self {
+            Self::Allowed => None,
+            Self::RightsUnknown | Self::Unasked => Some(Removal::Unreachable),
+            Self::Removed(removal) => Some(removal),
+        }
+    }
+}
+
+/// Whether a status tells of the server's trouble, and not of the page.
+pub fn is_passing_error(status: u16) -> bool {
+    matches!(status, 408 | 421 | 425 | 429 | 500..)
+}
+
+/// One line about a page or file, in 32 bytes.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Event {
+    url: [u64; 2],
+    /// The latest time so far in its log, in microseconds, so that the log's own order always holds.
+    pub(crate) time: i64,
+    folder: u16,
+    /// The line's number, with the most significant byte first.
+    number: [u8; 5],
+    pub(crate) finding: Finding,
+}
+
+/// Some of each log's lines, by their numbers.
+#[derive(Clone)]
+pub(crate) struct LineSet(Vec<Vec<bool>>);
+
+impl LineSet {
+    pub(crate) fn add(&mut self, event: &Event) {
+        let number = event.number.iter().fold(0, |number, &byte| number << 8 | usize::from(byte));
+        self.0[usize::from(event.folder)][number] = true;
+    }
+
+    pub(crate) fn contains(&self, folder: usize, number: u64) -> bool {
+        self.0[folder].get(number as usize) == Some(&true)
+    }
+}
+
+/// All that the logs say about pages and files.
+pub(crate) struct History {
+    events: Vec<Event>,
+    /// The lines of robots.txt files and the like.
+    pub(crate) documents: LineSet,
+    /// The time of the last line.
+    pub(crate) end: Option<Timestamp>,
+}
+
+impl History {
+    pub(crate) fn of(output: &Output) -> Result<Self, FolderError> {
+        let mut history = Self { events: Vec::new(), documents: LineSet(Vec::new()), end: None };
+        for folder in 0..output.folders().len() {
+            let mut log = output.log(folder)?;
+            let mut time = Timestamp::MIN;
+            // Lines are numbered from 1.
+            let mut is_document = vec![false];
+            while let Some(raw) = log.next_raw()? {
+                let line: Fields<'_> = raw.parse()?;
+                time = time.max(line.time);
+                is_document.push(line.kind.document().is_some());
+                if line.kind.is_content() {
+                    let [_, _, _, number @ ..] = raw.number.to_be_bytes();
+                    let rule = line.rule.parse().ok();
+                    history.end = history.end.max(Some(line.time));
+                    history.events.push(Event {
+                        url: [1, 2].map(|seed| FixedState::with_seed(seed).hash_one(&line.url)),
+                        time: time.as_microsecond(),
+                        folder: folder as u16,
+                        number,
+                        finding: Finding::of(line.decision, rule, line.outcome, line.status),
+                    });
+                }
+            }
+            history.documents.0.push(is_document);
+        }
+        history.events.sort_unstable();
+        Ok(history)
+    }
+
+    /// Each URL's events, oldest first.
+    pub(crate) fn by_url(&self) -> impl Iterator<Item = &[Event]> {
+        self.events.chunk_by(|a, b| a.url == b.url)
+    }
+
+    pub(crate) fn no_lines(&self) -> LineSet {
+        LineSet(self.documents.0.iter().map(|lines| vec![false; lines.len()]).collect())
+    }
+}
+
+/// Splits one URL's events into the one that stands and the failures since, or `None` if there are no events.
+pub(crate) fn standing(events: &[Event]) -> Option<(&Event, &[Event])> {
+    let last = events.last()?;
+    let Some(index) = events.iter().rposition(|event| !event.finding.is_outage()) else {
+        return Some((last, &[]));
+    };
+    let (answered, outage) = (&events[index], &events[index + 1..]);
+    let lasted = outage.first().map_or(0, |first| last.time - first.time);
+    let stands = match answered.finding {
+        Finding::Allowed => lasted < LONGEST_OUTAGE.as_micros() as i64,
+        // A page that has answered since is listed by its title.
+        _ => last.finding != Finding::RightsUnknown,
+    };
+    Some(if stands { (answered, outage) } else { (last, &[]) })
+}
