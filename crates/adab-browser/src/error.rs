@@ -33,7 +33,10 @@ pub enum RenderError {
     Crashed,
     /// The page's scripts used up its time.
     #[error("the page's scripts did not finish in time")]
-    TimedOut,
+    TimedOut {
+        /// The DOM as the scripts left it, if it could be read. It may hold signals that they added.
+        html: Option<String>,
+    },
     /// The page is past [`MAX_RESOURCE_BYTES`](crate::MAX_RESOURCE_BYTES) as it was served, or past
     /// [`MAX_MESSAGE_BYTES`](crate::MAX_MESSAGE_BYTES) as it was rendered.
     #[error("the page is too large for the browser")]

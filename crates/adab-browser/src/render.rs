@@ -26,6 +26,10 @@ const QUIET_LOOKS: usize = 3;
 const BREATH: Duration = Duration::from_millis(150);
 /// A response that the page never reads stops its clock. After this long, the clock is pushed on.
 const STALL: Duration = Duration::from_secs(2);
+/// The most steps in which a page is scrolled to its end. A longer page takes longer steps.
+const MAX_SCROLLS: f64 = 40.0;
+/// Real time for the browser to give the DOM of one that was stopped.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// A page after its scripts have run.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -62,7 +66,11 @@ pub(crate) async fn run(
     let html = tokio::select! {
         biased;
         error = serve(tab, events, &mut interceptor, &report) => Err(error),
-        () = own_time_passes(time_limit, activity.clone()) => Err(RenderError::TimedOut),
+        () = own_time_passes(time_limit, activity.clone()) => {
+            tab.stop_scripts();
+            let html = timeout(PATIENCE, tab.html()).await.ok().and_then(Result::ok);
+            Err(RenderError::TimedOut { html })
+        }
         html = settle(tab, url, viewport, activity) => html,
     }?;
     Ok(Rendered { html, ..interceptor.rendered })
@@ -129,6 +137,7 @@ async fn settle(
         return Err(RenderError::Refused(error.to_owned()));
     }
     run_clock(tab, FIRST_RUN, &mut activity).await?;
+    scroll_through(tab, &mut activity).await?;
     let mut html = tab.html().await?;
     let mut quiet_looks = 0;
     for _ in 0..MAX_LOOKS {
@@ -143,6 +152,34 @@ async fn settle(
         }
     }
     Ok(html)
+}
+
+/// Scrolls down a screen at a time and back, for text and links that load when they come into view.
+/// It stops where the page ended at first, or an endless feed would add other pages to this one.
+async fn scroll_through(
+    tab: &Tab,
+    activity: &mut watch::Receiver<Activity>,
+) -> Result<(), RenderError> {
+    let size = tab.evaluate("[innerHeight, document.scrollingElement?.scrollHeight]").await?;
+    let [screen, page] = [0, 1].map(|index| size[index].as_f64().unwrap_or_default());
+    let below = page - screen;
+    if below <= 0.0 {
+        return Ok(());
+    }
+    let steps = (below / screen).ceil().min(MAX_SCROLLS) as u32;
+    for step in (1..=steps).chain([0]) {
+        let top = below * f64::from(step) / f64::from(steps);
+        // Observers and scroll listeners learn of the new position when the next frame is drawn.
+        let scroll = format!(
+            "scrollTo({{top: {top}, behavior: 'instant'}});
+             new Promise(drawn => requestAnimationFrame(drawn))"
+        );
+        if let Ok(scrolled) = timeout(BREATH, tab.evaluate(&scroll)).await {
+            scrolled?;
+        }
+        run_clock(tab, FURTHER_RUN, activity).await?;
+    }
+    Ok(())
 }
 
 /// Lets the page's clock run for so many milliseconds, and its requests be answered.

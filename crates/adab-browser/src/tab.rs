@@ -68,6 +68,21 @@ impl Tab {
         }
     }
 
+    /// Runs a script of ours, apart from the page's own, which can neither see nor change what it calls.
+    pub async fn evaluate(&self, script: &str) -> Result<Value, RenderError> {
+        let world = json!({"frameId": self.frame, "worldName": "adab"});
+        let context = self.call("Page.createIsolatedWorld", world).await?["executionContextId"].take();
+        let params =
+            json!({"expression": script, "contextId": context, "awaitPromise": true, "returnByValue": true});
+        Ok(self.call("Runtime.evaluate", params).await?["result"]["value"].take())
+    }
+
+    /// Ends the script that is running, and lets no other start.
+    pub fn stop_scripts(&self) {
+        self.send("Emulation.setScriptExecutionDisabled", json!({"value": true}));
+        self.send("Runtime.terminateExecution", json!({}));
+    }
+
     pub async fn call(&self, method: &str, params: Value) -> Result<Value, RenderError> {
         self.process.connection.call(Some(&self.session), method, params).await
     }

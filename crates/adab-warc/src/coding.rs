@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::io::{self, BufRead, BufReader, Read};
 
 use bytes::Bytes;
+use flate2::CrcReader;
 use flate2::bufread::{DeflateDecoder, GzDecoder, ZlibDecoder};
 use http::{HeaderMap, header};
 use libdeflater::Decompressor;
@@ -95,7 +96,7 @@ pub fn decoder<'a>(
             // Servers label plain bodies as compressed.
             _ if start.is_empty() => continue,
             Coding::Gzip if !may_be_gzip(start) => continue,
-            Coding::Gzip => Box::new(Members(Some(GzDecoder::new(input)))),
+            Coding::Gzip => Box::new(Members(Some(open_member(input)?))),
             Coding::Deflate if is_zlib => Box::new(ZlibDecoder::new(input)),
             Coding::Deflate => Box::new(DeflateDecoder::new(input)),
             Coding::Brotli => Box::new(brotli_decompressor::Decompressor::new(input, 1 << 14)),
@@ -114,21 +115,46 @@ fn may_be_gzip(start: &[u8]) -> bool {
 }
 
 /// Gzip members, up to whatever else follows them: scripts append stray text, which browsers pass over.
-struct Members<R>(Option<GzDecoder<R>>);
+struct Members<R>(Option<Member<R>>);
+
+type Member<R> = CrcReader<DeflateDecoder<R>>;
 
 impl<R: BufRead> Read for Members<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while let Some(member) = &mut self.0 {
+        while let Some(mut member) = self.0.take() {
             let read = member.read(buffer)?;
             if read > 0 || buffer.is_empty() {
+                self.0 = Some(member);
                 return Ok(read);
             }
-            let goes_on = may_be_gzip(member.get_mut().fill_buf()?);
-            self.0 =
-                self.0.take().filter(|_| goes_on).map(|ended| GzDecoder::new(ended.into_inner()));
+            let mut rest = close_member(member)?;
+            if may_be_gzip(rest.fill_buf()?) {
+                self.0 = Some(open_member(rest)?);
+            }
         }
         Ok(0)
     }
+}
+
+/// Reads a member's header. `GzDecoder` does only that here, since it would insist on a trailer.
+fn open_member<R: BufRead>(input: R) -> io::Result<Member<R>> {
+    let decoder = GzDecoder::new(input);
+    if decoder.header().is_none() {
+        return Err(io::Error::other("a damaged gzip header"));
+    }
+    Ok(CrcReader::new(DeflateDecoder::new(decoder.into_inner())))
+}
+
+/// Checks as much of a member's trailer as there is. Some servers send none, and the data marks its own end.
+fn close_member<R: BufRead>(member: Member<R>) -> io::Result<R> {
+    let expected = [member.crc().sum(), member.crc().amount()].map(u32::to_le_bytes).concat();
+    let mut rest = member.into_inner().into_inner();
+    let mut trailer = Vec::new();
+    rest.by_ref().take(expected.len() as u64).read_to_end(&mut trailer)?;
+    if !expected.starts_with(&trailer) {
+        return Err(io::Error::other("a gzip checksum that does not match"));
+    }
+    Ok(rest)
 }
 
 /// The usual case, one whole gzip member, whose trailer gives its size. This is much faster than streaming.

@@ -31,8 +31,10 @@ async fn a_loop_that_waits_for_the_clock_ends() {
 async fn an_endless_loop_costs_only_its_page() {
     let (browser, _turn) = launch().await;
     let browser = browser.with_time_limit(Duration::from_secs(4));
-    let hung = visit(&browser, "<script>for (;;);</script>", &[]).await;
-    assert!(matches!(hung.result, Err(RenderError::TimedOut)), "{:?}", hung.result);
+    let html = "<script>show('before'); for (;;);</script><script>for (;;);</script>";
+    let hung = visit(&browser, html, &[]).await.result;
+    let Err(RenderError::TimedOut { html: Some(html) }) = &hung else { panic!("{hung:?}") };
+    assert!(html.contains("[before]"), "{html}");
     assert_still_renders(&browser.with_time_limit(PAGE_TIME_LIMIT)).await;
 }
 

@@ -135,3 +135,20 @@ async fn pages_render_at_once_and_share_no_storage() {
         assert!(page.unwrap().unwrap().html.contains("[0]"));
     }
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn what_loads_on_scrolling_is_loaded_and_an_endless_feed_is_not_followed() {
+    let html = "<div style=height:4000px></div><p id=middle>.</p><div style=height:4000px></div><p id=end>.</p>
+        <script>
+        const onView = (element, act) =>
+            new IntersectionObserver(seen => seen[0].isIntersecting && act()).observe(element);
+        onView(middle, () => fetch('/more').then(r => r.text()).then(show));
+        onView(end, () => { end.insertAdjacentHTML('beforebegin', '<div style=height:4000px>next</div>') });
+        addEventListener('scroll', () => show('scrolled'), {once: true});
+        </script>";
+    let (browser, _turn) = launch().await;
+    let visit = visit(&browser, html, &[("/more", 200, "", "lazy")]).await;
+    visit.assert_shows("[scrolled][lazy]");
+    assert_eq!(visit.page().html.matches("<div style=\"height:4000px\">next").count(), 1);
+}

@@ -174,7 +174,9 @@ proptest! {
         prop_assert_eq!(decode("gzip", &payload, body.len()).unwrap(), &body);
         prop_assert_eq!(decode("gzip", &[&payload[..], b"\n"].concat(), body.len()).unwrap(), &body);
         prop_assert!(matches!(decode("gzip", &payload, body.len() - 1), Err(DecodeError::TooLarge)));
-        prop_assert!(decode("gzip", &payload[..payload.len() - cut], body.len()).is_err());
+        // Only the trailer's eight bytes may be missing.
+        let without_end = decode("gzip", &payload[..payload.len() - cut], body.len());
+        prop_assert_eq!(without_end.ok(), (cut <= 8).then(|| body.clone().into()));
     }
 
     #[test]
