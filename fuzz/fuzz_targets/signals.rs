@@ -42,7 +42,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
                 status,
                 headers: &headers,
                 wall: None,
-                is_resource: false,
+                asked_for: adab_policy::AskedFor::Page,
                 done_at: now,
             },
             &mut Pace::default(),

@@ -71,9 +71,9 @@ impl Tab {
     /// Runs a script of ours, apart from the page's own, which can neither see nor change what it calls.
     pub async fn evaluate(&self, script: &str) -> Result<Value, RenderError> {
         let world = json!({"frameId": self.frame, "worldName": "adab"});
-        let context = self.call("Page.createIsolatedWorld", world).await?["executionContextId"].take();
-        let params =
-            json!({"expression": script, "contextId": context, "awaitPromise": true, "returnByValue": true});
+        let context =
+            self.call("Page.createIsolatedWorld", world).await?["executionContextId"].take();
+        let params = json!({"expression": script, "contextId": context, "awaitPromise": true, "returnByValue": true});
         Ok(self.call("Runtime.evaluate", params).await?["result"]["value"].take())
     }
 

@@ -5,8 +5,8 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use adab_policy::{
-    Admission, Answer, AsUrl, Decision, Document, Limit, Purpose, Rule, Signal, Step, Uses,
-    Verdicts, host_of,
+    Admission, Answer, AsUrl, AskedFor, Decision, Document, Limit, Purpose, Rule, Signal, Step,
+    Uses, Verdicts, host_of,
 };
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
@@ -46,6 +46,16 @@ impl Kind {
         [Document::Robots, Document::Tdmrep, Document::Policy]
             .into_iter()
             .find(|&document| Self::from(document) == self)
+    }
+}
+
+impl From<Kind> for AskedFor {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Resource => Self::Resource,
+            Kind::Tdmrep => Self::Tdmrep,
+            _ => Self::Page,
+        }
     }
 }
 

@@ -44,14 +44,14 @@ pub use freshness::Validators;
 pub use identity::{Identity, IdentityError};
 pub use judge::judge;
 pub use limits::{Limit, Limits};
-pub use login::{is_login_page, leads_to_login};
+pub use login::{is_login_page, is_login_text, leads_to_login};
 pub use pace::{BULK_DELAY, DEFAULT_DELAY, Pace, PaceSettings, WaitReason};
 pub use policy::{AI_CRAWLERS, Policy};
 pub use redirect::{MAX_REDIRECTS, Redirects, Trail, follow, redirect_target};
 pub use robots_file::{Access, RobotsFile};
 pub use scope::{Blocklist, Roots, Scope};
 pub use signals::tdm::TdmFile;
-pub use stop::{BACK_OFF, LONGEST_WAIT, Reaction, Reply, Stop, react};
+pub use stop::{AskedFor, BACK_OFF, LONGEST_WAIT, Reaction, Reply, Stop, react};
 pub use unparsed::{AsUrl, Unparsed};
 pub use urls::{
     UrlError, domains_of, duplicate_key, fingerprint, has_session_id, host_of, normalise,

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use crate::stop::Streaks;
 use crate::{LONGEST_WAIT, Rule, Stop};
 
 /// The gap between requests to a host (P1).
@@ -77,6 +78,8 @@ pub struct Pace {
     crawl_delays: BTreeMap<String, Duration>,
     busy_until: Option<Timestamp>,
     pub(crate) waits: usize,
+    #[serde(skip_serializing_if = "Streaks::is_empty")]
+    pub(crate) streaks: Streaks,
     usual_latency: Option<Duration>,
     slowness: Duration,
     drops: u32,
@@ -167,9 +170,10 @@ impl Pace {
         }
     }
 
-    /// Starts a new run. Gaps and waits still hold, but the count towards S4 begins again.
+    /// Starts a new run. Gaps and waits still hold, but the counts towards a stop begin again.
     pub fn begin_run(&mut self) {
         self.waits = 0;
+        self.streaks = Streaks::default();
     }
 
     pub(crate) fn wait(&mut self, from: Timestamp, wait: Duration) {

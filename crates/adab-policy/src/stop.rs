@@ -19,6 +19,9 @@ pub const LONGEST_WAIT: Duration = Duration::from_secs(900);
 /// Later runs honour such a wait too, for this long at most, since a slip in a header must not be for ever.
 const LONGEST_REMEMBERED: Duration = Duration::from_secs(7 * 24 * 3600);
 
+/// This many login forms in a row stop a host (S2), and so do this many answers of 406, 418 or 451 (S1).
+const MOST_IN_A_ROW: u8 = 3;
+
 /// Why a host is stopped.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stop {
@@ -28,6 +31,49 @@ pub struct Stop {
     pub url: String,
     /// The status, header or marker. Never a page's text.
     pub evidence: String,
+}
+
+/// What a request was for, as far as that changes the meaning of a refusal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum AskedFor {
+    /// A page, a file, or anything else that the site links to or must provide.
+    Page,
+    /// Something that a rendered page loads (V3).
+    Resource,
+    /// The TDMRep file, which most sites have never heard of (U5).
+    Tdmrep,
+}
+
+/// How many of a host's latest answers, in a row, were refusals that stop it only when repeated.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Streaks {
+    login_forms: u8,
+    statuses: u8,
+}
+
+impl Streaks {
+    pub(crate) fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Counts an answer, and returns the rule and evidence of a stop where it is one too many.
+    fn count(&mut self, reply: &Reply<'_>) -> Option<(Rule, String)> {
+        let is_form = reply.is_login_form() && reply.asked_for == AskedFor::Page;
+        let next = |count: u8, goes_on: bool| if goes_on { count.saturating_add(1) } else { 0 };
+        // A login page that was asked for by its own URL says nothing of the rest of the site.
+        if reply.asked_for == AskedFor::Resource || (is_form && leads_to_login(reply.url)) {
+            return None;
+        }
+        self.login_forms = next(self.login_forms, is_form);
+        self.statuses = next(self.statuses, matches!(reply.status, 406 | 418 | 451));
+        if self.login_forms >= MOST_IN_A_ROW {
+            Some((Rule::LoginWall, "three login forms in a row".to_owned()))
+        } else if self.statuses >= MOST_IN_A_ROW {
+            Some((Rule::Forbidden, format!("status {}, the third refusal in a row", reply.status)))
+        } else {
+            None
+        }
+    }
 }
 
 /// An answer, as far as it bears on the host.
@@ -41,10 +87,17 @@ pub struct Reply<'a> {
     pub headers: &'a HeaderMap,
     /// The wall that the answer is, if any.
     pub wall: Option<&'a Wall>,
-    /// Whether a rendered page asked for it (V3).
-    pub is_resource: bool,
+    /// What the request was for.
+    pub asked_for: AskedFor,
     /// When the answer ended.
     pub done_at: Timestamp,
+}
+
+impl Reply<'_> {
+    fn is_login_form(&self) -> bool {
+        (200..300).contains(&self.status)
+            && self.wall.is_some_and(|wall| wall.kind == WallKind::Login)
+    }
 }
 
 /// What to do after an answer.
@@ -54,8 +107,10 @@ pub enum Reaction {
     Proceed,
     /// The whole host waits this long, and then the same URL is tried again.
     Wait(Duration),
-    /// A login page that was asked for by name. It costs only itself.
+    /// A login form, or a login page that was asked for by name. It costs only its own URL.
     SkipLogin,
+    /// tdmrep.json redirects to a login page. That is not followed, and means that there is no file.
+    NoFile,
     /// The host gets no further request.
     Stop(Stop),
 }
@@ -83,25 +138,26 @@ pub fn react(reply: &Reply<'_>, pace: &mut Pace) -> Reaction {
         };
     }
     pace.waits = 0;
-    let login = match reply.status {
-        401 | 403 if reply.is_resource => None,
-        401 => return stop(Rule::Unauthorized, status()),
+    if let Some((rule, evidence)) = pace.streaks.count(reply) {
+        return stop(rule, evidence);
+    }
+    let is_page = reply.asked_for == AskedFor::Page;
+    match reply.status {
+        401 if is_page => return stop(Rule::Unauthorized, status()),
         402 => return stop(Rule::Payment, status()),
-        403 => return stop(Rule::Forbidden, status()),
+        403 if is_page => return stop(Rule::Forbidden, status()),
+        999 => return stop(Rule::Forbidden, status()),
         // A frame that holds a login box is part of an ordinary page (S7).
-        200..=299 => reply.wall.filter(|_| !reply.is_resource).map(|wall| wall.evidence.clone()),
-        _ => redirect_target(reply.url, reply.status, reply.headers)
-            .filter(is_login_page)
-            .map(|target| format!("a redirect to {}", &target[..url::Position::AfterPath])),
-    };
-    match login {
+        _ if is_page && reply.is_login_form() => return Reaction::SkipLogin,
+        _ => {}
+    }
+    match redirect_target(reply.url, reply.status, reply.headers).filter(is_login_page) {
         None => Reaction::Proceed,
-        Some(_)
-            if is_login_page(reply.url) || (reply.wall.is_some() && leads_to_login(reply.url)) =>
-        {
-            Reaction::SkipLogin
+        Some(_) if reply.asked_for == AskedFor::Tdmrep => Reaction::NoFile,
+        Some(_) if is_login_page(reply.url) => Reaction::SkipLogin,
+        Some(target) => {
+            stop(Rule::LoginWall, format!("a redirect to {}", &target[..url::Position::AfterPath]))
         }
-        Some(evidence) => stop(Rule::LoginWall, evidence),
     }
 }
 

@@ -282,7 +282,7 @@ impl<'a> Exchange<'a> {
             status,
             headers,
             wall,
-            is_resource: kind == Kind::Resource,
+            asked_for: kind.into(),
             done_at,
         });
         line.location = reply.and_then(|reply| redirect_target(url, reply.status, headers));
@@ -296,7 +296,15 @@ impl<'a> Exchange<'a> {
                 }
                 return true;
             }
-            Reaction::SkipLogin => line.refuse(Rule::LoginLink),
+            Reaction::SkipLogin => {
+                line.refuse(Rule::LoginLink);
+                line.detail = wall.map(|wall| wall.evidence.clone());
+            }
+            Reaction::NoFile => {
+                line.outcome = Outcome::HttpError;
+                line.location = None;
+                line.detail = Some("a redirect to a login page, so there is no file".to_owned());
+            }
             Reaction::Wait(wait) => {
                 line.wait = Some(wait.as_secs());
                 line.outcome = if kind == Kind::Robots || !self.gate.policy().retries_after_waits()

@@ -37,11 +37,55 @@ fn s1_401_402_and_403_stop_the_host() {
     assert_stops("stop.unauthorized", &[challenge]);
     assert_stops("stop.payment", &[Reply::status(402).header("crawler-price", "USD 0.01")]);
     assert_stops("stop.forbidden", &[Reply::status(403), plain().with_status(403).cut_after(5)]);
+    assert_stops("stop.forbidden", &[Reply::status(999)]);
+}
+
+/// Gives the replies to `/1`, `/2` and so on, and returns the verdict on a page that comes after them.
+fn verdict_after(replies: &[&Reply]) -> String {
+    let mut world = World::new();
+    let site = world.site("a.example");
+    let mut paths: Vec<_> = (1..=replies.len()).map(|number| format!("/{number}")).collect();
+    for (path, &reply) in paths.iter().zip(replies) {
+        site.on(path, reply.clone());
+    }
+    paths.push("/after".to_owned());
+    site.on("/after", plain());
+
+    let seeds: Vec<_> = paths.iter().map(|path| site.url(path)).collect();
+    world.crawl(&seeds).verdict(&site.url("/after"))
+}
+
+#[test]
+fn s1_three_in_a_row_of_406_418_or_451_stop_the_host() {
+    let [a, b, c] = &[406, 418, 451].map(Reply::status);
+    assert_eq!(verdict_after(&[a, b, c]), "stopped stop.forbidden");
+    assert_eq!(verdict_after(&[a, b, &plain(), c, c]), "fetch allowed");
+}
+
+#[test]
+fn s1_a_plain_refusal_of_tdmrep_json_means_that_there_is_no_file() {
+    let no_file =
+        [Reply::status(401), Reply::status(403), Reply::redirect("/login"), Reply::html(FORM)];
+    let stops = [Reply::status(403).header("cf-mitigated", "challenge"), Reply::status(402)];
+    let mut world = World::new();
+    let sites = world.sites(&[&no_file[..], &stops].concat(), |site, reply| {
+        site.on(TDMREP, reply.clone()).on("/", plain());
+    });
+
+    let run = world.crawl_homes(&sites);
+
+    let (open, closed) = sites.split_at(no_file.len());
+    for site in open {
+        assert_eq!(site.paths(), [ROBOTS, TDMREP, "/"]);
+        assert_eq!(run.verdict(&site.url("/")), "fetch allowed");
+    }
+    assert_eq!(run.verdict(&closed[0].url("/")), "stopped stop.challenge");
+    assert_eq!(run.verdict(&closed[1].url("/")), "stopped stop.payment");
 }
 
 #[test]
 fn s1_a_refusal_of_any_kind_of_request_stops_the_host() {
-    let paths = [ROBOTS, TDMREP, "/policy.json", "/map.xml"];
+    let paths = [ROBOTS, "/policy.json", "/map.xml"];
     let mut world = World::new();
     let sites = world.sites(&paths, |site, path| {
         let home = linking(&["/next"]).header("tdm-reservation", "1");
@@ -102,9 +146,18 @@ fn s2_the_host_that_redirected_is_stopped_and_not_the_one_with_the_login_page() 
 }
 
 #[test]
-fn s2_a_bare_login_form_in_place_of_a_page_stops_the_host() {
-    let arabic = format!("<html dir=rtl><title>تسجيل الدخول</title>{FORM}");
-    assert_stops("stop.login", &[Reply::html(FORM), Reply::html(arabic)]);
+fn s2_a_login_form_costs_only_its_url_and_three_in_a_row_stop_the_host() {
+    let arabic = &Reply::html(format!("<html dir=rtl><title>تسجيل الدخول</title>{FORM}"));
+    let form = &Reply::html(FORM);
+    assert_eq!(verdict_after(&[form, arabic, form]), "stopped stop.login");
+    assert_eq!(verdict_after(&[form, arabic, &plain(), form, form]), "fetch allowed");
+
+    let mut world = World::new();
+    let site = world.site("a.example");
+    site.page("/members", format!("{FORM}<a href=/honeypot></a>"));
+    let run = world.crawl(&[site.url("/members")]);
+    assert_eq!(run.verdict(&site.url("/members")), "skip skip.login");
+    assert!(!world.holds("type=password") && !world.holds("honeypot"));
 }
 
 #[test]
@@ -242,6 +295,10 @@ fn s7_ordinary_pages_that_mention_or_embed_walls_stop_nothing() {
             .header("Content-Security-Policy", "script-src https://recaptcha.example"),
         article(&format!("<aside>{FORM}</aside>")),
         article("<p>A challenge sets <code>_cf_chl_opt</code> and says “Just a moment...”.</p>"),
+        Reply::html(format!(
+            "<title>Which boat?</title><noscript><h1>Which boat?</h1><p>The ferry.</noscript>{}",
+            FORM.replace("<form>", "<form style='display: none;'>")
+        )),
         Reply::redirect("/blog/login-tips"),
         Reply::redirect("/author/x?from=/login"),
     ];
@@ -290,9 +347,9 @@ fn s8_links_to_login_account_and_admin_pages_are_not_followed() {
 fn s8_a_login_page_that_is_a_seed_costs_only_itself() {
     let mut world = World::new();
     let site = world.site("a.example");
-    site.page("/login", FORM).on("/after", plain());
+    site.on("*", Reply::html(FORM)).on(ROBOTS, Reply::status(404)).on("/after", plain());
 
-    let run = world.crawl(&urls(&site, &["/login", "/after"]));
+    let run = world.crawl(&urls(&site, &["/login", "/signin", "/my-account", "/after"]));
 
     assert_eq!(run.verdict(&site.url("/login")), "skip skip.login");
     assert_eq!(run.outcome(&site.url("/after")), "stored");

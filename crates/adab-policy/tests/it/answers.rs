@@ -49,7 +49,7 @@ fn s5_a_wait_of_years_is_remembered_for_a_week() {
         status: 429,
         headers: &headers,
         wall: None,
-        is_resource: false,
+        asked_for: AskedFor::Page,
         done_at: now(),
     };
 

@@ -79,7 +79,7 @@ proptest! {
     #[test]
     fn p5_any_retry_after_gives_a_wait_of_900_seconds_at_most_or_a_stop(text in soup()) {
         let (page, headers) = (url("/"), headers(&["retry-after", "date"].map(|name| (name, &*text))));
-        let reply = Reply { url: &page, status: 503, headers: &headers, wall: None, is_resource: false, done_at: now() };
+        let reply = Reply { url: &page, status: 503, headers: &headers, wall: None, asked_for: AskedFor::Page, done_at: now() };
         match react(&reply, &mut Pace::default()) {
             Reaction::Wait(wait) => prop_assert!(wait <= LONGEST_WAIT),
             other => prop_assert!(matches!(other, Reaction::Stop(_))),

@@ -123,6 +123,34 @@ fn s8_a_word_that_also_names_content_is_a_login_page_only_where_an_application_p
 }
 
 #[test]
+fn s8_a_wikis_account_pages_are_known_by_their_localised_titles() {
+    for path in [
+        "/index.php?title=خاص:دخول_المستخدم",
+        "/index.php/خاص:إنشاء_حساب",
+        "/wiki/Spezial:Anmelden",
+        "/wiki/Special:CreateAccount",
+        "/w/index.php?title=Toiminnot:Kirjaudu_sisään&returnto=Etusivu",
+    ] {
+        assert!(leads_to_login(&url(path)), "{path}");
+    }
+    for path in ["/index.php?title=Login", "/wiki/Help:Preferences", "/wiki/خاص:كل_الصفحات"]
+    {
+        assert!(!leads_to_login(&url(path)), "{path}");
+    }
+}
+
+#[test]
+fn s8_a_link_is_known_by_its_whole_text() {
+    for text in ["Log in", " SIGN-UP »", "Login / Register", "تسجيل الدخول", "أنشئ حسابًا"]
+    {
+        assert!(is_login_text(text), "{text}");
+    }
+    for text in ["", "How to log in", "Register", "SSO", "ورود", "Accounting"] {
+        assert!(!is_login_text(text), "{text}");
+    }
+}
+
+#[test]
 fn short_numbers_may_repeat_in_a_path_more_often_than_words() {
     let repeats = |path| Limits::default().repeats_segment(&url(path));
     assert!(repeats("/a/b/a/c/a/d/a") && !repeats("/a/b/a/c/a") && !repeats("/tiles/1/1/1/1/1"));

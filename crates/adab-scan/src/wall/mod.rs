@@ -60,7 +60,7 @@ pub fn recognise_wall(
     body: &[u8],
     page: Option<&Page>,
 ) -> Option<Wall> {
-    if let Some(header) = vendors::in_headers(headers) {
+    if let Some(header) = vendors::in_headers(status, headers) {
         return challenge(header);
     }
     let failed = status >= 400;
@@ -81,8 +81,11 @@ pub fn recognise_wall(
         return challenge(marker);
     }
     let is_login = (200..300).contains(&status) && is_bare_login(&outline);
+    let refuses = matches!(status, 403 | 429 | 503) && outline.has_lone_captcha;
+    // On a page that says it is for logging in, a CAPTCHA guards only the form.
+    let is_untitled_login = is_login && !outline.titled_login;
     if let Some(widget) = outline.captcha
-        && (matches!(status, 403 | 429 | 503) || is_login || is_bare_captcha(&outline, status))
+        && (refuses || is_untitled_login || is_bare_captcha(&outline, status))
     {
         return challenge(widget);
     }

@@ -19,15 +19,18 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 #[test]
 #[ignore = "needs ../shared"]
 fn s7_no_real_page_is_mistaken_for_a_wall() {
-    let paths = [files(&shared_data("pages")), files(&shared_data("articles"))].concat();
-    assert_eq!(paths.len(), 445 + 181);
+    let folders = [shared_data("pages"), shared_data("articles"), shared_data("wcxb").join("html")];
+    let paths = folders.map(|folder| files(&folder)).concat();
+    assert_eq!(paths.len(), 445 + 181 + 1497);
     let wall = |path: &PathBuf| {
         let body = fs::read(path).unwrap();
         let page = scan(&body, Some("text/html"), MAX_LINKS).unwrap();
         let wall = recognise_wall(200, &http::HeaderMap::new(), &body, Some(&page))?;
-        Some((path.file_name().unwrap().to_owned(), wall))
+        Some((path.file_name().unwrap().to_str().unwrap().to_owned(), wall.evidence))
     };
-    assert_eq!(paths.iter().filter_map(wall).collect::<Vec<_>>(), []);
+    // The collection's own crawler was given one real wall.
+    let real_wall = ("0551.html".to_owned(), "anubis_challenge".to_owned());
+    assert_eq!(paths.iter().filter_map(wall).collect::<Vec<_>>(), [real_wall]);
 }
 
 #[test]

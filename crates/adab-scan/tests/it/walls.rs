@@ -33,6 +33,8 @@ fn c18_a_mitigation_header_suffices_and_a_vendors_name_does_not() {
     assert_eq!(by_header("x-amzn-waf-action", "captcha"), CHALLENGE);
     assert_eq!(by_header("x-vercel-mitigated", "challenge"), CHALLENGE);
     assert_eq!(by_header("x-sucuri-block", "BNP005"), CHALLENGE);
+    assert_eq!(by_header("sg-captcha", "challenge"), CHALLENGE);
+    assert_eq!(by_header("x-kpsdk-ct", "a-token"), None);
     assert_eq!(by_header("server", "cloudflare"), None);
     assert_eq!(by_header("x-datadome", "protected"), None);
     assert_eq!(by_header("content-security-policy", "script-src recaptcha.net"), None);
@@ -66,6 +68,20 @@ fn s3_each_vendors_wall_is_recognised_at_any_status() {
         "<img src=/.within.website/x/cmd/anubis/static/img/reject.webp>",
         "<script>var s, sucuri_cloudproxy_js='';</script>",
         "<script src=https://check.ddos-guard.net/check.js></script>Checking your browser",
+        "<meta http-equiv=refresh content='0;/.well-known/sgcaptcha/?r=%2F'>",
+        "<title>Client Challenge</title><link rel=stylesheet href=/_fs-ch-1T/assets/styles.css>
+         <div>A required part of this site couldn’t load. Please check your connection.</div>",
+        "<script src=/_fs-ch-1T/script.js></script>",
+        "<meta http-equiv=refresh content=\"5; URL='/a?bm-verify=AAQ'\">",
+        "<script>xhr.open('POST', '/_sec/verify?provider=interstitial')</script>",
+        "<div id=sec-if-cpt-container></div>",
+        "<form style=display:none><input type=hidden name=wsidchk></form>",
+        "<title>One moment, please...</title><h1>Please wait while your request is being verified</h1>",
+        "<title>Request Rejected</title>Your support ID is: 12<a href='javascript:history.back()'>Back</a>",
+        "<script src=/TSPD/08ab?type=10></script><noscript>Please enable JavaScript</noscript>",
+        "<script>window.reeseSkipExpirationCheck = true</script>",
+        "<div id=interstitial-inprogress>Please stand by</div>",
+        "<link rel=stylesheet href=/.well-known/x/git/go-away/cmd/go-away/assets/style.css>",
         "<p>Prove that you are human</p><div class=cf-turnstile></div>",
         "<form><img src=c.png><input name=captcha><input type=submit></form>",
     ] {
@@ -118,6 +134,10 @@ fn s7_short_ordinary_pages_are_no_walls() {
         "<script type=application/ld+json>{\"headline\":\"On _cf_chl_opt\"}</script>".into(),
         "<script src=/_Incapsula_Resource?b=2></script><p>Open at nine.</p>".into(),
         "<script src=/_Incapsula_Resource?b=2></script><script src=app.js></script>".into(),
+        "<script src=/TSPD/08ab?type=17></script><p>Open at nine.</p>".into(),
+        "<script src=/_fs-ch-1T/assets/script.js></script><script src=app.js></script>".into(),
+        "<title>Client Challenge</title><p>Our yearly contest.<a href=/rules>Rules</a>".into(),
+        "<img src='/pixel?from=/a?bm-verify=AAQ'><p>Open at nine.</p>".into(),
         "<script src=https://js.datadome.co/tags.js></script><script>_pxAppId='a'</script>".into(),
         "<div id=root></div><div class=g-recaptcha data-size=invisible></div>".into(),
     ] {
@@ -132,8 +152,37 @@ fn s7_an_article_with_a_login_box_or_about_walls_stops_nothing() {
 }
 
 #[test]
+fn s7_a_hidden_form_is_no_wall() {
+    for html in [
+        FORM.replace("<form>", "<form style='color: red; display: none;'>"),
+        format!("<div hidden><div></div>{FORM}</div>"),
+        format!("<div class='modal fade'>{FORM}{WIDGET}</div>"),
+        format!("<dialog>{FORM}</dialog>"),
+    ] {
+        assert_eq!(wall(200, &html), None, "{html}");
+    }
+    assert_eq!(wall(200, &format!("<div hidden><div></div></div>{FORM}")), LOGIN);
+}
+
+#[test]
+fn s7_a_captcha_that_guards_a_form_is_no_challenge() {
+    let newsletter = format!("<h1>Back soon</h1><form><input name=email>{WIDGET}</form>");
+    assert_eq!(wall(503, &newsletter), None);
+    assert_eq!(wall(503, &format!("<form><input name=q></form><form>{WIDGET}</form>")), CHALLENGE);
+    assert_eq!(wall(200, &format!("<title>Log in</title>{FORM}{WIDGET}")), LOGIN);
+}
+
+#[test]
+fn s3_kasadas_header_is_a_wall_only_on_a_refusal() {
+    let headers = HeaderMap::from_iter([("x-kpsdk-ct".parse().unwrap(), "a".parse().unwrap())]);
+    assert_eq!(recognise_wall(429, &headers, b"", None).map(|wall| wall.kind), CHALLENGE);
+}
+
+#[test]
 fn plain_errors_and_outages_are_left_to_the_policy() {
     assert_eq!(wall(403, "<h1>403 Forbidden</h1>"), None);
     assert_eq!(wall(404, FORM), None);
+    assert_eq!(wall(429, "<span class=cf-error-code>1015</span>"), None);
+    assert_eq!(wall(409, "<span class=cf-error-code>1001</span>"), None);
     assert_eq!(wall(522, "<span class=cf-error-code>522</span>"), None);
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use adab_folder::{Content, Kind, Outcome, Place};
 use adab_policy::signals::{in_body, in_headers};
-use adab_policy::{Decision, Document, Kept, Signal, sha256_hex};
+use adab_policy::{Decision, Document, Kept, Policy, Signal, sha256_hex};
 use adab_warc::{Reader, Record, coding};
 use http::header;
 
@@ -190,7 +190,11 @@ fn check_page(replay: &Replay<'_>, content: &Content) {
     if let Some(wall) =
         adab_scan::recognise_wall(200, &content.headers, &content.body, page.as_ref())
     {
-        spot.broken(Promise::Stops, format!("a wall was kept as a page: {}", wall.evidence));
+        if replay.policy().revision < Policy::REVISION {
+            spot.note("an earlier release kept pages that are now recognised as walls");
+        } else {
+            spot.broken(Promise::Stops, format!("a wall was kept as a page: {}", wall.evidence));
+        }
     }
     // A 304 and a rendering add signals that the served page does not have.
     if line.outcome == Outcome::NotModified || line.rendered.is_some() || line.detail.is_some() {

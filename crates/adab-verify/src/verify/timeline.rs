@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use adab_folder::{Kind, Line, Output, Settings};
 use adab_policy::{
-    DOCUMENT_LIFE, Decision, Document, Pace, Reaction, Reply, fingerprint, is_public, origin_of,
-    react,
+    AskedFor, DOCUMENT_LIFE, Decision, Document, Pace, Reaction, Reply, Rule, fingerprint,
+    is_public, leads_to_login, origin_of, react,
 };
+use adab_scan::{Wall, WallKind};
 use foldhash::HashMap;
 use http::{HeaderMap, HeaderValue, header};
 use jiff::Timestamp;
@@ -34,6 +35,9 @@ pub(super) struct Event {
     /// Whether the address was public, where a server was reached.
     is_public: Option<bool>,
     status: Option<u16>,
+    asked_for: AskedFor,
+    /// Where the answer was a login form: whether its URL is that of a login page.
+    login_form: Option<bool>,
     wait: Option<u16>,
     stops: bool,
     /// The origin, and the Crawl-delay in microseconds (or 0) that it asks for from here on.
@@ -65,6 +69,9 @@ impl Event {
             settings: settings as u32,
             is_public: line.address.map(|address: IpAddr| is_public(address)),
             status: line.status,
+            asked_for: line.kind.into(),
+            login_form: (line.rule == Rule::LoginLink && matches!(line.status, Some(200..=299)))
+                .then(|| leads_to_login(url)),
             wait: line.wait.map(|wait| wait.try_into().unwrap_or(u16::MAX)),
             stops,
             crawl_delay: crawl_delay
@@ -76,14 +83,17 @@ impl Event {
 }
 
 /// Whether an answer that stops a host by its status or its redirect did so (S1, S2).
-pub(super) fn check_reaction(Replay { line, url, spot, .. }: &Replay<'_>) {
+pub(super) fn check_reaction(Replay { line, url, spot, settings, .. }: &Replay<'_>) {
     let (Some(status), Some(done_at)) = (line.status, line.done_at) else { return };
+    if status == 999 && settings.policy.revision < 2 {
+        return;
+    }
     let reply = Reply {
         url,
         status,
         headers: &logged_headers(line),
         wall: None,
-        is_resource: line.kind == Kind::Resource,
+        asked_for: line.kind.into(),
         done_at,
     };
     if let Reaction::Stop(stop) = react(&reply, &mut Pace::default())
@@ -135,7 +145,9 @@ pub(super) fn check(
     findings: &Findings,
 ) -> io::Result<()> {
     let logs: Vec<_> = output.folders().iter().map(|folder| folder.log_path()).collect();
-    let any_url = Url::parse("http://host.invalid/").expect("a valid URL");
+    // Events hold no URLs, so these stand for an ordinary page and for a login page.
+    let stand_ins = ["http://host.invalid/", "http://host.invalid/login"]
+        .map(|url| Url::parse(url).expect("a valid URL"));
     let mut host = Host::default();
     for event in events {
         let event = event?;
@@ -148,7 +160,8 @@ pub(super) fn check(
             host.check_stop(&event, settings, spot);
             host.check_gap(&event, settings, spot);
             host.check_robots(&event, done_at, spot);
-            host.take_answer(&event, done_at, &any_url, spot);
+            let url = &stand_ins[usize::from(event.login_form == Some(true))];
+            host.take_answer(&event, done_at, url, settings, spot);
         }
         if event.stops && host.stopped.iter().all(|&(run, _)| run != settings.run) {
             host.stopped.push((settings.run, event.done_at.unwrap_or(event.sent_at)));
@@ -223,22 +236,35 @@ impl Host {
         self.last_lines.insert(folder, number);
     }
 
-    fn take_answer(&mut self, event: &Event, done_at: i64, url: &Url, spot: Spot<'_>) {
+    fn take_answer(
+        &mut self,
+        event: &Event,
+        done_at: i64,
+        url: &Url,
+        settings: &Settings,
+        spot: Spot<'_>,
+    ) {
         self.last_done = self.last_done.max(Some(done_at));
         self.pace.ended(time(done_at));
         // A stop's line has no wait, and its headers are not kept.
         let Some(status) = event.status.filter(|_| !event.stops) else { return };
         let headers = retry_after(event.wait);
+        let form = Wall { kind: WallKind::Login, evidence: String::new() };
+        // `check_reaction` reports the stops that one answer causes. These are the ones that take several.
+        let is_repeated = |rule| match rule {
+            Rule::RateLimited => true,
+            _ => settings.policy.revision >= 2 && matches!(status, 200..=299 | 406 | 418 | 451),
+        };
         let reply = Reply {
             url,
             status,
             headers: &headers,
-            wall: None,
-            is_resource: false,
+            wall: event.login_form.and(Some(&form)),
+            asked_for: event.asked_for,
             done_at: time(done_at),
         };
         if let Reaction::Stop(stop) = react(&reply, &mut self.pace)
-            && stop.rule == adab_policy::Rule::RateLimited
+            && is_repeated(stop.rule)
         {
             spot.broken(Promise::Stops, format!("{} did not stop {}", stop.evidence, self.name));
         }

@@ -187,3 +187,13 @@ fn workers_that_do_not_share_their_pace_are_caught() {
     scene.crawl_into(&scene.folder.path().join("two"));
     scene.breaks(Promise::Pace, "127.0.0.1 was asked");
 }
+
+#[test]
+fn refusals_in_a_row_that_did_not_stop_the_host_are_caught() {
+    let scene = Scene::new();
+    scene.site.page("/", links("/a /b /c")).on("/.well-known/tdmrep.json", Reply::status(403));
+    scene.site.on("/a", Reply::status(451)).on("/b", Reply::status(418));
+    scene.crawl().passes();
+    scene.forge(|lines| line(lines, "/c").status = Some(406));
+    scene.breaks(Promise::Stops, "the third refusal in a row");
+}
