@@ -11,6 +11,7 @@ from prose import Page, Prose
 from servers import LAB, call
 
 MAINTENANCE = Path("/usr/share/mediawiki/maintenance")
+CATEGORIES = ["شبكات", "حزم", "أمن"]
 REPOSITORY = LAB / "cgit/handbook"
 
 
@@ -35,7 +36,7 @@ def edit_mediawiki(title: str, text: str) -> None:
 
 def put_mediawiki(pages: list[Page]) -> None:
     for page in pages:
-        category = ["شبكات", "حزم", "أمن"][page.number % 3]
+        category = CATEGORIES[page.number % 3]
         text = "\n\n".join([*page.paragraphs, f"[[تصنيف:{category}]]"])
         edit_mediawiki(page.title, text)
         name = page.title.replace(" ", "_")
@@ -52,6 +53,8 @@ def install_mediawiki(prose: Prose) -> list[Page]:
         settings.write("require '/etc/mediawiki/lab.php';\n")
     pages = prose.pages(12, 4)
     put_mediawiki(pages)
+    for category in CATEGORIES:
+        edit_mediawiki(f"تصنيف:{category}", f"مقالات في موضوع {category}.")
     # Half of the articles are listed on the main page, and the rest only in their categories.
     links = [f"* [[{page.title}]]" for page in pages[:6]]
     edit_mediawiki("الصفحة الرئيسية", "\n".join([*links, "* [[مقالة لم تكتب بعد]]"]))
