@@ -6,7 +6,7 @@ use adab_policy::signals::Directives;
 use adab_policy::{
     DOCUMENT_LIFE, Decision, Objection, Policy, Signal, Source, leads_to_login, normalise, signals,
 };
-use adab_scan::{Link, LinkKind, Page};
+use adab_scan::{Link, Page};
 use jiff::Timestamp;
 use quick_cache::sync::Cache;
 use tokio::sync::{Semaphore, mpsc};
@@ -172,7 +172,7 @@ impl Renderer {
         // Queries in links are still encoded as the served page was.
         page.encoding = content.page.as_ref().map_or(page.encoding, |served| served.encoding);
         if let Some(target) = &rendered.navigated_to {
-            page.links.push(Link { href: target, kind: LinkKind::Page, nofollow: false });
+            page.links.push(Link::to_page(target));
         }
         Ok(Some(Rendering { html: rendered.html, page, stands_alone }))
     }

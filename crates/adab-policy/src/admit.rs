@@ -51,6 +51,8 @@ pub enum Objection {
     Limit(Limit),
     /// Its response was past the limit of this name, so that its signals are unknown.
     LoggedLimit(String),
+    /// It is not expected to bring anything new.
+    Redundant,
 }
 
 /// Gives the body of the policy or licence at a URL, `Ok(None)` where it could not be read, or else the [`Need`].
@@ -194,6 +196,7 @@ fn apply_objection(candidate: &Candidate<'_>, policy: &Policy, admission: &mut A
             admission.skip_at(Limit::UrlLength.name());
         }
         Some(Objection::LoggedLimit(name)) => admission.skip_at(name),
+        Some(Objection::Redundant) => admission.rule = Rule::Redundant,
         Some(Objection::Excluded) | None => {}
     }
 }

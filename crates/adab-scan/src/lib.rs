@@ -13,10 +13,12 @@
 
 mod charset;
 mod embedded;
+mod landmarks;
 mod limit;
 mod links;
 mod media_type;
 mod page;
+mod passages;
 mod paywall;
 mod rsl;
 mod sitemap;
@@ -32,6 +34,7 @@ pub use limit::*;
 pub use links::{Link, LinkKind, Links, resolve};
 pub use media_type::is_html;
 pub use page::{Fact, Meta, Page, scan};
+pub use passages::{MAX_PASSAGES, Passage};
 pub use rsl::{Rsl, RslContent, RslError, RslLicense, RslTerms, read_rsl};
 pub use sitemap::{EntryKind, Sitemap, SitemapEntry, SitemapError, read_sitemap};
 pub use title::close_title;

@@ -27,36 +27,59 @@ pub struct Link<'a> {
     pub kind: LinkKind,
     /// Whether its `rel` holds `nofollow`.
     pub nofollow: bool,
+    /// Whether it stands in the page's navigation, header, footer or sidebar.
+    pub in_menu: bool,
+    /// The start of its text, as written. [`Page::text_of`](crate::Page::text_of) decodes it.
+    pub text: &'a [u8],
 }
 
-/// A page's links in document order, repeats included, in one allocation.
+impl<'a> Link<'a> {
+    /// A link to a page that has no element, such as a redirect's.
+    pub fn to_page(href: &'a str) -> Self {
+        Self { href, kind: LinkKind::Page, nofollow: false, in_menu: false, text: &[] }
+    }
+}
+
+/// The most bytes that are kept of a link's text.
+const LONGEST_TEXT: usize = 96;
+
+/// A page's links in document order, repeats included.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Links {
     hrefs: String,
+    texts: Vec<u8>,
     entries: Vec<Entry>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Entry {
-    end: usize,
+    href_end: usize,
+    text_end: usize,
     kind: LinkKind,
     nofollow: bool,
+    in_menu: bool,
 }
 
 impl Links {
     /// Room for a typical page of this many bytes.
     pub(crate) fn for_page(length: usize) -> Self {
         let links = (length / 256).min(1024);
-        Self { hrefs: String::with_capacity(links * 32), entries: Vec::with_capacity(links) }
+        Self {
+            hrefs: String::with_capacity(links * 32),
+            texts: Vec::with_capacity(links * 16),
+            entries: Vec::with_capacity(links),
+        }
     }
 
     /// Each link in turn.
     pub fn iter(&self) -> impl Iterator<Item = Link<'_>> {
-        let mut start = 0;
-        self.entries.iter().map(move |&Entry { end, kind, nofollow }| {
-            let href = &self.hrefs[start..end];
-            start = end;
-            Link { href, kind, nofollow }
+        let (mut href_start, mut text_start) = (0, 0);
+        self.entries.iter().map(move |&Entry { href_end, text_end, kind, nofollow, in_menu }| {
+            let href = &self.hrefs[href_start..href_end];
+            let text = &self.texts[text_start..text_end];
+            href_start = href_end;
+            text_start = text_end;
+            Link { href, kind, nofollow, in_menu, text }
         })
     }
 
@@ -74,17 +97,41 @@ impl Links {
     pub fn add_refresh_header(&mut self, headers: &http::HeaderMap) {
         let value = headers.get("refresh").map(|value| String::from_utf8_lossy(value.as_bytes()));
         if let Some(href) = value.as_deref().and_then(refresh_url) {
-            self.push(Link { href, kind: LinkKind::Page, nofollow: false });
+            self.push(Link::to_page(href));
         }
     }
 
     /// Adds a link, unless it is empty or a `data:` URL.
-    pub fn push(&mut self, Link { href, kind, nofollow }: Link<'_>) {
+    pub fn push(&mut self, Link { href, kind, nofollow, in_menu, text }: Link<'_>) {
         let href = href.trim_ascii();
         let is_data = href.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"));
         if !href.is_empty() && !is_data {
             self.hrefs.push_str(href);
-            self.entries.push(Entry { end: self.hrefs.len(), kind, nofollow });
+            self.texts.extend_from_slice(text);
+            let (href_end, text_end) = (self.hrefs.len(), self.texts.len());
+            self.entries.push(Entry { href_end, text_end, kind, nofollow, in_menu });
+        }
+    }
+
+    /// Adds a word or more to the text of the link at this index. An image within that link has no text of its own.
+    #[inline]
+    pub(crate) fn add_text(&mut self, index: usize, text: &[u8]) {
+        // Markup that never closes its link must not cost time in the square of its images.
+        const MOST_IMAGES: usize = 16;
+        if self.entries.len() - index > MOST_IMAGES {
+            return;
+        }
+        let start = index.checked_sub(1).map_or(0, |before| self.entries[before].text_end);
+        if self.texts.len() - start >= LONGEST_TEXT {
+            return;
+        }
+        if self.texts.len() > start {
+            self.texts.push(b' ');
+        }
+        let room = LONGEST_TEXT - (self.texts.len() - start);
+        self.texts.extend_from_slice(&text[..text.len().min(room)]);
+        for entry in &mut self.entries[index..] {
+            entry.text_end = self.texts.len();
         }
     }
 }

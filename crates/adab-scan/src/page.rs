@@ -5,9 +5,11 @@ use std::borrow::Cow;
 use encoding_rs::{Encoding, UTF_8};
 use url::Url;
 
+use crate::landmarks::Landmarks;
 use crate::links::{refresh_url, resolve, srcset_urls};
 use crate::media_type::{essence, is_xml};
-use crate::tokenizer::{Tag, Token, Tokenizer, tag};
+use crate::passages::{Passage, PassageReader};
+use crate::tokenizer::{Name, Tag, Token, Tokenizer, tag};
 use crate::{Limit, Link, LinkKind, Links, MAX_MARKUP_ITEMS, MAX_TITLE_CHARS};
 use crate::{charset, paywall, wall};
 
@@ -24,6 +26,12 @@ pub struct Page {
     pub base: Option<String>,
     /// Links to pages, images, scripts and styles.
     pub links: Links,
+    /// The first `<link rel=canonical>`, not resolved.
+    pub canonical: Option<String>,
+    /// Its text and images, up to [`MAX_PASSAGES`](crate::MAX_PASSAGES) of them.
+    pub passages: Vec<Passage>,
+    /// Whether it has a script that a browser would run.
+    pub has_script: bool,
     /// The `<meta>` tags that may address a crawler.
     pub metas: Vec<Meta>,
     /// A page-level schema.org `isAccessibleForFree` that is false.
@@ -41,6 +49,23 @@ impl Page {
     pub fn base_url(&self, url: &Url) -> Url {
         let declared = self.base.as_deref().and_then(|href| resolve(url, href, self.encoding));
         declared.filter(Self::may_be_base).unwrap_or_else(|| url.clone())
+    }
+
+    /// The start of the text of one of its links.
+    pub fn text_of<'a>(&self, link: &Link<'a>) -> Cow<'a, str> {
+        htmlize::unescape(self.encoding.output_encoding().decode_without_bom_handling(link.text).0)
+    }
+
+    /// Whether scripts are all that it has to show, as with an app's shell or a redirect by script.
+    pub fn needs_scripts(&self) -> bool {
+        // Enough for a notice that asks the visitor to turn scripts on.
+        const FEW_WORDS: u32 = 200;
+        const FEW_LINKS: usize = 3;
+        self.has_script
+            && !self.wordy
+            && self.passages.iter().map(|passage| u64::from(passage.word_bytes)).sum::<u64>()
+                < FEW_WORDS.into()
+            && self.links.iter().filter(|link| link.kind == LinkKind::Page).count() < FEW_LINKS
     }
 
     /// Whether a `<base>` that leads here counts. The HTML Standard has browsers ignore these two schemes.
@@ -90,12 +115,18 @@ pub fn scan(body: &[u8], content_type: Option<&str>, max_links: usize) -> Result
         counted: (0, 1),
         seen_title: false,
         open_templates: 0,
+        open_link: None,
+        landmarks: Landmarks::default(),
+        passages: PassageReader::default(),
         page: Page {
             encoding,
             encoding_guessed,
             title: None,
             base: None,
             links: Links::for_page(html.len()),
+            canonical: None,
+            passages: Vec::new(),
+            has_script: false,
             metas: Vec::new(),
             paywall: None,
             rsl_links: Vec::new(),
@@ -123,6 +154,10 @@ struct Scanner<'a> {
     counted: (usize, u32),
     seen_title: bool,
     open_templates: usize,
+    /// The index of the link whose text is being read.
+    open_link: Option<usize>,
+    landmarks: Landmarks,
+    passages: PassageReader,
     page: Page,
 }
 
@@ -132,30 +167,51 @@ impl<'a> Scanner<'a> {
         while let Some(token) = self.tokens.next() {
             match token {
                 Token::Start(start) => self.start_tag(start)?,
-                Token::End(tag::TEMPLATE) => {
-                    self.open_templates = self.open_templates.saturating_sub(1);
-                }
-                Token::Text(text)
-                    if text_bytes < wall::WORDY_BYTES
+                Token::End(name) => self.end_tag(name),
+                Token::Text(text) => {
+                    let text = text.trim_ascii();
+                    if !text.is_empty()
                         && self.open_templates == 0
-                        && !self.tokens.in_foreign_content() =>
-                {
-                    text_bytes += text.trim_ascii().len();
+                        && !self.tokens.in_foreign_content()
+                    {
+                        text_bytes += text.len();
+                        self.text(text);
+                    }
                 }
-                _ => {}
             }
         }
+        self.page.passages = std::mem::take(&mut self.passages).finish();
         self.page.wordy = text_bytes >= wall::WORDY_BYTES;
         if self.tokens.overflowed { Err(Limit::Markup) } else { Ok(()) }
     }
 
     #[inline(always)]
+    fn text(&mut self, text: &[u8]) {
+        self.passages.text(text);
+        if let Some(index) = self.open_link {
+            self.page.links.add_text(index, text);
+        }
+    }
+
+    #[inline(always)]
+    fn end_tag(&mut self, name: Name) {
+        self.passages.tag(name);
+        match name {
+            tag::A => self.open_link = None,
+            tag::TEMPLATE => self.open_templates = self.open_templates.saturating_sub(1),
+            _ => self.landmarks.close(name),
+        }
+    }
+
+    #[inline(always)]
     fn start_tag(&mut self, start: Tag<'a>) -> Result<(), Limit> {
         let in_document = self.open_templates == 0 && !start.foreign;
+        self.passages.tag(start.name);
         match start.name {
-            tag::A | tag::AREA => self.link("href", LinkKind::Page)?,
+            tag::A => self.anchor()?,
+            tag::AREA => self.link("href", LinkKind::Page)?,
             tag::FRAME | tag::IFRAME => self.link("src", LinkKind::Page)?,
-            tag::IMG => self.link("src", LinkKind::Image).and_then(|()| self.srcset())?,
+            tag::IMG => self.image()?,
             tag::SOURCE => self.srcset()?,
             tag::LINK => self.link_element(start)?,
             tag::META => self.meta(start)?,
@@ -165,7 +221,7 @@ impl<'a> Scanner<'a> {
             tag::BASE if in_document && self.page.base.is_none() => {
                 self.page.base = self.attribute("href").map(|href| href.trim_ascii().to_owned());
             }
-            _ => {}
+            name => self.landmarks.open(name),
         }
         Ok(())
     }
@@ -196,7 +252,8 @@ impl<'a> Scanner<'a> {
     fn push(&mut self, href: &str, kind: LinkKind) -> Result<(), Limit> {
         // Only a link to a page has a `rel`, so that a `srcset` never rereads its attributes.
         let nofollow = kind == LinkKind::Page && self.tokens.lists("rel", "nofollow");
-        self.page.links.push(Link { href, kind, nofollow });
+        let in_menu = self.landmarks.in_menu();
+        self.page.links.push(Link { href, kind, nofollow, in_menu, text: &[] });
         if self.page.links.len() > self.max_links { Err(Limit::Links) } else { Ok(()) }
     }
 
@@ -205,12 +262,31 @@ impl<'a> Scanner<'a> {
         self.attribute(attribute).map_or(Ok(()), |href| self.push(&href, kind))
     }
 
+    #[inline]
+    fn anchor(&mut self) -> Result<(), Limit> {
+        let index = self.page.links.len();
+        self.link("href", LinkKind::Page)?;
+        self.open_link = (self.page.links.len() > index).then_some(index);
+        Ok(())
+    }
+
+    fn image(&mut self) -> Result<(), Limit> {
+        if let Some(source) = self.tokens.attribute("src") {
+            self.passages.image(source);
+        }
+        self.link("src", LinkKind::Image)?;
+        self.srcset()
+    }
+
     fn srcset(&mut self) -> Result<(), Limit> {
         let Some(srcset) = self.attribute("srcset") else { return Ok(()) };
         srcset_urls(&srcset).try_for_each(|url| self.push(url, LinkKind::Image))
     }
 
     fn link_element(&mut self, start: Tag<'a>) -> Result<(), Limit> {
+        if self.page.canonical.is_none() && self.tokens.lists("rel", "canonical") {
+            self.page.canonical = self.attribute("href").map(|href| href.trim_ascii().to_owned());
+        }
         let rel = |word| self.tokens.lists("rel", word);
         if rel("stylesheet") {
             self.link("href", LinkKind::Style)
@@ -261,6 +337,10 @@ impl<'a> Scanner<'a> {
             let text_start = self.tokens.offset() - start.text.len();
             self.page.paywall = Some(self.fact(raw, text_start + offset));
         }
+        self.page.has_script = self.page.has_script
+            || ["", "module", "text/javascript", "application/javascript"]
+                .iter()
+                .any(|it| self.has_type(it));
         self.link("src", LinkKind::Script)
     }
 

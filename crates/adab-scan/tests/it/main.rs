@@ -6,6 +6,7 @@ mod embedded;
 mod hostile;
 mod links;
 mod oracle;
+mod passages;
 mod real;
 mod rsl;
 mod signals;

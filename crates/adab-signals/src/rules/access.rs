@@ -92,6 +92,13 @@ pub(super) const LIMIT: Definition = Definition::access(
     "تجاوز حدًّا من حدود الحجم أو العمق",
 );
 
+pub(super) const REDUNDANT: Definition = Definition::access(
+    Skip,
+    "skip.redundant",
+    "an action on a page, or one of many URLs that bring nothing new",
+    "إجراء على صفحة، أو رابط من روابط كثيرة لا تأتي بجديد",
+);
+
 pub(super) const LISTED_FILE: Definition = Definition::access(
     Fetch,
     "listed_file",

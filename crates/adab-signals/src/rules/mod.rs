@@ -55,6 +55,7 @@ rules! {
     Redirects = access::REDIRECTS,
     LoginLink = access::LOGIN_LINK,
     Limit = access::LIMIT,
+    Redundant = access::REDUNDANT,
 
     Noindex = robots_tag::NOINDEX,
     ContentSignalSearch = content_signal::SEARCH,
