@@ -4,7 +4,7 @@
 use crate::tokenizer::{Token, Tokenizer, tag};
 
 /// The title that was just read as `text`, without any markup that it swallowed. The tokenizer goes on from there.
-pub(crate) fn own_text<'a>(text: &'a [u8], tokens: &mut Tokenizer<'a>, html: &[u8]) -> &'a [u8] {
+pub fn own_text<'a>(text: &'a [u8], tokens: &mut Tokenizer<'a>, html: &[u8]) -> &'a [u8] {
     let swallows =
         |tag: &str| text.windows(tag.len()).any(|it| it.eq_ignore_ascii_case(tag.as_bytes()));
     let is_unclosed =
