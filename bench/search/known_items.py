@@ -16,72 +16,26 @@ adab's weights were tuned on seed 1.
 """
 
 import argparse
-import http.client
 import json
 import pickle
 import resource
 import shutil
-import socket
 import subprocess
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import quantiles
-from urllib.parse import quote, urlencode
 
 import tantivy
 from queries import ARABIC, KnownItem, Page, known_items, read_page
+from rig import ADAB, Search, crawl, files, require_private_network, running, served
 
-ADAB = Path(__file__).resolve().parents[2] / "target/release/adab"
 HANDBOOK = Path("/usr/share/doc/debian-handbook/html")
-PORT = 8080
-
-Search = Callable[[str], list[str]]
-
-
-def files() -> dict[str, Path]:
-    """Every page's file, by its URL."""
-    return {
-        f"http://127.0.0.1:{PORT}/{name}/{quote(str(path.relative_to(root)), '/!')}": path
-        for name, root in roots().items()
-        for path in sorted(root.rglob("*.html"))
-    }
 
 
 def roots() -> dict[str, Path]:
     sysroot = subprocess.check_output(["rustc", "--print", "sysroot"], text=True)
     return {"handbook": HANDBOOK, "rust": Path(sysroot.strip()) / "share/doc/rust/html"}
-
-
-@contextmanager
-def running(command: list[str], port: int) -> Iterator[None]:
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        try:
-            for _ in range(600):
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.1)
-            yield
-        finally:
-            process.terminate()
-
-
-def crawl(adab: str, work: Path) -> None:
-    places = "".join(f"location /{n}/ {{ alias {p}/; }}" for n, p in roots().items())
-    (work / "nginx.conf").write_text(
-        f"daemon off; master_process off; pid {work}/nginx.pid; events {{}} http {{"
-        "access_log off; log_not_found off; gzip on; types { text/html html; }"
-        f"server {{ listen 127.0.0.1:{PORT}; {places} }} }}"
-    )
-    (work / "urls.txt").write_text("\n".join(files()))
-    with running(["nginx", "-e", "stderr", "-c", f"{work}/nginx.conf"], PORT):
-        options = ["--purpose", "search", "--delay", "0", "--contact", "a@example.org"]
-        options += ["--allow-network", "127.0.0.1/32"]
-        paths = ["--input", f"{work}/urls.txt", "--out", f"{work}/crawl"]
-        subprocess.run([adab, "fetch", *paths, *options], check=True, stdout=2)
 
 
 def children_cpu() -> float:
@@ -98,14 +52,14 @@ def report_indexing(adab: str, work: Path) -> None:
         cpu = children_cpu() - before
         print(f"{name}: {pages:,} pages, {cpu:.1f} CPU s, {pages / cpu:,.0f} pages/s")
     size = sum(path.stat().st_size for path in (work / "crawl/index").rglob("*"))
-    html = sum(path.stat().st_size for path in files().values())
+    html = sum(path.stat().st_size for path in files(roots()).values())
     print(f"Index: {size / 1e6:.0f} MB, for {html / 1e6:.0f} MB of HTML\n")
 
 
 def read_pages(work: Path) -> list[Page]:
     cache = work / "texts.pickle"
     if not cache.exists():
-        read = [page for it in files().items() if (page := read_page(*it))]
+        read = [page for it in files(roots()).items() if (page := read_page(*it))]
         cache.write_bytes(pickle.dumps(read))
     pages: list[Page] = pickle.loads(cache.read_bytes())
     return pages
@@ -143,19 +97,6 @@ def plain_bm25(pages: list[Page], work: Path) -> Search:
         any_term = [(tantivy.Occur.Should, clause) for clause in clauses]
         hits = searcher.search(tantivy.Query.boolean_query(any_term), 10).hits
         return [searcher.doc(address)["url"][0] for _, address in hits]
-
-    return search
-
-
-def served(port: int, seconds: list[float]) -> Search:
-    connection = http.client.HTTPConnection("127.0.0.1", port)
-
-    def search(query: str) -> list[str]:
-        start = time.perf_counter()
-        connection.request("GET", "/api/search?" + urlencode({"q": query}))
-        answer = connection.getresponse().read()
-        seconds.append(time.perf_counter() - start)
-        return [hit["url"] for hit in json.loads(answer)["hits"]]
 
     return search
 
@@ -203,12 +144,10 @@ def main() -> None:
     parser.add_argument("--keep-index", action="store_true", help="don't time indexing")
     options = parser.parse_args()
     adab, work = options.adab, options.work
-    if [name for _, name in socket.if_nameindex() if name.startswith(("e", "w"))]:
-        parser.error("these pages name outside hosts: run it under `unshare -rn`")
-    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    require_private_network()
     work.mkdir(parents=True, exist_ok=True)
     if not (work / "crawl").exists():
-        crawl(adab, work)
+        crawl(adab, work, roots(), files(roots()))
     if not options.keep_index:
         report_indexing(adab, work)
     pages = read_pages(work)

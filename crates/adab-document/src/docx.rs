@@ -21,10 +21,13 @@ pub(crate) fn read(package: &mut Package<'_>) -> Result<Document, NoText> {
     for part in [BODY, "word/footnotes.xml", "word/endnotes.xml"] {
         package.walk(part, |step, element, ancestors| {
             // Deleted text is no longer said, and a fallback repeats the drawing beside it.
-            let is_left_out = |it: &Element<'_>| matches!(it.local_name(), "del" | "moveFrom" | "Fallback");
+            let is_left_out =
+                |it: &Element<'_>| matches!(it.local_name(), "del" | "moveFrom" | "Fallback");
             match step {
                 _ if ancestors.iter().any(is_left_out) => {}
-                Step::Open => writer.open(element, ancestors.last().map_or("", Element::local_name)),
+                Step::Open => {
+                    writer.open(element, ancestors.last().map_or("", Element::local_name))
+                }
                 Step::Close => writer.close(element),
             }
         })?;
@@ -116,7 +119,9 @@ impl Writer {
     }
 
     fn end_paragraph(&mut self) {
-        let Some(paragraph) = self.paragraphs.pop().filter(|it| !it.html.is_empty()) else { return };
+        let Some(paragraph) = self.paragraphs.pop().filter(|it| !it.html.is_empty()) else {
+            return;
+        };
         let tag = match paragraph.heading_level {
             Some(level) => format!("h{}", level.clamp(1, 6)),
             None if paragraph.is_list_item => "li".to_owned(),

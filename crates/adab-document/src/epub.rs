@@ -14,9 +14,12 @@ pub(crate) const CONTAINER: &str = "META-INF/container.xml";
 pub(crate) fn read(package: &mut Package<'_>) -> Result<Document, NoText> {
     let roots = attributes(package, CONTAINER, "rootfile", "full-path")?;
     let root = roots.first().ok_or(NoText::Damaged)?;
-    let (mut metadata, mut files, mut spine) = (Metadata::default(), HashMap::default(), Vec::new());
+    let (mut metadata, mut files, mut spine) =
+        (Metadata::default(), HashMap::default(), Vec::new());
     package.walk(root, |step, element, _| match (step, element.local_name()) {
-        (Step::Open, "item") => files.extend(element.attribute("id").zip(element.attribute("href"))),
+        (Step::Open, "item") => {
+            files.extend(element.attribute("id").zip(element.attribute("href")))
+        }
         (Step::Open, "itemref") => spine.extend(element.attribute("idref")),
         (Step::Close, _) => metadata.add_dublin_core(element),
         (Step::Open, _) => {}
@@ -67,7 +70,9 @@ fn body_of(xhtml: &str) -> String {
         let tag = piece.strip_suffix("/>").and_then(|piece| piece.rsplit_once('<'));
         let name = tag.and_then(|(_, tag)| tag.split_whitespace().next());
         // A browser reads `</br>` as another line break.
-        if let Some(name) = name.filter(|name| *name != "br" && name.chars().all(char::is_alphanumeric)) {
+        if let Some(name) =
+            name.filter(|name| *name != "br" && name.chars().all(char::is_alphanumeric))
+        {
             html.extend(["</", name, ">"]);
         }
     }

@@ -33,7 +33,9 @@ impl<'a> Package<'a> {
 
     /// A part's text. A part that is missing has none.
     pub fn text(&mut self, name: &str) -> Result<String, NoText> {
-        let Some(&(place, method)) = self.parts.get(name.as_bytes()) else { return Ok(String::new()) };
+        let Some(&(place, method)) = self.parts.get(name.as_bytes()) else {
+            return Ok(String::new());
+        };
         let stored = self.archive.get_entry(place).or(Err(NoText::Damaged))?.data();
         let reader: Box<dyn Read> = match method {
             CompressionMethod::STORE => Box::new(stored),

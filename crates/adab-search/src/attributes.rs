@@ -11,7 +11,7 @@ use url::Url;
 
 use crate::error::{Result, SearchError};
 use crate::schema::FIELDS;
-use crate::words::{Cut, Stemmer, marked};
+use crate::words::{Cut, Name, Stemmer, marked};
 use crate::{Language, Region};
 
 /// Attributes by their pages' [keys](key_of).
@@ -45,6 +45,8 @@ pub(crate) struct Attributes {
 pub(crate) struct Terms {
     /// The most characters that may be shown. At 0, the page is found by its title and URL alone.
     pub snippet_limit: u32,
+    /// Whether the page limits its snippets or has a paywall, so that only its start may be shown.
+    pub is_limited: bool,
     /// Whether the text may be context for generated answers.
     pub ai_input: bool,
     pub expires: Option<Timestamp>,
@@ -57,8 +59,11 @@ pub(crate) struct Reading {
     pub version: Option<i64>,
     pub has_text: bool,
     /// From 0 to 1.
-    #[serde(rename = "design")]
     pub quality: f32,
+    /// From 0, for prose, to 1, for a list of links.
+    pub listing: f32,
+    /// Hashes that its copies share: of its text, and of its title with its canonical URL.
+    pub copy_keys: Vec<u64>,
     pub language: Option<Language>,
     pub region: Option<Region>,
     #[serde(skip)]
@@ -101,7 +106,13 @@ impl Outlinks {
 
 impl Attributes {
     /// The attributes as they are indexed, with what links from other pages add to them.
-    pub fn to_document(&self, key: u64, links: f32, anchors: &str) -> TantivyDocument {
+    pub fn to_document(
+        &self,
+        key: u64,
+        links: f32,
+        anchors: &str,
+        copy_group: u64,
+    ) -> TantivyDocument {
         let (Self { terms, reading, .. }, fields) = (self, &*FIELDS);
         let snippet_limit = if reading.has_text { terms.snippet_limit } else { 0 };
         let mut document = TantivyDocument::new();
@@ -117,7 +128,13 @@ impl Attributes {
                 fields.anchors,
                 marked(Cut::Stems(Stemmer::of(reading.language)), anchors),
             );
+            let names: Vec<String> =
+                anchors.lines().filter_map(|text| Name::Link.of(text)).collect();
+            document.add_text(fields.link_names, marked(Cut::Lines, &names.join("\n")));
         }
+        document.add_f64(fields.listing, reading.listing.into());
+        document.add_u64(fields.copy_group, copy_group);
+        document.add_u64(fields.is_limited, (terms.is_limited || snippet_limit == 0).into());
         document.add_f64(fields.links, links.into());
         document.add_f64(fields.quality, reading.quality.into());
         document.add_u64(fields.language, reading.language.map_or(0, |it| it.0.into()));

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use crate::build::{self, Updated};
 use crate::query::{self, Snapshot};
 use crate::store::Store;
-use crate::{Query, Results, SearchError};
+use crate::{Contents, Query, Results, SearchError};
 
 /// A search index, which need not exist yet. Threads and processes may share one.
 pub struct Index {
@@ -55,6 +55,21 @@ impl Index {
         query::run(&*self.current(crawl, now)?, query)
     }
 
+    /// Titles and headings that complete what a searcher has begun to type.
+    pub fn suggest(
+        &self,
+        crawl: &Output,
+        typed: &str,
+        now: Timestamp,
+    ) -> Result<Vec<String>, SearchError> {
+        query::suggest(&*self.current(crawl, now)?, typed)
+    }
+
+    /// What the index searches.
+    pub fn contents(&self, crawl: &Output, now: Timestamp) -> Result<Contents, SearchError> {
+        self.current(crawl, now)?.contents()
+    }
+
     /// Does what the next search would have to do first.
     pub fn prepare(&self, crawl: &Output, now: Timestamp) -> Result<(), SearchError> {
         self.current(crawl, now).map(drop)
@@ -76,7 +91,7 @@ impl Index {
         let store = Store::write(&self.path)?;
         build::update(&store, crawl, now, &self.progress)?;
         let watermark =
-            store.watermark()?.ok_or_else(|| SearchError::index("its update left no stamp"))?;
+            store.watermark()?.ok_or_else(|| SearchError::index("its update left no watermark"))?;
         Ok(open.insert(Arc::new(Snapshot::of(&store, watermark)?)).clone())
     }
 }

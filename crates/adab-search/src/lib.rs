@@ -30,4 +30,4 @@ pub use build::Updated;
 pub use error::SearchError;
 pub use index::{Index, erase};
 pub use locale::{Language, Region};
-pub use query::{Clicks, Factor, Hit, Query, Results};
+pub use query::{Clicks, Contents, Factor, Hit, Query, Results};

@@ -10,12 +10,17 @@ use tantivy::schema::{
 };
 
 pub(crate) const TOKENIZER: &str = "adab";
+/// What the term of a page's own host begins with, in the field `wording`.
+pub(crate) const HOST_MARK: char = '!';
 
 /// The names of the fast fields. Both kinds have the key, and only attributes have the others.
 pub(crate) mod column {
     pub const KEY: &str = "key";
     pub const LINKS: &str = "links";
-    pub const QUALITY: &str = "design";
+    pub const QUALITY: &str = "quality";
+    pub const LISTING: &str = "listing";
+    pub const COPY_GROUP: &str = "copy_group";
+    pub const IS_LIMITED: &str = "is_limited";
     pub const LANGUAGE: &str = "language";
     pub const REGION: &str = "region";
     pub const SNIPPET_LIMIT: &str = "snippet_limit";
@@ -31,11 +36,20 @@ pub(crate) struct Fields {
     pub spelling: Field,
     pub headings: Field,
     pub body: Field,
-    /// The spellings and pairs of words in the title and the body, and the title's names.
+    /// The spellings and pairs of words in the title and the body, the names of the title and the sections, and the page's sites.
     pub wording: Field,
     /// The URL's words.
     pub address: Field,
+    /// The offsets in the body at which sections start and their headings end.
+    pub sections: Field,
+    pub suggestions: Field,
     pub shown_url: Field,
+    /// The heading that stands in for a missing title.
+    pub shown_headline: Field,
+    /// A line for each section that has an anchor: its offset, a space and the anchor.
+    pub shown_anchors: Field,
+    pub shown_date: Field,
+    pub shown_license: Field,
     pub shown_title: Field,
     pub shown_body: Field,
 
@@ -43,7 +57,11 @@ pub(crate) struct Fields {
     pub attributes: Field,
     pub outlinks: Field,
     pub anchors: Field,
+    pub link_names: Field,
     pub links: Field,
+    pub listing: Field,
+    pub copy_group: Field,
+    pub is_limited: Field,
     pub quality: Field,
     pub language: Field,
     pub region: Field,
@@ -68,13 +86,23 @@ pub(crate) static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
         body: schema.add_text_field("body", placed()),
         wording: schema.add_text_field("wording", words(IndexRecordOption::Basic)),
         address: schema.add_text_field("address", counted()),
+        sections: schema.add_text_field("sections", placed()),
+        suggestions: schema.add_text_field("suggestions", words(IndexRecordOption::Basic)),
+        shown_headline: schema.add_text_field("shown_headline", STORED),
+        shown_anchors: schema.add_text_field("shown_anchors", STORED),
+        shown_date: schema.add_text_field("shown_date", STORED),
+        shown_license: schema.add_text_field("shown_license", STORED),
         shown_url: schema.add_text_field("shown_url", STORED),
         shown_title: schema.add_text_field("shown_title", STORED),
         shown_body: schema.add_text_field("shown_body", STORED),
-        is_attributes: schema.add_bool_field("is_card", INDEXED),
-        attributes: schema.add_text_field("card", STORED),
+        is_attributes: schema.add_bool_field("is_attributes", INDEXED),
+        attributes: schema.add_text_field("attributes", STORED),
         outlinks: schema.add_bytes_field("outlinks", STORED),
         anchors: schema.add_text_field("anchors", counted()),
+        link_names: schema.add_text_field("link_names", counted()),
+        listing: schema.add_f64_field(column::LISTING, FAST),
+        copy_group: schema.add_u64_field(column::COPY_GROUP, FAST),
+        is_limited: schema.add_u64_field(column::IS_LIMITED, FAST),
         links: schema.add_f64_field(column::LINKS, FAST),
         quality: schema.add_f64_field(column::QUALITY, FAST),
         language: schema.add_u64_field(column::LANGUAGE, FAST),

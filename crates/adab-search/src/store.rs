@@ -13,7 +13,7 @@ use crate::watermark::Watermark;
 use crate::words::Terms;
 
 /// The contents of the file `format`. Change it with the schema, and with anything that changes a page's terms.
-const FORMAT: &str = "adab search index 2\n";
+const FORMAT: &str = "adab search index 3\n";
 const FORMAT_FILE: &str = "format";
 const LOCK_FILE: &str = "lock";
 const SEGMENTS: &str = "segments";
@@ -81,7 +81,8 @@ impl Store {
         let (mut texts, mut all_attributes) = (Vec::new(), Vec::new());
         for segment in self.index.searchable_segments()? {
             let reader = SegmentReader::open(&segment)?;
-            let count = reader.inverted_index(FIELDS.is_attributes)?.doc_freq(&every_card());
+            let count =
+                reader.inverted_index(FIELDS.is_attributes)?.doc_freq(&every_attributes_document());
             let kind = if count.map_err(SearchError::index)? > 0 {
                 &mut all_attributes
             } else {
@@ -105,7 +106,7 @@ impl Store {
     }
 }
 
-pub(crate) fn every_card() -> Term {
+pub(crate) fn every_attributes_document() -> Term {
     Term::from_field_bool(FIELDS.is_attributes, true)
 }
 

@@ -51,13 +51,16 @@ pub(super) fn reading_order(clusters: &mut [&str], page: Direction) -> (String, 
     // A line of an Arabic page may hold only Latin words, and then its full stop stands at their left.
     let ends_at_left = clusters.first().is_some_and(|first| [".", ":", "،", "؛"].contains(first));
     let has_arabic = line.right_to_left > 0 || ends_at_left;
-    let is_right_to_left = has_arabic && (page.is_right_to_left() || line.right_to_left > line.left_to_right);
+    let is_right_to_left =
+        has_arabic && (page.is_right_to_left() || line.right_to_left > line.left_to_right);
     if is_right_to_left {
         read_from_right(clusters);
     } else if line.right_to_left > 0 {
         for stretch in clusters.split_mut(|cluster| class_of(cluster) == Class::Left) {
             let is_right = |cluster: &&str| class_of(cluster) == Class::Right;
-            if let (Some(first), Some(last)) = (stretch.iter().position(is_right), stretch.iter().rposition(is_right)) {
+            if let (Some(first), Some(last)) =
+                (stretch.iter().position(is_right), stretch.iter().rposition(is_right))
+            {
                 read_from_right(&mut stretch[first..=last]);
             }
         }
@@ -78,9 +81,11 @@ fn read_from_right(clusters: &mut [&str]) {
 /// From the first Latin word to the last word or number after it, with a bracket that closes one inside it.
 fn latin_phrase(stretch: &[&str]) -> Option<std::ops::Range<usize>> {
     let first = stretch.iter().position(|cluster| class_of(cluster) == Class::Left)?;
-    let digits = stretch[..first].iter().rev().take_while(|it| class_of(it) == Class::Digit).count();
+    let digits =
+        stretch[..first].iter().rev().take_while(|it| class_of(it) == Class::Digit).count();
     let mut end = stretch.iter().rposition(|cluster| class_of(cluster) != Class::Neutral)? + 1;
-    let count = |bracket: &str, end: usize| stretch[first..end].iter().filter(|it| **it == bracket).count();
+    let count =
+        |bracket: &str, end: usize| stretch[first..end].iter().filter(|it| **it == bracket).count();
     if stretch.get(end) == Some(&")") && count("(", end) > count(")", end) {
         end += 1;
     }
@@ -89,12 +94,15 @@ fn latin_phrase(stretch: &[&str]) -> Option<std::ops::Range<usize>> {
 
 /// A number keeps the separators that stand alone between its digits, as in `3.14` and `12:30`.
 fn reverse_numbers(stretch: &mut [&str]) {
-    let is_digit = |stretch: &[&str], index: usize| stretch.get(index).is_some_and(|it| class_of(it) == Class::Digit);
+    let is_digit = |stretch: &[&str], index: usize| {
+        stretch.get(index).is_some_and(|it| class_of(it) == Class::Digit)
+    };
     let mut start = 0;
     while start < stretch.len() {
         let mut end = start + 1;
         while is_digit(stretch, start) && end < stretch.len() {
-            let is_separator = [".", ",", ":", "/", "،"].contains(&stretch[end]) && is_digit(stretch, end + 1);
+            let is_separator =
+                [".", ",", ":", "/", "،"].contains(&stretch[end]) && is_digit(stretch, end + 1);
             if !is_digit(stretch, end) && !is_separator {
                 break;
             }
@@ -110,9 +118,13 @@ const BRACKETS: [(char, char); 4] = [('(', ')'), ('[', ']'), ('{', '}'), ('«', 
 /// Right-to-left text draws a bracket mirrored. Some producers name the bracket that was typed, and others the one
 /// that is drawn, so each bracket is turned to face the words that it touches.
 pub(super) fn mend_brackets<'a>(lines: impl Iterator<Item = &'a mut String>) {
-    for line in lines.filter(|line| line.contains(|c| BRACKETS.iter().any(|&(open, close)| c == open || c == close))) {
+    for line in lines.filter(|line| {
+        line.contains(|c| BRACKETS.iter().any(|&(open, close)| c == open || c == close))
+    }) {
         let letters: Vec<char> = line.chars().collect();
-        let is_gap = |index: Option<usize>| index.and_then(|index| letters.get(index)).is_none_or(|c| " .,:،؛؟!".contains(*c));
+        let is_gap = |index: Option<usize>| {
+            index.and_then(|index| letters.get(index)).is_none_or(|c| " .,:،؛؟!".contains(*c))
+        };
         let facing = |(index, &letter): (usize, &char)| {
             let pair = BRACKETS.iter().find(|&&(open, close)| letter == open || letter == close);
             let follows_space = index == 0 || letters[index - 1] == ' ';

@@ -81,10 +81,17 @@ impl Collector {
     pub fn draw<'a>(&mut self, page: &Page<'a>, cache: &InterpreterCache<'a>) {
         let (width, height) = page.render_dimensions();
         let area = Rect::new(0.0, 0.0, width.into(), height.into());
-        let settings = InterpreterSettings { render_content: RenderContent::PAGE, ..InterpreterSettings::default() };
+        let settings = InterpreterSettings {
+            render_content: RenderContent::PAGE,
+            ..InterpreterSettings::default()
+        };
         let transform = page.initial_transform(false).to_kurbo();
         self.step(1);
-        interpret_page(page, &mut Context::new(transform, area, cache, page.xref(), settings), self);
+        interpret_page(
+            page,
+            &mut Context::new(transform, area, cache, page.xref(), settings),
+            self,
+        );
     }
 
     /// The page's glyphs that have letters, in the order in which they were drawn.
@@ -92,7 +99,8 @@ impl Collector {
         self.marked.clear();
         let mut glyphs = std::mem::take(&mut self.glyphs);
         // A glyph with no letters and no width, such as a letter's separate dots, loses nothing.
-        self.unmapped += glyphs.iter().filter(|it| it.text.is_empty() && it.right > it.left).count();
+        self.unmapped +=
+            glyphs.iter().filter(|it| it.text.is_empty() && it.right > it.left).count();
         self.mapped += glyphs.iter().map(|it| it.text.chars().count()).sum::<usize>();
         glyphs.retain(|glyph| !glyph.text.is_empty() || glyph.right > glyph.left);
         glyphs
@@ -100,7 +108,10 @@ impl Collector {
 
     fn step(&mut self, steps: usize) {
         self.steps += steps;
-        if self.steps > MAX_STEPS || self.glyphs.len() > MAX_PAGE_GLYPHS || self.started.elapsed() > MAX_TIME {
+        if self.steps > MAX_STEPS
+            || self.glyphs.len() > MAX_PAGE_GLYPHS
+            || self.started.elapsed() > MAX_TIME
+        {
             std::panic::resume_unwind(Box::new(()));
         }
     }
@@ -123,15 +134,20 @@ impl<'a> Device<'a> for Collector {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, _: &DrawMode) {
         self.step(run.glyphs().len());
         let is_vertical = run.writing_mode() == WritingMode::Vertical;
-        let placed = run.glyphs().iter().map(|glyph| place(glyph, props.transform * glyph.transform(), is_vertical));
-        self.glyphs.extend(placed.filter(|glyph| glyph.size.is_normal() && glyph.right.is_finite()));
+        let placed = run
+            .glyphs()
+            .iter()
+            .map(|glyph| place(glyph, props.transform * glyph.transform(), is_vertical));
+        self.glyphs
+            .extend(placed.filter(|glyph| glyph.size.is_normal() && glyph.right.is_finite()));
     }
 
     fn begin_marked_content(&mut self, tag: &[u8], properties: Option<&Dict<'_>>) {
         self.step(1);
         let actual = properties.and_then(|it| it.get::<object::String<'_>>(b"ActualText"));
         let kind = properties.and_then(|it| it.get::<object::Name<'_>>(b"Type"));
-        let is_pagination = tag == b"Artifact" && kind.is_some_and(|it| it.as_str() == "Pagination");
+        let is_pagination =
+            tag == b"Artifact" && kind.is_some_and(|it| it.as_str() == "Pagination");
         self.marked.push(match actual {
             Some(text) => Marked::ActualText(self.glyphs.len(), text_string(text.as_bytes())),
             None if is_pagination => Marked::Pagination(self.glyphs.len()),
@@ -160,7 +176,14 @@ impl<'a> Device<'a> for Collector {
         self.step(1);
     }
 
-    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'a>>, _: BlendMode, _: bool, _: bool) {
+    fn push_transparency_group(
+        &mut self,
+        _: f32,
+        _: Option<SoftMask<'a>>,
+        _: BlendMode,
+        _: bool,
+        _: bool,
+    ) {
         self.step(1);
     }
 
@@ -215,7 +238,12 @@ fn plain_letters(text: &str) -> String {
             }
             '\u{fb00}'..='\u{fdf2}' | '\u{fe80}'..='\u{fefc}' => plain.extend(letter.nfkc()),
             _ if letter.is_whitespace() => plain.push(' '),
-            '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{feff}' | '\u{fffd}' | '\u{ffff}' => {}
+            '\u{200e}'
+            | '\u{200f}'
+            | '\u{202a}'..='\u{202e}'
+            | '\u{feff}'
+            | '\u{fffd}'
+            | '\u{ffff}' => {}
             _ if letter.is_control() => {}
             _ => plain.push(letter),
         }

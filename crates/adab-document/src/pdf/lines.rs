@@ -32,7 +32,8 @@ pub(super) fn of_page(glyphs: Vec<Glyph>) -> Vec<Line> {
         if !rows.last().is_some_and(|row| row.continues_with(&glyph)) {
             if let Some(row) = rows.last_mut() {
                 let distance = |baseline: f32, mark: &Glyph| (mark.baseline - baseline).abs();
-                let own = marks.extract_if(.., |it| distance(row.baseline, it) < distance(glyph.baseline, it));
+                let own = marks
+                    .extract_if(.., |it| distance(row.baseline, it) < distance(glyph.baseline, it));
                 row.marks.extend(own.collect::<Vec<_>>());
             }
             rows.push(Row { baseline: glyph.baseline, size: glyph.size, ..Row::default() });
@@ -46,7 +47,9 @@ pub(super) fn of_page(glyphs: Vec<Glyph>) -> Vec<Line> {
         row.marks.append(&mut marks);
     }
     let mut lines: Vec<Line> = rows.into_iter().filter_map(|row| row.into_line(page)).collect();
-    bidi::mend_brackets(lines.iter_mut().filter(|line| line.is_right_to_left).map(|line| &mut line.text));
+    bidi::mend_brackets(
+        lines.iter_mut().filter(|line| line.is_right_to_left).map(|line| &mut line.text),
+    );
     lines
 }
 
@@ -64,7 +67,8 @@ impl Row {
     fn continues_with(&self, glyph: &Glyph) -> bool {
         // Joined Arabic letters may climb from the baseline, so the glyph before counts too.
         self.letters.last().is_some_and(|last| {
-            let rise = (glyph.baseline - self.baseline).abs().min((glyph.baseline - last.baseline).abs());
+            let rise =
+                (glyph.baseline - self.baseline).abs().min((glyph.baseline - last.baseline).abs());
             last.angle == glyph.angle && rise < LINE_GAP * self.size.max(glyph.size)
         })
     }
@@ -82,12 +86,16 @@ impl Row {
         let middle = |glyph: &Glyph| glyph.left.midpoint(glyph.right);
         letters.sort_by(|a, b| middle(a).total_cmp(&middle(b)));
         // Bold is sometimes faked by drawing each glyph twice.
-        letters.dedup_by(|a, b| a.text == b.text && (a.left - b.left).abs() < 0.25 * (a.right - a.left));
+        letters.dedup_by(|a, b| {
+            a.text == b.text && (a.left - b.left).abs() < 0.25 * (a.right - a.left)
+        });
         for mark in marks {
-            let index = letters.partition_point(|letter| letter.right < mark.left).min(letters.len() - 1);
+            let index =
+                letters.partition_point(|letter| letter.right < mark.left).min(letters.len() - 1);
             let near = index.saturating_sub(1)..(index + 2).min(letters.len());
             let distance = |it: &Glyph| (it.left - mark.left).max(mark.left - it.right);
-            let bases = letters[near].iter_mut().filter(|it| it.text.chars().any(char::is_alphabetic));
+            let bases =
+                letters[near].iter_mut().filter(|it| it.text.chars().any(char::is_alphabetic));
             if let Some(base) = bases.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
                 base.text += &mark.text;
             }
@@ -110,7 +118,8 @@ impl Row {
         let (first, last) = (inked.next()?, inked.next_back());
         // The glyph of the median size speaks for the line, and not an initial or an exponent.
         let mut by_size: Vec<&Glyph> = letters.iter().collect();
-        let usual = *by_size.select_nth_unstable_by(letters.len() / 2, |a, b| a.size.total_cmp(&b.size)).1;
+        let usual =
+            *by_size.select_nth_unstable_by(letters.len() / 2, |a, b| a.size.total_cmp(&b.size)).1;
         Some(Line {
             text: text.trim().to_owned(),
             left: first.left,

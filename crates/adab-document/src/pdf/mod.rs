@@ -57,7 +57,9 @@ fn read_pages(file: &[u8]) -> Result<Document, NoText> {
             false => NoText::Empty,
         });
     }
-    let stated = |text: &Option<Box<[u8]>>| text.as_deref().map(text_string).filter(|it| !it.trim().is_empty());
+    let stated = |text: &Option<Box<[u8]>>| {
+        text.as_deref().map(text_string).filter(|it| !it.trim().is_empty())
+    };
     let metadata = Metadata {
         title: stated(&pdf.metadata().title),
         authors: stated(&pdf.metadata().author).into_iter().collect(),

@@ -14,7 +14,8 @@ pub(super) fn to_html(mut pages: Vec<Vec<Line>>) -> String {
     remove_running_lines(&mut pages);
     let lines: Vec<&Line> = pages.iter().flatten().collect();
     let body_size = most_common(lines.iter().map(|line| (line.size, line.text.len())));
-    let leadings = lines.windows(2).map(|pair| (pair[0].baseline - pair[1].baseline) / pair[0].size);
+    let leadings =
+        lines.windows(2).map(|pair| (pair[0].baseline - pair[1].baseline) / pair[0].size);
     let leading = most_common(leadings.filter(|it| (0.8..3.0).contains(it)).map(|it| (it, 1)));
 
     let (mut html, mut start) = (String::new(), 0);
@@ -53,13 +54,15 @@ fn remove_running_lines(pages: &mut [Vec<Line>]) {
     };
     let outermost = |page: &[Line]| {
         let baselines = || page.iter().map(|line| line.baseline);
-        let (bottom, top) = (baselines().fold(f32::MAX, f32::min), baselines().fold(f32::MIN, f32::max));
+        let (bottom, top) =
+            (baselines().fold(f32::MAX, f32::min), baselines().fold(f32::MIN, f32::max));
         move |line: &Line| line.baseline - bottom < 1.0 || top - line.baseline < 1.0
     };
     let mut counts: HashMap<(String, i32), usize> = HashMap::default();
     for page in pages.iter() {
         let is_outermost = outermost(page);
-        let mut patterns: Vec<_> = page.iter().filter(|line| is_outermost(line)).map(pattern).collect();
+        let mut patterns: Vec<_> =
+            page.iter().filter(|line| is_outermost(line)).map(pattern).collect();
         patterns.dedup();
         for pattern in patterns {
             *counts.entry(pattern).or_default() += 1;
@@ -69,7 +72,8 @@ fn remove_running_lines(pages: &mut [Vec<Line>]) {
     for page in pages.iter_mut().filter(|page| page.len() > 2) {
         let is_outermost = outermost(page);
         let is_running = |line: &Line| {
-            let is_page_number = line.text.chars().count() <= 3 && line.text.chars().all(char::is_numeric);
+            let is_page_number =
+                line.text.chars().count() <= 3 && line.text.chars().all(char::is_numeric);
             is_page_number || counts.get(&pattern(line)).is_some_and(|&count| count >= enough)
         };
         page.retain(|line| !(is_outermost(line) && is_running(line)));
@@ -80,12 +84,19 @@ fn remove_running_lines(pages: &mut [Vec<Line>]) {
 fn continues(paragraph: &[&Line], next: &Line, leading: f32) -> bool {
     let Some(last) = paragraph.last() else { return false };
     let size = last.size;
-    if (next.size - size).abs() > 0.1 * size || next.text.starts_with(['•', '▪', '◦', '●']) {
+    if (next.size - size).abs() > 0.1 * size || next.text.starts_with(['•', '▪', '◦', '●'])
+    {
         return false;
     }
     let ends_sentence = last.text.ends_with(['.', '!', '?', ':', '؟', '۔', '。']);
     let drop = (last.baseline - next.baseline) / size;
-    let widest = paragraph.iter().rev().take(3).chain([&next]).map(|it| it.right - it.left).fold(0.0, f32::max);
+    let widest = paragraph
+        .iter()
+        .rev()
+        .take(3)
+        .chain([&next])
+        .map(|it| it.right - it.left)
+        .fold(0.0, f32::max);
     let spare = (widest - (last.right - last.left)) / size;
     match drop {
         // The next line is at the top of another column or page.
@@ -118,5 +129,8 @@ fn joined(lines: &[&Line]) -> String {
 /// Justified Arabic is stretched by kashidas inside words. One at the end of a word, as in `هـ`, was typed.
 fn without_kashida(text: &str) -> impl Iterator<Item = char> {
     let following = text.chars().skip(1).chain([' ']);
-    text.chars().zip(following).filter(|&(letter, next)| letter != 'ـ' || !('ء'..='ي').contains(&next)).map(|pair| pair.0)
+    text.chars()
+        .zip(following)
+        .filter(|&(letter, next)| letter != 'ـ' || !('ء'..='ي').contains(&next))
+        .map(|pair| pair.0)
 }

@@ -11,7 +11,8 @@ use crate::{MAX_UNPACKED_BYTES, NoText};
 
 /// Checks the object streams and cross-reference streams, which are unpacked while the file is being opened.
 pub(super) fn check_structure(file: &[u8]) -> Result<(), NoText> {
-    let mut marks: Vec<usize> = memmem::find_iter(file, b"/ObjStm").chain(memmem::find_iter(file, b"/XRef")).collect();
+    let mut marks: Vec<usize> =
+        memmem::find_iter(file, b"/ObjStm").chain(memmem::find_iter(file, b"/XRef")).collect();
     marks.sort_unstable();
     let (mut total, mut reached) = (0, 0);
     for mark in marks {
@@ -30,7 +31,9 @@ pub(super) fn check_structure(file: &[u8]) -> Result<(), NoText> {
 pub(super) fn check_streams(pdf: &Pdf) -> Result<(), NoText> {
     let (mut total, mut lengths) = (0, foldhash::HashMap::default());
     for stream in pdf.objects().into_iter().filter_map(Object::into_stream) {
-        let is = |key: &[u8], value: &str| stream.dict().get::<Name<'_>>(key).is_some_and(|it| it.as_str() == value);
+        let is = |key: &[u8], value: &str| {
+            stream.dict().get::<Name<'_>>(key).is_some_and(|it| it.as_str() == value)
+        };
         if !is(b"Subtype", "Image") && !is(b"Type", "EmbeddedFile") {
             let length = unpacked_length(&stream);
             lengths.insert(stream.obj_id(), length);
@@ -43,7 +46,8 @@ pub(super) fn check_streams(pdf: &Pdf) -> Result<(), NoText> {
         let several = page.raw().get::<Array<'_>>(b"Contents");
         let several = several.iter().flat_map(Array::iter::<Stream<'_>>);
         for stream in page.raw().get::<Stream<'_>>(b"Contents").into_iter().chain(several) {
-            let length = *lengths.entry(stream.obj_id()).or_insert_with(|| unpacked_length(&stream));
+            let length =
+                *lengths.entry(stream.obj_id()).or_insert_with(|| unpacked_length(&stream));
             total = within_limit(length.saturating_add(total))?;
         }
     }

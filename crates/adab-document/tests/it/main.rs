@@ -13,7 +13,12 @@ fn body(file: &[u8]) -> Result<String, NoText> {
 
 #[test]
 fn other_files_are_not_documents() {
-    for file in [&b""[..], b"<p>A PDF begins with %PDF-1.7</p>", b"It begins with %PDF-1.7", b"PK\x03\x04cut"] {
+    for file in [
+        &b""[..],
+        b"<p>A PDF begins with %PDF-1.7</p>",
+        b"It begins with %PDF-1.7",
+        b"PK\x03\x04cut",
+    ] {
         assert_eq!(adab_document::read(file), None);
     }
 }

@@ -8,8 +8,10 @@ fn zip(parts: &[(&str, &str)]) -> Vec<u8> {
     let mut archive = rawzip::ZipArchiveWriter::new(Vec::new());
     for (name, text) in parts {
         let method = rawzip::CompressionMethod::DEFLATE;
-        let (mut entry, config) = archive.new_file(*name).compression_method(method).start().unwrap();
-        let mut writer = config.wrap(flate2::write::DeflateEncoder::new(&mut entry, flate2::Compression::fast()));
+        let (mut entry, config) =
+            archive.new_file(*name).compression_method(method).start().unwrap();
+        let mut writer = config
+            .wrap(flate2::write::DeflateEncoder::new(&mut entry, flate2::Compression::fast()));
         writer.write_all(text.as_bytes()).unwrap();
         let (encoder, descriptor) = writer.finish().unwrap();
         encoder.finish().unwrap();
@@ -29,8 +31,14 @@ fn a_docx_keeps_its_structure_and_leaves_out_what_is_deleted_or_hidden() {
         <w:tbl><w:tr><w:tc><w:p><w:r><w:t>cell</w:t></w:r></w:p></w:tc></w:tr></w:tbl></w:body></w:document>"#;
     let file = zip(&[
         ("word/document.xml", document),
-        ("word/styles.xml", r#"<w:styles><w:style w:styleId="1"><w:name w:val="heading 1"/></w:style></w:styles>"#),
-        ("word/footnotes.xml", "<w:footnotes><w:p><w:r><w:t>A note.</w:t></w:r></w:p></w:footnotes>"),
+        (
+            "word/styles.xml",
+            r#"<w:styles><w:style w:styleId="1"><w:name w:val="heading 1"/></w:style></w:styles>"#,
+        ),
+        (
+            "word/footnotes.xml",
+            "<w:footnotes><w:p><w:r><w:t>A note.</w:t></w:r></w:p></w:footnotes>",
+        ),
         ("docProps/core.xml", "<cp:coreProperties><dc:title>Tea</dc:title></cp:coreProperties>"),
     ]);
     assert_eq!(
@@ -45,11 +53,20 @@ fn epub(encrypted: &str) -> Vec<u8> {
     let package = r#"<package><manifest><item id="a" href="text/a.xhtml"/><item id="b" href="text/%D8%A8.xhtml"/>
         </manifest><spine><itemref idref="b"/><itemref idref="a"/></spine></package>"#;
     zip(&[
-        ("META-INF/container.xml", r#"<container><rootfile full-path="book/content.opf"/></container>"#),
-        ("META-INF/encryption.xml", &format!(r#"<encryption><CipherReference URI="{encrypted}"/></encryption>"#)),
+        (
+            "META-INF/container.xml",
+            r#"<container><rootfile full-path="book/content.opf"/></container>"#,
+        ),
+        (
+            "META-INF/encryption.xml",
+            &format!(r#"<encryption><CipherReference URI="{encrypted}"/></encryption>"#),
+        ),
         ("book/content.opf", package),
         ("book/text/a.xhtml", "<html><head><title/></head><body><p>Second.</p></body></html>"),
-        ("book/text/ب.xhtml", "<html><body dir='rtl'><script src='a.js'/><p>الأول<br/></p></body></html>"),
+        (
+            "book/text/ب.xhtml",
+            "<html><body dir='rtl'><script src='a.js'/><p>الأول<br/></p></body></html>",
+        ),
     ])
 }
 

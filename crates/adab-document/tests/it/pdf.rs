@@ -6,7 +6,8 @@ use proptest::prelude::*;
 use crate::body;
 
 fn stream(entries: &str, data: &[u8]) -> Vec<u8> {
-    [format!("<< {entries} /Length {} >>\nstream\n", data.len()).as_bytes(), data, b"\nendstream"].concat()
+    [format!("<< {entries} /Length {} >>\nstream\n", data.len()).as_bytes(), data, b"\nendstream"]
+        .concat()
 }
 
 /// A PDF with these pages' contents. The font `/Arabic` draws meem, lam-alef and seen for `a`, `b` and `c`.
@@ -15,15 +16,25 @@ fn pdf(contents: &[Vec<u8>]) -> Vec<u8> {
         3 beginbfchar <61> <fee1> <62> <06440627> <63> <0633> endbfchar endcmap";
     let font = "/Type /Font /Subtype /Type1 /BaseFont /Helvetica";
     let kids: String = (0..contents.len()).map(|page| format!("{} 0 R ", 4 + 2 * page)).collect();
-    let resources = format!("/Font << /Latin << {font} >> /Arabic << {font} /ToUnicode 3 0 R >> >>");
+    let resources =
+        format!("/Font << /Latin << {font} >> /Arabic << {font} /ToUnicode 3 0 R >> >>");
     let mut objects = vec![
         b"<< /Type /Catalog /Pages 2 0 R >>".to_vec(),
-        format!("<< /Type /Pages /Kids [{kids}] /Count {} /Resources << {resources} >> >>", contents.len()).into(),
+        format!(
+            "<< /Type /Pages /Kids [{kids}] /Count {} /Resources << {resources} >> >>",
+            contents.len()
+        )
+        .into(),
         stream("", letters),
     ];
     for content in contents {
         let number = objects.len() + 2;
-        objects.push(format!("<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] /Contents {number} 0 R >>").into());
+        objects.push(
+            format!(
+                "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] /Contents {number} 0 R >>"
+            )
+            .into(),
+        );
         objects.push(content.clone());
     }
     let (mut file, mut table) = (b"%PDF-1.7\n".to_vec(), String::from("0000000000 65535 f \n"));
@@ -32,7 +43,11 @@ fn pdf(contents: &[Vec<u8>]) -> Vec<u8> {
         file.extend([format!("{} 0 obj\n", index + 1).as_bytes(), object, b"\nendobj\n"].concat());
     }
     let (size, start) = (objects.len() + 1, file.len());
-    write!(file, "xref\n0 {size}\n{table}trailer\n<< /Size {size} /Root 1 0 R >>\nstartxref\n{start}\n%%EOF").unwrap();
+    write!(
+        file,
+        "xref\n0 {size}\n{table}trailer\n<< /Size {size} /Root 1 0 R >>\nstartxref\n{start}\n%%EOF"
+    )
+    .unwrap();
     file
 }
 
@@ -102,14 +117,18 @@ proptest! {
 #[test]
 #[ignore = "needs ../shared/data"]
 fn real_files_of_several_producers_give_their_text_or_their_reason() {
-    let read = |name: &str| body(&std::fs::read(adab_testkit::shared_data("pdfs").join(name)).unwrap());
+    let read =
+        |name: &str| body(&std::fs::read(adab_testkit::shared_data("pdfs").join(name)).unwrap());
     assert_eq!(read("005-libreoffice-writer-password.pdf"), Err(NoText::Locked));
     assert_eq!(read("019-grayscale-image.pdf"), Err(NoText::Scanned));
     for (name, text) in [
         ("011-google-doc-document.pdf", "Beautiful is better than ugly."),
         ("015-habibi.pdf", "حَبيبي"),
         ("015-habibi-rotated.pdf", "حَبيبي"),
-        ("026-multicolumn.pdf", "Ut purus elit, vestibulum ut, placerat ac, adipiscing vitae, felis."),
+        (
+            "026-multicolumn.pdf",
+            "Ut purus elit, vestibulum ut, placerat ac, adipiscing vitae, felis.",
+        ),
     ] {
         let body = read(name).unwrap();
         assert!(body.contains(text), "{name}: {body}");

@@ -1,7 +1,7 @@
 //! Which pages belong in the index, and on what terms: each URL's latest `search` verdict (U11).
 
 use adab_folder::{Outcome, Record, Takedowns, Usable};
-use adab_policy::signals::Directives;
+use adab_policy::signals::{Directives, name};
 use adab_policy::{Decision, MAX_REDIRECTS, fingerprint};
 use foldhash::HashMap;
 use jiff::Timestamp;
@@ -29,6 +29,8 @@ impl Page {
             targets: vec![target_of(&record.url)],
             terms: Terms {
                 snippet_limit: if may_use { limit } else { 0 },
+                is_limited: directives.max_snippet.is_some()
+                    || line.signals.iter().any(|it| it.name == name::PAYWALL),
                 ai_input: line.uses.ai_input == Decision::Fetch,
                 expires: directives.unavailable_after,
             },

@@ -1,5 +1,7 @@
 //! Brings an index into line with its crawl.
 
+mod copies;
+mod document;
 mod graph;
 mod latest;
 mod quality;

@@ -9,17 +9,18 @@ use crate::Language;
 pub(super) const UNKNOWN: f32 = 0.5 * LAYOUT + (1.0 - LAYOUT);
 /// The layout's share of the quality. The rest is for not repeating a better page.
 const LAYOUT: f32 = 0.25;
+const SHORTEST_LISTING_BYTES: usize = 100;
 
 /// From 0 to 1. The page's weight counts against it from 100 kB to 3.2 MB.
 pub(super) fn of(page: &Extract, url: &Url, language: Option<Language>, bytes: usize) -> f32 {
     let lightness = 1.0 - ((bytes as f32 / 100_000.0).log2() / 5.0).clamp(0.0, 1.0);
     let layout = 0.4 * f32::from(page.mobile_viewport) + 0.3 * page.main_share + 0.3 * lightness;
-    let is_second_hand = is_listing(&page.text) || is_untranslated(page, url, language);
+    let is_second_hand = is_source_code(&page.text) || is_untranslated(page, url, language);
     LAYOUT * layout + (1.0 - LAYOUT) * f32::from(!is_second_hand)
 }
 
 /// Whether nearly all of a text is source code, whose comments repeat the pages that were made from them.
-fn is_listing(text: &str) -> bool {
+fn is_source_code(text: &str) -> bool {
     let is_code = |line: &&str| {
         [" ", "\t", "//", "/*", "#"].iter().any(|start| line.starts_with(start))
             || line.ends_with([';', '{', '}', '('])
@@ -43,4 +44,16 @@ fn is_untranslated(page: &Extract, url: &Url, language: Option<Language>) -> boo
     let english = "en".parse().ok();
     language == english
         && edition.and_then(|tag| tag.parse().ok()).is_some_and(|it| Some(it) != english)
+}
+
+/// How far a page is a list of links, as an index or a table of contents is: from 0 to 1.
+pub(super) fn listing(page: &Extract) -> f32 {
+    let in_links: usize =
+        page.links.iter().filter(|link| link.in_main_text).map(|link| link.text.len()).sum();
+    let share = in_links as f32 / page.text.len().max(1) as f32;
+    if page.text.len() < SHORTEST_LISTING_BYTES {
+        0.0
+    } else {
+        ((share - 0.25) / 0.4).clamp(0.0, 1.0)
+    }
 }

@@ -8,24 +8,22 @@ use adab_folder::{Archive, Usable};
 use adab_policy::{host_of, normalise};
 use foldhash::HashMap;
 use parking_lot::Mutex;
-use percent_encoding::percent_decode_str;
-use tantivy::TantivyDocument;
-use url::{Position, Url};
+use url::Url;
 
+use super::document::Text;
 use super::latest::Page;
-use super::quality;
 use super::writer::{Writer, threads};
+use super::{copies, quality};
 use crate::Region;
 use crate::attributes::{Attributes, Outlink, Outlinks, Reading, target_of};
 use crate::error::Result;
-use crate::schema::FIELDS;
-use crate::words::{Cut, Stemmer, marked, names};
+use crate::words::Stemmer;
 
 /// The most of a page's text that is indexed.
 const LONGEST_TEXT_BYTES: usize = 4 << 20;
 const LONGEST_TITLE_CHARS: usize = 1000;
 /// The most text that waits in memory for tantivy, whose own queue counts only documents.
-const BATCH_BYTES: usize = 256 << 20;
+const BATCH_BYTES: usize = 48 << 20;
 const TEXTS_FOR_A_TARGET: usize = 3;
 
 /// Indexes the pages' texts and returns their attributes. A page whose record was erased has neither.
@@ -45,14 +43,15 @@ pub(super) fn pages(
             let mut archive = usable.output().archive();
             while batch.load(Relaxed) < BATCH_BYTES {
                 let Some((key, page)) = waiting.lock().next() else { break };
-                let text = Text::read(usable, &page, &mut archive).unwrap_or_else(|error| {
-                    unreadable.lock().push(format!("{}: {error}", page.record.url));
-                    Some(Text { version: None, ..Text::unread(&page) })
-                });
-                if let Some(text) = text {
-                    batch.fetch_add(text.extract.text.len(), Relaxed);
-                    let reading = text.reading(&page);
-                    writer.add(text.to_document(
+                let read =
+                    Read::from_archive(usable, &page, &mut archive).unwrap_or_else(|error| {
+                        unreadable.lock().push(format!("{}: {error}", page.record.url));
+                        Some(Read { version: None, ..Read::unread(&page) })
+                    });
+                if let Some(read) = read {
+                    batch.fetch_add(read.text.extract.text.len(), Relaxed);
+                    let reading = read.reading(&page);
+                    writer.add(read.text.to_document(
                         key,
                         &page.record.url,
                         Stemmer::of(reading.language),
@@ -74,78 +73,72 @@ pub(super) fn pages(
     Ok(all_attributes.into_inner())
 }
 
-/// What may be used of a page.
-struct Text {
-    extract: Extract,
+/// What came of reading a page.
+struct Read {
+    text: Text,
     /// The size of its HTML, where that was read.
     bytes: Option<usize>,
     version: Option<i64>,
 }
 
-impl Text {
+impl Read {
     fn unread(page: &Page) -> Self {
-        let extract = Extract { title: page.record.entry.line.title.clone(), ..Extract::default() };
-        Self { extract, bytes: None, version: Some(page.version) }
+        let line = &page.record.entry.line;
+        let extract = Extract {
+            title: line.title.clone(),
+            full_title: line.title.clone(),
+            ..Extract::default()
+        };
+        let date = line.fetched_at.unwrap_or(line.time).strftime("%F").to_string();
+        let text = Text { extract, lacks_title: false, date, license: None };
+        Self { text, bytes: None, version: Some(page.version) }
     }
 
-    fn read(usable: &Usable<'_>, page: &Page, archive: &mut Archive) -> Result<Option<Self>> {
+    fn from_archive(
+        usable: &Usable<'_>,
+        page: &Page,
+        archive: &mut Archive,
+    ) -> Result<Option<Self>> {
         Ok(usable.read(&page.record, archive)?.ok().map(|content| Self::of(page, content)))
     }
 
     fn of(page: &Page, content: adab_folder::Reading) -> Self {
-        let mut text = Self::unread(page);
-        text.bytes = content.html_bytes;
-        text.extract = content.extract.unwrap_or(text.extract);
-        let Extract { text: body, description, title, .. } = &mut text.extract;
+        let unread = Self::unread(page);
+        let Some(mut extract) = content.extract else { return unread };
+        let Extract { text: body, description, full_title, .. } = &mut extract;
         body.truncate(body.floor_char_boundary(LONGEST_TEXT_BYTES));
         if let Some(description) = description.take().filter(|it| !body.contains(it)) {
             body.extend([if body.is_empty() { "" } else { "\n" }, &description]);
         }
-        *title = title.take().map(|title| title.chars().take(LONGEST_TITLE_CHARS).collect());
-        text
+        *full_title =
+            full_title.take().map(|title| title.chars().take(LONGEST_TITLE_CHARS).collect());
+        let text = Text {
+            lacks_title: page.record.entry.line.title.is_none(),
+            date: extract.published.take().unwrap_or(unread.text.date),
+            license: content.license.map(|license| license.as_str().to_owned()),
+            extract,
+        };
+        Self { text, bytes: content.html_bytes, version: unread.version }
     }
 
     fn reading(&self, page: &Page) -> Reading {
-        let Extract { text, title, declared_language, links, .. } = &self.extract;
+        let (extract, url) = (&self.text.extract, &page.record.url);
+        let Extract { text, title, declared_language, links, .. } = extract;
         let declared = declared_language.as_deref();
         let sample = if text.is_empty() { title.as_deref().unwrap_or_default() } else { text };
         let language = adab_extract::language(sample, declared).and_then(|tag| tag.parse().ok());
-        let quality = |bytes| quality::of(&self.extract, &page.record.url, language, bytes);
         Reading {
             version: self.version,
             has_text: !text.is_empty(),
-            quality: self.bytes.map_or(quality::UNKNOWN, quality),
+            quality: self
+                .bytes
+                .map_or(quality::UNKNOWN, |bytes| quality::of(extract, url, language, bytes)),
+            listing: quality::listing(extract),
+            copy_keys: copies::keys(extract, url.as_str()),
             language,
-            region: Region::of_page(host_of(&page.record.url), declared),
-            outlinks: if page.nofollow {
-                Outlinks::default()
-            } else {
-                outlinks(links, &page.record.url)
-            },
+            region: Region::of_page(host_of(url), declared),
+            outlinks: if page.nofollow { Outlinks::default() } else { outlinks(links, url) },
         }
-    }
-
-    fn to_document(&self, key: u64, url: &Url, stemmer: Stemmer) -> TantivyDocument {
-        let (Extract { text, title, headings, .. }, fields) = (&self.extract, &*FIELDS);
-        let address = percent_decode_str(&url[Position::BeforeHost..]).decode_utf8_lossy();
-        let (mut document, stems) = (TantivyDocument::new(), Cut::Stems(stemmer));
-        document.add_u64(fields.key, key);
-        document.add_text(fields.shown_url, url);
-        document.add_text(fields.address, marked(stems, &address));
-        if let Some(title) = title {
-            document.add_text(fields.shown_title, title);
-            document.add_text(fields.title, marked(stems, title));
-            document.add_text(fields.spelling, marked(Cut::Unstemmed, title));
-            document.add_text(fields.wording, marked(Cut::Wording, title));
-            for name in names(title) {
-                document.add_text(fields.wording, marked(Cut::Whole, &name));
-            }
-        }
-        document.add_text(fields.headings, marked(stems, &headings.join("\n")));
-        document.add_text(fields.shown_body, text);
-        document.add_text(fields.body, marked(stems, text));
-        document.add_text(fields.wording, marked(Cut::Wording, text));
-        document
     }
 }
 

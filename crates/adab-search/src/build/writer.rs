@@ -5,11 +5,12 @@ use std::num::NonZero;
 use tantivy::indexer::{IndexWriterOptions, NoMergePolicy};
 use tantivy::{IndexWriter, SegmentReader, TantivyDocument, Term};
 
+use super::copies;
 use super::graph::Graph;
 use crate::attributes::AttributesByKey;
 use crate::error::{Result, SearchError};
 use crate::schema::FIELDS;
-use crate::store::{Store, every_card};
+use crate::store::{Store, every_attributes_document};
 use crate::watermark::Watermark;
 
 const MEMORY_PER_THREAD: usize = 96 << 20;
@@ -53,10 +54,15 @@ impl<'a> Writer<'a> {
 
     pub fn replace_attributes(&mut self, all_attributes: &AttributesByKey) -> Result<()> {
         self.end_segments()?;
-        self.writer.delete_term(every_card());
-        let graph = Graph::of(all_attributes);
+        self.writer.delete_term(every_attributes_document());
+        let (graph, groups) = (Graph::of(all_attributes), copies::groups(all_attributes));
         all_attributes.iter().enumerate().try_for_each(|(page, (&key, attributes))| {
-            self.add(attributes.to_document(key, graph.strength(page), &graph.anchor_text(page)))
+            self.add(attributes.to_document(
+                key,
+                graph.strength(page),
+                &graph.anchor_text(page),
+                groups[page],
+            ))
         })
     }
 
@@ -69,7 +75,7 @@ impl<'a> Writer<'a> {
             return Err(SearchError::index(format_args!("cannot delete {}", file.display())));
         }
         let mut commit = self.writer.prepare_commit()?;
-        commit.set_payload(&serde_json::to_string(&watermark).expect("a stamp is plain data"));
+        commit.set_payload(&serde_json::to_string(&watermark).expect("a watermark is plain data"));
         commit.commit()?;
         Ok(self.writer.wait_merging_threads()?)
     }

@@ -1,13 +1,16 @@
 //! Where the query's words stand in a page, and how near together.
 
+use std::ops::Range;
+
 use tantivy::postings::Postings;
 use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{DocSet, Term};
 
-use super::snapshot::Snapshot;
+use super::snapshot::{Page, Segment, Snapshot};
 use super::terms::Sought;
 use crate::error::{Result, SearchError};
 use crate::schema::FIELDS;
+use crate::words::OFFSET_TERM;
 
 /// What words earn, for each unit of rarity, by standing in the query's order and by sharing a stretch of text.
 const IN_ORDER: f32 = 0.8;
@@ -22,19 +25,23 @@ const LIKE_PHRASE: f32 = 2.0;
 const SLACK_BYTES: u32 = 4;
 /// Room for punctuation and indentation, between words that are known to be neighbours somewhere.
 const PAIR_SLACK_BYTES: u32 = 24;
+/// Room for punctuation or diacritics inside a phrase in quotes.
+const QUOTED_SLACK_BYTES: u32 = 10;
 /// A word with less than this share of the rarest word's rarity is everywhere, and marks no stretch.
 const NEGLIGIBLE: f32 = 0.15;
 
 /// For each word of the query, its offsets in one page.
 #[derive(Clone)]
 pub(super) struct Places {
-    title: Vec<Vec<u32>>,
-    body: Vec<Vec<u32>>,
+    pub title: Vec<Vec<u32>>,
+    pub body: Vec<Vec<u32>>,
+    /// Each section's start and the end of its heading, and then the end of the text.
+    sections: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Stretch {
-    pub start: u32,
+struct Stretch {
+    start: u32,
     /// The rarities of the different words in it, beyond the rarest.
     company: f32,
 }
@@ -48,44 +55,53 @@ impl Places {
     ) -> Result<Vec<Self>> {
         let mut pages: Vec<_> = pages.map(|page| &index.pages[page as usize]).enumerate().collect();
         pages.sort_unstable_by_key(|(_, page)| page.text);
-        let in_field = |field: Field| -> Result<Vec<Vec<Vec<u32>>>> {
-            let mut found = vec![vec![Vec::new(); words.len()]; pages.len()];
-            for pages in pages.chunk_by(|a, b| a.1.text.0 == b.1.text.0) {
-                let terms = index.texts[pages[0].1.text.0].reader.inverted_index(field)?;
-                for (number, word) in words.iter().enumerate() {
-                    for (stem, stemmers) in &word.stems {
-                        let pages = pages.iter().filter(|(_, it)| it.stemmer.bit() & stemmers != 0);
-                        if pages.clone().next().is_none() {
-                            continue;
-                        }
-                        let term = Term::from_field_text(field, stem);
-                        let postings =
-                            terms.read_postings(&term, IndexRecordOption::WithFreqsAndPositions);
-                        let Some(mut postings) = postings.map_err(SearchError::index)? else {
-                            continue;
-                        };
-                        for &(at, page) in pages {
-                            if postings.doc() <= page.text.1
-                                && postings.seek(page.text.1) == page.text.1
-                            {
-                                postings.positions(&mut found[at][number]);
-                            }
-                        }
-                    }
+        let none = vec![Vec::new(); words.len()];
+        let mut found =
+            vec![Self { title: none.clone(), body: none, sections: Vec::new() }; pages.len()];
+        for pages in pages.chunk_by(|a, b| a.1.text.0 == b.1.text.0) {
+            let segment = &index.texts[pages[0].1.text.0];
+            each_positions(segment, (FIELDS.sections, OFFSET_TERM), pages, |at, offsets| {
+                found[at].sections = offsets.to_vec()
+            })?;
+            for (number, word) in words.iter().enumerate() {
+                for (stem, stemmers) in &word.stems {
+                    let pages: Vec<_> = pages
+                        .iter()
+                        .copied()
+                        .filter(|(_, it)| it.stemmer.bit() & stemmers != 0)
+                        .collect();
+                    each_positions(segment, (FIELDS.title, stem), &pages, |at, new| {
+                        merge(&mut found[at].title[number], new)
+                    })?;
+                    each_positions(segment, (FIELDS.body, stem), &pages, |at, new| {
+                        merge(&mut found[at].body[number], new)
+                    })?;
                 }
             }
-            Ok(found)
-        };
-        let both = in_field(FIELDS.title)?.into_iter().zip(in_field(FIELDS.body)?);
-        Ok(both.map(|(title, body)| Self { title, body }).collect())
+        }
+        Ok(found)
+    }
+
+    /// The bytes of the section that holds an offset, and the end of its heading.
+    pub fn section_at(&self, offset: u32) -> (Range<u32>, u32) {
+        let (sections, text_end) = self.sections.as_chunks::<2>();
+        let next = sections.partition_point(|&[start, _]| start <= offset);
+        let end = sections.get(next).map(|[start, _]| start).or(text_end.first());
+        let [start, heading_end] = next.checked_sub(1).map_or([0, 0], |at| sections[at]);
+        (start..end.map_or(u32::MAX, |&end| end.max(offset + 1)), heading_end)
+    }
+
+    /// Whether the title or the text has all the words in a row.
+    pub fn has_phrase(&self, words: &[Sought]) -> bool {
+        let order = in_order(words);
+        [&self.title, &self.body]
+            .iter()
+            .any(|places| has_phrase(places, &order, QUOTED_SLACK_BYTES))
     }
 
     /// The page's score for having the words near together.
     pub fn proximity(&self, words: &[Sought], has_every_pair: bool) -> f32 {
-        let mut order: Vec<(u32, usize)> = (words.iter().enumerate())
-            .flat_map(|(number, word)| word.offsets.iter().map(move |&offset| (offset, number)))
-            .collect();
-        order.sort_unstable();
+        let order = in_order(words);
         let pair = |pair: &[(u32, usize)]| {
             let ((from, first), (to, second)) = (pair[0], pair[1]);
             let follows = |places: &[Vec<u32>]| follows(&places[first], &places[second], to - from);
@@ -107,10 +123,51 @@ impl Places {
         order.windows(2).map(pair).sum::<f32>() + worth * quoted + TOGETHER * together
     }
 
-    /// The first stretch of the main text that has the most of the query.
-    pub fn best_stretch(&self, words: &[Sought], bytes: u32) -> Stretch {
-        stretches(&self.body, words, [bytes])[0]
+    /// The start of the first stretch within a part of the main text that has the most of the query.
+    pub fn best_stretch(&self, words: &[Sought], part: Range<u32>, bytes: u32) -> u32 {
+        let within =
+            |offsets: &Vec<u32>| offsets.iter().copied().filter(|at| part.contains(at)).collect();
+        let places: Vec<Vec<u32>> = self.body.iter().map(within).collect();
+        stretches(&places, words, [bytes])[0].start
     }
+}
+
+/// Gives a term's positions in each of these pages, which are of one segment and in its order.
+fn each_positions(
+    segment: &Segment,
+    (field, term): (Field, &str),
+    pages: &[(usize, &Page)],
+    mut found: impl FnMut(usize, &[u32]),
+) -> Result<()> {
+    if pages.is_empty() {
+        return Ok(());
+    }
+    let (terms, term) = (segment.reader.inverted_index(field)?, Term::from_field_text(field, term));
+    let postings = terms.read_postings(&term, IndexRecordOption::WithFreqsAndPositions);
+    let Some(mut postings) = postings.map_err(SearchError::index)? else { return Ok(()) };
+    let mut positions = Vec::new();
+    for &(at, page) in pages {
+        let doc = page.text.1;
+        if postings.doc() <= doc && postings.seek(doc) == doc {
+            postings.positions(&mut positions);
+            found(at, &positions);
+        }
+    }
+    Ok(())
+}
+
+fn merge(offsets: &mut Vec<u32>, new: &[u32]) {
+    offsets.extend(new);
+    offsets.sort();
+}
+
+/// The offset in the query and the number of each word, in the query's order.
+fn in_order(words: &[Sought]) -> Vec<(u32, usize)> {
+    let mut order: Vec<(u32, usize)> = (words.iter().enumerate())
+        .flat_map(|(number, word)| word.offsets.iter().map(move |&offset| (offset, number)))
+        .collect();
+    order.sort_unstable();
+    order
 }
 
 /// 1 where the second word ever follows the first as closely as in the query, falling quickly with distance.

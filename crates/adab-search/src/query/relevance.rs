@@ -1,13 +1,12 @@
 //! Scores every page that has any of the query's words: BM25 in each field, one word at a time.
 
-use tantivy::Term;
 use tantivy::fieldnorm::FieldNormReader;
-use tantivy::schema::{Field, IndexRecordOption};
+use tantivy::schema::Field;
 
 use super::Factor;
 use super::snapshot::{Segment, Snapshot};
 use super::terms::Sought;
-use crate::error::{Result, SearchError};
+use crate::error::Result;
 use crate::schema::FIELDS;
 
 /// The parts of a text score, in the order that [`Factor`] declares them.
@@ -44,15 +43,15 @@ pub(super) struct Relevance<'a> {
 fn sources(index: &Snapshot) -> Result<Vec<Source<'_>>> {
     // The last two numbers are the field's weight, and BM25's b: how much its length counts against it.
     let table = [
-        (FIELDS.title, Factor::Title, &index.texts, 1.0, 0.9),
-        (FIELDS.spelling, Factor::Title, &index.texts, 1.0, 0.9),
-        (FIELDS.headings, Factor::Headings, &index.texts, 0.1, 0.75),
-        (FIELDS.body, Factor::Body, &index.texts, 3.0, 0.95),
-        (FIELDS.anchors, Factor::Anchors, &index.all_attributes, 0.15, 0.5),
-        (FIELDS.address, Factor::Url, &index.texts, 0.1, 0.75),
+        (FIELDS.title, Factor::Title, 1.0, 0.9),
+        (FIELDS.spelling, Factor::Title, 1.0, 0.9),
+        (FIELDS.headings, Factor::Headings, 0.1, 0.75),
+        (FIELDS.body, Factor::Body, 3.0, 0.75),
+        (FIELDS.anchors, Factor::Anchors, 0.15, 0.5),
+        (FIELDS.address, Factor::Url, 0.1, 0.75),
     ];
-    let source = |(field, factor, segments, weight, b): (_, _, _, f32, f32)| {
-        let segments: &[Segment] = Vec::as_slice(segments);
+    let source = |(field, factor, weight, b): (_, _, f32, f32)| {
+        let segments = index.segments(field);
         let mut words = 0;
         for segment in segments {
             words += segment.reader.inverted_index(field)?.total_num_tokens();
@@ -94,7 +93,7 @@ impl<'a> Relevance<'a> {
 
     /// What a page keeps of its score, so that one word in every field does not beat all the words in one.
     pub fn coverage(&self, page: usize) -> f32 {
-        (self.covered[page] / self.whole).powi(2)
+        if self.whole > 0.0 { (self.covered[page] / self.whole).powi(2) } else { 1.0 }
     }
 
     /// For each of these pages, the shares of its score by [`FACTORS`].
@@ -107,7 +106,9 @@ impl<'a> Relevance<'a> {
                 })?;
             }
         }
-        let shares = |parts: [f32; 5]| parts.map(|part| part / parts.iter().sum::<f32>());
+        let shares = |parts: [f32; 5]| {
+            parts.map(|part| part / parts.iter().sum::<f32>().max(f32::MIN_POSITIVE))
+        };
         Ok(pages.iter().map(|&page| shares(parts[page as usize])).collect())
     }
 }
@@ -132,21 +133,13 @@ impl Source<'_> {
     }
 
     fn each_posting(&self, term: &str, mut found: impl FnMut(usize, f32)) -> Result<()> {
-        let term = Term::from_field_text(self.field, term);
-        for Segment { reader, pages, .. } in self.segments {
-            let postings = reader.inverted_index(self.field)?;
-            let postings = postings.read_block_postings(&term, IndexRecordOption::WithFreqs);
-            let Some(mut block) = postings.map_err(SearchError::index)? else { continue };
-            let lengths = reader.get_fieldnorms_reader(self.field)?;
-            while !block.docs().is_empty() {
-                for (&doc, &count) in block.docs().iter().zip(block.freqs()) {
-                    let (count, half) =
-                        (count as f32, self.half[usize::from(lengths.fieldnorm_id(doc))]);
-                    found(pages[doc as usize] as usize, self.weight * count / (count + half));
-                }
-                block.advance();
-            }
-        }
-        Ok(())
+        self.segments.iter().try_for_each(|segment| {
+            let lengths = segment.reader.get_fieldnorms_reader(self.field)?;
+            segment.each_posting(self.field, term, |page, doc, count| {
+                let (count, half) =
+                    (count as f32, self.half[usize::from(lengths.fieldnorm_id(doc))]);
+                found(page, self.weight * count / (count + half));
+            })
+        })
     }
 }

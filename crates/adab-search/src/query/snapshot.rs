@@ -1,13 +1,14 @@
 //! An index as it stood at one moment, ready to be searched.
 
+use adab_policy::Purpose;
 use foldhash::HashMap;
-use tantivy::schema::{Field, Value};
+use tantivy::schema::{Field, IndexRecordOption, Value};
 use tantivy::store::StoreReader;
-use tantivy::{DocId, SegmentReader, TantivyDocument};
+use tantivy::{DocId, SegmentReader, TantivyDocument, Term};
 
 use crate::Language;
 use crate::error::{Result, SearchError};
-use crate::schema::{FIELDS, column};
+use crate::schema::{FIELDS, HOST_MARK, column};
 use crate::store::Store;
 use crate::watermark::Watermark;
 use crate::words::Stemmer;
@@ -41,6 +42,11 @@ pub(super) struct Page {
     pub stemmer: Stemmer,
     pub links: f32,
     pub quality: f32,
+    pub listing: f32,
+    /// A number that its copies share, or 0 where it has none.
+    pub copy_group: u64,
+    /// Whether only the start of its text may be shown.
+    pub is_limited: bool,
     pub language: u32,
     pub region: u32,
     pub snippet_limit: u32,
@@ -48,7 +54,18 @@ pub(super) struct Page {
 }
 
 /// What is stored of a page, to be shown.
-pub(super) struct Shown(TantivyDocument);
+pub(super) struct Stored(TantivyDocument);
+
+/// What an index searches.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Contents {
+    /// How many pages it has.
+    pub pages: usize,
+    /// Their hosts, the one with the most pages first.
+    pub hosts: Vec<String>,
+    /// The codes of their languages, in the same order.
+    pub languages: Vec<String>,
+}
 
 impl Snapshot {
     pub fn of(store: &Store, watermark: Watermark) -> Result<Self> {
@@ -67,6 +84,8 @@ impl Snapshot {
                 (whole(column::KEY)?, whole(column::LANGUAGE)?, whole(column::REGION)?);
             let (snippet, passage) = (whole(column::SNIPPET_LIMIT)?, whole(column::PASSAGE_LIMIT)?);
             let (links, quality) = (real(column::LINKS)?, real(column::QUALITY)?);
+            let (listing, copy_group) = (real(column::LISTING)?, whole(column::COPY_GROUP)?);
+            let is_limited = whole(column::IS_LIMITED)?;
             pages.extend(reader.doc_ids_alive().filter_map(|doc| {
                 let language = language.get_val(doc) as u32;
                 let stemmer = || Stemmer::of(Some(Language(language)));
@@ -76,6 +95,9 @@ impl Snapshot {
                     stemmer: *stemmers.entry(language).or_insert_with(stemmer),
                     links: links.get_val(doc) as f32,
                     quality: quality.get_val(doc) as f32,
+                    listing: listing.get_val(doc) as f32,
+                    copy_group: copy_group.get_val(doc),
+                    is_limited: is_limited.get_val(doc) > 0,
                     language,
                     region: region.get_val(doc) as u32,
                     snippet_limit: snippet.get_val(doc) as u32,
@@ -100,9 +122,80 @@ impl Snapshot {
         if having == 0 { 0.0 } else { ((all - some + 0.5) / (some + 0.5)).ln_1p() }
     }
 
-    pub(super) fn shown(&self, page: &Page) -> Result<Shown> {
+    pub(super) fn stored(&self, page: &Page) -> Result<Stored> {
         let (segment, doc) = page.text;
-        Ok(Shown(self.texts[segment].stored.get(doc)?))
+        Ok(Stored(self.texts[segment].stored.get(doc)?))
+    }
+
+    /// The segments that have this field.
+    pub(super) fn segments(&self, field: Field) -> &[Segment] {
+        if [FIELDS.anchors, FIELDS.link_names].contains(&field) {
+            &self.all_attributes
+        } else {
+            &self.texts
+        }
+    }
+
+    /// How many pages have a term.
+    pub(super) fn page_count(&self, field: Field, term: &str) -> Result<usize> {
+        let term = Term::from_field_text(field, term);
+        let count = |segment: &Segment| {
+            segment.reader.inverted_index(field)?.doc_freq(&term).map_err(SearchError::index)
+        };
+        self.segments(field).iter().map(|segment| Ok(count(segment)? as usize)).sum()
+    }
+
+    /// Gives each page that has a term, with the number of times that it has it.
+    pub(super) fn each_page(
+        &self,
+        field: Field,
+        term: &str,
+        mut found: impl FnMut(usize, u32),
+    ) -> Result<()> {
+        self.segments(field).iter().try_for_each(|segment| {
+            segment.each_posting(field, term, |page, _, count| found(page, count))
+        })
+    }
+
+    pub fn contents(&self) -> Result<Contents> {
+        let mut hosts: HashMap<String, u32> = HashMap::default();
+        for segment in &self.texts {
+            let postings = segment.reader.inverted_index(FIELDS.wording)?;
+            let range = postings.terms().range().ge([HOST_MARK as u8]).lt([HOST_MARK as u8 + 1]);
+            let mut terms = range.into_stream().map_err(SearchError::index)?;
+            while let Some((term, info)) = terms.next() {
+                *hosts.entry(String::from_utf8_lossy(&term[1..]).into_owned()).or_default() +=
+                    info.doc_freq;
+            }
+        }
+        let mut languages: HashMap<u32, u32> = HashMap::default();
+        for page in self.pages.iter().filter(|page| page.language != 0) {
+            *languages.entry(page.language).or_default() += 1;
+        }
+        let languages =
+            languages.into_iter().map(|(language, count)| (Language(language).code(), count));
+        Ok(Contents {
+            pages: self.pages.len(),
+            hosts: commonest_first(hosts),
+            languages: commonest_first(languages),
+        })
+    }
+}
+
+fn commonest_first(counts: impl IntoIterator<Item = (String, u32)>) -> Vec<String> {
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_unstable_by(|a, b| b.1.cmp(&a.1).then(a.0.cmp(&b.0)));
+    counts.into_iter().map(|(name, _)| name).collect()
+}
+
+impl Page {
+    pub fn may_be_used_for(&self, purpose: Purpose) -> bool {
+        match purpose {
+            Purpose::Search => true,
+            Purpose::AiInput => self.passage_limit > 0,
+            // The index does not know which pages allow training.
+            Purpose::Train => false,
+        }
     }
 }
 
@@ -114,22 +207,42 @@ impl Segment {
         let stored = reader.get_store_reader(0).map_err(SearchError::index)?;
         Ok(Self { reader, pages, stored })
     }
+
+    /// Gives each page that has a term, with its document and the number of times that it has the term.
+    pub fn each_posting(
+        &self,
+        field: Field,
+        term: &str,
+        mut found: impl FnMut(usize, DocId, u32),
+    ) -> Result<()> {
+        let (postings, term) =
+            (self.reader.inverted_index(field)?, Term::from_field_text(field, term));
+        let block = postings.read_block_postings(&term, IndexRecordOption::WithFreqs);
+        let Some(mut block) = block.map_err(SearchError::index)? else { return Ok(()) };
+        while !block.docs().is_empty() {
+            for (index, &doc) in block.docs().iter().enumerate() {
+                let page = self.pages[doc as usize];
+                if page != NO_PAGE {
+                    found(page as usize, doc, block.freq(index));
+                }
+            }
+            block.advance();
+        }
+        Ok(())
+    }
 }
 
-impl Shown {
-    pub fn url(&self) -> &str {
-        self.text(FIELDS.shown_url).unwrap_or_default()
-    }
-
-    pub fn title(&self) -> Option<&str> {
-        self.text(FIELDS.shown_title)
-    }
-
-    pub fn body(&self) -> &str {
-        self.text(FIELDS.shown_body).unwrap_or_default()
-    }
-
-    fn text(&self, field: Field) -> Option<&str> {
+impl Stored {
+    pub fn text(&self, field: Field) -> Option<&str> {
         self.0.get_first(field)?.as_str()
+    }
+
+    /// The last anchor at or before an offset of the text. A section without one is reached by the one above it.
+    pub fn anchor_before(&self, offset: usize) -> Option<&str> {
+        let anchors =
+            self.text(FIELDS.shown_anchors)?.lines().filter_map(|line| line.split_once(' '));
+        let before = anchors
+            .take_while(|(start, _)| start.parse().is_ok_and(|start: usize| start <= offset));
+        before.last().map(|(_, anchor)| anchor)
     }
 }

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use crate::error::{Result, SearchError};
-use crate::words::{Stemmer, Word, fold, index_words, query_words};
+use crate::words::{Stemmer, Word, fold, index_words, is_arabic, query_words, spelling};
 
-const LONGEST_QUERY_BYTES: usize = 16 << 10;
 const MOST_WORDS: usize = 1000;
 
 /// One word of a query.
 pub(super) struct Sought {
+    pub typed: String,
     /// Folded, and not stemmed.
     pub spelling: String,
     /// Each stem, with the set of stemmers that give it.
@@ -23,9 +23,6 @@ pub(super) struct Sought {
 impl Sought {
     /// The query's different words, in order.
     pub fn in_query(text: &str, stemmers: u32) -> Result<Vec<Self>> {
-        if text.len() > LONGEST_QUERY_BYTES {
-            return Err(SearchError::LongQuery("16 KiB"));
-        }
         let mut words: Vec<Self> = Vec::new();
         for word in query_words(text) {
             let spelling = fold(word.text);
@@ -49,7 +46,22 @@ impl Sought {
                 None => stems.push((stem, stemmer.bit())),
             }
         }
-        Self { spelling, stems, offsets: vec![word.offset as u32], rarity: 0.0 }
+        Self {
+            typed: word.text.to_owned(),
+            spelling,
+            stems,
+            offsets: vec![word.offset as u32],
+            rarity: 0.0,
+        }
+    }
+
+    /// Its term in the field `wording`.
+    pub fn wording_term(&self) -> String {
+        spelling(&self.typed)
+    }
+
+    pub fn is_arabic(&self) -> bool {
+        is_arabic(&self.spelling)
     }
 
     fn is(&self, stem: &str, stemmer: Stemmer) -> bool {

@@ -33,7 +33,7 @@ pub(super) fn letter(c: char) -> Option<char> {
     })
 }
 
-pub(super) fn is_arabic(word: &str) -> bool {
+pub(crate) fn is_arabic(word: &str) -> bool {
     word.starts_with(|c| matches!(c, '\u{600}'..='\u{6FF}'))
 }
 

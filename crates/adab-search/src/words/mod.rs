@@ -2,16 +2,21 @@
 
 mod arabic;
 mod fold;
+mod names;
 mod split;
 mod stem;
 mod tokenizer;
 mod wording;
 
+pub(crate) use arabic::is_arabic;
 pub(crate) use fold::fold;
+pub(crate) use names::{
+    Name, Suggestion, entry_names, heading_names, site_term, suggestion_key, title_names,
+};
 pub(crate) use split::{Word, index_words, query_words};
 pub(crate) use stem::Stemmer;
-pub(crate) use tokenizer::{Cut, Terms, marked};
-pub(crate) use wording::{are_pair, name, names, pair, spelling};
+pub(crate) use tokenizer::{Cut, OFFSET_TERM, Terms, marked};
+pub(crate) use wording::{are_pair, pair, spelling};
 
 #[cfg(test)]
 mod tests;

@@ -5,6 +5,7 @@ use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
 use super::{Stemmer, Word, are_pair, fold, index_words, pair, query_words, spelling};
 
+pub(crate) const OFFSET_TERM: &str = "offset";
 const MOST_REMEMBERED: usize = 200_000;
 
 /// How a value is cut into terms.
@@ -14,8 +15,10 @@ pub(crate) enum Cut {
     Unstemmed,
     /// Each word's [`spelling`], and each pair of neighbours.
     Wording,
-    /// The value is one term.
-    Whole,
+    /// Each line of the value is one term.
+    Lines,
+    /// The value is numbers, which become the positions of the one term [`OFFSET_TERM`].
+    Offsets,
 }
 
 impl Cut {
@@ -24,12 +27,13 @@ impl Cut {
             Self::Stems(stemmer) => stemmer.0,
             Self::Unstemmed => 127,
             Self::Wording => 126,
-            Self::Whole => 125,
+            Self::Lines => 125,
+            Self::Offsets => 124,
         }
     }
 
     fn of(mark: u8) -> Self {
-        let mut others = [Self::Unstemmed, Self::Wording, Self::Whole].into_iter();
+        let mut others = [Self::Unstemmed, Self::Wording, Self::Lines, Self::Offsets].into_iter();
         others.find(|cut| cut.mark() == mark).unwrap_or(Self::Stems(Stemmer(mark)))
     }
 
@@ -38,7 +42,7 @@ impl Cut {
             Self::Stems(stemmer) => stemmer.stems(word).into(),
             Self::Unstemmed => [fold(word)].into(),
             Self::Wording => [spelling(word)].into(),
-            Self::Whole => [word.to_owned()].into(),
+            Self::Lines | Self::Offsets => [word.to_owned()].into(),
         }
     }
 }
@@ -67,7 +71,7 @@ impl Tokenizer for Terms {
     type TokenStream<'a> = Stream;
 
     fn token_stream(&mut self, value: &str) -> Stream {
-        let cut = value.bytes().next().map_or(Cut::Whole, Cut::of);
+        let cut = value.bytes().next().map_or(Cut::Lines, Cut::of);
         let value = value.get(1..).unwrap_or_default();
         if self.remembered.values().map(HashMap::len).sum::<usize>() > MOST_REMEMBERED {
             self.remembered.clear();
@@ -97,7 +101,18 @@ impl Tokenizer for Terms {
         match cut {
             Cut::Stems(_) | Cut::Unstemmed => index_words(value, add),
             Cut::Wording => query_words(value).into_iter().for_each(add),
-            Cut::Whole => add(Word { text: value, offset: 0 }),
+            Cut::Lines => {
+                text.push_str(value);
+                let mut start = 0;
+                for line in value.split_terminator('\n') {
+                    terms.push(([0, start, start + line.len() as u32], false));
+                    start += line.len() as u32 + 1;
+                }
+            }
+            Cut::Offsets => {
+                let offsets = value.split(' ').filter_map(|number| number.parse().ok());
+                offsets.for_each(|offset| add(Word { text: OFFSET_TERM, offset }));
+            }
         }
         Stream { text, terms: terms.into_iter(), token: Token::default() }
     }

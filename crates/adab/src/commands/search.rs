@@ -21,7 +21,7 @@ use crate::output::{Format, json_line};
 pub struct Args {
     #[command(flatten)]
     location: Location,
-    /// The words to look for, in quotes; no character has a special meaning
+    /// The words to look for, as one argument; "a phrase", -word and site:HOST narrow the results
     #[arg(index = 2, value_name = "QUERY", required = true)]
     rest: Vec<OsString>,
     /// What the results are for: search, or ai-input for passages from pages that allow it
@@ -66,6 +66,12 @@ impl Args {
         let query = Query { text, purpose, limit, offset, language, region, clicks, explain };
         let crawl = self.location.crawl().bad_input()?;
         let results = index.search(&crawl, &query, Timestamp::now()).map_err(failure)?;
+        if let Some(corrected) = &results.corrected {
+            eprintln!("Showing results for: {}", printable(corrected));
+        }
+        if !results.unmatched.is_empty() {
+            eprintln!("No page has: {}", printable(&results.unmatched.join(", ")));
+        }
         let mut out = io::stdout().lock();
         for (hit, place) in results.hits.iter().zip(1..) {
             match self.format {
@@ -74,15 +80,22 @@ impl Args {
             }
         }
         if results.total == 0 && self.format == Format::Text {
-            eprintln!("No page that may be used for this has any of these words.");
+            eprintln!("No page that may be used for this matches the query.");
         }
         Ok(Done::Clean)
     }
 }
 
 fn write_hit(out: &mut impl Write, place: usize, hit: &Hit) -> io::Result<()> {
-    writeln!(out, "{place}. {}", printable(hit.title.as_deref().unwrap_or("(no title)")))?;
-    writeln!(out, "   {}", readable_url(&hit.url))?;
+    let title = hit.title.as_deref().unwrap_or("(no title)");
+    let section = hit.section.as_ref().map(|section| format!(" › {section}")).unwrap_or_default();
+    writeln!(out, "{place}. {}{}", printable(title), printable(&section))?;
+    writeln!(
+        out,
+        "   {}  {}",
+        readable_url(&hit.url),
+        printable(hit.date.as_deref().unwrap_or_default())
+    )?;
     if let Some(snippet) = &hit.snippet {
         let snippet = snippet.replace(['\t', '\r'], " ");
         printable_lines(&snippet).lines().try_for_each(|line| writeln!(out, "   {line}"))?;

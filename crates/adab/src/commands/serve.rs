@@ -37,9 +37,13 @@ impl Args {
             "Open that address in a browser, or ask /api/search?q=WORDS. Ctrl-C stops the server."
         );
         server.run(move |request| {
-            web::answer(&request, clicks.as_ref(), |query| {
-                index.search(&self.location.crawl()?, query, Timestamp::now())
-            })
+            web::answer(
+                &request,
+                &index,
+                clicks.as_ref(),
+                &|| self.location.crawl(),
+                Timestamp::now(),
+            )
         })?;
         Ok(Done::Clean)
     }

@@ -3,7 +3,7 @@ use std::fs;
 use crate::{Fixture, NOTHING};
 
 #[test]
-fn a_query_is_text_and_never_syntax() {
+fn a_query_is_never_a_syntax_error() {
     let mut it = Fixture::new();
     it.page("/", "Home", "", "Salt \u{202E}and pepper.").crawl();
     for query in ["\"salt", "title:(salt AND", "salt^ ~* [1 TO", "NOT salt", "salt \\"] {

@@ -190,3 +190,29 @@ fn u12_a_search_obeys_a_takedown_that_the_index_has_not_seen() {
     assert_eq!(it.found(&TRACES.join(" "), &[]), NOTHING);
     assert_eq!(TRACES.map(|trace| it.index_holds(trace)), [false; 4]);
 }
+
+#[test]
+fn u8_a_limited_or_paywalled_page_always_shows_the_same_snippet() {
+    let mut it = Fixture::new();
+    let filler = "Boats come and go in the harbour all day. ".repeat(20);
+    let text =
+        format!("Alpha opens it. {filler}<h2 id=end>Omega at last</h2><p>Omega ends it. {filler}");
+    let paywall = r#"<script type="application/ld+json">{"@type":"NewsArticle","isAccessibleForFree":false}</script>"#;
+    it.page("/limited", "One", &robots("max-snippet:50"), &text);
+    it.page("/paid", "Two", paywall, &format!("{text} Paid.")).crawl();
+    for title in ["one", "two"] {
+        let [first, last] =
+            ["alpha", "omega"].map(|word| it.hits(&format!("{title} {word}"), &[]).remove(0));
+        assert_eq!((&first["snippet"], &first["url"]), (&last["snippet"], &last["url"]));
+        assert!(!last.to_string().contains("Omega"), "{last}");
+    }
+}
+
+#[test]
+fn u8_a_heading_that_stands_in_for_a_title_obeys_the_snippet_limit() {
+    let mut it = Fixture::new();
+    let heading = "Falcons hunt ".repeat(30);
+    it.site.page("/", format!("{}<h1>{heading}</h1><p>They soar.", robots("max-snippet:20")));
+    let best = it.seed("/").crawl().hits("falcons", &[]).remove(0);
+    assert!(best["title"].as_str().unwrap().chars().count() <= 20, "{best}");
+}

@@ -106,3 +106,103 @@ fn pages_are_found_in_their_own_languages_and_encodings() {
         assert_eq!(it.found(query, &[]), [path], "{query}");
     }
 }
+
+const FILLER: &str = "Boats come and go in the harbour all day, and nobody counts them any more. ";
+
+#[test]
+fn a_definition_in_a_long_page_comes_first_and_the_hit_leads_to_it() {
+    let mut it = Fixture::new();
+    let filler = FILLER.repeat(100);
+    let functions = format!(
+        "{filler}<dl><dt id=len>len(s)</dt><dd>Counts the items. {filler}</dd>\
+         <dt id=print>print(*objects)</dt><dd>Writes the objects to a stream. {filler}</dd></dl>"
+    );
+    it.page("/functions", "Built-in functions", "", &functions);
+    for number in 0..50 {
+        it.page(
+            &format!("/{number}"),
+            "Example",
+            "",
+            &format!("Now print {number}, and then print it again."),
+        );
+    }
+    let best = it.crawl().hits("print", &[]).remove(0);
+    assert_eq!(it.path_of(&best), "/functions#print");
+    assert_eq!(best["section"], "print(*objects)");
+    assert!(best["snippet"].as_str().unwrap().starts_with("print(*objects) Writes"), "{best}");
+}
+
+#[test]
+fn a_snippet_comes_from_the_section_that_has_the_query() {
+    let mut it = Fixture::new();
+    let filler = FILLER.repeat(20);
+    let text = format!(
+        "A dataclass holds data. {filler}<h2 id=order>Order</h2><p>A list of dataclass fields. {filler}\
+         <h2 id=mutable>Mutable default values</h2><p>{filler}A list as a default is shared. {filler}"
+    );
+    let best = it
+        .page("/", "Dataclasses", "", &text)
+        .crawl()
+        .hits("dataclass default list", &[])
+        .remove(0);
+    assert_eq!(it.path_of(&best), "/#mutable");
+    assert!(best["snippet"].as_str().unwrap().contains("A list as a default"), "{best}");
+}
+
+#[test]
+fn a_list_of_links_sinks_and_copies_are_one_result() {
+    let mut it = Fixture::new();
+    let links = (0..30).map(|number| format!("<li><a href=/#{number}>kettle number {number}</a>"));
+    it.page("/index", "Index", "", &format!("<ul>{}</ul>", String::from_iter(links)));
+    let text = format!("Fill the kettle. {}", FILLER.repeat(3));
+    it.page("/tea", "Tea", "", &text).page("/tea-copy", "Tea, for printing", "", &text).crawl();
+    let found = it.found("kettle", &[]);
+    assert!(found.len() == 2 && found[0].starts_with("/tea"), "{found:?}");
+}
+
+#[test]
+fn phrases_exclusions_and_sites_narrow_the_results() {
+    let mut it = Fixture::new();
+    it.page("/docs/socket", "Socket", "", "Set a socket timeout first.");
+    it.page("/docs/asyncio", "Asyncio", "", "A timeout for a socket is set here.");
+    it.page("/blog/note", "Note", "", "A socket timeout. Then the timeout first passes.").crawl();
+    let found = |query| {
+        let mut found = it.found(query, &[]);
+        found.sort();
+        found.join(" ")
+    };
+    assert_eq!(found("timeout -asyncio"), "/blog/note /docs/socket");
+    assert_eq!(found("\"socket timeout\""), "/blog/note /docs/socket");
+    assert_eq!(found("“socket timeout first”"), "/docs/socket");
+    assert_eq!(found("timeout -\"socket timeout\""), "/docs/asyncio");
+    assert_eq!(found("timeout site:127.0.0.1/docs"), "/docs/asyncio /docs/socket");
+    assert_eq!(found("site:127.0.0.1 -site:127.0.0.1/docs/"), "/blog/note");
+    assert_eq!(found("timeout site:example.org"), "");
+}
+
+#[test]
+fn a_typo_is_corrected_and_a_word_that_no_page_has_is_named() {
+    let mut it = Fixture::new();
+    it.page("/", "Dictionaries", "", "A dictionary maps keys.").crawl();
+    let ran = it.run(&["search", "crawl", "dictoinary zqxwv"]);
+    assert_eq!(ran.stderr, "Showing results for: dictionary zqxwv\nNo page has: zqxwv\n");
+    assert!(ran.stdout.starts_with("1. Dictionaries"));
+    assert!(it.found("\"dictoinary\"", &[]).is_empty());
+}
+
+#[test]
+fn an_arabic_word_is_found_through_its_preposition_and_before_its_persian_twin() {
+    let mut it = Fixture::new();
+    it.page(
+        "/ar",
+        "مقال",
+        "<html lang=ar>",
+        "يتصل نظام دبيان بكل شبكة محلية عند الإقلاع، ثم يبحث عن التحديثات.",
+    );
+    it.page("/fa", "شبکه", "<html lang=fa>", "شبکه را پیکربندی کنید، چون این شبکه برای همه است.")
+        .crawl();
+    let ran = it.run(&["search", "crawl", "بدبيان"]);
+    assert!(ran.stdout.starts_with("1. مقال") && ran.stderr.is_empty(), "{}", ran.stderr);
+    assert_eq!(it.found("شبكة", &[]), ["/ar", "/fa"]);
+    assert_eq!(it.found("شبکه", &[]), ["/fa", "/ar"]);
+}

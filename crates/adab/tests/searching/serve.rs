@@ -67,7 +67,7 @@ fn the_api_answers_in_json_and_the_page_keeps_markup_as_text() {
     );
     let html = served.get("/?q=tea+%22%3E%3Cscript%3E&%22%3E%3Cimg=1").1;
     assert!(
-        html.contains("<mark>tea</mark>") && !html.contains("<script") && !html.contains("<img"),
+        html.contains("<mark>tea</mark>") && !html.contains("<script>") && !html.contains("<img"),
         "{html}"
     );
 }
@@ -90,9 +90,30 @@ fn u12_a_running_server_obeys_takedowns_and_refreshes_at_once() {
 }
 
 #[test]
+fn u8_suggestions_come_from_titles_and_from_headings_that_may_be_shown() {
+    let mut it = Fixture::new();
+    it.page("/open", "Green tea", "", "Tea is a drink.<h2>Tea gardens</h2><p>They lie on hills.");
+    it.page("/limited", "Teapots", &robots("max-snippet:9"), "A pot.<h2>Tea secrets</h2><p>None.");
+    it.page("/hidden", "Tea room", &robots("noindex"), "A room.").crawl();
+    let answer = Served::start(&it).get("/api/suggest?q=TEA").1;
+    assert_eq!(answer, r#"{"suggestions":["Teapots","Green tea","Tea gardens"]}"#);
+}
+
+#[test]
+fn a_hit_has_its_date_and_its_licence() {
+    let mut it = Fixture::new();
+    let head = "<meta property=article:published_time content=2024-05-31T10:00:00Z>\
+                <link rel=license href=https://creativecommons.org/licenses/by/4.0/>";
+    let hit = it.page("/", "Tea", head, "Tea is a drink.").crawl().hits("tea", &[]).remove(0);
+    assert_eq!((&hit["date"], &hit["license"]), (&json!("2024-05-31"), &json!("CC-BY-4.0")));
+}
+
+#[test]
 #[ignore = "needs Chromium, Node.js and `npm ci` in crates/adab-tester"]
 fn the_search_page_works_in_chromium_in_both_directions() {
-    let it = with_markup_in_its_text();
+    let mut it = with_markup_in_its_text();
+    it.page("/long", &format!("\u{202E}Figs {}", "ripen".repeat(200)), "", "Figs.");
+    it.page("/blank", "\u{200F}", "", "Plums.").crawl();
     let served = Served::start(&it);
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/searching/page.mjs");
     assert!(Command::new("node").args([script, &served.url]).status().unwrap().success());

@@ -1,0 +1,105 @@
+"""Judges ranking by queries that people wrote: the terms of a manual's alphabetical index.
+
+    cargo build --release -p adab
+    unshare -rn python bench/search/index_terms.py WORK postgresql
+
+It needs nginx, and Debian's postgresql-doc-15, python3.11-doc or sqlite3-doc. The manual is
+crawled without its index. A query is a top-level entry that has a link of its own, as it is
+written but for a remark in brackets at its end. The right pages are those that the entry and
+its sub-entries link to. Up to 2,000 entries are drawn at random.
+
+Ranking is tuned on Python's and SQLite's manuals, and reported on PostgreSQL's.
+"""
+
+import argparse
+import random
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urldefrag, urljoin
+
+import lxml.html
+from rig import ADAB, crawl, files, require_private_network, running, served
+
+
+@dataclass
+class Manual:
+    root: str
+    index: str
+    left_out: str
+    """A pattern for the pages of the index."""
+    entries: str
+    """An XPath for its top-level entries."""
+
+
+MANUALS = {
+    "postgresql": Manual(
+        "postgresql-doc-15/html", "bookindex.html", "bookindex", "//dt[@id][a]"
+    ),
+    "python": Manual(
+        "python3.11/html", "genindex-all.html", "genindex|py-modindex", "//td/ul/li[a]"
+    ),
+    "sqlite": Manual(
+        "sqlite3", "keyword_index.html", "keyword_index|crossref", "//div/ul/li[a]"
+    ),
+}
+
+
+def terms(manual: Manual, index: Path, url: str) -> dict[str, set[str]]:
+    """The right pages for each term."""
+    right: defaultdict[str, set[str]] = defaultdict(set)
+    for entry in lxml.html.parse(index).xpath(manual.entries):
+        text = (entry.text or "").strip(", \n") or entry.find("a").text_content()
+        term = re.sub(r"\s+\(.*\)$", "", " ".join(text.split()))
+        links = entry.xpath(".//a/@href | following-sibling::*[1][self::dd]//a/@href")
+        if re.search("[A-Za-z]", term):
+            right[term].update(urldefrag(urljoin(url, link)).url for link in links)
+    return right
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("work", type=lambda path: Path(path).resolve())
+    parser.add_argument("manual", choices=MANUALS)
+    parser.add_argument("--adab", default=str(ADAB))
+    parser.add_argument("--terms", type=int, default=2000)
+    parser.add_argument(
+        "--misses", action="store_true", help="list the terms that missed"
+    )
+    options = parser.parse_args()
+    require_private_network()
+    manual, work = MANUALS[options.manual], options.work / options.manual
+    roots = {"manual": Path("/usr/share/doc") / manual.root}
+    pages = files(roots)
+    crawled = {url for url in pages if not re.search(manual.left_out, url)}
+    if not work.exists():
+        work.mkdir(parents=True)
+        crawl(options.adab, work, roots, sorted(crawled))
+
+    index = next(url for url in pages if url.endswith(f"/manual/{manual.index}"))
+    right = terms(manual, pages[index], index)
+    usable = sorted(term for term in right if right[term] & crawled)
+    drawn = random.Random(1).sample(usable, min(options.terms, len(usable)))
+    first = in_three = 0
+    with running([options.adab, "serve", f"{work}/crawl", "--port", "9310"], 9310):
+        search = served(9310, [])
+        for term in drawn:
+            hits = search(term)[:3]
+            is_first = bool(right[term].intersection(hits[:1]))
+            first += is_first
+            in_three += bool(right[term].intersection(hits))
+            if options.misses and not is_first:
+                names = [
+                    " ".join(Path(it).stem for it in urls)
+                    for urls in (right[term], hits)
+                ]
+                print(f"{term}: wanted {names[0]}; got {names[1]}")
+    print(f"{options.manual}: {len(crawled):,} pages, {len(drawn):,} terms; ", end="")
+    print(
+        f"first {first / len(drawn):.1%}, in the first three {in_three / len(drawn):.1%}"
+    )
+
+
+if __name__ == "__main__":
+    main()
