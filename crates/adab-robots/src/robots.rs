@@ -16,6 +16,8 @@ pub struct Robots<'a> {
     records: Vec<Record>,
     /// Where in `records` each group starts. It ends where the next one starts.
     groups: Vec<u32>,
+    /// Most files have no `License` line, and need no search for one.
+    has_licenses: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -37,6 +39,7 @@ impl<'a> Robots<'a> {
         let mut records = Vec::with_capacity(text.len() / 20 + 2);
         let mut groups = Vec::with_capacity(16);
         let mut listing_agents = false;
+        let mut has_licenses = false;
         for line in Lines::for_matching(&text, dialect) {
             match line.field {
                 Field::Allow | Field::Disallow => listing_agents = false,
@@ -44,19 +47,20 @@ impl<'a> Robots<'a> {
                     groups.push(records.len() as u32);
                     listing_agents = true;
                 }
+                Field::License => has_licenses = true,
                 field if !field.is_known() => continue,
                 _ => {}
             }
             let value = line.value.start as u32..line.value.end as u32;
             records.push(Record { value, line: line.number, field: line.field });
         }
-        Self { text, dialect, records, groups }
+        Self { text, dialect, records, groups, has_licenses }
     }
 
     /// A copy that no longer borrows the bytes.
     pub fn into_owned(self) -> Robots<'static> {
-        let Self { text, dialect, records, groups } = self;
-        Robots { text: Cow::Owned(text.into_owned()), dialect, records, groups }
+        let Self { text, dialect, records, groups, has_licenses } = self;
+        Robots { text: Cow::Owned(text.into_owned()), dialect, records, groups, has_licenses }
     }
 
     /// The text that was read: decoded, without a byte order mark, and within the size limit.
@@ -194,7 +198,30 @@ impl<'a> Robots<'a> {
         {
             extras.licenses.retain(|license| license.line > last.line);
         }
+        for record in self.stray_licenses() {
+            let licenses = &mut extras.get_or_insert_default().licenses;
+            if let Err(place) = licenses.binary_search_by_key(&record.line, |license| license.line)
+            {
+                licenses.insert(place, self.entry(record));
+            }
+        }
         extras
+    }
+
+    /// The `License` lines that follow a group's last rule, at the file's end or set apart from that rule.
+    /// Publishers write them there for everyone.
+    fn stray_licenses(&self) -> impl Iterator<Item = &Record> {
+        let groups = if self.has_licenses { self.groups.len() } else { 0 };
+        (0..groups).flat_map(move |index| {
+            let records = self.group(index);
+            let last_rule = records.iter().rposition(|record| record.field.is_rule());
+            let tail = last_rule.map_or(&[][..], |at| &records[at..]);
+            tail.iter().enumerate().filter_map(move |(distance, record)| {
+                let is_apart = (record.line - tail[0].line) as usize > distance;
+                let is_licence = record.field == Field::License && !record.value.is_empty();
+                (is_licence && (is_apart || index + 1 == groups)).then_some(record)
+            })
+        })
     }
 
     #[inline]

@@ -11,6 +11,7 @@
 //! # Ok::<(), adab_scan::Limit>(())
 //! ```
 
+mod broken_meta;
 mod charset;
 mod embedded;
 mod landmarks;

@@ -11,7 +11,7 @@ use crate::media_type::{essence, is_xml};
 use crate::passages::{Passage, PassageReader};
 use crate::tokenizer::{Name, Tag, Token, Tokenizer, tag};
 use crate::{Limit, Link, LinkKind, Links, MAX_MARKUP_ITEMS, MAX_TITLE_CHARS};
-use crate::{charset, paywall, wall};
+use crate::{broken_meta, charset, paywall, wall};
 
 /// What a page says about itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -96,6 +96,8 @@ pub struct Fact {
 
 const RIGHTS_HEADERS: [&str; 6] =
     ["robots", "x-robots-tag", "tdm-reservation", "tdm-policy", "content-signal", "content-usage"];
+/// How often a page is read on from the end of a broken meta tag. Each time may cost a pass over the rest of it.
+const MAX_REWINDS: usize = 32;
 const NOT_CRAWLERS: [&str; 7] =
     ["description", "keywords", "viewport", "generator", "author", "theme-color", "referrer"];
 
@@ -115,6 +117,7 @@ pub fn scan(body: &[u8], content_type: Option<&str>, max_links: usize) -> Result
         counted: (0, 1),
         seen_title: false,
         open_templates: 0,
+        rewinds_left: MAX_REWINDS,
         open_link: None,
         landmarks: Landmarks::default(),
         passages: PassageReader::default(),
@@ -154,6 +157,7 @@ struct Scanner<'a> {
     counted: (usize, u32),
     seen_title: bool,
     open_templates: usize,
+    rewinds_left: usize,
     /// The index of the link whose text is being read.
     open_link: Option<usize>,
     landmarks: Landmarks,
@@ -164,7 +168,7 @@ struct Scanner<'a> {
 impl<'a> Scanner<'a> {
     fn run(&mut self) -> Result<(), Limit> {
         let mut text_bytes = 0;
-        while let Some(token) = self.tokens.next() {
+        while let Some(token) = self.next_token()? {
             match token {
                 Token::Start(start) => self.start_tag(start)?,
                 Token::End(name) => self.end_tag(name),
@@ -200,6 +204,20 @@ impl<'a> Scanner<'a> {
             tag::A => self.open_link = None,
             tag::TEMPLATE => self.open_templates = self.open_templates.saturating_sub(1),
             _ => self.landmarks.close(name),
+        }
+    }
+
+    /// A meta tag whose quote is never closed does not end the page.
+    #[inline(always)]
+    fn next_token(&mut self) -> Result<Option<Token<'a>>, Limit> {
+        loop {
+            if let Some(token) = self.tokens.next() {
+                return Ok(Some(token));
+            }
+            let Some(offset) = self.tokens.unfinished_tag.take() else { return Ok(None) };
+            if self.html[offset..].get(..5).is_some_and(|it| it.eq_ignore_ascii_case(b"<meta")) {
+                self.meta_with_bad_quotes(offset)?;
+            }
         }
     }
 
@@ -310,19 +328,54 @@ impl<'a> Scanner<'a> {
         {
             self.push(url, LinkKind::Page)?;
         }
-        let among = |names: &[&str], name: &str| {
-            names.iter().any(|it| it.eq_ignore_ascii_case(name.trim()))
+        let name = self.attribute("name");
+        let header = self.attribute("http-equiv");
+        // Where a quote is missing, the value runs on into the next attribute.
+        let may_be_broken = match name.as_deref().or(header.as_deref()) {
+            Some(name) => name.split_whitespace().next().is_some_and(may_address_crawlers),
+            None => self.tokens.attribute("content").is_some_and(|it| it.contains(&b'=')),
         };
-        let name =
-            self.attribute("name").filter(|it| !it.contains(':') && !among(&NOT_CRAWLERS, it));
-        let header = self.attribute("http-equiv").filter(|it| among(&RIGHTS_HEADERS, it));
+        if may_be_broken && self.meta_with_bad_quotes(start.offset)? {
+            return Ok(());
+        }
+        let name = name.filter(|name| may_address_crawlers(name));
+        let header = header.filter(|header| among(&RIGHTS_HEADERS, header));
         for name in name.into_iter().chain(header) {
             let Some(content) = self.attribute("content") else { break };
-            let Fact { raw: content, line } = self.fact(content.into_owned(), start.offset);
-            let name = name.trim().to_ascii_lowercase();
-            push_signal(&mut self.page.metas, Meta { name, content, line })?;
+            let before_markup = content.split(['<', '>']).next().unwrap_or_default();
+            self.push_meta(&name, before_markup, start.offset)?;
         }
         Ok(())
+    }
+
+    /// Reads the meta tag that the tokenizer has just passed, if its quotes are wrong, and returns whether they are.
+    fn meta_with_bad_quotes(&mut self, offset: usize) -> Result<bool, Limit> {
+        let written = broken_meta::as_written(&self.html[offset..]);
+        let end = offset + written.len();
+        let tag = self.encoding.decode_without_bom_handling(written).0;
+        if end == self.tokens.offset() && !broken_meta::has_bad_quotes(&tag) {
+            return Ok(false);
+        }
+        let Some((name, content)) = broken_meta::name_and_content(&tag) else { return Ok(false) };
+        if !may_address_crawlers(name) {
+            return Ok(false);
+        }
+        self.push_meta(name, content, offset)?;
+        // What it swallowed may hold more refusals.
+        let plain_name = broken_meta::unquoted(name).to_ascii_lowercase();
+        if (among(&RIGHTS_HEADERS, &plain_name) || plain_name.contains("bot"))
+            && self.rewinds_left > 0
+        {
+            self.rewinds_left -= 1;
+            self.tokens.rewind(end);
+        }
+        Ok(true)
+    }
+
+    fn push_meta(&mut self, name: &str, content: &str, offset: usize) -> Result<(), Limit> {
+        let Fact { raw: content, line } = self.fact(content.to_owned(), offset);
+        let name = name.trim().to_ascii_lowercase();
+        push_signal(&mut self.page.metas, Meta { name, content, line })
     }
 
     fn script(&mut self, start: Tag<'a>) -> Result<(), Limit> {
@@ -352,6 +405,14 @@ impl<'a> Scanner<'a> {
         let title: String = words.skip(1).take(MAX_TITLE_CHARS).collect();
         self.page.title = Some(title).filter(|title| !title.is_empty());
     }
+}
+
+fn among(names: &[&str], name: &str) -> bool {
+    names.iter().any(|it| it.eq_ignore_ascii_case(name.trim()))
+}
+
+fn may_address_crawlers(name: &str) -> bool {
+    !name.contains(':') && !among(&NOT_CRAWLERS, name)
 }
 
 fn push_signal<T>(signals: &mut Vec<T>, signal: T) -> Result<(), Limit> {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::Read;
+use std::sync::Arc;
 
 use flate2::bufread::MultiGzDecoder;
 use jiff::Timestamp;
@@ -9,6 +10,7 @@ use jiff::civil::DateTime;
 use jiff::fmt::rfc2822;
 use jiff::tz::Offset;
 
+use crate::rsl::{self, Contents, Rsl};
 use crate::xml::{self, Element, Step};
 use crate::{Limit, MAX_SITEMAP_BYTES, MAX_SITEMAP_ENTRIES, decode};
 
@@ -28,6 +30,8 @@ pub struct SitemapEntry {
     pub kind: EntryKind,
     /// When it last changed. A time without a zone is taken as UTC.
     pub lastmod: Option<Timestamp>,
+    /// The RSL licence in its item of a feed.
+    pub licence: Option<Arc<Rsl>>,
 }
 
 /// What an entry leads to.
@@ -58,7 +62,8 @@ pub fn read_sitemap(body: &[u8]) -> Result<Sitemap, SitemapError> {
     let (once, cut_outside) = gunzip(body)?;
     let (twice, cut_inside) = gunzip(&once)?;
     let text = decode(&twice, Some("text/xml")).text;
-    let mut reader = Entries::default();
+    let mut reader =
+        Entries { rsl_prefix: rsl::prefix_in(&text).map(str::to_owned), ..Entries::default() };
     let walked = xml::walk(&text, |step, element, parents| reader.visit(step, element, parents));
     if reader.has_root {
         walked?;
@@ -98,6 +103,7 @@ struct Entries {
     entries: Vec<SitemapEntry>,
     has_root: bool,
     is_feed: bool,
+    rsl_prefix: Option<String>,
     item: Item,
 }
 
@@ -112,12 +118,18 @@ struct Item {
     changed: Option<Timestamp>,
     /// Its page, where it has no link.
     permalink: Option<String>,
+    licence: Contents,
 }
 
 impl Entries {
     fn visit(&mut self, step: Step, element: &Element, parents: &[Element]) -> Result<(), Limit> {
         let is_any = |names: &[&str]| names.iter().any(|name| element.is(name));
         let items = if self.is_feed { ["item", "entry"] } else { ["url", "sitemap"] };
+        if self.item.depth.is_some()
+            && (self.item.licence.is_open() || self.starts_licence(element))
+        {
+            self.item.licence.visit(step, element, parents);
+        }
         match (step, self.item.depth, parents.last()) {
             // The root may follow the warnings of the script that wrote it.
             (Step::Open, ..) if !self.has_root => {
@@ -141,6 +153,15 @@ impl Entries {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Atom and Media RSS have a `<content>` too.
+    fn starts_licence(&self, element: &Element) -> bool {
+        match self.rsl_prefix.as_deref() {
+            None => false,
+            Some("") => element.attribute("xmlns").is_some_and(|uri| uri.contains("rslstandard")),
+            Some(prefix) => xml::split_name(element.name()).0 == prefix,
+        }
     }
 
     fn field(&mut self, field: &Element, item: &Element) -> Result<(), Limit> {
@@ -172,7 +193,8 @@ impl Entries {
     }
 
     fn end_item(&mut self) -> Result<(), Limit> {
-        let Item { depth: Some(_), first, changed, permalink } = std::mem::take(&mut self.item)
+        let Item { depth: Some(_), first, changed, permalink, licence } =
+            std::mem::take(&mut self.item)
         else {
             return Ok(());
         };
@@ -183,13 +205,23 @@ impl Entries {
         {
             self.push(&permalink, EntryKind::Page)?;
         }
-        self.entries[first..].iter_mut().for_each(|entry| entry.lastmod = changed);
+        let licence = (!licence.found.is_empty())
+            .then(|| Arc::new(Rsl { max_age_days: None, contents: licence.found }));
+        for entry in &mut self.entries[first..] {
+            entry.lastmod = changed;
+            entry.licence.clone_from(&licence);
+        }
         Ok(())
     }
 
     fn push(&mut self, loc: &str, kind: EntryKind) -> Result<(), Limit> {
         if !loc.is_empty() {
-            self.entries.push(SitemapEntry { loc: loc.to_owned(), kind, lastmod: None });
+            self.entries.push(SitemapEntry {
+                loc: loc.to_owned(),
+                kind,
+                lastmod: None,
+                licence: None,
+            });
         }
         if self.entries.len() > MAX_SITEMAP_ENTRIES { Err(Limit::SitemapEntries) } else { Ok(()) }
     }

@@ -78,13 +78,23 @@ pub struct Tokenizer<'a> {
     namespaces: Vec<Name>,
     /// Whether a tag had more than [`MAX_MARKUP_ITEMS`] attributes, so that some were dropped.
     pub overflowed: bool,
+    /// Where the start tag begins that the input cut short, as a quote that is never closed does.
+    pub unfinished_tag: Option<usize>,
 }
 
 impl<'a> Tokenizer<'a> {
     /// With `xml`, CDATA sections and `<script/>` mean what they do in XHTML.
     pub fn new(html: &'a [u8], xml: bool) -> Self {
         let attributes = Vec::with_capacity(16);
-        Self { html, at: 0, xml, attributes, namespaces: Vec::new(), overflowed: false }
+        Self {
+            html,
+            at: 0,
+            xml,
+            attributes,
+            namespaces: Vec::new(),
+            overflowed: false,
+            unfinished_tag: None,
+        }
     }
 
     /// The names and values of the last start tag's attributes, as they are written.
@@ -242,7 +252,10 @@ impl<'a> Iterator for Tokenizer<'a> {
             match self.html[start..] {
                 [] => return None,
                 [b'<', letter, ..] if letter.is_ascii_alphabetic() => {
-                    let (name, slash) = self.read_tag(start + 1)?;
+                    let Some((name, slash)) = self.read_tag(start + 1) else {
+                        self.unfinished_tag = Some(start);
+                        return None;
+                    };
                     return Some(Token::Start(self.open(name, start, slash)));
                 }
                 [b'<', b'/', letter, ..] if letter.is_ascii_alphabetic() => {

@@ -44,6 +44,8 @@ pub fn has_directive(value: &str) -> bool {
 /// One header line or meta tag, with those of its directives that are addressed to a crawler.
 pub(crate) struct Tag<'a> {
     pub signal: &'a Signal,
+    /// Whether it addresses the crawler by its token.
+    pub names_token: bool,
     /// Names and values in lower case. A flag's value is empty.
     directives: Vec<(String, String)>,
 }
@@ -61,7 +63,8 @@ impl<'a> Tag<'a> {
 
     fn read(signal: &'a Signal, token: &str) -> Self {
         let text = signal.value.to_ascii_lowercase().replace(is_quote, " ");
-        let mut tag = Self { signal, directives: Vec::new() };
+        let names_token = signal.name.eq_ignore_ascii_case(token);
+        let mut tag = Self { signal, names_token, directives: Vec::new() };
         let mut is_addressed = true;
         let mut parts = text.split([',', ';', '،']).peekable();
         while let Some(mut rest) = parts.next() {
@@ -79,6 +82,7 @@ impl<'a> Tag<'a> {
                     rest = rest.split_once(' ').map_or("", |(_value, more)| more);
                 } else if matches!(key, "*" | "all" | "robots") || key.eq_ignore_ascii_case(token) {
                     is_addressed = true;
+                    tag.names_token |= key.eq_ignore_ascii_case(token);
                 } else if is_flag(key) {
                     if is_addressed {
                         tag.add(key, "");
@@ -147,6 +151,8 @@ fn names_a_crawler(word: &str, after_colon: &str) -> bool {
 /// The directives addressed to everyone or to the token, added up.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Directives {
+    /// `index` or `all`, which lift nothing.
+    pub index: bool,
     /// `noindex`, `none`, or an `unavailable_after` that has passed.
     pub noindex: bool,
     /// `nofollow` or `none`.
@@ -167,6 +173,7 @@ impl Directives {
         let tags: Vec<Tag> = Tag::all(signals, token).collect();
         let has = |flag| tags.iter().any(|tag| tag.has(flag));
         Self {
+            index: has("index") || has("all"),
             noindex: tags.iter().any(|tag| tag.is_noindex(now)),
             nofollow: has("nofollow") || has("none"),
             noai: has("noai"),

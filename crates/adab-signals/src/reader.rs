@@ -127,6 +127,11 @@ impl<'a> Reader<'a> {
         self.signals.iter().filter(move |signal| signal.name == name)
     }
 
+    /// Whether some robots tag addresses the crawler by its token.
+    pub fn is_named_by_a_tag(&self) -> bool {
+        self.tags.iter().any(|tag| tag.names_token)
+    }
+
     /// Notes what a signal says of one purpose.
     pub fn state(&mut self, signal: &'a Signal, purpose: Purpose, allows: bool) {
         self.found.push(Preference { rule: self.rule, purpose, allows, signal });

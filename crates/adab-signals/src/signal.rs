@@ -36,6 +36,8 @@ pub mod name {
     pub const PAYWALL: &str = "isAccessibleForFree";
     /// IPTC's Data Mining property.
     pub const DATA_MINING: &str = "data-mining";
+    /// An entry of C2PA's training and data mining assertion, such as `ai_training=notAllowed`.
+    pub const TRAINING_MINING: &str = "training-mining";
     /// The content is an image, which `noimageai` is about.
     pub const IMAGE: &str = "image";
     /// Refusals that carry over: from a listed file to its redirect's target, or from data to its page.

@@ -2,8 +2,11 @@
 
 mod outage;
 mod reading;
+mod reread;
 
-use adab_policy::{Decision, Purpose, Verdict, judge, sha256_hex};
+use std::cmp::max_by_key;
+
+use adab_policy::{Decision, Purpose, Signal, Verdict, judge, sha256_hex};
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use url::Url;
@@ -11,6 +14,7 @@ use url::Url;
 use self::outage::Standing;
 pub use self::outage::Turnover;
 pub use self::reading::{Original, Reading};
+use self::reread::Rereader;
 use crate::history::{Finding, History};
 use crate::{Archive, Entry, FolderError, Line, Output, Removal};
 
@@ -86,6 +90,7 @@ impl Output {
         let mut refused = HashSet::default();
         let mut downloads = HashMap::default();
         let mut archive = self.archive();
+        let mut rereader = Rereader::new(self)?;
         for entry in self.lines_in(standing.lines.clone())? {
             let mut entry = entry?;
             if !entry.line.is_record() {
@@ -94,7 +99,8 @@ impl Output {
             let url = self.url_of(&entry)?;
             let is_open = standing.update(self, &mut entry, &url)?;
             let line = &entry.line;
-            let asked = self.asked_by_site(line, &url, purpose, now)?;
+            let reread = rereader.signals(&entry, &url, &self.settings_of(line)?.policy);
+            let asked = self.asked_by_site(line, &reread, &url, purpose, now)?;
             let verdict = if self.takedowns().covers(&url) {
                 Err(Withheld::TakenDown)
             } else if !is_open {
@@ -128,16 +134,20 @@ impl Output {
         Ok(Usable { output: self, standing, judgements, date })
     }
 
-    /// The stricter of what was logged for the purpose and what the logged signals say now.
+    /// The strictest of what was logged for the purpose, what the logged signals say now, and what those say
+    /// that were read from the archive again.
     fn asked_by_site(
         &self,
         line: &Line,
+        reread: &[Signal],
         url: &Url,
         purpose: Purpose,
         now: Timestamp,
     ) -> Result<Verdict, FolderError> {
         let policy = &self.settings_of(line)?.policy;
-        let judged = judge(&line.signals, url, policy, now.max(line.time)).get(purpose);
+        let verdict_of = |signals| judge(signals, url, policy, now.max(line.time)).get(purpose);
+        // Of two that are equally strict, this gives the second.
+        let judged = max_by_key(verdict_of(reread), verdict_of(&line.signals), |it| it.decision);
         let logged = line.uses.get(purpose);
         Ok(if logged > judged.decision {
             Verdict { decision: logged, rule: line.rule }

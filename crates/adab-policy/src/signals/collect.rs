@@ -1,9 +1,10 @@
 //! Finds the signals in a response.
 
 use std::collections::BTreeSet;
+use std::io::{self, Read, Seek};
 use std::sync::LazyLock;
 
-use adab_scan::{Embedded, EmbeddedKey, Meta, Page};
+use adab_scan::{Embedded, EmbeddedKey, Meta, Page, SitemapEntry, read_rsl};
 use adab_signals::{has_directive, unquoted};
 use http::{HeaderMap, header};
 use url::Url;
@@ -68,10 +69,10 @@ pub fn in_body(
     let Some(page) = page else {
         let mut found = from_embedded(adab_scan::embedded_rights(body), url);
         found.extend(image_mark(content_type, body));
+        found.extend(in_feed(body, url));
         return found;
     };
-    let base = page.base.as_deref().and_then(|base| url.join(base).ok());
-    let base = base.as_ref().unwrap_or(url);
+    let base = &page.base_url(url);
     let metas =
         page.metas.iter().filter_map(|meta| Some(in_meta(meta, base, policy)?.on_line(meta.line)));
     let paywall = page
@@ -83,8 +84,7 @@ pub fn in_body(
         .iter()
         .map(|fact| link(Source::Markup, name::RSL, &fact.raw, base).on_line(fact.line));
     let inline = page.rsl_inline.iter().map(|fact| {
-        Signal::new(Source::Markup, name::RSL_TERMS, rsl::terms(Some(fact.raw.as_bytes()), url))
-            .on_line(fact.line)
+        Signal::new(Source::Markup, name::RSL_TERMS, own_terms(&fact.raw, url)).on_line(fact.line)
     });
     // A page that repeats a tag thousands of times must not do so in the log.
     let mut seen = foldhash::HashSet::default();
@@ -110,6 +110,33 @@ fn in_meta(meta: &Meta, base: &Url, policy: &Policy) -> Option<Signal> {
     })
 }
 
+fn own_terms(licence: &str, url: &Url) -> String {
+    rsl::own_terms(read_rsl(licence.as_bytes()).ok().as_ref(), url)
+}
+
+/// The terms that a feed's item sets for its page or its enclosure, which is at `url`.
+pub fn in_feed_item(entry: &SitemapEntry, url: &Url) -> Option<Signal> {
+    let terms = rsl::own_terms(Some(entry.licence.as_deref()?), url);
+    Some(Signal::new(Source::Referrer, name::RSL_TERMS, terms))
+}
+
+/// A feed holds its items' text, so their licences cover it too.
+fn in_feed(body: &[u8], url: &Url) -> Vec<Signal> {
+    let start = String::from_utf8_lossy(&body[..body.len().min(2048)]);
+    if !["<rss", "<feed", "<rdf:RDF"].iter().any(|root| start.contains(root)) {
+        return Vec::new();
+    }
+    let entries = adab_scan::read_sitemap(body).unwrap_or_default().entries;
+    let terms: BTreeSet<String> =
+        entries.iter().filter_map(|entry| Some(in_feed_item(entry, url)?.value)).collect();
+    terms.into_iter().map(|terms| Signal::new(Source::Markup, name::RSL_TERMS, terms)).collect()
+}
+
+/// The signals in the metadata of a file on disk.
+pub fn in_file(file: impl Read + Seek, url: &Url) -> io::Result<Vec<Signal>> {
+    Ok(from_embedded(adab_scan::embedded_rights_in(file)?, url))
+}
+
 /// A file's embedded statements, as signals.
 pub fn from_embedded(embedded: Vec<Embedded>, url: &Url) -> Vec<Signal> {
     let signal = |found: Embedded| match found.key {
@@ -118,6 +145,12 @@ pub fn from_embedded(embedded: Vec<Embedded>, url: &Url) -> Vec<Signal> {
             Signal::new(Source::Embedded, name::TDM_RESERVATION, found.value)
         }
         EmbeddedKey::TdmPolicy => link(Source::Embedded, name::TDM_POLICY, &found.value, url),
+        EmbeddedKey::TrainingMining => {
+            Signal::new(Source::Embedded, name::TRAINING_MINING, found.value)
+        }
+        EmbeddedKey::Rsl => {
+            Signal::new(Source::Embedded, name::RSL_TERMS, own_terms(&found.value, url))
+        }
         EmbeddedKey::Unreadable => Signal::new(Source::Embedded, name::UNAVAILABLE, found.value),
     };
     embedded.into_iter().map(signal).collect()

@@ -6,13 +6,15 @@
 mod collect;
 pub(crate) mod rsl;
 pub(crate) mod tdm;
+mod tdmrep_json;
 mod terms;
 
 pub use adab_signals::{Directives, Signal, Source, name};
 use url::Url;
 
 pub use self::collect::{
-    content_type, from_embedded, image_mark, in_body, in_headers, in_response,
+    content_type, from_embedded, image_mark, in_body, in_feed_item, in_file, in_headers,
+    in_response,
 };
 pub use self::terms::{Wanted, next_document};
 use crate::normalise;

@@ -1,10 +1,11 @@
 //! The documents of the TDM Reservation Protocol: tdmrep.json and policies (U5, U6).
 
 use adab_robots::Pattern;
-use adab_signals::tdm::GRANTED;
+use adab_signals::tdm::{GRANTED, reserves};
 use serde_json::Value;
 use url::{Position, Url};
 
+use super::tdmrep_json::{self, Content};
 use super::{Signal, Source, link, name};
 use crate::{Answer, AsUrl, Document};
 
@@ -23,30 +24,24 @@ struct Location {
 }
 
 impl TdmFile {
-    /// Reads the file. What is not JSON reserves nothing.
+    /// Reads the file. Anything else that is served in its place reserves nothing.
     pub fn read(bytes: &[u8]) -> Self {
-        let root = match json(bytes) {
-            Ok(root) => root,
-            Err(error) => {
+        let entries = match tdmrep_json::read(bytes) {
+            Content::Entries(entries) => entries,
+            Content::NotTheFile => Vec::new(),
+            Content::TooDeep => {
                 return Self {
-                    unknown: too_deep(&error).then(|| "past the json_depth limit".into()),
+                    unknown: Some("past the json_depth limit".into()),
                     ..Self::default()
                 };
             }
         };
-        let entries = each(&root).iter().filter_map(|entry| {
-            let reservation = match entry.get(name::TDM_RESERVATION) {
-                Some(Value::String(text)) => text.clone(),
-                other => other.map(Value::to_string).unwrap_or_default(),
-            };
-            let policy = entry.get(name::TDM_POLICY).and_then(Value::as_str).map(str::to_owned);
-            Some(Location {
-                pattern: path_pattern(entry.get("location")?.as_str()?),
-                reservation,
-                policy,
-            })
+        let locations = entries.into_iter().map(|entry| Location {
+            pattern: path_pattern(entry.location.as_deref().unwrap_or("/")),
+            reservation: entry.reservation,
+            policy: entry.policy,
         });
-        Self { unknown: None, entries: entries.collect() }
+        Self { unknown: None, entries: locations.collect() }
     }
 
     /// Reads the end of the file's trail.
@@ -58,6 +53,12 @@ impl TdmFile {
             }
             Some(_) => Self::default(),
         }
+    }
+
+    /// The patterns of the locations that it reserves.
+    pub fn reserved(&self) -> impl Iterator<Item = &str> {
+        let reserving = self.entries.iter().filter(|entry| reserves(&entry.reservation));
+        reserving.map(|entry| entry.pattern.as_str())
     }
 
     /// The file's signals for a URL. The first location that matches wins.
@@ -93,12 +94,8 @@ fn json(bytes: &[u8]) -> serde_json::Result<Value> {
     serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0)
 }
 
-fn too_deep(error: &serde_json::Error) -> bool {
-    error.to_string().starts_with("recursion limit")
-}
-
 /// JSON-LD and hand-written files give one value where they might give a list.
-fn each(value: &Value) -> &[Value] {
+pub(super) fn each(value: &Value) -> &[Value] {
     match value {
         Value::Array(values) => values,
         Value::Null => &[],
@@ -107,13 +104,7 @@ fn each(value: &Value) -> &[Value] {
 }
 
 pub(crate) fn is_file(bytes: &[u8]) -> bool {
-    json(bytes).map_or_else(
-        |error| too_deep(&error),
-        |root| {
-            each(&root).iter().all(|entry| entry.get("location").is_some())
-                || each(&root).iter().any(|entry| entry.get(name::TDM_RESERVATION).is_some())
-        },
-    )
+    !matches!(tdmrep_json::read(bytes), Content::NotTheFile)
 }
 
 pub(crate) fn is_policy(bytes: &[u8]) -> bool {

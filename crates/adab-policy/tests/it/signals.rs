@@ -148,9 +148,31 @@ fn u14_an_rsl_licence_permits_a_closed_list_and_its_narrowest_scope_decides() {
         ("<permits type='usage'>ai-all</permits><payment type='free'/>", "s"),
         ("<payment type='subscription'/>", "tsa"),
         ("<permits type='user'>education</permits>", "tsa"),
+        ("<payment/>", ""),
+        ("<payment><standard>https://rslcollective.org/license</standard></payment>", "tsa"),
+        ("<payment><custom>https://a.example/terms</custom></payment>", "tsa"),
+        (
+            "<payment><standard>https://creativecommons.org/licenses/by/4.0/</standard></payment>",
+            "",
+        ),
+        ("<prohibit type=”usage”>ai-train</prohibit>", "t"),
+        ("<forbids>ai-train</forbids>", "tsa"),
+        ("<prohibits>ai-training</prohibits>", "tsa"),
+        (
+            "<permits>search</permits></license><cc:license>x</cc:license><license><permits>search</permits>",
+            "ta",
+        ),
+        ("<permits>search</permits></license><license><payment type='crawl'/>", "ta"),
     ] {
         assert_eq!(under(&content("/", terms), "/"), expected, "{terms}");
     }
+    let no_training = "<license><prohibits>ai-train</prohibits></license></content>";
+    assert_eq!(
+        under(&format!("<content url='https://source.example/story'>{no_training}"), "/copy"),
+        "t"
+    );
+    assert_eq!(under(&format!("{}<content url=”/a”>{no_training}", content("/", "")), "/a"), "t");
+    assert_eq!(under("", "/"), "tsa");
     let nested = content("/", "<prohibits type='usage'>all</prohibits>") + &content("/free/", "");
     assert_eq!([under(&nested, "/a"), under(&nested, "/free/a")], ["tsa", ""]);
     assert_eq!(
@@ -175,5 +197,108 @@ fn u15_every_iptc_prohibition_refuses_mining() {
         "ALLOWED",
         "UNSPECIFIED",
     ];
-    assert_eq!(values.map(|it| refused(&value(it), "/")), ["ta", "ta", "ta", "", ""]);
+    assert_eq!(values.map(|it| refused(&value(it), "/")), ["tsa", "ta", "ta", "", ""]);
+}
+
+#[test]
+fn u15_each_c2pa_entry_refuses_its_own_use() {
+    let entry = |value| [Signal::new(Source::Embedded, signals::name::TRAINING_MINING, value)];
+    let values = [
+        "data_mining=notAllowed",
+        "ai_generative_training=constrained",
+        "ai_inference=notAllowed",
+        "ai_training=allowed",
+    ];
+    assert_eq!(values.map(|it| refused(&entry(it), "/")), ["ta", "t", "a", ""]);
+}
+
+#[test]
+fn u14_a_licence_covers_its_file_and_its_item_of_a_feed() {
+    let licence = "<rsl:content url='https://b.example/1'><rsl:license><rsl:prohibits>ai-train</rsl:prohibits></rsl:license></rsl:content>";
+    let in_body = |body: &str| {
+        refused(&signals::in_body(body.as_bytes(), None, None, &url("/x"), &policy()), "/x")
+    };
+    assert_eq!(in_body(&format!("GIF89a<x:xmpmeta><rsl:rsl>{licence}</rsl:rsl></x:xmpmeta>")), "t");
+
+    let feed = format!(
+        "<rss><channel><item><link>/1</link>{licence}<enclosure url='/1.mp3'/></item>\
+         <item><link>/2</link><media:content url='/2.jpg'/></item></channel></rss>"
+    );
+    let entries = adab_scan::read_sitemap(feed.as_bytes()).unwrap().entries;
+    let under = |entry| refused(signals::in_feed_item(entry, &url("/any")).as_slice(), "/any");
+    assert_eq!(entries.iter().map(under).collect::<Vec<_>>(), ["t", "t", ""]);
+    assert_eq!(in_body(&feed), "t");
+}
+
+#[test]
+fn u5_an_evident_reservation_reserves_in_whatever_shape_it_comes() {
+    let under = |text: &str, path| {
+        let kept = Document::Tdmrep.keep(&url(Document::TDMREP_PATH), None, text.as_bytes());
+        let file = TdmFile::read(if kept == Kept::Whole { text.as_bytes() } else { b"" });
+        refused(&file.signals(&url(path)), path)
+    };
+    for whole_site in [
+        r#"{"tdm-reservation": 1}"#,
+        r#"{"tdm": {"reservation": 1}}"#,
+        r#"{"TDM_Reservation": true, "note": "a, ]",}"#,
+        r#"[{"location": "/", "tdm-reservation": 0}, {"tdm-reservation": "1"}]"#,
+        "[{“location”: “/”, “tdm-reservation”: 1}] // ours",
+    ] {
+        assert_eq!(under(whole_site, "/b"), "ta", "{whole_site}");
+    }
+    for part in [
+        r#"{"policies": [{"location": "/a", "tdm-reservation": 1}]}"#,
+        r#"[{"location": "/a", "tdm_reservation": 1,},]"#,
+        r#"[{"location": ["/c", "/a"], "tdm": {"reservation": true}}]"#,
+        r#"{"/a": {"tdm-reservation": 1}}"#,
+    ] {
+        assert_eq!([under(part, "/a"), under(part, "/b")], ["ta", ""], "{part}");
+    }
+    for other in [
+        r#"{"error": 404, "reservation": 1}"#,
+        "<p>tdm-reservation: 1",
+        r#"{"tdm-reservation": false}"#,
+    ] {
+        assert_eq!(under(other, "/a"), "", "{other}");
+    }
+}
+
+#[test]
+fn u8_bings_directives_count_for_everyone_for_the_token_and_as_a_ban_on_bingbot() {
+    for (value, expected) in [
+        ("ai-training:disallow", "t"),
+        ("AI-Grounding: disallowextended", "a"),
+        ("ai-training:allow, ai-grounding:disallow", "a"),
+        ("ai-training:disallow, noindex, noai", "tsa"),
+        ("adab: ai-training:disallow", "t"),
+        ("Bingbot: ai-training:disallow, noindex", "t"),
+        ("otherbot: ai-training:disallow", ""),
+    ] {
+        assert_eq!(refused(&in_header("x-robots-tag", value), "/"), expected, "{value}");
+    }
+    let for_bing = "<meta name=Bingbot content=ai-training:disallow>";
+    assert_eq!(refused(&in_page(for_bing, "/"), "/"), "t");
+    assert_eq!(refused(&in_page(&format!("{for_bing}<meta name=adab content=all>"), "/"), "/"), "");
+}
+
+#[test]
+fn u8_a_meta_tag_with_broken_quotes_refuses_and_logs_nothing_of_the_page() {
+    for tag in [
+        r#"<meta name="robots" content="index, noai>"#,
+        r#"<meta name='robots' content='noai />"#,
+        r#"<meta name="robots" content="noai”>"#,
+        r#"<meta name="robots content="noai">"#,
+        r#"<meta name="robots” content=”max-snippet:50, noai”>"#,
+        "<meta name=“robots” content=“index, noai”>",
+        r#"<meta content="noai name="robots">"#,
+        r#"<meta name="tdm-reservation" content="1>"#,
+        r#"<meta name="tdm-reservation" content="1"#,
+        r#"<meta name="robots" content="index><meta name="tdm-reservation" content="1">"#,
+    ] {
+        for rest in ["\nsecret <p>secret", r#"<p>secret, noindex <a href="/a">secret</a> it's"#] {
+            let signals = in_page(&format!("{tag}{rest}"), "/");
+            assert_eq!(refused(&signals, "/"), "ta", "{tag}{rest}");
+            assert!(!format!("{signals:?}").contains("secret"), "{signals:?}");
+        }
+    }
 }

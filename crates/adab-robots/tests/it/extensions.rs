@@ -51,3 +51,17 @@ fn u2_a_groups_licences_replace_those_for_everyone() {
     assert_eq!(lines(robots.rules_for(&["a"]).licenses()), [3]);
     assert_eq!(lines(robots.rules_for(&["b"]).licenses()), [1]);
 }
+
+#[test]
+fn u14_a_licence_at_the_files_end_or_set_apart_is_for_everyone() {
+    for (text, expected) in [
+        ("User-agent: a\nDisallow: /\nLicense: /l.xml\nSitemap: /s.xml", &[3][..]),
+        ("User-agent: a\nDisallow: /\n\nLicense: /l.xml\nUser-agent: *\nAllow: /", &[4]),
+        ("User-agent: a\nDisallow: /\nLicense: /l.xml\nUser-agent: *\nAllow: /", &[]),
+        ("User-agent: *\nAllow: /\nUser-agent: a\nLicense: /l.xml", &[]),
+    ] {
+        let robots = Robots::parse(text.as_bytes());
+        assert_eq!(lines(robots.rules_for(&["b"]).licenses()), expected, "{text}");
+        assert_eq!(robots.rules_for(&["a"]).licenses().len(), 1, "{text}");
+    }
+}

@@ -1,5 +1,6 @@
-//! Rights statements inside images, PDF and EPUB files.
+//! Rights statements inside images, sound, video, PDF and EPUB files.
 
+mod c2pa;
 mod containers;
 mod pdf;
 mod search;
@@ -33,12 +34,16 @@ pub enum EmbeddedKey {
     TdmReservation,
     /// TDMRep's `tdm:policy`.
     TdmPolicy,
+    /// An entry of C2PA's training and data mining assertion, such as `ai_training=notAllowed`.
+    TrainingMining,
+    /// An RSL licence, as a document of its own.
+    Rsl,
     /// The file has metadata that is past a limit, encrypted or damaged, and may hold a refusal.
     Unreadable,
 }
 
-/// The statements in a JPEG, PNG, WebP, GIF, TIFF, AVIF, HEIF, SVG, PDF or EPUB file, without
-/// repeats. The format is told by the first bytes; any other has none.
+/// The statements in a JPEG, JPEG XL, PNG, WebP, GIF, TIFF, AVIF, HEIF, SVG, MP4, MP3, WAV, AVI, PDF or
+/// EPUB file, without repeats. The format is told by the first bytes; any other has none.
 pub fn embedded_rights(body: &[u8]) -> Vec<Embedded> {
     embedded_rights_in(Cursor::new(body)).unwrap_or_else(|error| {
         vec![Embedded { key: EmbeddedKey::Unreadable, value: error.to_string() }]
@@ -54,11 +59,20 @@ pub fn embedded_rights_in(mut file: impl Read + Seek) -> io::Result<Vec<Embedded
         Some(Format::Jpeg) => containers::jpeg(&mut file, &mut found)?,
         Some(Format::Png) => containers::png(&mut file, &mut found)?,
         Some(Format::Zip) => containers::epub(&mut file, &mut found)?,
-        Some(Format::Pdf) => pdf::read(&mut file, &mut found)?,
-        Some(Format::PlainPackets) => drop(xmp::find_packets(&mut file, &mut found)?),
+        Some(Format::JpegXl) => containers::jpeg_xl(&mut file, &mut found)?,
+        Some(Format::Pdf) => {
+            pdf::read(&mut file, &mut found)?;
+            c2pa::find_assertions(&mut file, &mut found)?;
+        }
+        Some(Format::PlainPackets) => search_whole(&mut file, &mut found)?,
         None => {}
     }
     Ok(found.statements)
+}
+
+fn search_whole(file: &mut (impl Read + Seek), found: &mut Findings) -> io::Result<()> {
+    xmp::find_packets(file, found)?;
+    c2pa::find_assertions(file, found)
 }
 
 /// Whether a file that begins so is worth reading for statements. Give it 1,024 bytes or more.
@@ -68,10 +82,11 @@ pub fn may_embed_rights(first_bytes: &[u8]) -> bool {
 
 enum Format {
     Jpeg,
+    JpegXl,
     Png,
     Pdf,
     Zip,
-    /// Formats that hold XMP whole and uncompressed, so that it can be searched for.
+    /// Formats that hold XMP and C2PA whole and uncompressed, so that they can be searched for.
     PlainPackets,
 }
 
@@ -79,10 +94,7 @@ impl Format {
     fn of(head: &[u8]) -> Option<Self> {
         let head = &head[..head.len().min(HEAD_BYTES)];
         let has = |at: usize, magic: &[u8]| head.get(at..).is_some_and(|it| it.starts_with(magic));
-        let is_heif = has(4, b"ftyp")
-            && (8..64).step_by(4).any(|at| {
-                [b"avif", b"avis", b"heic", b"heix", b"mif1", b"msf1"].iter().any(|it| has(at, *it))
-            });
+        let has_id3 = matches!(head, [b'I', b'D', b'3', 2..=4, ..]);
         let is_tiff = [b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"].iter().any(|it| has(0, *it));
         if has(0, b"\xff\xd8\xff") {
             Some(Self::Jpeg)
@@ -90,7 +102,9 @@ impl Format {
             Some(Self::Png)
         } else if has(0, b"PK\x03\x04") {
             Some(Self::Zip)
-        } else if has(0, b"RIFF") && has(8, b"WEBP") || has(0, b"GIF8") || is_tiff || is_heif {
+        } else if has(4, b"JXL \r\n\x87\n") {
+            Some(Self::JpegXl)
+        } else if has(0, b"RIFF") || has(0, b"GIF8") || has(4, b"ftyp") || is_tiff || has_id3 {
             Some(Self::PlainPackets)
         } else if memchr::memmem::find(&head[..head.len().min(1024)], b"%PDF-").is_some() {
             Some(Self::Pdf)
@@ -122,7 +136,9 @@ struct Findings {
 impl Findings {
     fn add(&mut self, key: EmbeddedKey, value: &str) {
         let value = value.trim();
-        let value = &value[..value.floor_char_boundary(2048)];
+        // A licence that is cut short no longer parses, and so counts as unreadable.
+        let longest = if key == EmbeddedKey::Rsl { 64 << 10 } else { 2048 };
+        let value = &value[..value.floor_char_boundary(longest)];
         let same_key = || self.statements.iter().filter(|it| it.key == key);
         if value.is_empty() || same_key().any(|it| it.value == value) {
             return;

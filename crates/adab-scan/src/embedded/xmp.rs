@@ -60,6 +60,9 @@ pub(super) fn read_package(package: &[u8], found: &mut Findings) {
 }
 
 fn read(xml: &str, found: &mut Findings) {
+    if let Some(licence) = crate::rsl::document_in(xml) {
+        found.add(EmbeddedKey::Rsl, &licence);
+    }
     let mut prefixes = Prefixes::default();
     let walked = xml::walk(xml, |step, element, parents| {
         if step == Step::Open {

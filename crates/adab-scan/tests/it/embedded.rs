@@ -8,6 +8,8 @@ use rawzip::{CompressionMethod, ZipArchiveWriter};
 use crate::zlib;
 
 const PROHIBITED: &str = "http://ns.useplus.org/ldf/vocab/DMI-PROHIBITED";
+const MP4: &[u8] = b"\0\0\0\x0cftypisom";
+const JPEG_XL: &[u8] = b"\0\0\0\x0cJXL \r\n\x87\n";
 
 fn xmp(description: &str) -> Vec<u8> {
     let namespaces = "xmlns:p='http://ns.useplus.org/ldf/xmp/1.0/' xmlns:hotel='urn:hotel'
@@ -38,9 +40,12 @@ fn jpeg(segments: &[Vec<u8>]) -> Vec<u8> {
 }
 
 fn png(kind: &[u8], flags: &[u8], text: &[u8]) -> Vec<u8> {
-    let data = [b"XML:com.adobe.xmp\0", flags, text].concat();
+    png_with(kind, &[b"XML:com.adobe.xmp\0", flags, text].concat())
+}
+
+fn png_with(kind: &[u8], data: &[u8]) -> Vec<u8> {
     let image = b"\x89PNG\r\n\x1a\n\0\0\0\x02IDATxxcrc.";
-    [&image[..], &(data.len() as u32).to_be_bytes(), kind, &data, b"crc."].concat()
+    [&image[..], &(data.len() as u32).to_be_bytes(), kind, data, b"crc."].concat()
 }
 
 fn pdf(dictionary: &str, stream: &[u8]) -> Vec<u8> {
@@ -69,7 +74,16 @@ fn a_refusal_is_found_in_every_format() {
     assert_refuses(&pdf("/Type/Metadata/Subtype/XML", &refusal()));
     assert_refuses(&pdf("/Type /Metadata /Filter [/FlateDecode]", &zlib(&refusal())));
     let svg = b"<?xml version='1.0'?><!-- a -->\n<svg xmlns='s'><metadata>";
-    for magic in [&b"RIFF....WEBP"[..], b"GIF89a", b"II*\0", b"\0\0\0\x18ftypavif", svg] {
+    for magic in [
+        &b"RIFF....WEBP"[..],
+        b"GIF89a",
+        b"II*\0",
+        b"\0\0\0\x18ftypavif",
+        svg,
+        MP4,
+        b"ID3\x04\0",
+        JPEG_XL,
+    ] {
         assert_refuses(&[magic, b"\xfe\x00", &refusal(), b"\xff"].concat());
     }
 }
@@ -131,8 +145,86 @@ fn metadata_that_cannot_be_read_is_reported() {
 #[test]
 fn other_formats_and_plain_files_state_nothing() {
     let article = [&b"<!doctype html><html><pre>"[..], &refusal()].concat();
-    assert!(!may_embed_rights(&article) && !may_embed_rights(b"\0\0\0\x18ftypisom"));
+    assert!(!may_embed_rights(&article) && !may_embed_rights(b"ID3 is a tag"));
     for file in [article, jpeg(&[]), pdf("/Filter/FlateDecode", b"junk"), Vec::new()] {
         assert_eq!(rights(&file), [""; 0]);
     }
+}
+
+#[test]
+fn u15_xmp_is_found_in_a_raw_profile_and_in_a_compressed_box() {
+    let digits = const_hex::encode(refusal()).into_bytes();
+    let lines = digits.chunks(72).collect::<Vec<_>>().join(&b'\n');
+    let profile = [format!("\nxmp\n{:8}\n", refusal().len()).as_bytes(), &lines].concat();
+    assert_refuses(&png_with(
+        b"zTXt",
+        &[&b"Raw profile type xmp\0\0"[..], &zlib(&profile)].concat(),
+    ));
+
+    // Two stored Brotli blocks, cut inside the first tag, so that only decoding finds the packet.
+    let packet = refusal();
+    let (first, second) = packet.split_at(packet.len() - 70);
+    let header = |block: &[u8], shift: u32| {
+        (((block.len() as u32 - 1) << 3 | 1 << 19) << shift).to_le_bytes()
+    };
+    let stream = [&header(first, 1)[..3], first, &header(second, 0)[..3], second, b"\x03"].concat();
+    let length = (stream.len() as u32 + 12).to_be_bytes();
+    let found = rights(&[JPEG_XL, &length, b"brobxml ", &stream].concat());
+    assert!(found.contains(&format!("DataMining {PROHIBITED}")), "{found:?}");
+}
+
+fn c2pa(prefix: &str) -> Vec<u8> {
+    let description =
+        format!("....jumb....jumdcbor............\x03{prefix}.training-mining\0....cbor");
+    let entries = [
+        b"\xa1gentries\xa2p",
+        prefix.as_bytes(),
+        b".ai_training\xa1cusekconstrainedq",
+        prefix.as_bytes(),
+        b".ai_inference\xa1cusegallowed",
+    ];
+    [description.as_bytes(), &entries.concat()].concat()
+}
+
+#[test]
+fn u15_a_c2pa_assertion_is_found_in_every_container() {
+    let expected =
+        ["TrainingMining ai_training=constrained", "TrainingMining ai_inference=allowed"];
+    let manifest = c2pa("cawg");
+    let segment = |number: u32, part: &[u8]| {
+        let data = [b"JP\0\x01", &number.to_be_bytes()[..], b"....jumb", part].concat();
+        [b"\xff\xeb", &(data.len() as u16 + 2).to_be_bytes()[..], &data].concat()
+    };
+    for file in [
+        [b"\xff\xd8", &segment(1, &manifest[8..40])[..], &segment(2, &manifest[40..])].concat(),
+        png_with(b"caBX", &manifest),
+        [b"RIFF....WEBPC2PA....", &manifest[..]].concat(),
+        [MP4, b"....uuid", &c2pa("c2pa")].concat(),
+    ] {
+        assert_eq!(rights(&file), expected, "{}", file[..12].escape_ascii());
+    }
+    let cut = png_with(b"caBX", &manifest[..manifest.len() - 9]);
+    assert_eq!(rights(&cut), ["Unreadable damaged C2PA assertion"]);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn u15_files_that_were_signed_with_c2pa_refuse_all_four_uses() {
+    for name in ["c2pa.jpg", "c2pa.png"] {
+        let found =
+            rights(&std::fs::read(adab_testkit::shared_data("rights-media").join(name)).unwrap());
+        assert!(
+            found.len() == 4 && found.iter().all(|it| it.ends_with("=notAllowed")),
+            "{found:?}"
+        );
+    }
+}
+
+#[test]
+fn u14_a_licence_is_found_in_an_epubs_package() {
+    let content = "<r:content url=''><r:license/></r:content>";
+    let package = format!(
+        "<package xmlns:r='https://rslstandard.org/rsl'><r:rsl>{content}</r:rsl></package>"
+    );
+    assert_eq!(rights(&zip("book.opf", &package)), [format!("Rsl <rsl>{content}</rsl>")]);
 }

@@ -26,11 +26,11 @@ fn a_licence_is_read_with_any_prefix_and_encoding() {
         payments: vec!["crawl".into()],
         priced: true,
         reporting: true,
-        standard: None,
+        ..RslLicense::default()
     };
     assert_eq!(rsl.contents[0].licenses, [paid]);
     let standard = Some("https://example.com/by".into());
-    let free = RslLicense { payments: vec!["free".into()], standard, ..RslLicense::default() };
+    let free = RslLicense { payments: vec![String::new()], standard, ..RslLicense::default() };
     assert_eq!(rsl.contents[1].licenses, [free]);
 }
 

@@ -1,6 +1,7 @@
 //! The table of rules. Each usage signal has a file here, which defines its rules and reads it.
 
 mod access;
+mod ai_directives;
 mod content_signal;
 mod content_usage;
 mod embedded;
@@ -72,6 +73,8 @@ rules! {
     AiCrawlersBlocked = groups::AI_CRAWLERS_BLOCKED,
     RslRestricted = rsl::RESTRICTED,
     EmbeddedReserved = embedded::RESERVED,
+    AiTraining = ai_directives::TRAINING,
+    AiGrounding = ai_directives::GROUNDING,
     Noai = robots_tag::NOAI,
     Nosnippet = robots_tag::NOSNIPPET,
     Noarchive = robots_tag::NOARCHIVE,

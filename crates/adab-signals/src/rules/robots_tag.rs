@@ -1,8 +1,10 @@
 //! The classic directives of `X-Robots-Tag` and robots meta tags (U8).
 
+use jiff::civil::{Date, date};
+
 use crate::definition::{INDEX_ONLY, NONE, SKIP};
 use crate::reader::Reader;
-use crate::{Definition, Purpose, SignalKind, Source, name};
+use crate::{Definition, Promise, Purpose, SignalKind, Source, name};
 
 pub(super) const NOINDEX: Definition = Definition {
     name: "robots_tag.noindex",
@@ -65,6 +67,7 @@ pub(super) const NOARCHIVE: Definition = Definition {
     kind: Some(SignalKind { key: "noarchive", title: "noarchive", signals: &[] }),
     header: Some(name::ROBOTS_TAG),
     flags: &["noarchive", "nocache"],
+    promises: &[Promise { operator: "Microsoft", days: Date::MIN..date(2027, 3, 1) }],
     read: Some(|reader| reader.refuse_tags(|tag| tag.has("noarchive") || tag.has("nocache"))),
     ..Definition::DEFAULT
 };

@@ -6,7 +6,7 @@ use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use adab_folder::{Folder, FolderError, Line, Outcome, Output};
-use adab_policy::signals::{from_embedded, in_response};
+use adab_policy::signals::{in_file, in_response};
 use adab_policy::{Decision, MAX_REDIRECTS, Policy, Signal, record_id};
 use foldhash::HashMap;
 use http::{HeaderMap, HeaderValue, header};
@@ -99,7 +99,8 @@ impl<'a> Downloads<'a> {
             return Ok(None);
         };
         let found = signals_in(&mut file, line, &url, &settings.policy)?;
-        Ok(omission(&found, line.signals.iter()).map(|message| (Promise::Signals, message)))
+        Ok(omission(&found, line.signals.iter(), self.output.has_older_signals(line))
+            .map(|message| (Promise::Signals, message)))
     }
 
     fn check_partials(&self) -> Result<(), FolderError> {
@@ -180,5 +181,5 @@ fn signals_in(file: &mut File, line: &Line, url: &Url, policy: &Policy) -> io::R
         return Ok(in_response(&headers, &body, url, policy).unwrap_or_default());
     }
     file.rewind()?;
-    Ok(from_embedded(adab_scan::embedded_rights_in(file)?, url))
+    in_file(file, url)
 }

@@ -131,6 +131,7 @@ impl<'a> Worker<'a> {
             url: &url,
             settings: &output.settings()[settings],
             documents,
+            is_older: output.has_older_signals(&line),
             spot,
         };
         let crawl_delay = replay.run();

@@ -8,6 +8,7 @@ mod chain;
 mod documents;
 mod files;
 mod lines;
+mod older;
 mod records;
 mod replay;
 mod report;

@@ -199,15 +199,17 @@ fn check_page(replay: &Replay<'_>, content: &Content) {
     // A 304 and a rendering add signals that the served page does not have.
     if line.outcome == Outcome::NotModified || line.rendered.is_some() || line.detail.is_some() {
         check_signals_logged(replay, &found);
-    } else if let Some(message) =
-        difference(&found, line.signals.iter().filter(|signal| signal.is_from_response()))
-    {
+    } else if let Some(message) = difference(
+        &found,
+        line.signals.iter().filter(|signal| signal.is_from_response()),
+        replay.is_older,
+    ) {
         spot.broken(Promise::Signals, message);
     }
 }
 
 pub(super) fn check_signals_logged(replay: &Replay<'_>, found: &[Signal]) {
-    if let Some(message) = omission(found, replay.line.signals.iter()) {
+    if let Some(message) = omission(found, replay.line.signals.iter(), replay.is_older) {
         replay.spot.broken(Promise::Signals, message);
     }
 }

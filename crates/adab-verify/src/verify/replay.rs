@@ -5,13 +5,14 @@ use std::time::Duration;
 use adab_folder::{Kind, Line, Outcome, Settings};
 use adab_policy::signals::next_document;
 use adab_policy::{
-    Admission, Candidate, Checks, Decision, Document, Known, Policy, RobotsFile, Rule, Signal,
-    Source, TdmFile, admit, host_of, judge, normalise, record_id,
+    Admission, Candidate, Checks, Decision, Document, Known, Policy, Purpose, RobotsFile, Rule,
+    Signal, Source, TdmFile, admit, host_of, judge, normalise, record_id,
 };
 use jiff::{SignedDuration, Timestamp};
 use url::Url;
 
 use super::documents::{Documents, Lack};
+use super::older;
 use super::report::{Promise, Spot};
 use crate::line::has_verdict;
 
@@ -25,6 +26,8 @@ pub(super) struct Replay<'a> {
     pub(super) url: &'a Url,
     pub(super) settings: &'a Settings,
     pub(super) documents: &'a Documents<'a>,
+    /// Whether its signals were collected under an earlier revision of the policy.
+    pub(super) is_older: bool,
     pub(super) spot: Spot<'a>,
 }
 
@@ -43,7 +46,11 @@ impl Replay<'_> {
         self.check_form();
         if self.is_judged() {
             self.check_terms();
-            self.check_verdicts();
+            if self.policy().revision < Policy::REVISION {
+                self.check_older_verdicts();
+            } else {
+                self.check_verdicts();
+            }
         }
         if !self.rests_on_robots() {
             return None;
@@ -143,10 +150,31 @@ impl Replay<'_> {
         }
     }
 
+    /// An older crawl must have been at least as strict as the signals that it understood.
+    fn check_older_verdicts(&self) {
+        let line = self.line;
+        self.spot.note(older::NOTE);
+        let known: Vec<Signal> =
+            line.signals.iter().filter(|it| older::was_read_alike(it)).cloned().collect();
+        let verdicts = judge(&known, self.url, self.policy(), line.time);
+        for &purpose in Purpose::ALL {
+            let (logged, verdict) = (line.uses.get(purpose), verdicts.get(purpose));
+            if logged < verdict.decision {
+                let message = format!(
+                    "it was decided as {logged} for {purpose}, but its signals give {} ({})",
+                    verdict.decision, verdict.rule
+                );
+                self.spot.broken(Promise::Decisions, message);
+            }
+        }
+    }
+
     /// Reads again each policy and licence that the signals name (U6).
     fn check_terms(&self) {
         let line = self.line;
-        let is_terms = |signal: &&Signal| signal.source == Source::Policy;
+        let is_terms = |signal: &&Signal| {
+            signal.source == Source::Policy && is_comparable(signal, self.is_older)
+        };
         let logged: Vec<&Signal> = line.signals.iter().filter(is_terms).collect();
         if logged.is_empty() {
             // A document that was not read lifts nothing, and `judge` takes it so.
@@ -243,8 +271,13 @@ impl Replay<'_> {
         let tdm = in_force.as_ref().map_or(&no_tdm, |tdm| &tdm.value);
         let mut found = self.admit(Checks::Usage, robots, tdm, at).signals;
         found.retain(|signal| is_of_site(&signal));
-        if let Some(message) = difference(&found, line.signals.iter().filter(is_of_site)) {
+        if let Some(message) =
+            difference(&found, line.signals.iter().filter(is_of_site), self.is_older)
+        {
             return fault(message);
+        }
+        if self.is_older {
+            found.retain(|it| older::was_collected_alike(it) && older::was_read_alike(it));
         }
         if line.sent_at.is_some() && !found.is_empty() {
             found.extend(line.signals.iter().filter(|it| it.source == Source::Policy).cloned());
@@ -290,9 +323,11 @@ fn before(time: Timestamp) -> Timestamp {
 /// The first signal that only the archive has, or only the log, in words.
 pub(super) fn difference<'a>(
     found: &[Signal],
-    mut logged: impl Iterator<Item = &'a Signal> + Clone,
+    logged: impl Iterator<Item = &'a Signal> + Clone,
+    is_older: bool,
 ) -> Option<String> {
-    omission(found, logged.clone()).or_else(|| {
+    omission(found, logged.clone(), is_older).or_else(|| {
+        let mut logged = logged.filter(|signal| is_comparable(signal, is_older));
         let invented = logged.find(|signal| !found.iter().any(|it| says_the_same(it, signal)))?;
         Some(format!("the archive does not bear out {}", describe(invented)))
     })
@@ -302,10 +337,15 @@ pub(super) fn difference<'a>(
 pub(super) fn omission<'a>(
     found: &[Signal],
     logged: impl Iterator<Item = &'a Signal> + Clone,
+    is_older: bool,
 ) -> Option<String> {
-    let omitted =
-        found.iter().find(|signal| !logged.clone().any(|it| says_the_same(it, signal)))?;
+    let mut found = found.iter().filter(|signal| is_comparable(signal, is_older));
+    let omitted = found.find(|signal| !logged.clone().any(|it| says_the_same(it, signal)))?;
     Some(format!("the log leaves out {}", describe(omitted)))
+}
+
+fn is_comparable(signal: &Signal, is_older: bool) -> bool {
+    !is_older || older::was_collected_alike(signal)
 }
 
 fn says_the_same(a: &Signal, b: &Signal) -> bool {
