@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use adab_bots::{Crawler, Purpose as Role, registry};
+use adab_bots::{Crawler, Role, registry};
+use adab_i18n::{Text, text};
 use adab_lint::{File, visible};
 use adab_signals::{Decision, Purpose, Rule, Signal, Source, Subject, name, preferences};
 use jiff::Timestamp;
@@ -41,7 +42,7 @@ pub struct Declaration {
     /// Where it stands.
     pub source: Source,
     /// The signal, safe to print.
-    pub text: String,
+    pub text: Text,
     /// Whether the signal is made for this use. A paywall mark refuses training only by a cautious reading.
     #[serde(skip)]
     pub(crate) is_direct: bool,
@@ -137,18 +138,30 @@ pub(crate) fn tag_refusal(
 }
 
 /// Such as "`tdm-reservation: 1` in a header".
-pub(crate) fn described(group: &[Signal]) -> String {
+pub(crate) fn described(group: &[Signal]) -> Text {
     let values: Vec<&str> = group.iter().map(|signal| &*signal.value).collect();
     let place = match group[0].source {
-        Source::Robots => "robots.txt",
-        Source::Tdmrep => "tdmrep.json",
-        Source::Policy => "a licence",
-        Source::Header => "a header",
-        Source::Meta => "a meta tag",
-        Source::Markup | Source::Referrer | Source::Resource => "the page's markup",
-        Source::Embedded => "the file's metadata",
+        Source::Robots => Text::new("robots.txt", "ملف robots.txt"),
+        Source::Tdmrep => Text::new("tdmrep.json", "ملف tdmrep.json"),
+        Source::Policy => Text::new("a licence", "رخصة"),
+        Source::Header => Text::new("a header", "ترويسة"),
+        Source::Meta => Text::new("a meta tag", "وسم meta"),
+        Source::Markup | Source::Referrer | Source::Resource => {
+            Text::new("the page's markup", "وسوم الصفحة")
+        }
+        Source::Embedded => Text::new("the file's metadata", "البيانات الوصفية للملف"),
     };
-    format!("{} in {place}", quoted(&format!("{}: {}", group[0].name, values.join("; "))))
+    text!(
+        "{signal} in {place}",
+        "{signal} في {place}",
+        signal = quoted(&format!("{}: {}", group[0].name, values.join("; "))),
+        place
+    )
+}
+
+/// A URL as a message gives it, in letters.
+pub(crate) fn shown(url: impl AsRef<str>) -> Text {
+    Text::verbatim(adab_report::readable_url(url.as_ref()))
 }
 
 /// A site's text as a message quotes it: short, and safe to print.

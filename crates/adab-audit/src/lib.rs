@@ -26,5 +26,5 @@ mod survey;
 pub use audit::{Audit, Meaning, Report, Request, UseStatus, UseVerdict};
 pub use declaration::Declaration;
 pub use survey::{
-    Access, Census, CrawlerCounts, HostRow, Preference, RobotsState, Survey, Surveyed,
+    Access, Census, CrawlerCounts, HostList, HostRow, Preference, RobotsState, Survey, Surveyed,
 };

@@ -23,7 +23,7 @@ pub struct Crawler {
     pub kind: Kind,
     /// What its fetches are known to be used for, the main use first.
     #[serde(default)]
-    pub purposes: Vec<Purpose>,
+    pub purposes: Vec<Role>,
     /// Whether it works for an AI product, where its main purpose says otherwise. See [`Crawler::is_ai`].
     ai: Option<bool>,
     /// One of the twenty or so tokens that most owners care about.
@@ -33,10 +33,10 @@ pub struct Crawler {
     pub crawls: Option<bool>,
     /// Uses that a token of their own can refuse while this crawler goes on fetching.
     #[serde(default)]
-    pub control_tokens: BTreeMap<Purpose, String>,
+    pub control_tokens: BTreeMap<Role, String>,
     /// Uses that a robots meta tag refuses, with that tag's value.
     #[serde(default)]
-    pub page_opt_outs: BTreeMap<Purpose, String>,
+    pub page_opt_outs: BTreeMap<Role, String>,
     /// For a control token, the crawlers whose fetches it governs.
     #[serde(default)]
     pub controls: Vec<String>,
@@ -104,7 +104,7 @@ impl Crawler {
     /// The purpose for which an owner would allow or block this token.
     ///
     /// Bingbot's is search: blocking it to refuse training would cost the listings too.
-    pub fn main_purpose(&self) -> Option<Purpose> {
+    pub fn main_purpose(&self) -> Option<Role> {
         match self.kind {
             Kind::Seo | Kind::Preview => None,
             _ => self.purposes.first().copied(),
@@ -113,12 +113,12 @@ impl Crawler {
 
     /// Whether it mainly fetches for AI: for training, for generated answers, or for an assistant's user.
     pub fn is_ai(&self) -> bool {
-        self.ai.unwrap_or_else(|| self.main_purpose().is_some_and(|it| it != Purpose::Search))
+        self.ai.unwrap_or_else(|| self.main_purpose().is_some_and(|it| it != Role::Search))
     }
 
     /// The token that decides this use of a page once it is fetched: a control token or its own.
     /// `None` where it is not known to make that use.
-    pub fn governing_token(&self, purpose: Purpose) -> Option<&str> {
+    pub fn governing_token(&self, purpose: Role) -> Option<&str> {
         let token = self.control_tokens.get(&purpose).unwrap_or(&self.token);
         self.purposes.contains(&purpose).then_some(token)
     }
@@ -126,7 +126,7 @@ impl Crawler {
 
 named! {
     /// A use of content that an owner may allow or block.
-    Purpose {
+    Role {
         /// Training models.
         Training = "training",
         /// Listings in a search engine.
@@ -135,6 +135,27 @@ named! {
         AiSearch = "ai-search",
         /// A fetch that a person asked an assistant for.
         UserFetch = "user-fetch",
+    }
+}
+
+impl Role {
+    /// What content is used for in this role. A fetch for an assistant ends in a generated answer.
+    pub fn purpose(self) -> adab_signals::Purpose {
+        match self {
+            Self::Training => adab_signals::Purpose::Train,
+            Self::Search => adab_signals::Purpose::Search,
+            Self::AiSearch | Self::UserFetch => adab_signals::Purpose::AiInput,
+        }
+    }
+}
+
+impl From<adab_signals::Purpose> for Role {
+    fn from(purpose: adab_signals::Purpose) -> Self {
+        match purpose {
+            adab_signals::Purpose::Train => Self::Training,
+            adab_signals::Purpose::Search => Self::Search,
+            adab_signals::Purpose::AiInput => Self::AiSearch,
+        }
     }
 }
 

@@ -3,11 +3,11 @@
 //! The facts are in `crawlers.toml`. With default features this crate does no I/O.
 //!
 //! ```
-//! use adab_bots::{Purpose, registry};
+//! use adab_bots::{Role, registry};
 //!
 //! let applebot = registry().get("applebot").unwrap();
 //! assert_eq!(applebot.fallbacks(), ["Googlebot"]);
-//! assert_eq!(applebot.governing_token(Purpose::Training), Some("Applebot-Extended"));
+//! assert_eq!(applebot.governing_token(Role::Training), Some("Applebot-Extended"));
 //! assert_eq!(registry().identify("CCBot/2.0").unwrap().operator, "Common Crawl");
 //! ```
 
@@ -24,7 +24,7 @@ mod registry;
 mod user_agent;
 mod verify;
 
-pub use crawler::{Confirmed, Crawler, Kind, Obedience, Purpose};
+pub use crawler::{Confirmed, Crawler, Kind, Obedience, Role};
 #[cfg(feature = "dns")]
 pub use dns::Resolver;
 pub use proxy::Proxy;

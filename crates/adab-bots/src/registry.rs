@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use crate::user_agent::{self, Visitor};
-use crate::{Crawler, Purpose};
+use crate::{Crawler, Role};
 
 /// The crawlers in `crawlers.toml`.
 pub fn registry() -> &'static Registry {
@@ -63,7 +63,7 @@ impl Registry {
     }
 
     /// The current tokens whose [main purpose](Crawler::main_purpose) this is.
-    pub fn for_purpose(&self, purpose: Purpose) -> impl Iterator<Item = &Crawler> {
+    pub fn for_purpose(&self, purpose: Role) -> impl Iterator<Item = &Crawler> {
         self.crawlers.iter().filter(move |it| !it.retired && it.main_purpose() == Some(purpose))
     }
 
@@ -87,26 +87,5 @@ impl Registry {
     /// As [`identify`](Self::identify), and tells unlisted programs from the rest.
     pub fn classify<'a>(&self, user_agent: &'a [u8]) -> Visitor<'_, 'a> {
         user_agent::classify(self, user_agent)
-    }
-}
-
-impl Purpose {
-    /// What content is used for in this role. A fetch for an assistant ends in a generated answer.
-    pub fn purpose(self) -> adab_signals::Purpose {
-        match self {
-            Self::Training => adab_signals::Purpose::Train,
-            Self::Search => adab_signals::Purpose::Search,
-            Self::AiSearch | Self::UserFetch => adab_signals::Purpose::AiInput,
-        }
-    }
-}
-
-impl From<adab_signals::Purpose> for Purpose {
-    fn from(purpose: adab_signals::Purpose) -> Self {
-        match purpose {
-            adab_signals::Purpose::Train => Self::Training,
-            adab_signals::Purpose::Search => Self::Search,
-            adab_signals::Purpose::AiInput => Self::AiSearch,
-        }
     }
 }

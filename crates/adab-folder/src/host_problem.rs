@@ -1,5 +1,6 @@
 //! Why a host is not being crawled, and what its operator can do.
 
+use adab_i18n::{Text, text};
 use adab_policy::{Rule, Step, host_of};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -36,29 +37,71 @@ impl HostProblem {
         }
     }
 
-    /// What the operator can do.
+    /// What the operator can do, in English.
     pub fn advice(&self) -> String {
+        self.remedy().en.into()
+    }
+
+    /// What the operator can do, in each language.
+    pub fn remedy(&self) -> Text {
         let again = self
             .retry_at
             .map(|time| {
-                format!(
-                    "The same command tries again after {}.",
-                    time.strftime("%Y-%m-%d %H:%M UTC")
+                let time = time.strftime("%Y-%m-%d %H:%M UTC");
+                text!(
+                    "The same command tries again after {time}.",
+                    "يعيد الأمر نفسه المحاولة بعد `{time}`."
                 )
             })
             .unwrap_or_default();
         match self.rule {
-            Some(Rule::Challenge) => "adab never solves challenges. Ask the owner to admit your User-Agent, then crawl again with --refresh.".into(),
-            Some(Rule::Payment) => "The site charges for crawling. Ask its owner for terms.".into(),
-            Some(Rule::Unauthorized | Rule::LoginWall) => "adab never logs in. Ask the owner for access, or leave that URL out with --exclude and add --refresh.".into(),
-            Some(Rule::Forbidden) => "Ask the owner for permission. If only that URL is closed, leave it out with --exclude and add --refresh.".into(),
-            Some(Rule::RateLimited) => "Come back later with a longer --delay and --refresh.".into(),
-            Some(Rule::WaitTooLong) => "Come back with --refresh once that time has passed, or ask the owner for a shorter wait.".into(),
-            Some(Rule::Address) => "If the network is yours, open it with --allow-network.".into(),
-            Some(_) if self.failed_at == Some(Step::Tls) => format!("For a private certificate add --ca-file; for a site without TLS give an http:// URL. {again}"),
-            Some(_) if self.failed_at == Some(Step::Dns) => format!("Check the name's spelling and your network. {again}"),
-            Some(_) => format!("Without robots.txt nothing may be fetched. {again}"),
-            None => "It has stopped answering. Its URLs stay queued, and the same command tries again.".into(),
+            Some(Rule::Challenge) => Text::new(
+                "adab never solves challenges. Ask the owner to admit your User-Agent, then crawl again with --refresh.",
+                "لا يحلّ أدب هذه الاختبارات أبدًا. اطلب من المالك أن يسمح لزاحفك، ثم أعد الزحف مع `--refresh`.",
+            ),
+            Some(Rule::Payment) => Text::new(
+                "The site charges for crawling. Ask its owner for terms.",
+                "يتقاضى الموقع مقابلًا عن الزحف. اسأل مالكه عن الشروط.",
+            ),
+            Some(Rule::Unauthorized | Rule::LoginWall) => Text::new(
+                "adab never logs in. Ask the owner for access, or leave that URL out with --exclude and add --refresh.",
+                "لا يسجّل أدب الدخول أبدًا. اطلب الإذن من المالك، أو استثنِ ذلك الرابط بالخيار `--exclude` وأضف `--refresh`.",
+            ),
+            Some(Rule::Forbidden) => Text::new(
+                "Ask the owner for permission. If only that URL is closed, leave it out with --exclude and add --refresh.",
+                "اطلب الإذن من المالك. وإن كان المغلق ذلك الرابط وحده فاستثنِه بالخيار `--exclude` وأضف `--refresh`.",
+            ),
+            Some(Rule::RateLimited) => Text::new(
+                "Come back later with a longer --delay and --refresh.",
+                "عُد لاحقًا بمهلة أطول في `--delay`، وأضف `--refresh`.",
+            ),
+            Some(Rule::WaitTooLong) => Text::new(
+                "Come back with --refresh once that time has passed, or ask the owner for a shorter wait.",
+                "عُد مع `--refresh` بعد انقضاء تلك المدة، أو اطلب من المالك انتظارًا أقصر.",
+            ),
+            Some(Rule::Address) => Text::new(
+                "If the network is yours, open it with --allow-network.",
+                "إن كانت الشبكة لك فاسمح بها بالخيار `--allow-network`.",
+            ),
+            Some(_) if self.failed_at == Some(Step::Tls) => text!(
+                "For a private certificate add --ca-file; for a site without TLS give an http:// URL. {again}",
+                "للشهادة الخاصة أضف `--ca-file`، وللموقع غير المشفّر ابدأ الرابط بـ`http://`. {again}",
+                again
+            ),
+            Some(_) if self.failed_at == Some(Step::Dns) => text!(
+                "Check the name's spelling and your network. {again}",
+                "تحقق من كتابة الاسم ومن اتصالك بالشبكة. {again}",
+                again
+            ),
+            Some(_) => text!(
+                "Without robots.txt nothing may be fetched. {again}",
+                "لا يجوز جلب شيء قبل قراءة robots.txt. {again}",
+                again
+            ),
+            None => Text::new(
+                "It has stopped answering. Its URLs stay queued, and the same command tries again.",
+                "توقف المضيف عن الردّ. تبقى روابطه في قائمة الانتظار، ويعيد الأمر نفسه المحاولة.",
+            ),
         }
     }
 }

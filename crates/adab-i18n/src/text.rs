@@ -1,6 +1,7 @@
 //! One message in each language.
 
 use std::borrow::Cow;
+use std::fmt::Display;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize, Serializer};
@@ -68,13 +69,26 @@ impl Text {
     }
 
     /// What is not translated, such as a URL or a library's error. Arabic sets it apart as code.
-    pub fn verbatim(text: impl std::fmt::Display) -> Self {
+    pub fn verbatim(text: impl Display) -> Self {
         crate::text!("{text}", "`{text}`")
     }
 
     /// A message that is made the same way in each language.
     pub fn each(make: impl Fn(Language) -> String) -> Self {
         Self { en: make(Language::English).into(), ar: make(Language::Arabic).into() }
+    }
+
+    /// Whether its Arabic has Arabic in it, and no English phrase outside backticks. Tests ask this of every finding.
+    pub fn is_translated(&self) -> bool {
+        let is_english =
+            |word: &str| !word.is_empty() && word.bytes().all(|it| it.is_ascii_lowercase());
+        let has_phrase = |prose: &str| {
+            prose
+                .split(' ')
+                .zip(prose.split(' ').skip(1))
+                .any(|(a, b)| is_english(a) && is_english(b))
+        };
+        self.ar.contains(crate::is_right_to_left) && !self.ar.split('`').step_by(2).any(has_phrase)
     }
 
     /// The message in one language.
@@ -89,35 +103,35 @@ impl Serialize for Text {
     }
 }
 
-/// What can be passed to [`text!`](crate::text): a [`Text`], or a string that is the same in every language.
+/// What can be passed to [`text!`](crate::text): a [`Text`], or a string or a number that is the same in every language.
 pub trait Localise {
     /// Its form in a language.
-    fn localise(&self, language: Language) -> &str;
+    fn localise(&self, language: Language) -> impl Display;
 }
 
 impl Localise for Text {
-    fn localise(&self, language: Language) -> &str {
+    fn localise(&self, language: Language) -> impl Display {
         self.get(language)
     }
 }
 
-impl Localise for str {
-    fn localise(&self, _: Language) -> &str {
-        self
-    }
-}
-
-impl Localise for String {
-    fn localise(&self, _: Language) -> &str {
-        self
-    }
-}
-
 impl<T: Localise + ?Sized> Localise for &T {
-    fn localise(&self, language: Language) -> &str {
+    fn localise(&self, language: Language) -> impl Display {
         T::localise(self, language)
     }
 }
+
+macro_rules! same_in_every_language {
+    ($($type:ty),*) => {$(
+        impl Localise for $type {
+            fn localise(&self, _: Language) -> impl Display {
+                self
+            }
+        }
+    )*};
+}
+
+same_in_every_language!(str, String, Cow<'_, str>, u16, u32, u64, usize);
 
 /// Makes a [`Text`] from an English and an Arabic format string.
 ///
@@ -136,7 +150,8 @@ macro_rules! text {
 /// `a, b, c`.
 pub fn joined(items: &[impl Localise]) -> Text {
     Text::each(|language| {
-        let items: Vec<&str> = items.iter().map(|item| item.localise(language)).collect();
+        let items: Vec<String> =
+            items.iter().map(|item| item.localise(language).to_string()).collect();
         items.join(language.pick(", ", "، "))
     })
 }

@@ -5,15 +5,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use adab_bots::registry;
+use adab_i18n::in_letters;
 use adab_robots::{Field, Pattern, Rule};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use crate::reading::Unchanged;
-use crate::{Citation, File, Policy, probe, visible};
-
-/// How many pairs of rules are tried for paths that both match.
-const MOST_OVERLAPS: usize = 20_000;
+use crate::{Citation, File, Policy, overlap, probe, visible};
 
 /// How many times a path may be compared with a wildcard rule, or a line merged, in all. Real files need far less.
 const BUDGET: usize = 20_000_000;
@@ -27,7 +25,7 @@ pub struct Difference {
     pub sitemaps_added: Vec<String>,
     /// Sitemaps that only the old file names.
     pub sitemaps_removed: Vec<String>,
-    /// The files differ in too many costly rules for all of them to be tried, so more may change than is listed.
+    /// The files differ in too many wildcard rules for all their overlaps to be tried, so more may change than is listed.
     pub incomplete: bool,
 }
 
@@ -75,7 +73,9 @@ pub enum Effect {
 
 /// Compares two files for every known crawler and every token that either names.
 ///
-/// Verdicts are compared on example paths made from the rules that differ, and from their overlaps with others.
+/// Where a verdict turns, a rule that differs wins in one file, and in the other no rule or one of the opposite kind.
+/// Every such pair is tried on paths that stand for all that both match, so no change is missed unless the result
+/// says that it is incomplete.
 pub fn diff(old: &File<'_>, new: &File<'_>) -> Difference {
     let mut known: Vec<_> = registry().all().iter().filter(|crawler| !crawler.retired).collect();
     known.sort_by_key(|crawler| !crawler.major);
@@ -141,6 +141,10 @@ pub fn diff(old: &File<'_>, new: &File<'_>) -> Difference {
 struct Budget(Cell<Option<usize>>);
 
 impl Budget {
+    fn give_up(&self) {
+        self.0.set(None);
+    }
+
     fn spend(&self, work: usize) -> bool {
         self.0.set(self.0.get().and_then(|left| left.checked_sub(work)));
         self.0.get().is_some()
@@ -169,25 +173,54 @@ fn turned_verdicts(before: &Policy, after: &Policy, budget: &Budget) -> Vec<Effe
         return Vec::new();
     }
     let (old, new) = (before.rule_set(), after.rule_set());
-    let removed = lacking(before, &new);
-    let changed = [&lacking(after, &old)[..], &removed].concat();
-    let all: Vec<Rule> = after.rules.iter().chain(removed).collect();
-    let pairs = changed.iter().flat_map(|&a| all.iter().map(move |&b| (a, b))).take(MOST_OVERLAPS);
-    let overlaps = pairs.flat_map(|(a, b)| [probe::overlap(a, b), probe::overlap(b, a)]).flatten();
-    let mut seen = HashSet::default();
-    let turned = |path: String| {
+    let sides = [(lacking(after, &old), before), (lacking(before, &new), after)];
+    let (mut seen, mut effects) = (HashSet::default(), Vec::new());
+    let cost = 10 + before.most_wildcards_tried() + after.most_wildcards_tried();
+    let mut compare = |path: String| {
+        if !budget.spend(cost) {
+            return;
+        }
         let (was, is) = (before.check(&path), after.check(&path));
         let lines = (was.rule.map(|rule| rule.line()), is.rule.map(|rule| rule.line()));
-        (was.allowed != is.allowed && seen.insert(lines)).then(|| Effect::Verdict {
-            path: visible(path.as_bytes()),
-            allowed: is.allowed,
-            before: was.rule.map(Citation::from),
-            after: is.rule.map(Citation::from),
-        })
+        if was.allowed != is.allowed && seen.insert(lines) {
+            effects.push(Effect::Verdict {
+                path: visible(in_letters(&path).as_ref().unwrap_or(&path).as_bytes()),
+                allowed: is.allowed,
+                before: was.rule.map(Citation::from),
+                after: is.rule.map(Citation::from),
+            });
+        }
     };
-    let cost = 10 + before.most_wildcards_tried() + after.most_wildcards_tried();
-    let paths = changed.iter().copied().flat_map(probe::samples).chain(overlaps);
-    paths.take_while(|_| budget.spend(cost)).filter_map(turned).collect()
+    // Typical paths come first, since they make the best examples.
+    sides
+        .iter()
+        .flat_map(|(changed, _)| changed)
+        .flat_map(|&rule| probe::samples(rule))
+        .for_each(&mut compare);
+
+    let Some(filler) = overlap::filler(old.iter().chain(&new).map(|(_, pattern)| pattern)) else {
+        budget.give_up();
+        return effects;
+    };
+    let no_rule = Pattern::new("/");
+    let has_wildcard = |pattern: &Pattern| pattern.as_str().contains('*');
+    for (changed, other) in sides {
+        let rivals = |allow: bool| -> (Vec<Pattern>, Vec<Pattern>) {
+            let opposed = other.rules.iter().filter(|rule| rule.is_allow() != allow);
+            opposed.map(|rule| rule.pattern()).partition(has_wildcard)
+        };
+        let rivals = [false, true].map(rivals);
+        for rule in changed.into_iter().take_while(|_| budget.spend(0)) {
+            let (pattern, (wildcards, plain)) =
+                (rule.pattern(), &rivals[usize::from(rule.is_allow())]);
+            // Of two rules without wildcards, the longer one's own example covers their overlap.
+            let plain = if has_wildcard(&pattern) { &plain[..] } else { &[] };
+            for rival in [&no_rule].into_iter().chain(wildcards).chain(plain) {
+                overlap::examples([&pattern, rival], filler, || budget.spend(1), &mut compare);
+            }
+        }
+    }
+    effects
 }
 
 /// The rules of a policy that are not among these.

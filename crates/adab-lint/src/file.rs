@@ -103,6 +103,10 @@ impl<'a> File<'a> {
         self.shared_groups.get_or_init(|| UsageGroups::shared(self.robots()))
     }
 
+    pub(crate) fn first_line_of(&self, policy: &Policy) -> Option<u32> {
+        Some(self.reading(policy.dialect).lines_of(*policy.groups.first()?).first()?.number)
+    }
+
     pub(crate) fn reading(&self, dialect: Dialect) -> &Reading<'a> {
         match dialect {
             Dialect::Rfc => &self.rfc,

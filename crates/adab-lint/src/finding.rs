@@ -1,8 +1,8 @@
 //! One mistake, and where it is.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
+use adab_i18n::Text;
 use serde::Serialize;
 
 use crate::visible::clipped;
@@ -19,9 +19,9 @@ pub struct Finding {
     /// The line of robots.txt, counted from 1, if it is about one.
     pub line: Option<u32>,
     /// What is wrong.
-    pub message: String,
+    pub message: Text,
     /// What to do.
-    pub help: Cow<'static, str>,
+    pub help: Text,
     /// The URL that it is about, for findings on a live site.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
@@ -50,18 +50,9 @@ pub(crate) struct Repair {
 
 impl Finding {
     /// A finding with the check's usual severity and advice, and no place.
-    pub fn new(check: Check, message: impl Into<String>) -> Self {
-        let (severity, help) = (check.severity(), check.advice().into());
-        Self {
-            check,
-            severity,
-            line: None,
-            message: message.into(),
-            help,
-            url: None,
-            excerpt: None,
-            repair: None,
-        }
+    pub fn new(check: Check, message: Text) -> Self {
+        let (severity, help) = (check.severity(), check.advice());
+        Self { check, severity, line: None, message, help, url: None, excerpt: None, repair: None }
     }
 
     /// Points at a line of `file`.
@@ -79,8 +70,8 @@ impl Finding {
     }
 
     /// Gives it more exact advice.
-    pub fn help(&mut self, help: impl Into<Cow<'static, str>>) -> &mut Self {
-        self.help = help.into();
+    pub fn help(&mut self, help: Text) -> &mut Self {
+        self.help = help;
         self
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use adab_bots::{Crawler, Purpose as Role};
+use adab_bots::{Crawler, Role};
 
 /// The purposes that an owner allows or blocks. The default states nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

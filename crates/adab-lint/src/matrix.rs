@@ -1,6 +1,7 @@
 //! Each major crawler by each use of a page, with the line that decides.
 
-use adab_bots::{Crawler, Obedience, Purpose as Role, registry};
+use adab_bots::{Crawler, Obedience, Role, registry};
+use adab_i18n::Text;
 use adab_signals::Purpose;
 use jiff::civil::Date;
 use serde::Serialize;
@@ -26,14 +27,19 @@ impl Column {
     ];
 
     /// Its heading.
-    pub fn title(self) -> &'static str {
+    pub fn title(self) -> Text {
         match self {
-            Self::Crawl => "Crawl",
-            Self::Use(Purpose::Search) => "Search",
-            Self::Use(Purpose::AiInput) => "AI answers",
-            Self::Use(Purpose::Train) => "Training",
+            Self::Crawl => Text::new("Crawl", "الزحف"),
+            Self::Use(Purpose::Search) => Text::new("Search", "البحث"),
+            Self::Use(Purpose::AiInput) => Text::new("AI answers", "إجابات الذكاء الاصطناعي"),
+            Self::Use(Purpose::Train) => Text::new("Training", "التدريب"),
         }
     }
+}
+
+/// A purpose's name inside a sentence.
+pub fn noun(purpose: Purpose) -> Text {
+    Text::new(purpose.noun(), purpose.arabic())
 }
 
 /// Whether a crawler makes a use of a page.
@@ -72,6 +78,8 @@ pub struct Row {
     pub operator: Option<&'static str>,
     /// The token or `*` whose group it follows, if any.
     pub group: Option<String>,
+    /// The line on which that group starts.
+    pub group_line: Option<u32>,
     /// Fetching.
     pub crawl: Cell,
     /// Search listings.
@@ -113,6 +121,7 @@ pub fn matrix_row(file: &File<'_>, token: &str, url_or_path: &str, today: Date) 
         token: token.to_owned(),
         operator: None,
         group: group_name(token, &followed.via),
+        group_line: file.first_line_of(&followed.policy),
         crawl: Cell {
             answer: if verdict.allowed { Answer::Yes } else { Answer::No },
             by: verdict.rule.map(Citation::from),
@@ -159,6 +168,7 @@ fn known_row(file: &File<'_>, crawler: &'static Crawler, url: &str, today: Date)
         token: crawler.token.clone(),
         operator: Some(&crawler.operator),
         group: group_name(&crawler.token, &followed.via),
+        group_line: file.first_line_of(&followed.policy),
         crawl: if crawler.crawls == Some(false) {
             NOT_APPLICABLE
         } else {

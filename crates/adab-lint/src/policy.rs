@@ -55,13 +55,18 @@ impl Policy {
         Self { rules, dialect, groups, shut_out_by, closed }
     }
 
-    /// The verdict on a URL as people type it. Google's matcher is given it encoded, as Google's crawlers do.
+    /// The verdict on a URL as people type it. Google's matcher is given it encoded, with its escapes in upper
+    /// case, as Google's crawlers give it.
     pub fn check(&self, url_or_path: &str) -> Verdict<'_> {
         const ENCODED: &AsciiSet = &CONTROLS.add(b' ');
         match self.dialect {
             Dialect::Rfc => self.rules.check(url_or_path),
             Dialect::Google => {
-                self.rules.check(&Cow::from(utf8_percent_encode(url_or_path, ENCODED)))
+                let mut url = Cow::from(utf8_percent_encode(url_or_path, ENCODED));
+                if url_or_path.contains('%') {
+                    url = with_upper_case_escapes(&url).into();
+                }
+                self.rules.check(&url)
             }
         }
     }
@@ -111,6 +116,17 @@ impl Policy {
     pub(crate) fn rule_set(&self) -> HashSet<(bool, Pattern)> {
         self.rules.iter().map(|rule| (rule.is_allow(), rule.pattern())).collect()
     }
+}
+
+fn with_upper_case_escapes(url: &str) -> String {
+    let mut upper = url.to_owned();
+    for (at, _) in url.match_indices('%') {
+        let digits = upper.get_mut(at + 1..at + 3);
+        if let Some(digits) = digits.filter(|it| it.bytes().all(|byte| byte.is_ascii_hexdigit())) {
+            digits.make_ascii_uppercase();
+        }
+    }
+    upper
 }
 
 /// Whether a pattern matches every URL.

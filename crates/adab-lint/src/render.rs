@@ -1,5 +1,6 @@
 //! Findings for people and for code-scanning tools.
 
+use adab_i18n::{Language, in_letters};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::{Value, json};
@@ -7,7 +8,12 @@ use serde_json::{Value, json};
 use crate::{Check, Finding, Severity, visible};
 
 /// Compiler-style messages for the file called `name`, each followed by an empty line.
-pub fn findings_as_text(name: &str, findings: &[Finding], colour: bool) -> String {
+pub fn findings_as_text(
+    name: &str,
+    findings: &[Finding],
+    colour: bool,
+    language: Language,
+) -> String {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
     let name = visible(name.as_bytes());
     let render = |finding: &Finding| {
@@ -16,7 +22,11 @@ pub fn findings_as_text(name: &str, findings: &[Finding], colour: bool) -> Strin
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
-        let group = Group::with_title(level.primary_title(&finding.message).id(finding.check.id()));
+        let level = level.with_name(Some(finding.severity.name().get(language).to_owned()));
+        let help = Level::HELP.with_name(Some(language.pick("help", "الحل")));
+        let group = Group::with_title(
+            level.primary_title(finding.message.get(language)).id(finding.check.id()),
+        );
         let group = match (&finding.excerpt, finding.line) {
             (Some(excerpt), Some(line)) => group.element(
                 Snippet::source(&excerpt.text)
@@ -24,11 +34,11 @@ pub fn findings_as_text(name: &str, findings: &[Finding], colour: bool) -> Strin
                     .line_start(line as usize)
                     .annotation(AnnotationKind::Primary.span(excerpt.focus.clone())),
             ),
-            _ => group.element(Origin::path(
-                finding.url.as_ref().map_or(name.clone(), |url| visible(url.as_bytes())),
-            )),
+            _ => group.element(Origin::path(finding.url.as_ref().map_or(name.clone(), |url| {
+                visible(in_letters(url).as_ref().unwrap_or(url).as_bytes())
+            }))),
         };
-        renderer.render(&[group.element(Level::HELP.message(&*finding.help))]) + "\n\n"
+        renderer.render(&[group.element(help.message(finding.help.get(language)))]) + "\n\n"
     };
     findings.iter().map(render).collect()
 }
@@ -56,7 +66,7 @@ pub fn findings_as_sarif<'a>(files: impl IntoIterator<Item = (&'a str, &'a [Find
             "ruleId": finding.check,
             "ruleIndex": finding.check as usize,
             "level": finding.severity,
-            "message": { "text": format!("{}\nHelp: {}", finding.message, finding.help) },
+            "message": { "text": format!("{}\nHelp: {}", finding.message.en, finding.help.en) },
             "locations": [{ "physicalLocation": place }],
         })
     };

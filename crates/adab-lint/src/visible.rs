@@ -37,17 +37,3 @@ pub(crate) fn clipped(bytes: &[u8], most: usize) -> String {
 pub(crate) fn quoted(bytes: impl AsRef<[u8]>) -> String {
     format!("`{}`", clipped(bytes.as_ref(), 100))
 }
-
-/// `a, b and c`, or `a, b, c, d, e, f, g, h and 7 more`.
-pub fn listed(names: &[impl AsRef<str>]) -> String {
-    const MOST: usize = 8;
-    let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
-    match &names[..] {
-        [] => String::new(),
-        [only] => (*only).to_owned(),
-        _ if names.len() > MOST + 1 => {
-            format!("{} and {} more", names[..MOST].join(", "), names.len() - MOST)
-        }
-        [first @ .., last] => format!("{} and {last}", first.join(", ")),
-    }
-}

@@ -95,7 +95,9 @@ fn at_path(url: &Url, path: &str) -> Url {
 }
 
 /// The step of a request at which the network failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Step {
     /// Looking the host up.

@@ -29,7 +29,7 @@ macro_rules! asset {
 }
 
 /// The page's files. `engine.js` asks the server; the static site replaces it.
-pub const ASSETS: [Asset; 8] = [
+pub const ASSETS: [Asset; 11] = [
     asset!("index.html", "text/html"),
     asset!("style.css", "text/css"),
     asset!("app.js", "text/javascript"),
@@ -37,7 +37,10 @@ pub const ASSETS: [Asset; 8] = [
     asset!("engine.js", "text/javascript"),
     asset!("results.js", "text/javascript"),
     asset!("words.js", "text/javascript"),
-    asset!("checks-ar.js", "text/javascript"),
+    asset!("dom.js", "text/javascript"),
+    asset!("file.js", "text/javascript"),
+    asset!("keyboard.js", "text/javascript"),
+    asset!("storage.js", "text/javascript"),
 ];
 
 /// The file with this name. The empty name is the page itself.

@@ -1,53 +1,90 @@
 // Sends what is typed to the engine, and shows its answer.
 
+import { code, element, field, ordered, part, prose } from "./dom.js";
 import { Editor } from "./editor.js";
 import { ask, where } from "./engine.js";
-import { cellsOf, diffRuns, finding, matrixRow, tabs } from "./results.js";
+import { contentOf, download, endingOf, read } from "./file.js";
+import { oneTabStop } from "./keyboard.js";
+import { cellsOf, citations, diffRuns, finding, matrixRow, tabs, wish } from "./results.js";
+import { load, save } from "./storage.js";
 import { wordsFor } from "./words.js";
 
-/** @import { Answer, Question } from "./types.js" */
+/** @import { Answer, Draft, Inputs, Question } from "./types.js" */
+/** @import { Words } from "./words.js" */
 
-/**
- * @template {HTMLElement} Kind
- * @param {string} id
- * @param {new () => Kind} kind
- */
-function field(id, kind) {
-  const found = document.getElementById(id);
-  if (!(found instanceof kind)) throw new Error(`the page has no #${id}`);
-  return found;
-}
-
-const part = (/** @type {string} */ id) => field(id, HTMLElement);
 const robots = field("robots", HTMLTextAreaElement);
-const editor = new Editor(robots, part("marks"));
+const urls = field("urls", HTMLTextAreaElement);
+const agent = field("agent", HTMLInputElement);
+const signal = field("signal", HTMLInputElement);
+const unsafe = field("unsafe", HTMLInputElement);
+const picker = field("picker", HTMLInputElement);
 const choices = [...document.querySelectorAll("select")];
+const editor = new Editor(robots, part("marks"), part("in-order"));
 
-let words = wordsFor(new URLSearchParams(location.search).get("lang") ?? navigator.language);
+const saved = load();
+let words = wordsFor(new URLSearchParams(location.search).get("lang") ?? saved?.language ?? navigator.language);
 let selected = 0;
+let ending = "\n";
+/** What Undo goes back to, the latest last. @type {Inputs[]} */
+const earlier = saved?.earlier ?? [];
 /** @type {Answer | undefined} */
 let latest;
 let asking = false;
 let outdated = false;
 
+/** @returns {Draft} */
+function draft() {
+  return { text: robots.value, ending };
+}
+
+/** @returns {Inputs} */
+function inputs() {
+  const chosen = (/** @type {string} */ value) => choices.filter((it) => it.value === value).map((it) => it.name);
+  const wishes = { allow: chosen("allow"), block: chosen("block"), signal: signal.checked, unsafe_fixes: unsafe.checked };
+  return { draft: draft(), urls: urls.value, selected, agent: agent.value, ...wishes };
+}
+
+/** @param {Inputs} from */
+function restore(from) {
+  robots.value = from.draft.text;
+  ending = from.draft.ending;
+  urls.value = from.urls;
+  selected = from.selected;
+  agent.value = from.agent;
+  signal.checked = from.signal;
+  unsafe.checked = from.unsafe_fixes;
+  for (const choice of choices) {
+    choice.value = /** @type {const} */ (["allow", "block"]).find((it) => from[it].includes(choice.name)) ?? "leave";
+  }
+}
+
+/**
+ * Replaces some of the inputs, in a way that Undo can take back.
+ * @param {Partial<Inputs>} changed
+ */
+function replace(changed) {
+  earlier.push(inputs());
+  restore({ ...inputs(), ...changed });
+  void refresh();
+}
+
 /** @returns {Question} */
 function question() {
-  const chosen = (/** @type {string} */ value) => choices.filter((it) => it.value === value).map((it) => it.name);
-  return {
-    robots: robots.value,
-    urls: field("urls", HTMLTextAreaElement).value,
-    selected,
-    today: new Date().toISOString().slice(0, 10),
-    agent: field("agent", HTMLInputElement).value,
-    allow: chosen("allow"),
-    block: chosen("block"),
-    signal: field("signal", HTMLInputElement).checked,
-    unsafe_fixes: field("unsafe", HTMLInputElement).checked,
-  };
+  const { draft: file, ...rest } = inputs();
+  // CRLF counts towards the size limit. Lines that end in CR alone would make one line of the diff.
+  const text = ending === "\r\n" ? contentOf(file) : file.text;
+  return { ...rest, robots: text, language: words.language, today: new Date().toISOString().slice(0, 10) };
+}
+
+/** @param {keyof Words} word */
+function announce(word) {
+  part("notice").textContent = words[word];
 }
 
 /** One question is out at a time, so answers cannot overtake each other and fast typing builds no queue. */
 async function refresh() {
+  if (!save({ ...inputs(), language: words.language, earlier: earlier.slice(-1) })) announce("notKept");
+  for (const id of ["undo", "undo-fix"]) field(id, HTMLButtonElement).disabled = !earlier.length;
   outdated = true;
   if (asking) return;
   asking = true;
@@ -59,35 +96,34 @@ async function refresh() {
       latest = JSON.parse(await ask(JSON.stringify(question())));
       performance.clearMeasures("answer");
       performance.measure("answer", { start });
-      show();
+      if (latest) show(latest);
     }
-    part("failure").hidden = true;
   } catch (error) {
     console.error(error);
     latest = undefined;
-    part("failure").hidden = false;
   } finally {
     asking = false;
+    part("failure").hidden = Boolean(latest);
+    part("results").classList.toggle("stale", !latest);
     part("results").ariaBusy = "false";
   }
 }
 
-function show() {
-  if (!latest) return;
-  const { rows, findings, finding_count: count, fix } = latest;
+/** @param {Answer} answer */
+function show(answer) {
+  const { rows, findings, finding_count: count } = answer;
   const tabsHadFocus = part("tabs").contains(document.activeElement);
-  part("tabs").replaceChildren(...tabs(latest, words));
-  if (tabsHadFocus) part("tabs").querySelectorAll("input")[latest.selected]?.focus();
+  part("tabs").replaceChildren(...tabs(answer, words));
+  if (tabsHadFocus) part("tabs").querySelectorAll("input")[answer.selected]?.focus();
+  part("tested").replaceChildren(`${words.tested} `, code(answer.path));
   part("matrix").replaceChildren(...rows.map((row) => matrixRow(row, words)));
+  part("cited").replaceChildren(...citations(rows, words));
 
   part("findings").replaceChildren(...findings.map((found) => finding(found, words)));
   const left = count > findings.length ? `; ${words.notShown} ${count - findings.length}` : "";
   part("count").textContent = `(${count || words.noFindings}${left})`;
-
-  const withheld = fix.state !== "refused" && fix.withheld ? `${words.withheld} ${fix.withheld}. ` : "";
-  part("fix-state").textContent = withheld + words[fix.state === "refused" ? fix.reason : fix.state];
-  part("proposal").hidden = fix.state !== "changed";
-  part("diff").replaceChildren(...(fix.state === "changed" ? diffRuns(fix.diff) : []));
+  [part("matrix"), part("findings")].forEach(oneTabStop);
+  showFix(answer);
 
   /** @type {[number, string][]} */
   const marks = [];
@@ -96,20 +132,32 @@ function show() {
   editor.mark(marks);
 }
 
+/** @param {Answer} answer */
+function showFix({ fix }) {
+  const isPending = fix.state === "changed";
+  const withheld = fix.withheld ? [`${words.withheld} ${fix.withheld}.`] : [];
+  const lines = [...fix.summary, ...withheld, ...(isPending ? [words.changed] : [])];
+  part("fix-state").replaceChildren(...lines.map((line) => element("p", {}, ...prose(line))));
+  part("proposal").hidden = !isPending;
+  part("diff").replaceChildren(...(isPending ? diffRuns(fix.diff) : []));
+  part("wishes").replaceChildren(...fix.wishes.map(wish));
+  part("download").textContent = isPending ? words.downloadUnfixed : words.download;
+  part("copy").textContent = isPending ? words.copyUnfixed : words.copy;
+}
+
 function translate() {
   Object.assign(document.documentElement, { lang: words.language, dir: words.direction });
   document.title = words.title;
   for (const node of document.querySelectorAll("[data-word]")) {
-    node.textContent = words[/** @type {keyof typeof words} */ (node.getAttribute("data-word"))];
+    node.textContent = words[/** @type {keyof Words} */ (node.getAttribute("data-word"))];
   }
   for (const choice of choices) {
     const values = /** @type {const} */ (["leave", "allow", "block"]);
     choice.replaceChildren(...values.map((it) => new Option(words[it], it, false, it === choice.value)));
   }
   part("privacy").textContent = words[where];
-  part("failure").textContent = words.failed;
+  part("notice").textContent = "";
   Object.assign(part("language"), { textContent: words.otherLanguage, lang: words.language === "ar" ? "en" : "ar" });
-  show();
 }
 
 /**
@@ -124,29 +172,78 @@ function onLine(act) {
   };
 }
 
-document.addEventListener("input", ({ target }) => {
-  if (target instanceof HTMLInputElement && target.name === "url") selected = Number(target.value);
+function undo() {
+  const previous = earlier.pop();
+  if (previous) restore(previous);
+  announce("undone");
   void refresh();
+}
+
+/** What each button does, by its id. @type {Record<string, () => void>} */
+const ACTIONS = {
+  language() {
+    words = wordsFor(part("language").lang);
+    history.replaceState(null, "", `?lang=${words.language}`);
+    translate();
+    void refresh();
+  },
+  apply() {
+    // An answer to older text would undo what was typed since.
+    if (asking || latest?.fix.state !== "changed") return;
+    replace({ draft: { text: latest.fix.text, ending } });
+    announce("applied");
+    part("download").focus();
+  },
+  undo,
+  "undo-fix": undo,
+  open: () => picker.click(),
+  clear() {
+    replace({ draft: { text: "", ending: "\n" }, urls: "", selected: 0, agent: "", allow: [], block: [], signal: false, unsafe_fixes: false });
+    // What was cleared can be brought back, but is no longer stored.
+    save({ ...inputs(), language: words.language, earlier: [] });
+    announce("cleared");
+  },
+  async copy() {
+    try {
+      await navigator.clipboard.writeText(contentOf(draft()));
+      announce("copied");
+    } catch {
+      robots.focus();
+      robots.select();
+      announce("notCopied");
+    }
+  },
+  download: () => download(draft()),
+  retry: () => void refresh(),
+};
+
+for (const [id, act] of Object.entries(ACTIONS)) part(id).addEventListener("click", act);
+document.addEventListener("input", ({ target }) => {
+  if (target === picker) return;
+  if (target instanceof HTMLInputElement && target.name === "url") selected = Number(target.value);
+  part("notice").textContent = "";
+  void refresh();
+});
+picker.addEventListener("change", async () => {
+  const file = picker.files?.[0];
+  if (!file) return;
+  const opened = await read(file);
+  picker.value = "";
+  if (opened.draft) replace({ draft: opened.draft });
+  announce(opened.notice);
+});
+robots.addEventListener("paste", ({ clipboardData }) => {
+  const replacesAll = robots.selectionEnd - robots.selectionStart === robots.value.length;
+  if (replacesAll) ending = endingOf(clipboardData?.getData("text/plain") ?? "") ?? ending;
 });
 part("results").addEventListener("focusin", onLine((line) => editor.reveal(line)));
 part("results").addEventListener("click", onLine((line) => editor.edit(line)));
-part("language").addEventListener("click", () => {
-  words = wordsFor(part("language").lang);
-  history.replaceState(null, "", `?lang=${words.language}`);
-  translate();
-});
-part("apply").addEventListener("click", () => {
-  // An answer to older text would undo what was typed since.
-  if (asking || latest?.fix.state !== "changed") return;
-  robots.value = latest.fix.text;
-  part("download").focus();
-  void refresh();
-});
-part("download").addEventListener("click", () => {
-  const href = URL.createObjectURL(new Blob([robots.value], { type: "text/plain" }));
-  Object.assign(document.createElement("a"), { href, download: "robots.txt" }).click();
-  URL.revokeObjectURL(href);
+// A text area prints only what is in view.
+window.addEventListener("beforeprint", () => {
+  part("printed").replaceChildren();
+  for (const line of robots.value.trimEnd().split("\n")) part("printed").append(element("li", {}, ordered(line)));
 });
 
 translate();
+if (saved) restore(saved);
 void refresh();

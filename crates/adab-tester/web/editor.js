@@ -1,19 +1,25 @@
 // Line numbers and highlights behind a plain text area. Only the lines in view are drawn.
 
+import { PHRASE, code } from "./dom.js";
+
 export class Editor {
   /** @type {Map<number, string[]>} */
   #classes = new Map();
   #active = 0;
   #area;
   #marks;
+  #inOrder;
 
   /**
    * @param {HTMLTextAreaElement} area
    * @param {HTMLElement} marks
+   * @param {HTMLElement} inOrder Where the cursor's line is drawn again, if it has right-to-left words.
    */
-  constructor(area, marks) {
+  constructor(area, marks, inOrder) {
     this.#area = area;
     this.#marks = marks;
+    this.#inOrder = inOrder;
+    for (const event of ["input", "keyup", "pointerup", "focus"]) area.addEventListener(event, () => this.#drawInOrder());
     area.addEventListener("scroll", () => this.#draw());
     area.addEventListener("input", () => (this.#active = 0));
     new ResizeObserver(() => this.#draw()).observe(area);
@@ -27,6 +33,7 @@ export class Editor {
   mark(marks) {
     this.#classes = new Map();
     for (const [line, name] of marks) this.#classes.set(line, [...(this.#classes.get(line) ?? []), name]);
+    this.#drawInOrder();
     this.#draw();
   }
 
@@ -39,18 +46,28 @@ export class Editor {
     const top = (line - 1) * this.#lineHeight;
     const { scrollTop, clientHeight } = this.#area;
     if (top < scrollTop || top + this.#lineHeight > scrollTop + clientHeight) this.#area.scrollTop = top - clientHeight / 2;
+    this.#area.scrollLeft = 0;
     this.#draw();
   }
 
   /**
-   * Puts the cursor at the end of a line.
+   * Puts the cursor at the start of a line.
    * @param {number} line
    */
   edit(line) {
-    const end = this.#area.value.split("\n", line).join("\n").length;
-    this.#area.setSelectionRange(end, end);
+    const start = this.#area.value.split("\n", line - 1).reduce((length, text) => length + text.length + 1, 0);
+    this.#area.setSelectionRange(start, start);
     this.#area.focus();
     this.reveal(line);
+  }
+
+  /** A browser reorders the parts of such a line in a text area, and nothing can stop it there. */
+  #drawInOrder() {
+    const { value, selectionStart: cursor } = this.#area;
+    const start = cursor ? value.lastIndexOf("\n", cursor - 1) + 1 : 0;
+    const [line = ""] = value.slice(start).split("\n", 1);
+    this.#inOrder.classList.toggle("idle", !PHRASE.test(line));
+    this.#inOrder.querySelector("code")?.replaceWith(code(line));
   }
 
   #draw() {

@@ -1,39 +1,17 @@
-// From an answer to elements. What was typed only ever becomes text nodes.
+// From an answer to elements.
 
-import { CHECKS_IN_ARABIC } from "./checks-ar.js";
+import { code, element, ordered, prose } from "./dom.js";
 
-/** @import { Answer, Cell, Finding, Row } from "./types.js" */
+/** @import { Answer, Cell, Finding, Row, Wish } from "./types.js" */
 /** @import { Words } from "./words.js" */
-
-/**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
- * @param {(Node | string)[]} children
- * @returns {HTMLElementTagNameMap[Tag]}
- */
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-/**
- * Text in which `backticks` mark code.
- * @param {string} text
- */
-function prose(text) {
-  return text.split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
-}
 
 /**
  * A button that leads to a line of the file.
  * @param {number} line
- * @param {string} title
  * @param {(Node | string)[]} children
  */
-function jump(line, title, ...children) {
-  const button = element("button", { type: "button", className: "jump", title }, ...children);
+function jump(line, ...children) {
+  const button = element("button", { type: "button", className: "jump" }, ...children);
   button.dataset.line = String(line);
   return button;
 }
@@ -50,7 +28,7 @@ export function cellsOf(row) {
 export function tabs(answer, words) {
   const labels = answer.urls.map((url, index) => {
     const radio = element("input", { type: "radio", name: "url", value: String(index), checked: index === answer.selected });
-    return element("label", { dir: "ltr", title: url }, radio, url);
+    return element("label", { dir: "ltr" }, radio, ordered(url));
   });
   const left = answer.url_count - answer.urls.length;
   return left ? [...labels, element("span", { className: "muted" }, `${words.notShown} ${left}`)] : labels;
@@ -62,27 +40,45 @@ export function tabs(answer, words) {
  */
 export function matrixRow(row, words) {
   const cell = (/** @type {Cell} */ { answer, by }) => {
-    const content = by ? jump(by.line, by.rule, `${words[answer]} `, element("small", {}, `${words.line} ${by.line}`)) : words[answer];
+    const content = by ? jump(by.line, `${words[answer]} `, element("small", {}, `${words.line} ${by.line}`)) : words[answer];
     return element("td", { className: answer }, content);
   };
   const name = element("th", { scope: "row", title: row.operator ?? "" }, element("bdi", {}, row.token));
-  return element("tr", {}, name, ...cellsOf(row).map(cell));
+  const group = row.group && row.group_line ? jump(row.group_line, code(row.group)) : words.noGroup;
+  return element("tr", {}, name, element("td", { className: "group" }, group), ...cellsOf(row).map(cell));
 }
 
 /**
- * In Arabic, the check is explained in Arabic, above the particulars in English.
+ * The rules that the table cites, since a phone shows no tooltip and paper has no editor.
+ * @param {Row[]} rows
+ * @param {Words} words
+ */
+export function citations(rows, words) {
+  const cited = new Map(rows.flatMap(cellsOf).flatMap(({ by }) => (by ? [[by.line, by.rule]] : [])));
+  return [...cited].sort(([a], [b]) => a - b).map(([line, rule]) => element("li", {}, `${words.line} ${line}: `, code(rule)));
+}
+
+/**
  * @param {Finding} found
  * @param {Words} words
  */
 export function finding(found, words) {
-  const place = found.line ? [jump(found.line, "", `${words.line} ${found.line}`)] : [];
+  const place = found.line ? [jump(found.line, `${words.line} ${found.line}`)] : [];
   const id = element("code", { className: "muted" }, found.id);
   const heading = element("p", {}, element("strong", {}, words[found.severity]), " ", ...place, " ", id);
-  const arabic = words.language === "ar" ? CHECKS_IN_ARABIC[found.id] : undefined;
-  const [what, help] = arabic ?? [found.message, `${words.help} ${found.help}`];
-  const particulars = arabic ? [element("p", { className: "muted", lang: "en", dir: "ltr" }, ...prose(found.message))] : [];
-  const body = [element("p", {}, ...prose(what)), element("p", { className: "muted" }, ...prose(help)), ...particulars];
-  return element("li", { className: found.severity }, heading, ...body);
+  const help = element("p", { className: "muted" }, ...prose(`${words.help} ${found.help}`));
+  return element("li", { className: found.severity }, heading, element("p", {}, ...prose(found.message)), help);
+}
+
+/** @param {Wish} shown */
+export function wish(shown) {
+  const points = shown.points.map(({ text, snippets }) => {
+    const pasteable = snippets.map(({ place, code: lines }) =>
+      element("figure", {}, element("figcaption", { className: "muted" }, ...prose(place)), element("pre", { dir: "ltr" }, lines)),
+    );
+    return element("li", {}, ...prose(text), ...pasteable);
+  });
+  return element("article", { className: shown.is_met ? "met" : "unmet" }, element("h3", {}, shown.heading), element("ul", {}, ...points));
 }
 
 /**
@@ -90,7 +86,7 @@ export function finding(found, words) {
  * @param {string} diff
  */
 export function diffRuns(diff) {
-  const hunks = diff.slice(diff.indexOf("\n@@") + 1);
+  const hunks = diff.slice(diff.indexOf("\n@@") + 1).replaceAll("\r", "");
   const runs = hunks.match(/(?:\+[^\n]*\n)+|(?:-[^\n]*\n)+|(?:[^+-][^\n]*\n)+/g) ?? [];
-  return runs.map((run) => element("span", { className: { "+": "added", "-": "removed" }[run.charAt(0)] ?? "" }, run));
+  return runs.map((run) => element("span", { className: { "+": "added", "-": "removed" }[run.charAt(0)] ?? "" }, ordered(run)));
 }

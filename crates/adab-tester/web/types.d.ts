@@ -1,7 +1,6 @@
-// The shapes that src/answer.rs reads and writes.
+// The shapes that src/answer.rs reads and writes, and those that the page keeps.
 
-export interface Question {
-  robots: string;
+interface Choices {
   urls: string;
   selected: number;
   agent: string;
@@ -9,6 +8,11 @@ export interface Question {
   block: string[];
   signal: boolean;
   unsafe_fixes: boolean;
+}
+
+export interface Question extends Choices {
+  robots: string;
+  language: string;
   today: string;
 }
 
@@ -20,6 +24,8 @@ export interface Cell {
 export interface Row {
   token: string;
   operator: string | null;
+  group: string | null;
+  group_line: number | null;
   crawl: Cell;
   search: Cell;
   ai_answers: Cell;
@@ -34,17 +40,38 @@ export interface Finding {
   help: string;
 }
 
-export type Fix =
-  | { state: "unchanged"; withheld: number }
-  | { state: "changed"; diff: string; text: string; withheld: number }
-  | { state: "refused"; reason: "notText" | "tooLarge" | "unverified" };
+export interface Wish {
+  heading: string;
+  is_met: boolean;
+  points: { text: string; snippets: { place: string; code: string }[] }[];
+}
+
+export type Fix = { summary: string[]; withheld: number; wishes: Wish[] } & (
+  | { state: "unchanged" | "refused" }
+  | { state: "changed"; diff: string; text: string }
+);
 
 export interface Answer {
   urls: string[];
   url_count: number;
   selected: number;
+  path: string;
   rows: Row[];
   findings: Finding[];
   finding_count: number;
   fix: Fix;
+}
+
+export interface Draft {
+  text: string;
+  ending: string;
+}
+
+export interface Inputs extends Choices {
+  draft: Draft;
+}
+
+export interface Saved extends Inputs {
+  language: string;
+  earlier: Inputs[];
 }

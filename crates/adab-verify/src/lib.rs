@@ -23,5 +23,5 @@ mod verify;
 
 pub use explain::{Explanation, Quote, Subject, explain};
 pub use similar::similar_urls;
-pub use status::{Activity, HostStatus, Status, status};
+pub use status::{Activity, HostStatus, Loss, Shortfall, Status, status};
 pub use verify::{Check, Finding, LogEnd, Promise, Verification, verify, verify_with_links};

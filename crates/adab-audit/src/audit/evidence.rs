@@ -1,12 +1,16 @@
 //! What a site answered. Everything after this is a pure function of it.
 
 use adab_crawl::{Fetched, Kind, Line, Outcome, Rule};
+use adab_i18n::{Text, text};
 use adab_policy::signals::{Directives, content_type};
 use adab_policy::{Answer, Identity, normalise};
 use adab_scan::{Link, LinkKind, Page, Sitemap, SitemapError};
 use jiff::Timestamp;
 use serde::Serialize;
 use url::Url;
+
+use super::probes::Probe;
+use crate::declaration::shown;
 
 pub(super) struct Evidence {
     pub(super) time: Timestamp,
@@ -28,7 +32,7 @@ pub(super) struct Evidence {
     /// Whether adab's own name was refused too after the last probe, which makes that refusal no evidence.
     pub(super) refused_after_probes: bool,
     /// What could not be looked at, and why.
-    pub(super) unchecked: Vec<String>,
+    pub(super) unchecked: Vec<Text>,
     pub(super) requests: Vec<Request>,
 }
 
@@ -36,6 +40,16 @@ impl Evidence {
     /// The audited page, and those of the samples that were served.
     pub(super) fn pages(&self) -> impl Iterator<Item = &Visit> {
         std::iter::once(&self.entry).chain(&self.samples)
+    }
+
+    /// The probes that the server refused, with what they got, unless it had by then begun to refuse everyone.
+    pub(super) fn refused_probes(&self) -> Vec<(&Probe, &Text)> {
+        let last_served = self.probes.iter().rposition(|probe| !probe.is_refused());
+        let telling = match self.refused_after_probes {
+            true => &self.probes[..last_served.unwrap_or(0)],
+            false => &self.probes[..],
+        };
+        telling.iter().filter_map(|probe| Some((probe, probe.refusal.as_ref()?))).collect()
     }
 }
 
@@ -49,7 +63,7 @@ pub struct Request {
     /// The HTTP status, where one came.
     pub status: Option<u16>,
     /// The answer, in a few words.
-    pub answer: String,
+    pub answer: Text,
 }
 
 impl From<&Line> for Request {
@@ -60,19 +74,38 @@ impl From<&Line> for Request {
 }
 
 /// What came of a URL, in a few words.
-pub(super) fn told(line: &Line) -> String {
-    let detail = adab_lint::visible(line.detail.as_deref().unwrap_or("no answer").as_bytes());
+pub(super) fn told(line: &Line) -> Text {
+    let detail = match &line.detail {
+        Some(detail) => Text::verbatim(adab_lint::visible(detail.as_bytes())),
+        None => Text::new("no answer", "لا ردّ"),
+    };
     match (line.rule, line.status, &line.location) {
-        (Rule::Challenge, ..) => format!("a bot challenge ({detail})"),
-        (Rule::LoginWall, ..) => format!("a login wall ({detail})"),
-        (_, None, _) if line.outcome == Outcome::Failed => format!("no answer ({detail})"),
-        _ if line.outcome == Outcome::Failed => format!("a broken answer ({detail})"),
-        (Rule::Limit, ..) => {
-            format!("past the {} limit", line.limit.as_deref().unwrap_or("size"))
+        (Rule::Challenge, ..) => {
+            text!("a bot challenge ({detail})", "اختبار لكشف البرامج الآلية ({detail})", detail)
         }
-        (_, Some(status), Some(target)) => format!("status {status} to {target}"),
-        (_, Some(status), None) => format!("status {status}"),
-        (rule, None, _) => rule.meaning().to_owned(),
+        (Rule::LoginWall, ..) => {
+            text!("a login wall ({detail})", "صفحة تسجيل دخول ({detail})", detail)
+        }
+        (_, None, _) if line.outcome == Outcome::Failed => {
+            text!("no answer ({detail})", "لا ردّ ({detail})", detail)
+        }
+        _ if line.outcome == Outcome::Failed => {
+            text!("a broken answer ({detail})", "ردّ معطوب ({detail})", detail)
+        }
+        (Rule::Limit, ..) => {
+            text!(
+                "past the {limit} limit",
+                "تجاوز الحد `{limit}`",
+                limit = line.limit.as_deref().unwrap_or("size")
+            )
+        }
+        (_, Some(status), Some(target)) => text!(
+            "status {status} to {target}",
+            "الرمز {status} مع تحويل إلى {target}",
+            target = shown(target)
+        ),
+        (_, Some(status), None) => text!("status {status}", "الرمز {status}"),
+        (rule, None, _) => Text::new(rule.meaning(), rule.definition().arabic),
     }
 }
 
@@ -220,18 +253,4 @@ pub(super) struct Neighbour {
     pub(super) is_twin: bool,
     /// A page or image that it was seen to serve itself. Looked for only where its rules differ.
     pub(super) serves: Option<Url>,
-}
-
-/// A request with another crawler's token added.
-pub(super) struct Probe {
-    pub(super) token: &'static str,
-    pub(super) line: Line,
-}
-
-impl Probe {
-    /// adab's own name got the page, so any error counts here, and so does a dropped connection.
-    pub(super) fn is_refused(&self) -> bool {
-        let failed = self.line.outcome == Outcome::Failed || self.line.status >= Some(400);
-        failed || is_refusal(&self.line)
-    }
 }

@@ -1,39 +1,30 @@
 //! Chooses what to ask the site. What matters most comes first, and probes come last, as they may anger a firewall.
 
-use adab_bots::{Purpose as Role, registry};
+use adab_bots::{Role, registry};
 use adab_crawl::{Error, MOST_PROBES, Rule};
-use adab_lint::File;
+use adab_i18n::{Text, joined, text};
+use adab_lint::{File, Intent};
 use adab_policy::signals::name;
 use adab_policy::{Document, Signal, Source, leads_to_login, normalise, origin_of};
 use adab_scan::{EntryKind, LinkKind, read_sitemap};
 use foldhash::HashSet;
 use url::Url;
 
-use super::evidence::{Evidence, Neighbour, Probe, RobotsTxt, Served, SitemapVisit, Visit, told};
+use super::evidence::{Evidence, Neighbour, RobotsTxt, Served, SitemapVisit, Visit, told};
+use super::probes::{Probe, candidates};
 use super::session::Session;
 use super::site::Site;
+use crate::declaration::shown;
 
 const MOST_SITEMAPS: usize = 4;
 const MOST_SAMPLES: usize = 4;
 const MOST_NEIGHBOURS: usize = 5;
-/// The first of these that the rules allow are tried on the audited page. Firewalls most often refuse AI crawlers.
-const PROBED: [&str; 13] = [
-    "Googlebot",
-    "GPTBot",
-    "OAI-SearchBot",
-    "ClaudeBot",
-    "PerplexityBot",
-    "Bingbot",
-    "Applebot",
-    "Claude-SearchBot",
-    "ChatGPT-User",
-    "CCBot",
-    "Claude-User",
-    "Perplexity-User",
-    "DuckDuckBot",
-];
 
-pub(super) async fn gather(mut session: Session, typed: &Url) -> Result<Evidence, Error> {
+pub(super) async fn gather(
+    mut session: Session,
+    typed: &Url,
+    intent: &Intent,
+) -> Result<Evidence, Error> {
     let typed = normalise(typed.clone())
         .ok_or_else(|| Error::Input("only http and https sites can be audited".into()))?;
     let (site, names_robots) = (Site::of(&typed), typed.path().ends_with(Document::ROBOTS_PATH));
@@ -45,10 +36,7 @@ pub(super) async fn gather(mut session: Session, typed: &Url) -> Result<Evidence
 
     let tdmrep = gatherer.session.tdmrep(&entry.url).await?;
     if let Some(unread) = entry.line.signals.iter().find(|it| is_unread_tdmrep(it)) {
-        gatherer.session.leave_unchecked(format!(
-            "tdmrep.json was not read ({}). Until it answers, if only with 404, adab takes mining rights as reserved.",
-            unread.value
-        ));
+        gatherer.session.leave_unchecked(text!("tdmrep.json was not read ({why}). Until it answers, if only with 404, adab takes mining rights as reserved.", "لم يُقرأ الملف tdmrep.json ({why}). ويعدّ أدب حقوق التنقيب محفوظة إلى أن يجيب الخادم عنه، ولو بالرمز 404.", why = Text::verbatim(&unread.value)));
     }
     let misplaced = match folder.join("robots.txt") {
         Ok(url) if folder.path() != "/" && (names_robots || robots.state == Served::Missing) => {
@@ -61,7 +49,7 @@ pub(super) async fn gather(mut session: Session, typed: &Url) -> Result<Evidence
     let pages: Vec<&Visit> = [&entry].into_iter().chain(&samples).collect();
     let neighbours = gatherer.neighbours(start, &pages).await?;
     let side_files = gatherer.side_files(&entry).await?;
-    let probes = gatherer.probes(&entry).await?;
+    let probes = gatherer.probes(&entry, intent).await?;
     let mut session = gatherer.session;
     let refused_after_probes = probes.last().is_some_and(Probe::is_refused)
         && session.has_time_for(&entry.url)
@@ -102,13 +90,18 @@ async fn enter(session: &mut Session, url: &Url) -> Result<(RobotsTxt, Visit), E
     };
     if !entry.is_served() {
         let advice = match entry.line.rule {
-            Rule::RobotsDisallow => " To let the audit in, add a group for `adab` that allows it.",
-            _ => "",
+            Rule::RobotsDisallow => Text::new(
+                " To let the audit in, add a group for `adab` that allows it.",
+                " ليتمكن الفحص من الدخول أضف مجموعة للاسم `adab` تسمح له.",
+            ),
+            _ => Text::default(),
         };
-        session.leave_unchecked(format!(
-            "The headers, tags and links of {} are unknown: {}.{advice}",
-            entry.url,
-            told(&entry.line)
+        session.leave_unchecked(text!(
+            "The headers, tags and links of {url} are unknown: {answer}.{advice}",
+            "ترويسات الصفحة {url} ووسومها وروابطها مجهولة: {answer}.{advice}",
+            url = shown(&entry.url),
+            answer = told(&entry.line),
+            advice
         ));
     }
     Ok((session.robots(&entry.url).await?, entry))
@@ -146,11 +139,17 @@ impl Gatherer<'_> {
         while let Some((url, named_on)) = wanted.get(next).cloned() {
             next += 1;
             if !self.site.holds(&url) {
-                self.session.leave_unchecked("Sitemaps on other sites were not read.".into());
+                self.session.leave_unchecked(Text::new(
+                    "Sitemaps on other sites were not read.",
+                    "لم تُقرأ خرائط الموقع الموجودة في مواقع أخرى.",
+                ));
             } else if !seen.insert(url.clone()) {
                 continue;
             } else if read.len() == MOST_SITEMAPS {
-                self.session.leave_unchecked(format!("Only {MOST_SITEMAPS} sitemaps were read."));
+                self.session.leave_unchecked(text!(
+                    "Only {MOST_SITEMAPS} sitemaps were read.",
+                    "لم يُقرأ إلا {MOST_SITEMAPS} من خرائط الموقع."
+                ));
                 break;
             } else if let Some(Visit { line, body, .. }) = self.session.try_visit(&url).await? {
                 let content = body.as_deref().map(read_sitemap);
@@ -203,7 +202,10 @@ impl Gatherer<'_> {
         .filter(|(url, _)| !leads_to_login(url) && origins.insert(origin_of(url).to_owned()))
         .collect();
         if let Some(left @ 1..) = wanted.len().checked_sub(MOST_NEIGHBOURS) {
-            self.session.leave_unchecked(format!("Linked origins that were not asked: {left}."));
+            self.session.leave_unchecked(text!(
+                "Linked origins that were not asked: {left}.",
+                "النطاقات المرتبطة التي لم تُسأل: {left}."
+            ));
         }
 
         let mut neighbours = Vec::new();
@@ -214,7 +216,12 @@ impl Gatherer<'_> {
             let (robots, is_twin) = (self.session.robots(&url).await?, self.site.is_front(&url));
             if !robots.is_known() && (!is_twin || robots.last().status.is_some()) {
                 let answer = told(robots.last());
-                self.session.leave_unchecked(format!("{} was not read: {answer}.", robots.url));
+                self.session.leave_unchecked(text!(
+                    "{url} was not read: {answer}.",
+                    "لم يُقرأ {url}: {answer}.",
+                    url = shown(&robots.url),
+                    answer
+                ));
             }
             let mut serves = None;
             if is_content && self.robots.is_known() && robots.bytes != self.robots.bytes {
@@ -244,20 +251,34 @@ impl Gatherer<'_> {
     }
 
     /// They mean something only where adab's own name got the page.
-    async fn probes(&mut self, entry: &Visit) -> Result<Vec<Probe>, Error> {
+    async fn probes(&mut self, entry: &Visit, intent: &Intent) -> Result<Vec<Probe>, Error> {
         if !entry.is_served() {
             return Ok(Vec::new());
         }
+        let [asked_for, unstated] = candidates(self.file, intent, &entry.url);
+        let on_page = |token| (&entry.url, token, entry.body.as_deref());
+        let is_direct = self.robots.state == Served::File && self.robots.hops.len() == 1;
+        let usual_file = is_direct.then_some(&self.robots.bytes[..]);
         // A crawler that is refused the file never sees the ban addressed to it.
-        let on_file = self.banned_trainer(&entry.url).map(|token| (&self.robots.url, token));
-        let others = on_file.into_iter().chain([(&entry.url, "Google-Extended")]);
-        let allowed = PROBED.into_iter().filter(|token| self.allows(token, &entry.url));
-        let on_page = allowed.take(MOST_PROBES - others.clone().count());
-        let wanted: Vec<(&Url, &str)> =
-            on_page.map(|token| (&entry.url, token)).chain(others).collect();
+        let on_file =
+            self.banned_trainer(&entry.url).map(|token| (&self.robots.url, token, usual_file));
+        let others: Vec<_> = on_file.into_iter().chain([on_page("Google-Extended")]).collect();
+        let room = MOST_PROBES.saturating_sub(asked_for.len() + others.len());
+        let wanted =
+            asked_for.iter().chain(unstated.iter().take(room)).map(|&token| on_page(token));
         let mut probes = Vec::new();
-        for (url, token) in wanted {
-            probes.extend(self.session.probe(url, token).await?);
+        for (url, token, usual) in wanted.chain(others).take(MOST_PROBES) {
+            let answer = self.session.probe(url, token).await?;
+            probes.extend(answer.map(|answer| Probe::new(token, url, answer, usual)));
+        }
+        let is_untried = |token: &&str| !probes.iter().any(|probe| probe.token == *token);
+        let untried: Vec<&str> = asked_for.into_iter().chain(unstated).filter(is_untried).collect();
+        if !untried.is_empty() {
+            self.session.leave_unchecked(text!(
+                "The server may refuse these names, which were not tried: {tokens}. --allow puts a use's crawlers first.",
+                "قد يرفض الخادم هذه الأسماء، ولم تُجرَّب: {tokens}. الخيار `--allow` يقدّم زواحف الاستخدام الذي تحدده.",
+                tokens = joined(&untried)
+            ));
         }
         Ok(probes)
     }

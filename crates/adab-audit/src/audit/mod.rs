@@ -3,10 +3,12 @@
 mod evidence;
 mod gather;
 mod meaning;
+mod probes;
+mod proposal;
 mod report;
 mod rules;
 mod session;
-mod site;
+pub(crate) mod site;
 mod uses;
 
 use std::time::Duration;
@@ -56,7 +58,7 @@ impl Audit {
     ) -> Result<Report, Error> {
         let site = site::Site::of(&self.url);
         let session = session::Session::start(site, self.options.clone(), self.max_time, watch)?;
-        let evidence = gather::gather(session, &self.url).await?;
+        let evidence = gather::gather(session, &self.url, &self.intent).await?;
         Ok(Report::new(evidence, &self))
     }
 }

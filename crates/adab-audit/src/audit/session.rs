@@ -3,15 +3,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use adab_crawl::{Client, Clock, Error, Line, Options, Outcome};
+use adab_crawl::{Client, Clock, Error, Fetched, Line, Options, Outcome};
+use adab_i18n::{Text, text};
 use adab_policy::{Document, Policy, RobotsFile, host_of};
 use foldhash::HashMap;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use url::Url;
 
-use super::evidence::{Probe, Request, RobotsTxt, Visit};
+use super::evidence::{Request, RobotsTxt, Visit};
 use super::site::Site;
+use crate::declaration::shown;
 
 /// After this many requests, nothing but probes is begun. Redirects count.
 const MOST_REQUESTS: usize = 36;
@@ -27,7 +29,7 @@ pub(super) struct Session {
     max_time: Duration,
     log: Arc<Mutex<Vec<Line>>>,
     crawl_delays: HashMap<String, Duration>,
-    unchecked: Vec<String>,
+    unchecked: Vec<Text>,
 }
 
 impl Session {
@@ -63,7 +65,7 @@ impl Session {
     }
 
     /// Notes something that the report cannot speak for.
-    pub(super) fn leave_unchecked(&mut self, what: String) {
+    pub(super) fn leave_unchecked(&mut self, what: Text) {
         if !self.unchecked.contains(&what) {
             self.unchecked.push(what);
         }
@@ -79,22 +81,34 @@ impl Session {
         let delay = self.crawl_delays.get(host).copied().unwrap_or_default();
         let spent = self.clock.now().duration_since(self.started).unsigned_abs();
         let reason = match spent.saturating_add(delay) > self.max_time {
-            _ if pause > LONGEST_PAUSE => format!("{host} called for a pause of {pause} s"),
-            true if delay.is_zero() => "the time ran out (see --max-time)".to_owned(),
-            true => format!(
-                "the time ran out at a Crawl-delay of {} s (see --max-time)",
-                delay.as_secs_f64()
+            _ if pause > LONGEST_PAUSE => {
+                text!("{host} called for a pause of {pause} s", "طلب `{host}` توقفًا مدته {pause} ث")
+            }
+            true if delay.is_zero() => {
+                Text::new("the time ran out (see --max-time)", "نفد الوقت (انظر `--max-time`)")
+            }
+            true => text!(
+                "the time ran out at a Crawl-delay of {seconds} s (see --max-time)",
+                "نفد الوقت لأن مهلة `Crawl-delay` تبلغ {seconds} ث (انظر `--max-time`)",
+                seconds = delay.as_secs_f64().to_string()
             ),
             false => return true,
         };
-        self.leave_unchecked(format!("Some requests were left out: {reason}."));
+        self.leave_unchecked(text!(
+            "Some requests were left out: {reason}.",
+            "تُركت بعض الطلبات: {reason}.",
+            reason
+        ));
         false
     }
 
     pub(super) fn may_ask(&mut self, url: &Url) -> bool {
         let sent = self.log.lock().iter().filter(|line| line.sent_at.is_some()).count();
         if sent >= MOST_REQUESTS {
-            self.leave_unchecked(format!("Some requests were left out after the first {sent}."));
+            self.leave_unchecked(text!(
+                "Some requests were left out after the first {sent}.",
+                "تُركت بعض الطلبات بعد أن بلغ عددها {sent}."
+            ));
         }
         sent < MOST_REQUESTS && self.has_time_for(url)
     }
@@ -133,8 +147,11 @@ impl Session {
         let target =
             visit.line.location.as_ref().filter(|_| visit.line.outcome == Outcome::Redirect);
         let Some(target) = target else { return Ok(Some(visit)) };
-        self.leave_unchecked(format!(
-            "{url} redirects to {target}; audit that site too if it is yours."
+        self.leave_unchecked(text!(
+            "{url} redirects to {target}; audit that site too if it is yours.",
+            "يحوّل {url} إلى {target}؛ افحص ذلك الموقع أيضًا إن كان لك.",
+            url = shown(url),
+            target = shown(target)
         ));
         Ok(None)
     }
@@ -144,19 +161,15 @@ impl Session {
         Visit { url: url.clone(), line: self.client.line(url), body: None, page: None }
     }
 
-    pub(super) async fn probe(
-        &mut self,
-        url: &Url,
-        token: &'static str,
-    ) -> Result<Option<Probe>, Error> {
+    pub(super) async fn probe(&mut self, url: &Url, token: &str) -> Result<Option<Fetched>, Error> {
         if !self.has_time_for(url) {
             return Ok(None);
         }
-        Ok(Some(Probe { token, line: self.client.probe(url, token).await?.line }))
+        Ok(Some(self.client.probe(url, token).await?))
     }
 
     /// Every request, and what was left unchecked.
-    pub(super) async fn end(self) -> Result<(Vec<Request>, Vec<String>), Error> {
+    pub(super) async fn end(self) -> Result<(Vec<Request>, Vec<Text>), Error> {
         self.client.close().await?;
         let log = self.log.lock();
         let sent = log.iter().filter(|line| line.sent_at.is_some());

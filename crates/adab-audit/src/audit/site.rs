@@ -4,14 +4,14 @@ use adab_policy::{domains_of, host_of};
 use url::Url;
 
 /// A host, its `www` twin, and the subdomains of the shorter of the two.
-pub(super) struct Site {
+pub(crate) struct Site {
     /// The host without `www`.
     base: String,
     is_domain: bool,
 }
 
 impl Site {
-    pub(super) fn of(url: &Url) -> Self {
+    pub(crate) fn of(url: &Url) -> Self {
         let host = host_of(url);
         // What follows `www` in www.gov.uk is a public suffix, whose subdomains are other people's sites.
         let is_own = |name: &&str| url.domain().is_some() && psl::domain_str(name).is_some();
@@ -25,7 +25,7 @@ impl Site {
     }
 
     /// Whether the URL is on the host itself, with or without `www`.
-    pub(super) fn is_front(&self, url: &Url) -> bool {
+    pub(crate) fn is_front(&self, url: &Url) -> bool {
         host_of(url) == self.base || host_of(url).strip_prefix("www.") == Some(&self.base)
     }
 

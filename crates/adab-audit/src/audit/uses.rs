@@ -1,14 +1,15 @@
 //! The matrix with every signal counted, and one verdict for each use.
 
 use adab_bots::{Obedience, registry};
-use adab_lint::{Answer, Cell, Column, File, Row, listed, matrix};
-use adab_policy::{Purpose, Source};
+use adab_i18n::{listed, text};
+use adab_lint::{Answer, Cell, Column, File, Row, matrix};
+use adab_signals::{Directives, Purpose, Signal, Source};
 use serde::Serialize;
 
 use super::evidence::{Evidence, Visit};
 use super::meaning::answer_without_rules;
 use crate::declaration::{
-    Declaration, day_of, declarations, general_signals, owners_key, tag_refusal,
+    Declaration, day_of, declarations, described, general_signals, owners_key, tag_refusal,
 };
 
 /// How a use of the page stands, across all signals.
@@ -51,8 +52,29 @@ pub(super) fn statements_on(
 ) -> Vec<Declaration> {
     let signals = general_signals(file, &page.line.signals, &page.url);
     let mut found = declarations(&signals, &page.url, evidence.time);
+    if found
+        .iter()
+        .any(|it| it.about == Purpose::Search && it.is_page_tag && !it.allows && !it.is_addressed)
+    {
+        found.extend(signals.iter().filter_map(|signal| index_tag(signal, evidence)));
+    }
     found.extend(Purpose::FOR_OWNERS.into_iter().flat_map(|about| by_rules(file, page, about)));
     found
+}
+
+/// A tag that says `index`. Themes put one on every page, so it is worth naming only beside a `noindex`.
+fn index_tag(signal: &Signal, evidence: &Evidence) -> Option<Declaration> {
+    let alone = std::slice::from_ref(signal);
+    let directives = Directives::read(alone, "*", evidence.time);
+    (directives.index && !directives.noindex).then(|| Declaration {
+        about: Purpose::Search,
+        allows: true,
+        source: signal.source,
+        text: described(alone),
+        is_direct: true,
+        is_page_tag: true,
+        is_addressed: false,
+    })
 }
 
 /// What the Allow and Disallow lines say to the crawlers that exist for a use.
@@ -77,7 +99,11 @@ fn by_rules(file: &File<'_>, page: &Visit, about: Purpose) -> Vec<Declaration> {
             about,
             allows,
             source: Source::Robots,
-            text: format!("`{key}` for {} in robots.txt", listed(&tokens)),
+            text: text!(
+                "`{key}` for {tokens} in robots.txt",
+                "`{key}` في robots.txt بحق {tokens}",
+                tokens = listed(&tokens)
+            ),
             is_direct: true,
             is_page_tag: false,
             is_addressed: !is_general,

@@ -26,6 +26,10 @@ pub struct Census {
     pub crawlers: Vec<CrawlerCounts>,
     /// The hosts that set each kind of signal.
     pub signals: BTreeMap<String, u64>,
+    /// The same, among those whose home page was read. Of the others, tags and headers are unknown.
+    pub signals_where_read: BTreeMap<String, u64>,
+    /// The hosts whose tdmrep.json reserves some paths, and not the home page.
+    pub partly_reserved: u64,
     /// What the signals say of each use.
     #[serde(serialize_with = "by_owners_key")]
     pub uses: BTreeMap<Purpose, BTreeMap<Preference, u64>>,
@@ -70,6 +74,8 @@ impl Census {
             homes_read: 0,
             crawlers: registry().major().map(counts).collect(),
             signals: BTreeMap::new(),
+            signals_where_read: BTreeMap::new(),
+            partly_reserved: 0,
             uses: BTreeMap::new(),
         }
     }
@@ -92,7 +98,11 @@ impl Census {
                 None => {}
             }
         }
-        row.marks.iter().for_each(|mark| *self.signals.entry(mark.clone()).or_default() += 1);
+        for mark in &row.marks {
+            *self.signals.entry(mark.clone()).or_default() += 1;
+            *self.signals_where_read.entry(mark.clone()).or_default() += u64::from(row.home_read);
+        }
+        self.partly_reserved += u64::from(!row.reserved_paths.is_empty());
         for (&about, &preference) in &row.uses {
             *self.uses.entry(about).or_default().entry(preference).or_default() += 1;
         }

@@ -2,6 +2,7 @@
 
 mod ask;
 mod census;
+mod hosts;
 mod html;
 mod row;
 mod table;
@@ -10,13 +11,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use adab_crawl::{Client, Error, Monitor, Options, UrlList};
+use adab_crawl::{Client, Error, Monitor, Options};
 use adab_policy::origin_of;
+use adab_report::{Language, Page};
 use serde::Serialize;
 use tokio::task::{JoinError, JoinSet};
 
 use self::ask::Asker;
 pub use self::census::{Census, CrawlerCounts};
+pub use self::hosts::HostList;
 pub use self::row::{Access, HostRow, Preference, RobotsState};
 use self::table::Table;
 
@@ -27,6 +30,8 @@ const HOSTS_AT_ONCE: usize = 2048;
 pub struct Survey {
     /// A host with a longer `Crawl-delay` is asked for robots.txt only.
     pub max_crawl_delay: Duration,
+    /// The language of `survey.html`.
+    pub language: Language,
     asker: Arc<Asker>,
     table: Table,
     hosts_at_once: usize,
@@ -38,10 +43,15 @@ pub struct Survey {
 pub struct Surveyed {
     /// Whether every host of the lists has its row.
     pub finished: bool,
+    /// How many hosts the lists name.
+    pub listed: u64,
     /// The lines of the lists that hold no host or URL.
     pub bad_lines: u64,
     /// The tables and the report.
     pub files: Vec<PathBuf>,
+    /// The report.
+    #[serde(skip)]
+    pub page: Page,
     /// The counts of all rows, those of earlier starts included.
     #[serde(flatten)]
     pub census: Census,
@@ -60,6 +70,7 @@ impl Survey {
         let table = Table::open(out, refresh)?;
         Ok(Self {
             max_crawl_delay: Self::MAX_CRAWL_DELAY,
+            language: Language::English,
             asker: Arc::new(asker),
             table,
             hosts_at_once,
@@ -72,23 +83,12 @@ impl Survey {
         self.asker.client.monitor()
     }
 
-    /// Asks each origin of the lists once, and writes the tables and the report. `complain` gets each bad line.
-    pub async fn run(
-        mut self,
-        lists: Vec<UrlList>,
-        mut complain: impl FnMut(&str),
-    ) -> Result<Surveyed, Error> {
-        let (mut asking, mut bad_lines, mut begun) = (JoinSet::new(), 0, 0);
+    /// Asks each origin of the list once, and writes the tables and the report.
+    pub async fn run(mut self, hosts: HostList) -> Result<Surveyed, Error> {
+        let (mut asking, mut begun) = (JoinSet::new(), 0);
         let mut finished = true;
-        for item in lists.into_iter().flatten() {
-            let url = match item? {
-                Ok(url) => url,
-                Err(message) => {
-                    bad_lines += 1;
-                    complain(&message);
-                    continue;
-                }
-            };
+        for url in hosts.urls() {
+            let url = url?;
             if !self.table.claim(origin_of(&url)) {
                 continue;
             }
@@ -109,9 +109,21 @@ impl Survey {
         while let Some(done) = asking.join_next().await {
             finished &= self.record(done)?;
         }
-        let (census, files) = self.table.finish()?;
+        let (census, showcase, sheet) = self.table.finish()?;
+        let unfinished = (!finished).then(|| census.unfinished(hosts.count));
+        let page = html::report(&census, showcase, unfinished, self.language);
+        let report = sheet.with_extension("html");
+        std::fs::write(&report, page.to_html()).map_err(adab_folder::FolderError::io(&report))?;
         self.asker.client.clone().close().await?;
-        Ok(Surveyed { finished, bad_lines, files, census })
+        let files = vec![report, sheet.clone(), sheet.with_extension("jsonl")];
+        Ok(Surveyed {
+            finished,
+            listed: hosts.count,
+            bad_lines: hosts.bad_lines,
+            files,
+            page,
+            census,
+        })
     }
 
     /// Returns whether there was a row. The client gives none once it is interrupted, or has failed, which closing tells.

@@ -6,8 +6,8 @@ use adab_bots::{Crawler, registry};
 use adab_crawl::{Line, Outcome, Site};
 use adab_lint::{File, Via};
 use adab_policy::signals::name;
-use adab_policy::{Answer, Purpose, Rule, Signal, Source, origin_of, sha256_hex};
-use adab_signals::{Subject, kinds_among};
+use adab_policy::{Answer, Purpose, Rule, Signal, Source, TdmFile, origin_of, sha256_hex};
+use adab_signals::{SignalKind, Subject, kinds_among};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
@@ -19,6 +19,8 @@ use crate::declaration::{by_owners_key, declarations, general_signals, shortened
 pub(super) const VERSION: u32 = 1;
 /// The reason of a host that was asked for robots.txt only.
 pub(super) const LONG_DELAY: &str = "long Crawl-delay";
+/// The reason of a host whose home page redirects to another site.
+pub(super) const MOVED: &str = "redirects to another site";
 /// A row stays small, whatever a site sends.
 const MOST_SIGNALS: usize = 32;
 /// Stands for any page that no rule singles out.
@@ -52,6 +54,9 @@ pub struct HostRow {
     pub uses: BTreeMap<Purpose, Preference>,
     /// The signals themselves.
     pub signals: Vec<Signal>,
+    /// The paths that its tdmrep.json reserves, where the home page is not among them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reserved_paths: Vec<String>,
 }
 
 /// What came of the request for robots.txt.
@@ -141,6 +146,7 @@ impl HostRow {
             marks: BTreeSet::new(),
             uses: BTreeMap::new(),
             signals: Vec::new(),
+            reserved_paths: Vec::new(),
         };
         if state != RobotsState::Unknown {
             let file = File::read(&robots.kept);
@@ -151,6 +157,7 @@ impl HostRow {
                 page.signals.into_iter().filter(|it| !seen.contains(it)).collect();
             seen.extend(more);
             row.read_signals(general_signals(&file, &seen, &home), &home);
+            row.read_reserved_paths(&site.tdm, &home);
         }
         row
     }
@@ -174,9 +181,33 @@ impl HostRow {
         self.signals = signals;
     }
 
+    fn read_reserved_paths(&mut self, file: &TdmFile, home: &Url) {
+        let is_reservation = |it: &Signal| {
+            it.name == name::TDM_RESERVATION && adab_signals::tdm::reserves(&it.value)
+        };
+        if !file.signals(home).iter().any(is_reservation) {
+            self.reserved_paths = file.reserved().take(MOST_SIGNALS).map(shortened).collect();
+        }
+        if !self.reserved_paths.is_empty() {
+            self.marks.extend(Rule::TdmReserved.definition().kind.map(|kind| kind.key.to_owned()));
+        }
+    }
+
+    /// Whether it sets a kind of signal, if that is known. A home page that was not read may carry any tag or header.
+    pub fn sets(&self, kind: &SignalKind) -> Option<bool> {
+        let is_set = self.marks.contains(kind.key);
+        let is_known =
+            self.home_read || (self.robots != RobotsState::Unknown && is_only_in_robots(kind));
+        (is_set || is_known).then_some(is_set)
+    }
+
     /// Whether a later start has nothing to add to it.
     pub(super) fn is_final(&self) -> bool {
-        self.robots != RobotsState::Unknown && self.reason.as_deref() != Some(LONG_DELAY)
+        match self.reason.as_deref() {
+            Some(MOVED) => true,
+            Some(LONG_DELAY) => false,
+            _ => self.robots != RobotsState::Unknown,
+        }
     }
 
     /// The crawlers that it blocks by name.
@@ -184,6 +215,11 @@ impl HostRow {
         let blocked = self.crawlers.iter().filter(|(_, access)| **access == Access::BlockedByName);
         blocked.map(|(token, _)| token.as_str()).collect()
     }
+}
+
+pub(super) fn is_only_in_robots(kind: &SignalKind) -> bool {
+    let mut definitions = Rule::ALL.iter().map(|rule| rule.definition());
+    definitions.all(|it| it.kind != Some(*kind) || it.group.is_some())
 }
 
 fn access(file: &File<'_>, crawler: &Crawler) -> Access {

@@ -13,8 +13,8 @@ use adab_signals::{Purpose, SignalKind};
 use foldhash::HashSet;
 
 use super::census::Census;
-use super::html::{self, Showcase};
-use super::row::{HostRow, RobotsState, VERSION};
+use super::html::Showcase;
+use super::row::{HostRow, VERSION};
 
 pub(super) struct Table {
     path: PathBuf,
@@ -37,6 +37,16 @@ impl Table {
                 Ok(())
             })?;
         }
+        if refresh {
+            // If this start is killed, the last survey's table and report must not pass for its own.
+            for stale in ["csv", "html"]
+                .map(|it| table.path.with_extension(it))
+                .iter()
+                .filter(|it| it.exists())
+            {
+                fs::remove_file(stale).map_err(FolderError::io(stale))?;
+            }
+        }
         let replaced = table.file.sync_all().and_then(|()| fs::rename(&rewritten, &table.path));
         replaced.map_err(FolderError::io(&table.path))?;
         Ok(table)
@@ -54,10 +64,10 @@ impl Table {
         Ok(written.map_err(FolderError::io(&self.path))?)
     }
 
-    /// Writes the CSV table and the report, and returns the counts and all three paths.
-    pub(super) fn finish(&self) -> Result<(Census, Vec<PathBuf>), Error> {
+    /// Writes the CSV table, and returns the counts, the hosts for the report, and the table's path.
+    pub(super) fn finish(&self) -> Result<(Census, Showcase, PathBuf), Error> {
         self.file.sync_all().map_err(FolderError::io(&self.path))?;
-        let [sheet, report] = ["csv", "html"].map(|it| self.path.with_extension(it));
+        let sheet = self.path.with_extension("csv");
         let failed = |error: csv::Error| Error::from(FolderError::io(&sheet)(error.into()));
         let file = File::create(&sheet).map_err(FolderError::io(&sheet))?;
         let mut csv = csv::Writer::from_writer(BufWriter::new(file));
@@ -72,8 +82,7 @@ impl Table {
         })?;
         csv.flush().map_err(FolderError::io(&sheet))?;
         census.rank();
-        fs::write(&report, html::report(&census, showcase)).map_err(FolderError::io(&report))?;
-        Ok((census, vec![report, sheet, self.path.clone()]))
+        Ok((census, showcase, sheet))
     }
 }
 
@@ -102,7 +111,7 @@ fn headings() -> Vec<String> {
     (fixed.into_iter().chain(Purpose::FOR_OWNERS.map(Purpose::owners_key)).map(str::to_owned))
         .chain(registry().major().map(|crawler| crawler.token.clone()))
         .chain(SignalKind::all().iter().map(|kind| kind.key.to_owned()))
-        .chain(["signals".to_owned()])
+        .chain(["signals", "reserved_paths"].map(str::to_owned))
         .collect()
 }
 
@@ -119,16 +128,14 @@ fn cells(row: &HostRow) -> Vec<String> {
         row.home_read.to_string(),
         or_empty(row.reason.as_ref()),
     ];
-    let is_known = row.robots != RobotsState::Unknown;
     let signals: Vec<String> =
         row.signals.iter().map(|it| format!("{} {}: {}", it.source, it.name, it.value)).collect();
     (fixed.into_iter().chain(Purpose::FOR_OWNERS.map(|about| or_empty(row.uses.get(&about)))))
         .chain(registry().major().map(|crawler| or_empty(row.crawlers.get(&crawler.token))))
-        .chain(
-            SignalKind::all()
-                .iter()
-                .map(|it| or_empty(is_known.then(|| row.marks.contains(it.key)))),
-        )
-        .chain([adab_report::printable(&signals.join(" | ")).into_owned()])
+        .chain(SignalKind::all().iter().map(|kind| or_empty(row.sets(kind))))
+        .chain([
+            adab_report::printable(&signals.join(" | ")).into_owned(),
+            row.reserved_paths.join(" "),
+        ])
         .collect()
 }

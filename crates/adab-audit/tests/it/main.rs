@@ -45,7 +45,15 @@ impl Scene {
     }
 
     async fn run(&self) -> Report {
-        self.audit.clone().run(|_| {}).await.unwrap()
+        let report = self.audit.clone().run(|_| {}).await.unwrap();
+        let findings = report.findings.iter().flat_map(|it| [&it.message, &it.help]);
+        let points = report.wishes.iter().flat_map(|wish| &wish.points).map(|it| &it.text);
+        let others =
+            report.unchecked.iter().chain(&report.diff_note).chain([&report.robots_answer]);
+        for text in findings.chain(points).chain(others) {
+            assert!(text.is_translated(), "{text:?}");
+        }
+        report
     }
 }
 

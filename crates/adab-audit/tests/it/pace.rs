@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use adab_lint::{Intent, Role};
 use adab_testweb::{Reply, Seen};
 
 use crate::{Scene, faults, only};
@@ -54,7 +55,7 @@ async fn i7_a_refusal_is_a_finding_and_not_a_stop() {
         let scene = Scene::new(OPEN, "");
         refusing(&scene, "/", "GPTBot", refusal, Reply::html("home"));
         let report = scene.run().await;
-        assert!(only(&report, "server-contradicts-file").message.contains("allows GPTBot,"));
+        assert!(only(&report, "server-contradicts-file").message.en.contains("allows GPTBot,"));
         assert!(probes(&scene).iter().any(|seen| agent(seen).ends_with("ClaudeBot")));
     }
 }
@@ -64,7 +65,7 @@ async fn i7_an_audit_obeys_robots_txt_and_says_what_it_could_not_see() {
     let scene = Scene::new("User-agent: adab\nDisallow: /\n", "home");
     let report = scene.run().await;
     assert_eq!(scene.site.paths(), ["/robots.txt"]);
-    assert!(report.unchecked[0].contains("add a group for `adab`"));
+    assert!(report.unchecked[0].en.contains("add a group for `adab`"));
 }
 
 #[tokio::test]
@@ -96,13 +97,13 @@ async fn a_long_pause_or_crawl_delay_shortens_the_audit_and_is_never_broken() {
     let report = scene.run().await;
     only(&report, "server-contradicts-file");
     assert!(agent(scene.web.requests().last().unwrap()).ends_with("GPTBot"));
-    assert!(report.unchecked[0].contains("a pause of 60 s"));
+    assert!(report.unchecked[0].en.contains("a pause of 60 s"));
 
     let scene = Scene::new("User-agent: *\nDisallow:\nCrawl-delay: 30\n", "home");
     let report = scene.run().await;
     let gaps = scene.web.gaps("127.0.0.1");
     assert!(gaps.len() <= 6 && gaps.iter().all(|gap| gap.as_secs() >= 30), "{gaps:?}");
-    assert!(report.unchecked[0].contains("Crawl-delay of 30 s"));
+    assert!(report.unchecked[0].en.contains("Crawl-delay of 30 s"));
 }
 
 #[tokio::test]
@@ -111,7 +112,7 @@ async fn refusals_prove_nothing_once_the_server_refuses_everyone() {
     scene.site.in_turn("/", [Reply::html("home"), Reply::html("home"), Reply::status(403)]);
     let report = scene.run().await;
     assert!(faults(&report).is_empty(), "{:#?}", report.findings);
-    assert!(report.findings[0].message.contains("every request"));
+    assert!(report.findings[0].message.en.contains("every request"));
 }
 
 #[tokio::test]
@@ -152,6 +153,44 @@ async fn i7_a_redirect_off_the_site_is_named_and_not_followed() {
         scene.site.on(path, Reply::redirect(stranger.url("/")));
         let report = scene.run().await;
         assert!(stranger.requests().is_empty(), "{path}");
-        assert!(report.unchecked.iter().any(|it| it.contains("example.net")), "{path}");
+        assert!(report.unchecked.iter().any(|it| it.en.contains("example.net")), "{path}");
+    }
+}
+
+#[tokio::test]
+async fn the_owners_intent_chooses_the_probes_and_the_untried_are_named() {
+    for (role, token) in [
+        (Role::Training, "meta-externalagent"),
+        (Role::Training, "CCBot"),
+        (Role::UserFetch, "Claude-User"),
+    ] {
+        let mut scene = Scene::new(OPEN, "");
+        scene.audit.intent = Intent::new([role], []).unwrap();
+        refusing(&scene, "/", token, Reply::status(403), Reply::html("home"));
+        let report = scene.run().await;
+        assert!(only(&report, "server-contradicts-file").message.en.contains(token));
+        assert!(
+            report.unchecked[0].en.contains("were not tried")
+                && report.unchecked[0].en.contains("Baiduspider")
+        );
+        assert!(
+            !report.wishes[0].is_met && !report.diff_note.unwrap().en.contains("Nothing to change")
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_block_page_an_empty_page_or_a_detour_is_a_refusal_and_a_varying_page_is_not() {
+    let home = |news: &str| Reply::html(format!("<title>Home</title>{}", news.repeat(50)));
+    for (answer, is_refusal) in [
+        (Reply::html(""), true),
+        (Reply::html("<title>Sorry</title>No robots here"), true),
+        (Reply::html("<title>Home</title>Access denied"), true),
+        (Reply::redirect("/no-bots"), true),
+        (home("other news"), false),
+    ] {
+        let scene = Scene::new(OPEN, "");
+        refusing(&scene, "/", "GPTBot", answer, home("news"));
+        assert_eq!(faults(&scene.run().await) == ["server-contradicts-file"], is_refusal);
     }
 }

@@ -27,7 +27,7 @@ async fn a_rule_that_catches_or_misses_a_linked_url_is_reported() {
     ] {
         let report = closing(rule, &format!("<a href='{link}'>a</a>")).run().await;
         assert_eq!(faults(&report), Vec::from_iter(id), "{rule} and {link}");
-        assert!(id.is_none() || report.findings[0].message.contains(link));
+        assert!(id.is_none() || report.findings[0].message.en.contains(link));
     }
 }
 
@@ -36,7 +36,7 @@ async fn closed_scripts_and_styles_of_an_open_page_are_reported_once_a_rule() {
     let home = "<script src=/assets/a.js></script><link rel=stylesheet href=/assets/a.css>";
     let report = closing("/assets/", home).run().await;
     let finding = only(&report, "rendering-blocked");
-    assert!(finding.message.contains("`/assets/a.css` and 1 more") && finding.line == Some(2));
+    assert!(finding.message.en.contains("`/assets/a.css` and 1 more") && finding.line == Some(2));
 }
 
 #[tokio::test]
@@ -48,7 +48,7 @@ async fn a_sitemap_must_load_be_one_and_list_open_pages() {
         (sitemap(&scene.site, &["/", "/old/a"]), "lists `/old/a`"),
     ] {
         scene.site.on("/map.xml", reply);
-        assert!(only(&scene.run().await, "bad-sitemap").message.contains(words), "{words}");
+        assert!(only(&scene.run().await, "bad-sitemap").message.en.contains(words), "{words}");
     }
 }
 

@@ -24,7 +24,7 @@ async fn a_healthy_site_gets_no_error_or_warning() {
     scene.site.page("*", "<!doctype html><title>Any page</title>");
     let report = scene.run().await;
     assert!(faults(&report).is_empty(), "{:#?}", report.findings);
-    assert_eq!(report.unchecked, [""; 0]);
+    assert!(report.unchecked.iter().all(|it| it.en.contains("were not tried")));
     assert_eq!(scene.site.count("/tags/x"), 1);
 }
 
@@ -94,7 +94,7 @@ async fn the_live_file_is_linted_and_compared_with_the_owners_copy() {
     scene.audit.source = Some(b"# mine\nUser-agent: *\nDisallow: /cart/\n".into());
     let report = scene.run().await;
     let finding = only(&report, "served-differs-from-source");
-    assert!(finding.message.contains("closes `/news/`") && finding.line == Some(3));
+    assert!(finding.message.en.contains("closes `/news/`") && finding.line == Some(3));
 }
 
 #[tokio::test]
@@ -107,9 +107,13 @@ async fn a_subdomain_that_serves_content_needs_rules_as_strict() {
     assert!(faults(&scene.run().await).is_empty());
 
     shop.page("/item", "for sale");
-    assert!(only(&scene.run().await, "origin-not-covered").message.contains("has no robots.txt"));
+    assert!(
+        only(&scene.run().await, "origin-not-covered").message.en.contains("has no robots.txt")
+    );
     shop.robots("User-agent: *\nDisallow: /basket/\n");
-    assert!(only(&scene.run().await, "origin-not-covered").message.contains("not refuse GPTBot"));
+    assert!(
+        only(&scene.run().await, "origin-not-covered").message.en.contains("not refuse GPTBot")
+    );
     shop.robots("User-agent: GPTBot\nDisallow: /\n");
     assert!(faults(&scene.run().await).is_empty());
 }
@@ -123,7 +127,7 @@ async fn the_www_twin_is_compared_and_is_audited_where_the_site_redirects_to_it(
     scene
         .site
         .handle("/robots.txt", move |seen| Reply::text(if is_www(seen) { looser } else { RULES }));
-    assert!(only(&scene.run().await, "origin-not-covered").message.contains("opens `/cart/`"));
+    assert!(only(&scene.run().await, "origin-not-covered").message.en.contains("opens `/cart/`"));
 
     let www = scene.site.url("/").replace("//", "//www.");
     let moved = Reply::redirect(&www);

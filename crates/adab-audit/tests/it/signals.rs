@@ -34,13 +34,13 @@ async fn signals_that_disagree_about_a_use_are_named() {
         (all_banned.to_owned(), "Content-Usage", "train-ai=y"),
     ] {
         let report = with_header(&robots, name, value).run().await;
-        assert!(only(&report, "signals-conflict").message.contains(value));
+        assert!(only(&report, "signals-conflict").message.en.contains(value));
         assert_eq!(verdicts(&report)[2], Conflicting);
     }
 
     let scene = with_header(BANS, "tdm-reservation", "0");
     scene.site.on(TDMREP, Reply::text(r#"[{"location": "/", "tdm-reservation": 1}]"#));
-    assert!(only(&scene.run().await, "signals-conflict").message.contains("in tdmrep.json"));
+    assert!(only(&scene.run().await, "signals-conflict").message.en.contains("in tdmrep.json"));
 }
 
 #[tokio::test]
@@ -48,7 +48,7 @@ async fn a_paywall_mark_contradicts_consent_to_answers() {
     let home = r#"<script type="application/ld+json">{"@type":"NewsArticle","isAccessibleForFree":false}</script>"#;
     let report =
         Scene::new("User-agent: *\nAllow: /\nContent-Signal: ai-input=yes\n", home).run().await;
-    assert!(only(&report, "signals-conflict").message.contains("isAccessibleForFree"));
+    assert!(only(&report, "signals-conflict").message.en.contains("isAccessibleForFree"));
 }
 
 #[tokio::test]
@@ -57,7 +57,7 @@ async fn a_signal_against_the_stated_intent_is_a_conflict() {
     assert!(faults(&scene.run().await).is_empty());
     scene.audit.intent = Intent::new([Role::Search], []).unwrap();
     let report = scene.run().await;
-    assert!(only(&report, "signals-conflict").message.starts_with("you allow search"));
+    assert!(only(&report, "signals-conflict").message.en.starts_with("you allow search"));
     assert_eq!(verdicts(&report)[0], Refused);
 }
 
@@ -88,7 +88,7 @@ async fn an_opt_out_that_few_honour_must_not_be_the_only_one() {
     scene.site.on("/llms.txt", Reply::text("# Our site\n\n- [Guide](/guide)\n"));
     assert!(faults(&scene.run().await).is_empty());
     scene.site.on("/ai.txt", Reply::text("User-Agent: *\nDisallow: *\n"));
-    assert!(only(&scene.run().await, "usage-signal-out-of-reach").message.contains("ai.txt"));
+    assert!(only(&scene.run().await, "usage-signal-out-of-reach").message.en.contains("ai.txt"));
 }
 
 #[tokio::test]
@@ -123,5 +123,35 @@ async fn a_tdmrep_file_that_fails_is_reported_as_unchecked() {
     let scene = Scene::new(BANS, "home");
     scene.site.on(TDMREP, Reply::status(502));
     let report = scene.run().await;
-    assert!(faults(&report).is_empty() && report.unchecked[0].starts_with("tdmrep.json"));
+    assert!(faults(&report).is_empty() && report.unchecked[0].en.starts_with("tdmrep.json"));
+}
+
+#[tokio::test]
+async fn a_tag_that_says_index_conflicts_with_a_header_that_says_noindex() {
+    let page = "<meta name=robots content='index, follow'>";
+    let scene = Scene::new("User-agent: *\nDisallow:\n", page);
+    assert!(faults(&scene.run().await).is_empty());
+    scene.site.on("/", Reply::html(page).header("x-robots-tag", "noindex"));
+    assert!(
+        only(&scene.run().await, "signals-conflict")
+            .message
+            .en
+            .contains("in a meta tag allows search")
+    );
+}
+
+#[tokio::test]
+async fn a_wish_is_met_only_by_what_the_page_really_carries() {
+    let mut scene = Scene::new("", "home");
+    scene.audit.intent = Intent::new([Role::AiSearch], [Role::Training]).unwrap();
+    let points = |report: &adab_audit::Report| serde_json::to_string(&report.wishes).unwrap();
+    let report = scene.run().await;
+    assert!(
+        points(&report).contains("Still open to Bingbot")
+            && points(&report).contains("Not met for Google-Extended")
+    );
+    scene
+        .site
+        .on("/", Reply::html("home").header("x-robots-tag", "noarchive, ai-training:disallow"));
+    assert!(!points(&scene.run().await).contains("Still open to Bingbot"));
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use adab_audit::{Access, HostRow, Preference, RobotsState, Survey, Surveyed};
+use adab_audit::{Access, HostList, HostRow, Preference, RobotsState, Survey, Surveyed};
 use adab_crawl::{Options, UrlList};
 use adab_policy::Purpose;
 use adab_testweb::{Reply, Site, Web};
@@ -41,7 +41,7 @@ impl Field {
         let mut survey =
             Survey::open(self.options.clone(), &self.folder.path().join("out")).unwrap();
         survey.max_crawl_delay = max_crawl_delay;
-        survey.run(vec![UrlList::open(&list, None).unwrap()], |_| {}).await.unwrap()
+        survey.run(hosts(&list)).await.unwrap()
     }
 
     fn read(&self, name: &str) -> String {
@@ -55,6 +55,10 @@ impl Field {
         rows.sort_by_key(|row| row.host.clone());
         rows
     }
+}
+
+fn hosts(list: &std::path::Path) -> HostList {
+    HostList::read(vec![UrlList::open(list, None).unwrap()], |_| {}).unwrap()
 }
 
 fn mixed() -> Field {
@@ -121,6 +125,7 @@ async fn a_resumed_survey_asks_nothing_again_until_a_failed_host_is_due() {
     field.options.max_pages = Some(2);
     assert!(!field.run().await.finished);
     assert_eq!(field.rows().len(), 2);
+    assert!(field.read("survey.html").contains("Hosts with a row: 2; hosts in the list: 7"));
     let torn = field.read("survey.jsonl") + r#"{"version":1,"host":"127.0"#;
     fs::write(field.folder.path().join("out/survey.jsonl"), torn).unwrap();
 
@@ -149,7 +154,7 @@ async fn an_interrupted_survey_ends_cleanly_and_records_no_host_as_failed() {
         monitor.interrupt();
         Reply::text("")
     });
-    let surveyed = survey.run(vec![UrlList::open(&list, None).unwrap()], |_| {}).await.unwrap();
+    let surveyed = survey.run(hosts(&list)).await.unwrap();
     assert_eq!((surveyed.finished, surveyed.census.hosts), (false, 0));
     assert_eq!(field.run().await.census.answered, 4);
     assert_eq!(field.sites[0].count("/robots.txt"), 1);
@@ -162,7 +167,7 @@ async fn a_sites_text_is_no_formula_and_no_markup() {
     let sheet = field.read("survey.csv");
     let records: Vec<_> = csv::Reader::from_reader(sheet.as_bytes()).into_records().collect();
     let cells = Vec::from_iter(records[0].as_ref().unwrap());
-    assert_eq!(cells.last(), Some(&"robots.txt content-signal: =cmd(),\"<script>"));
+    assert_eq!(cells.get(cells.len() - 2), Some(&"robots.txt content-signal: =cmd(),\"<script>"));
     assert!(!field.read("survey.html").contains("<script"));
 }
 
@@ -174,4 +179,53 @@ async fn a_host_with_a_long_crawl_delay_is_completed_only_on_request_and_at_its_
     assert_eq!(field.run_waiting(Duration::from_secs(900)).await.census.homes_read, 1);
     let gaps = field.web.gaps("127.0.0.1");
     assert!(gaps.len() == 2 && gaps.iter().all(|gap| gap.as_secs() >= 600), "{gaps:?}");
+}
+
+#[tokio::test]
+async fn a_tdmrep_file_that_reserves_a_part_of_the_site_counts() {
+    let field = Field::of([Reply::text("")]);
+    let file = r#"[{"location": "/articles/*", "tdm-reservation": 1}]"#;
+    field.sites[0].on("/.well-known/tdmrep.json", Reply::of("application/json", file));
+    let census = field.run().await.census;
+    assert_eq!((census.signals["tdmrep"], census.partly_reserved), (1, 1));
+    assert_eq!(field.rows()[0].reserved_paths, ["/articles/*"]);
+}
+
+#[tokio::test]
+async fn a_host_is_not_credited_with_the_signals_of_the_site_that_it_redirects_to() {
+    let own = Reply::text("User-agent: GPTBot\nDisallow: /\n");
+    let field =
+        Field::of([own.clone(), own, Reply::text("User-agent: *\nContent-Signal: ai-train=no\n")]);
+    let target = &field.sites[2];
+    target.page("/", "<meta name=robots content=noai>");
+    target.on(
+        "/.well-known/tdmrep.json",
+        Reply::text(r#"[{"location": "/", "tdm-reservation": 1}]"#),
+    );
+    for path in ["/", "/.well-known/tdmrep.json"] {
+        field.sites[..2]
+            .iter()
+            .for_each(|site| _ = site.on(path, Reply::redirect(target.url(path))));
+    }
+    field.sites[1].on("/robots.txt", Reply::redirect(target.url("/robots.txt")));
+    let census = field.run().await.census;
+    assert_eq!((Vec::from_iter(census.signals.into_values()), census.answered), (vec![1, 1, 1], 2));
+    assert_eq!(field.rows()[0].crawlers["GPTBot"], Access::BlockedByName);
+}
+
+#[tokio::test]
+async fn a_home_page_that_was_not_read_is_unknown_and_in_no_share() {
+    let field = Field::of([Reply::text(""), Reply::text("User-agent: *\nDisallow: /\n")]);
+    field.sites[0].page("/", "<meta name=robots content=noai>");
+    let table = field.run().await.census.signal_table(adab_report::Language::English).to_string();
+    assert_eq!(
+        Vec::from_iter(table.lines().nth(1).unwrap().split_whitespace()),
+        ["noai", "1", "1", "100%"]
+    );
+    let sheet = field.read("survey.csv");
+    let rows = csv::Reader::from_reader(sheet.as_bytes())
+        .into_deserialize::<std::collections::HashMap<String, String>>();
+    let mut cells: Vec<String> = rows.map(|row| row.unwrap()["noai"].clone()).collect();
+    cells.sort();
+    assert_eq!(cells, ["", "true"]);
 }

@@ -1,4 +1,4 @@
-use adab_bots::{Kind, Obedience, Purpose, registry};
+use adab_bots::{Kind, Obedience, Role, registry};
 
 #[test]
 fn every_name_is_unique_and_every_reference_leads_to_an_entry() {
@@ -37,14 +37,14 @@ fn documented_quirks_are_there_and_the_unknown_stays_unknown() {
 #[test]
 fn a_use_is_governed_by_its_control_token_or_else_by_the_crawler_itself() {
     let token = |name, purpose| registry().get(name).unwrap().governing_token(purpose);
-    assert_eq!(token("Googlebot", Purpose::Training), Some("Google-Extended"));
-    assert_eq!(token("Googlebot", Purpose::AiSearch), Some("Googlebot"));
-    assert_eq!(token("GPTBot", Purpose::Search), None);
+    assert_eq!(token("Googlebot", Role::Training), Some("Google-Extended"));
+    assert_eq!(token("Googlebot", Role::AiSearch), Some("Googlebot"));
+    assert_eq!(token("GPTBot", Role::Search), None);
 }
 
 #[test]
 fn blocking_training_takes_in_the_control_tokens_and_no_search_engine() {
-    let training: Vec<_> = registry().for_purpose(Purpose::Training).collect();
+    let training: Vec<_> = registry().for_purpose(Role::Training).collect();
     for token in ["GPTBot", "CCBot", "Google-Extended", "Applebot-Extended"] {
         assert!(training.iter().any(|crawler| crawler.token == token), "{token}");
     }

@@ -11,11 +11,12 @@ mod repairs;
 mod shared;
 mod signals;
 
+use adab_i18n::{Text, text};
 use adab_robots::{Encoding, MAX_BYTES};
 
 pub use patch::unified_diff;
 
-use crate::{File, Intent};
+use crate::{File, Intent, Severity, Wish, lint};
 
 /// What [`fix`] may do beyond the intent and the safe repairs.
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,28 +38,86 @@ pub struct Fixed {
     pub withheld: usize,
 }
 
+impl Fixed {
+    /// What is left to do after this fix, which never is nothing while errors remain or a wish is unmet.
+    ///
+    /// `other_errors` are those that the file's text does not show.
+    pub fn remaining(
+        &self,
+        old: &File<'_>,
+        intent: &Intent,
+        wishes: &[Wish],
+        other_errors: usize,
+    ) -> Vec<Text> {
+        let findings = lint(&File::read(&self.bytes), intent);
+        let errors =
+            other_errors + findings.iter().filter(|it| it.severity == Severity::Error).count();
+        let is_changed = self.bytes != old.bytes();
+        let mut remaining = Vec::new();
+        if errors > 0 {
+            remaining.push(match is_changed {
+                true => text!("Errors that remain after this change: {errors}.", "الأخطاء التي تبقى بعد هذا التغيير: {errors}."),
+                false => text!(
+                    "Errors that remain, and that no change was made for: {errors}. The findings say what to do.",
+                    "الأخطاء الباقية التي لم يُجرَ لها تغيير: {errors}. تجد حلّ كل منها في نتائج الفحص."
+                ),
+            });
+        }
+        if wishes.iter().any(|wish| !wish.is_met) {
+            remaining.push(Text::new(
+                "robots.txt alone cannot do all that you asked. The rest is below.",
+                "لا يحقق ملف robots.txt وحده كل ما طلبته، وبيان الباقي أدناه.",
+            ));
+        }
+        if remaining.is_empty() && !is_changed && self.withheld == 0 {
+            remaining.push(Text::new("Nothing to change.", "لا حاجة إلى تغيير."));
+        }
+        remaining
+    }
+}
+
 /// Why a file is left alone.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.reason().en)]
 pub enum Refusal {
     /// It is a web page or other markup.
-    #[error("it is markup (such as an HTML page), not a robots.txt; start from an empty file")]
     Markup,
     /// It is in UTF-16, so whatever was added would reach few crawlers.
-    #[error(
-        "it is in UTF-16, whose NUL bytes Google and most other crawlers cannot read; save it as UTF-8 first"
-    )]
     Utf16,
     /// It is not text.
-    #[error("it holds NUL bytes, so it is not plain text; save it as UTF-8 first")]
     Nul,
     /// It is over the size limit, or would be.
-    #[error("it is too large to add to: crawlers read only the first 500 KiB; shorten it first")]
     TooLarge,
     /// The result did not pass its own check for this crawler.
-    #[error(
-        "parsers disagree about the lines that {0} reads, so no change is safe; correct the errors that lint shows first"
-    )]
     Unverified(String),
+}
+
+impl Refusal {
+    /// Why, and what to do.
+    pub fn reason(&self) -> Text {
+        match self {
+            Self::Markup => Text::new(
+                "it is markup (such as an HTML page), not a robots.txt; start from an empty file",
+                "هذه صفحة وليست ملف robots.txt، فابدأ من ملف فارغ",
+            ),
+            Self::Utf16 => Text::new(
+                "it is in UTF-16, whose NUL bytes Google and most other crawlers cannot read; save it as UTF-8 first",
+                "الملف بترميز UTF-16 الذي لا يقرؤه Google ولا أكثر الزواحف، فاحفظه بترميز UTF-8 أولًا",
+            ),
+            Self::Nul => Text::new(
+                "it holds NUL bytes, so it is not plain text; save it as UTF-8 first",
+                "في الملف بايتات صفرية فليس نصًا عاديًا؛ احفظه بترميز UTF-8 أولًا",
+            ),
+            Self::TooLarge => Text::new(
+                "it is too large to add to: crawlers read only the first 500 KiB; shorten it first",
+                "الملف أكبر من أن يُضاف إليه، إذ لا تقرأ الزواحف إلا أول 500 كيبيبايت، فاختصره أولًا",
+            ),
+            Self::Unverified(token) => text!(
+                "parsers disagree about the lines that {token} reads, so no change is safe; correct the errors that lint shows first",
+                "تختلف المحلّلات في قراءة الأسطر التي تخص `{token}`، فلا يُؤمَن أي تغيير؛ صحّح الأخطاء المعروضة أولًا"
+            ),
+        }
+    }
 }
 
 /// Changes as little as possible so that the intent holds, and no other crawler's rules move.

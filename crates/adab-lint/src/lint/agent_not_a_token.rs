@@ -1,6 +1,7 @@
 //! Parsers either cut such a value short or fail to match it.
 
 use adab_bots::registry;
+use adab_i18n::{Text, joined, text};
 use adab_robots::{Agent, Dialect, Field};
 
 use super::{Lint, malformed_line, misspelt_token};
@@ -26,11 +27,18 @@ pub(super) fn check(lint: &mut Lint<'_>) {
         let text = String::from_utf8_lossy(value);
         let meant = meant(&text);
         let message = match read {
-            _ if value.is_empty() => "this line names no crawler".to_owned(),
-            "" => format!("{} is not a token, so it addresses no crawler", quoted(value)),
-            _ => format!(
-                "{} is not a bare token: crawlers read it as `{read}`, or do not match it at all",
-                quoted(value)
+            _ if value.is_empty() => {
+                Text::new("this line names no crawler", "هذا السطر لا يسمّي أي زاحف")
+            }
+            "" => text!(
+                "{value} is not a token, so it addresses no crawler",
+                "القيمة {value} ليست اسمًا صالحًا، فلا تخاطب أي زاحف",
+                value = quoted(value)
+            ),
+            _ => text!(
+                "{value} is not a bare token: crawlers read it as `{read}`, or do not match it at all",
+                "القيمة {value} ليست اسمًا مجردًا: تقرؤها الزواحف `{read}`، أو لا تطابقها أصلًا",
+                value = quoted(value)
             ),
         };
         // Some programs do go by a name of several words, or with odd characters.
@@ -38,15 +46,25 @@ pub(super) fn check(lint: &mut Lint<'_>) {
             meant.is_empty() && !read.is_empty() && !text.contains(['/', '*', ',', ';', '(']);
         let finding = lint.report_value(Check::AgentNotAToken, Some(line), message);
         if may_be_a_name {
-            finding
-                .severity(Severity::Warning)
-                .help("check the token that the crawler's operator publishes");
+            finding.severity(Severity::Warning).help(Text::new(
+                "check the token that the crawler's operator publishes",
+                "راجع الاسم الذي ينشره مشغّل الزاحف",
+            ));
         } else if !meant.is_empty() {
             let lines: Vec<String> =
                 meant.iter().take(4).map(|token| format!("`User-agent: {token}`")).collect();
-            let each = if meant.len() > 1 { ", each on its own line" } else { "" };
+            let each = if meant.len() > 1 {
+                Text::new(", each on its own line", "، كلًّا في سطر")
+            } else {
+                Text::default()
+            };
             finding
-                .help(format!("write {}{each}", lines.join(", ")))
+                .help(text!(
+                    "write {lines}{each}",
+                    "اكتب {lines}{each}",
+                    lines = joined(&lines),
+                    each
+                ))
                 .repair(&line.value, meant.join("\nUser-agent: "));
         }
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use adab_i18n::{Text, text};
 use adab_robots::{Dialect, Encoding, Field, Line, is_direction_mark, is_invisible};
 
 use super::Lint;
@@ -14,8 +15,14 @@ pub(super) fn check_binary(lint: &mut Lint<'_>) {
     if reading.groups.is_empty()
         && let Some(line) = reading.lines.iter().find(|line| reading.text(&line.span).contains(&0))
     {
-        let message = "the file holds NUL bytes and no rules: it is compressed, binary, or UTF-16 without its mark";
-        lint.report(CHECK, line, &line.span, message).help("save the file as plain text in UTF-8");
+        let message = Text::new(
+            "the file holds NUL bytes and no rules: it is compressed, binary, or UTF-16 without its mark",
+            "في الملف بايتات صفرية وليس فيه قواعد: فهو مضغوط أو ثنائي أو بترميز UTF-16 من غير علامته",
+        );
+        lint.report(CHECK, line, &line.span, message).help(Text::new(
+            "save the file as plain text in UTF-8",
+            "احفظ الملف نصًا عاديًا بترميز UTF-8",
+        ));
     }
 }
 
@@ -24,15 +31,21 @@ pub(super) fn check(lint: &mut Lint<'_>) {
     match Encoding::of(lint.file.bytes()) {
         Encoding::Plain => {}
         Encoding::Utf8Bom => {
-            let message = "the file starts with a byte order mark, which hides the first line from some older parsers";
-            lint.report(CHECK, first, &first.key, message)
-                .severity(Severity::Note)
-                .help("save it as UTF-8 without a BOM");
+            let message = Text::new(
+                "the file starts with a byte order mark, which hides the first line from some older parsers",
+                "يبدأ الملف بعلامة ترتيب البايتات، وهي تحجب السطر الأول عن بعض المحلّلات القديمة",
+            );
+            lint.report(CHECK, first, &first.key, message).severity(Severity::Note).help(
+                Text::new("save it as UTF-8 without a BOM", "احفظه بترميز UTF-8 من غير علامة BOM"),
+            );
         }
         Encoding::Utf16Le | Encoding::Utf16Be => {
-            let message =
-                "the file is in UTF-16, in which Google and most other crawlers find no rules";
-            lint.report(CHECK, first, &first.span, message).help("save the file as UTF-8");
+            let message = Text::new(
+                "the file is in UTF-16, in which Google and most other crawlers find no rules",
+                "الملف بترميز UTF-16، فلا يجد فيه Google ولا أكثر الزواحف أي قاعدة",
+            );
+            lint.report(CHECK, first, &first.span, message)
+                .help(Text::new("save the file as UTF-8", "احفظ الملف بترميز UTF-8"));
         }
     }
     for line in &lint.reading.lines {
@@ -49,13 +62,23 @@ fn check_line(lint: &mut Lint<'_>, line: &Line, text: &[u8]) {
     let Some(content) = str::from_utf8(content).ok().filter(|content| !content.contains('\0'))
     else {
         let severity = if line.field.is_known() { Severity::Error } else { Severity::Warning };
-        lint.report(CHECK, line, &span, "this line holds bytes that are not UTF-8 text")
-            .severity(severity);
+        lint.report(
+            CHECK,
+            line,
+            &span,
+            Text::new(
+                "this line holds bytes that are not UTF-8 text",
+                "في هذا السطر بايتات ليست نصًا بترميز UTF-8",
+            ),
+        )
+        .severity(severity);
         return;
     };
     if str::from_utf8(text).is_err() {
-        let message =
-            "this comment is not UTF-8, which makes some parsers give up on the whole file";
+        let message = Text::new(
+            "this comment is not UTF-8, which makes some parsers give up on the whole file",
+            "هذا التعليق بغير ترميز UTF-8، وذلك يجعل بعض المحلّلات تترك الملف كله",
+        );
         lint.report(CHECK, line, &(span.end..line.span.end), message).severity(Severity::Warning);
     }
     // A path may really hold any of these characters, but no key or token does.
@@ -84,14 +107,19 @@ fn check_line(lint: &mut Lint<'_>, line: &Line, text: &[u8]) {
         _ => placed.1.to_string(),
     };
     let clean: String = content.char_indices().map(place).map(retype).collect();
-    let kind =
-        if is_invisible(character) { "an invisible character" } else { "a look-alike character" };
-    let message = format!(
-        "{kind} (U+{:04X}) keeps some crawlers from reading this as it looks",
-        u32::from(character)
+    let kind = if is_invisible(character) {
+        Text::new("an invisible character", "محرف خفي")
+    } else {
+        Text::new("a look-alike character", "محرف يشبه غيره")
+    };
+    let code = u32::from(character);
+    let message = text!(
+        "{kind} (U+{code:04X}) keeps some crawlers from reading this as it looks",
+        "في السطر {kind} (`U+{code:04X}`) يمنع بعض الزواحف من قراءته كما يبدو",
+        kind
     );
     lint.report(CHECK, line, &focus, message)
-        .help("delete it, or retype the line")
+        .help(Text::new("delete it, or retype the line", "احذفه، أو أعد كتابة السطر"))
         .repair(&span, clean);
 }
 

@@ -1,5 +1,6 @@
 //! The rule and the requested URL differ. Raw UTF-8 and its percent-encoded form are both fine.
 
+use adab_i18n::Text;
 use percent_encoding::percent_decode;
 
 use super::{Lint, malformed_line, not_a_path};
@@ -21,18 +22,42 @@ pub(super) fn check(lint: &mut Lint<'_>) {
         let (at, length, message) = if let Some(at) =
             memchr::memchr(b' ', value).filter(|_| is_one_path())
         {
-            (at, 1, "a URL holds `%20` where this has a space, so Google and others never match it")
+            (
+                at,
+                1,
+                Text::new(
+                    "a URL holds `%20` where this has a space, so Google and others never match it",
+                    "في القاعدة مسافة، وفي الرابط مكانها `%20`، فلا يطابقها Google ولا غيره",
+                ),
+            )
         } else if let Some(at) = escapes().find(|&at| !is_hex(at + 1) && value[at - 1] != b'*') {
-            (at, 1, "this `%` starts no escape; a literal one is `%25` in a URL")
+            (
+                at,
+                1,
+                Text::new(
+                    "this `%` starts no escape; a literal one is `%25` in a URL",
+                    "هذا الرمز `%` لا يبدأ ترميزًا صحيحًا؛ والرمز نفسه يُكتب في الروابط `%25`",
+                ),
+            )
         } else if let Some(at) =
             escapes().find(|&at| value[at..].starts_with(b"%25") && is_hex(at + 3))
         {
-            (at, 5, "this is encoded twice, and matches only URLs that are too")
+            (
+                at,
+                5,
+                Text::new(
+                    "this is encoded twice, and matches only URLs that are too",
+                    "هذا مرمَّز مرتين، فلا يطابق إلا الروابط المرمَّزة مرتين",
+                ),
+            )
         } else if str::from_utf8(value).is_ok() && is_legacy(value) {
             (
                 0,
                 value.len(),
-                "these escapes are not UTF-8, and match only links in a legacy character set",
+                Text::new(
+                    "these escapes are not UTF-8, and match only links in a legacy character set",
+                    "هذا الترميز ليس UTF-8، فلا يطابق إلا الروابط المكتوبة بترميز قديم",
+                ),
             )
         } else {
             continue;

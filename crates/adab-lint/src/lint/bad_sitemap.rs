@@ -2,6 +2,7 @@
 
 use std::net::Ipv4Addr;
 
+use adab_i18n::{Text, text};
 use adab_robots::Field;
 
 use super::{Lint, starts_with};
@@ -20,15 +21,22 @@ pub(super) fn check(lint: &mut Lint<'_>) {
             .unwrap_or_default()
             .to_ascii_lowercase();
         let message = if url.is_empty() {
-            "this line names no sitemap".to_owned()
+            Text::new("this line names no sitemap", "هذا السطر لا يذكر أي خريطة موقع")
         } else if host.is_empty() {
-            "a sitemap needs an absolute URL, starting with https:// or http://".to_owned()
+            Text::new(
+                "a sitemap needs an absolute URL, starting with https:// or http://",
+                "تحتاج خريطة الموقع إلى رابط كامل يبدأ بـ`https://` أو `http://`",
+            )
         } else if is_for_development(&host) {
-            "the sitemap is on a development host".to_owned()
+            Text::new("the sitemap is on a development host", "خريطة الموقع على مضيف تطوير")
         } else if let Some(rule) =
             star.check(&url).rule.filter(|rule| !rule.is_allow() && star.shut_out_by.is_none())
         {
-            format!("line {} disallows this sitemap", rule.line())
+            text!(
+                "line {line} disallows this sitemap",
+                "السطر {line} يمنع جلب خريطة الموقع هذه",
+                line = rule.line()
+            )
         } else {
             continue;
         };

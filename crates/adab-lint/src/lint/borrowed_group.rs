@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use adab_bots::registry;
+use adab_i18n::{listed, text};
 use foldhash::HashMap;
 
 use super::Lint;
-use crate::visible::{listed, quoted};
+use crate::visible::quoted;
 use crate::{Check, Policy, Via, probe};
 
 /// How many rules of each group are tried for a path on which they differ.
@@ -39,10 +40,11 @@ pub(super) fn check(lint: &mut Lint<'_>) {
         }
     }
     for (lender, (tokens, path)) in borrowers {
-        let message = format!(
-            "this group also governs {}, and differs from `*` on paths such as {}",
-            listed(&tokens),
-            quoted(path)
+        let message = text!(
+            "this group also governs {tokens}, and differs from `*` on paths such as {path}",
+            "تسري هذه المجموعة أيضًا على {tokens}، وتخالف مجموعة `*` في مسارات مثل {path}",
+            tokens = listed(&tokens),
+            path = quoted(path)
         );
         lint.report_value(Check::BorrowedGroup, lint.reading.line_naming(&lender), message);
     }

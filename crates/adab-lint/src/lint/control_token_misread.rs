@@ -1,6 +1,7 @@
 //! `Google-Extended` and `Applebot-Extended` make no requests, and do not cover answers shown in search.
 
-use adab_bots::{Kind, Purpose as Role, registry};
+use adab_bots::{Kind, Role, registry};
+use adab_i18n::{Text, text};
 
 use super::Lint;
 use crate::{Check, Severity, Via};
@@ -19,28 +20,40 @@ pub(super) fn check(lint: &mut Lint<'_>) {
                     lint.file.reading(followed.policy.dialect).groups[it].agents.len() == 1
                 });
         if let Some((_, number)) = followed.policy.rules.crawl_delay().filter(|_| alone) {
-            let message =
-                format!("{} makes no requests, so a delay for it cuts no traffic", token.token);
+            let message = text!(
+                "{token} makes no requests, so a delay for it cuts no traffic",
+                "لا تُرسَل أي طلبات باسم {token}، فلا تقلّل المهلة شيئًا من الزيارات",
+                token = token.token
+            );
             lint.report_value(
                 Check::ControlTokenMisread,
                 lint.reading.lines.get(number as usize - 1),
                 message,
             )
-            .help(format!("remove the delay: the requests are {}'s", crawler.token));
+            .help(text!(
+                "remove the delay: the requests are {crawler}'s",
+                "احذف المهلة، فالطلبات يرسلها {crawler}",
+                crawler = crawler.token
+            ));
         }
         let Some(line) = lint.ban_on(token).filter(|_| !lint.is_shut_out(crawler)) else {
             continue;
         };
-        let message = format!(
-            "blocking {} stops neither {}'s visits nor AI answers in its search",
-            token.token, crawler.token
+        let message = text!(
+            "blocking {token} stops neither {crawler}'s visits nor AI answers in its search",
+            "منع {token} لا يوقف زيارات {crawler} ولا إجابات الذكاء الاصطناعي في نتائج بحثه",
+            token = token.token,
+            crawler = crawler.token
         );
         if lint.intent.allows(Role::AiSearch) == Some(false) {
             lint.report_value(Check::ControlTokenMisread, Some(line), message);
         } else if lint.intent.is_empty() {
             lint.report_value(Check::ControlTokenMisread, Some(line), message)
                 .severity(Severity::Note)
-                .help("nothing needs to change if the aim is to refuse training");
+                .help(Text::new(
+                    "nothing needs to change if the aim is to refuse training",
+                    "لا حاجة إلى تغيير إن كان قصدك رفض التدريب",
+                ));
         }
     }
 }

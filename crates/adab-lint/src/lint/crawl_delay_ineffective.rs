@@ -1,11 +1,12 @@
 //! Either the load stays, or a crawler that obeys is starved.
 
 use adab_bots::registry;
+use adab_i18n::{Text, listed, text};
 use adab_robots::{Agent, Field, parse_delay};
 
 use super::Lint;
 use crate::Check;
-use crate::visible::{listed, quoted};
+use crate::visible::quoted;
 
 const CHECK: Check = Check::CrawlDelayIneffective;
 const LONGEST_USEFUL_SECONDS: f64 = 30.0;
@@ -21,7 +22,10 @@ pub(super) fn check(lint: &mut Lint<'_>) {
         lint.report_value(
             CHECK,
             Some(line),
-            "this delay applies to nobody: no User-agent line comes before it",
+            Text::new(
+                "this delay applies to nobody: no User-agent line comes before it",
+                "لا تسري هذه المهلة على أحد، إذ لا يسبقها سطر `User-agent`",
+            ),
         );
     }
     for group in 0..reading.groups.len() {
@@ -34,17 +38,23 @@ pub(super) fn check(lint: &mut Lint<'_>) {
                 .filter(|_| plain)
                 .map(|it| it.as_secs_f64())
             {
-                None => format!(
-                    "{} is not a plain number of seconds, so most crawlers ignore it",
-                    quoted(value)
+                None => text!(
+                    "{value} is not a plain number of seconds, so most crawlers ignore it",
+                    "القيمة {value} ليست عددًا مجردًا من الثواني، فتتجاهلها أكثر الزواحف",
+                    value = quoted(value)
                 ),
                 Some(_) if !deaf.is_empty() => {
-                    format!("Crawl-delay is ignored by {}", listed(deaf))
+                    text!(
+                        "Crawl-delay is ignored by {tokens}",
+                        "لا أثر للمهلة `Crawl-delay` لدى {tokens}",
+                        tokens = listed(deaf)
+                    )
                 }
                 Some(seconds) if seconds > LONGEST_USEFUL_SECONDS => {
-                    format!(
-                        "this delay lets a crawler that obeys it fetch at most {:.0} pages a day",
-                        (86_400.0 / seconds).ceil()
+                    text!(
+                        "this delay lets a crawler that obeys it fetch at most {pages} pages a day",
+                        "بهذه المهلة لا يزيد عدد الصفحات التي يجلبها الزاحف الملتزم في اليوم على {pages}",
+                        pages = (86_400.0 / seconds).ceil() as u64
                     )
                 }
                 Some(_) => continue,

@@ -1,6 +1,7 @@
 //! An empty rule forbids nothing, and its group also lifts the `*` rules. Used to admit a crawler, it is correct.
 
 use adab_bots::registry;
+use adab_i18n::text;
 use adab_robots::{Agent, Field};
 
 use super::Lint;
@@ -23,8 +24,10 @@ pub(super) fn check(lint: &mut Lint<'_>) {
                 .then_some((wanted.is_none(), token))
         });
         if let Some((unstated, token)) = concerned.min_by_key(|&(unstated, _)| unstated) {
-            let message =
-                format!("an empty Disallow forbids nothing, so {token} may fetch everything");
+            let message = text!(
+                "an empty Disallow forbids nothing, so {token} may fetch everything",
+                "سطر `Disallow` الفارغ لا يمنع شيئًا، فيستطيع {token} جلب كل شيء"
+            );
             let severity = if unstated { Severity::Note } else { Severity::Error };
             lint.report(Check::EmptyDisallow, line, &line.key, message).severity(severity);
         }

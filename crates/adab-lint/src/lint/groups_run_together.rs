@@ -1,5 +1,6 @@
 //! Only a rule ends a list of agents, so a group without one takes on the next group's rules.
 
+use adab_i18n::text;
 use adab_robots::{Agent, Field, Line};
 
 use super::Lint;
@@ -48,11 +49,12 @@ pub(super) fn check(lint: &mut Lint<'_>) {
         }
     }
     for (line, next, severity) in found {
-        let message = format!(
-            "{} has no rule of its own, so it shares the rules of {} (line {})",
-            quoted(lint.value(line)),
-            quoted(lint.value(next)),
-            next.number
+        let message = text!(
+            "{agent} has no rule of its own, so it shares the rules of {next} (line {number})",
+            "لا قواعد تخص {agent}، فيأخذ قواعد {next} (السطر {number})",
+            agent = quoted(lint.value(line)),
+            number = next.number,
+            next = quoted(lint.value(next))
         );
         lint.report_value(Check::GroupsRunTogether, Some(line), message).severity(severity);
     }

@@ -1,5 +1,6 @@
 //! Some parsers forgive some slips and others skip the line. A skipped `User-agent` hands its rules to the group above.
 
+use adab_i18n::{Text, text};
 use adab_robots::{Field, Line};
 
 use super::{Lint, bad_encoding, find, squashed, starts_with};
@@ -58,10 +59,16 @@ pub(super) fn check(lint: &mut Lint<'_>) {
                     CHECK,
                     line,
                     &line.span,
-                    "this is neither a field nor a comment, so crawlers skip it",
+                    Text::new(
+                        "this is neither a field nor a comment, so crawlers skip it",
+                        "هذا ليس حقلًا ولا تعليقًا، فتتخطاه الزواحف",
+                    ),
                 )
                 .severity(Severity::Warning)
-                .help("start comments with `#`, and remove anything else");
+                .help(Text::new(
+                    "start comments with `#`, and remove anything else",
+                    "ابدأ التعليقات بالرمز `#`، واحذف ما سواها",
+                ));
             }
         }
     }
@@ -74,18 +81,26 @@ fn check_known(lint: &mut Lint<'_>, line: &Line) {
             CHECK,
             line,
             &line.key,
-            format!("the colon after {} is missing, so some crawlers skip this line", quoted(key)),
+            text!(
+                "the colon after {key} is missing, so some crawlers skip this line",
+                "النقطتان ناقصتان بعد {key}، فتتخطى بعض الزواحف هذا السطر",
+                key = quoted(key)
+            ),
         )
-        .help(format!("write `{name}:`"))
+        .help(text!("write `{name}:`", "اكتب `{name}:`"))
         .repair(&line.key, format!("{name}:"));
     } else if !key.eq_ignore_ascii_case(name.as_bytes()) {
         lint.report(
             CHECK,
             line,
             &line.key,
-            format!("{} is misspelt, so some crawlers skip this line", quoted(key)),
+            text!(
+                "{key} is misspelt, so some crawlers skip this line",
+                "في {key} خطأ إملائي، فتتخطى بعض الزواحف هذا السطر",
+                key = quoted(key)
+            ),
         )
-        .help(format!("write `{name}`"))
+        .help(text!("write `{name}`", "اكتب `{name}`"))
         .repair(&line.key, name);
     }
     if let Some(at) = second_field(value) {
@@ -95,9 +110,12 @@ fn check_known(lint: &mut Lint<'_>, line: &Line) {
             CHECK,
             line,
             &(start..line.value.end),
-            "a second field on the line is read as part of the first one's value",
+            Text::new(
+                "a second field on the line is read as part of the first one's value",
+                "في السطر حقل ثانٍ، ويُقرأ جزءًا من قيمة الأول",
+            ),
         )
-        .help("start a new line here")
+        .help(Text::new("start a new line here", "ابدأ سطرًا جديدًا عند الحقل الثاني"))
         .repair(&(end_of_first..start), "\n");
     }
     let content =
@@ -105,9 +123,17 @@ fn check_known(lint: &mut Lint<'_>, line: &Line) {
     let after =
         line.value.end..(line.span.start + content.trim_ascii_end().len()).max(line.value.end);
     if lint.reading.text(&after).ends_with(b">") {
-        lint.report(CHECK, line, &after, "most crawlers read this tag as part of the value")
-            .help("remove it")
-            .repair(&after, "");
+        lint.report(
+            CHECK,
+            line,
+            &after,
+            Text::new(
+                "most crawlers read this tag as part of the value",
+                "تقرأ أكثر الزواحف هذا الوسم جزءًا من القيمة",
+            ),
+        )
+        .help(Text::new("remove it", "احذفه"))
+        .repair(&after, "");
     }
 }
 
@@ -137,9 +163,13 @@ fn check_unread(lint: &mut Lint<'_>, line: &Line) -> bool {
             CHECK,
             line,
             &line.key,
-            format!("{} is not a field, so crawlers skip this line", quoted(key)),
+            text!(
+                "{key} is not a field, so crawlers skip this line",
+                "لا يوجد حقل باسم {key}، فتتخطى الزواحف هذا السطر",
+                key = quoted(key)
+            ),
         )
-        .help(format!("write `{}`", field.name()))
+        .help(text!("write `{name}`", "اكتب `{name}`", name = field.name()))
         .repair(&line.key, field.name());
     } else if let Some(field) = FIELDS
         .iter()
@@ -149,17 +179,40 @@ fn check_unread(lint: &mut Lint<'_>, line: &Line) -> bool {
             CHECK,
             line,
             &line.key,
-            format!("this is not `{}: value`, so crawlers skip it", field.name()),
+            text!(
+                "this is not `{name}: value`, so crawlers skip it",
+                "هذا ليس على الصيغة `{name}: value`، فتتخطاه الزواحف",
+                name = field.name()
+            ),
         );
     } else if matches!(text, [b'/', next, ..] if !matches!(next, b'/' | b'*' | b' '))
         && !text.contains(&b' ')
     {
-        lint.report(CHECK, line, &line.span, "a path on a line of its own is no rule")
-            .help("put `Disallow:` or `Allow:` before it");
+        lint.report(
+            CHECK,
+            line,
+            &line.span,
+            Text::new("a path on a line of its own is no rule", "المسار وحده في سطر ليس قاعدة"),
+        )
+        .help(Text::new(
+            "put `Disallow:` or `Allow:` before it",
+            "ضع قبله `Disallow:` أو `Allow:`",
+        ));
     } else if starts_with(text, "http") && find(text, "sitemap").is_some() && !text.contains(&b' ')
     {
-        lint.report(CHECK, line, &line.span, "a URL on a line of its own names no sitemap")
-            .help("put `Sitemap:` before it, on the same line");
+        lint.report(
+            CHECK,
+            line,
+            &line.span,
+            Text::new(
+                "a URL on a line of its own names no sitemap",
+                "الرابط وحده في سطر لا يعلن عن خريطة موقع",
+            ),
+        )
+        .help(Text::new(
+            "put `Sitemap:` before it, on the same line",
+            "ضع قبله `Sitemap:` في السطر نفسه",
+        ));
     } else {
         return false;
     }

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use adab_bots::{Crawler, registry};
+use adab_i18n::text;
 
 use super::{Lint, squashed};
 use crate::Check;
@@ -59,9 +60,12 @@ pub(super) fn check(lint: &mut Lint<'_>) {
         let finding = lint.report_value(
             Check::MisspeltToken,
             Some(line),
-            format!("{meant} does not answer to `{token}`"),
+            text!("{meant} does not answer to `{token}`", "لا يستجيب {meant} للاسم `{token}`"),
         );
-        finding.help(format!("write `{meant}`, if that is the crawler meant"));
+        finding.help(text!(
+            "write `{meant}`, if that is the crawler meant",
+            "اكتب `{meant}` إن كان هو الزاحف المقصود"
+        ));
         if exact.is_some() {
             finding.repair(&line.value, meant);
         }

@@ -34,6 +34,7 @@ mod whole_site_blocked;
 use std::ops::Range;
 
 use adab_bots::Crawler;
+use adab_i18n::Text;
 use adab_robots::Line;
 
 use crate::reading::Reading;
@@ -110,7 +111,7 @@ impl<'a> Lint<'a> {
         check: Check,
         line: &Line,
         focus: &Range<usize>,
-        message: impl Into<String>,
+        message: Text,
     ) -> &mut Finding {
         let excerpt = Excerpt::new(self.reading.robots.text(), &line.span, focus);
         self.push(Finding {
@@ -121,12 +122,7 @@ impl<'a> Lint<'a> {
     }
 
     /// Reports on a line's value, or on the file as a whole.
-    fn report_value(
-        &mut self,
-        check: Check,
-        line: Option<&Line>,
-        message: impl Into<String>,
-    ) -> &mut Finding {
+    fn report_value(&mut self, check: Check, line: Option<&Line>, message: Text) -> &mut Finding {
         match line {
             Some(line) => self.report(check, line, &line.value, message),
             None => self.push(Finding::new(check, message)),

@@ -1,6 +1,7 @@
 //! A named group replaces `*`, so welcoming a crawler by name opens the basket and account pages to it.
 
 use adab_bots::registry;
+use adab_i18n::{Text, text};
 use adab_signals::is_shared_token;
 
 use super::Lint;
@@ -38,11 +39,17 @@ pub(super) fn check(lint: &mut Lint<'_>) {
         };
         let mut opened = closed.iter().filter(|(_, path)| is_open(path));
         let Some((rule, _)) = opened.next() else { continue };
-        let more = if opened.next().is_some() { " and more" } else { "" };
-        let message = format!(
-            "{token} has a group of its own, so it may fetch {} (line {}){more}, which `*` may not",
-            quoted(rule.written()),
-            rule.line()
+        let more = if opened.next().is_some() {
+            Text::new(" and more", " وغيره")
+        } else {
+            Text::default()
+        };
+        let message = text!(
+            "{token} has a group of its own, so it may fetch {path} (line {number}){more}, which `*` may not",
+            "للزاحف {token} مجموعة خاصة، فيستطيع جلب {path} (السطر {number}){more}، وذلك ممنوع على مجموعة `*`",
+            path = quoted(rule.written()),
+            number = rule.line(),
+            more
         );
         lint.report_value(Check::NamedGroupDropsRules, Some(line), message);
     }

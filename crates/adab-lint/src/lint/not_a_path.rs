@@ -1,72 +1,176 @@
 //! The value is compared with the start of a URL's path as one string, and fails.
 
-use super::{Lint, malformed_line, starts_with};
+use adab_i18n::{Text, text};
+
+use super::{Lint, malformed_line};
+use crate::typed::{is_host, split_origin};
 use crate::visible::quoted;
 use crate::{Check, Severity};
+
+const QUOTES: [char; 7] = ['"', '\'', '“', '”', '‘', '’', '`'];
+/// Words that answer "disallow?" and name no folder.
+const ANSWERS: [&str; 13] = [
+    "all",
+    "any",
+    "everything",
+    "none",
+    "nothing",
+    "yes",
+    "no",
+    "true",
+    "false",
+    "الكل",
+    "الجميع",
+    "نعم",
+    "لا",
+];
 
 pub(super) fn check(lint: &mut Lint<'_>) {
     for line in lint.reading.rule_lines() {
         let value = lint.value(line);
-        let is_path = matches!(value.first(), None | Some(b'/' | b'*'));
-        if (is_path && !lists_paths(value)) || malformed_line::second_field(value).is_some() {
+        if value.is_empty() || malformed_line::second_field(value).is_some() {
             continue;
         }
-        let text = String::from_utf8_lossy(value);
-        let unquoted = text.trim_matches(['"', '\'', '“', '”', '‘', '’', '`']);
-        let (problem, paths): (&str, Vec<String>) = if is_path {
-            let paths = text.split([' ', '\t', ',']).filter(|path| !path.is_empty());
-            (
-                "several paths on one line are read as a single path",
-                paths.map(str::to_owned).collect(),
-            )
-        } else if starts_with(value, "http://") || starts_with(value, "https://") {
-            let path = text.splitn(4, '/').nth(3).filter(|path| !path.is_empty());
-            (
-                "a full URL is not a path, so this rule matches nothing",
-                path.map(|path| format!("/{path}")).into_iter().collect(),
-            )
-        } else if unquoted.len() < text.len() && unquoted.starts_with(['/', '*']) {
-            (
-                "the quotes are read as part of the path, so this rule matches nothing",
-                vec![unquoted.to_owned()],
-            )
-        } else {
-            (
-                "this does not start with `/` or `*`, so the rule matches nothing",
-                rooted(&text).into_iter().collect(),
-            )
-        };
-        // With words among the paths, it may be one path with spaces in it.
-        let are_paths = paths.iter().all(|path| path.starts_with(['/', '*']) && path != "/");
-        let finding = lint.report_value(Check::NotAPath, Some(line), problem);
-        if is_path && !are_paths {
-            finding.severity(Severity::Warning);
-        } else if let Some(first) =
-            paths.first().filter(|_| are_paths && str::from_utf8(value).is_ok())
-        {
-            let key = line.field.name();
-            let rest = if paths.len() > 1 { ", and a line for each of the others" } else { "" };
-            finding.help(format!("write {}{rest}", quoted(format!("{key}: {first}"))));
-            finding.repair(&line.value, paths.join(&format!("\n{key}: ")));
+        let (text, key) = (String::from_utf8_lossy(value), line.field.name());
+        let Some(mistake) = diagnose(&text, key) else { continue };
+        let finding = lint.report_value(Check::NotAPath, Some(line), mistake.problem);
+        finding.severity(mistake.severity);
+        match mistake.remedy {
+            Remedy::Advice(advice) => _ = finding.help(advice),
+            Remedy::Paths(paths) if str::from_utf8(value).is_ok() => {
+                let first = quoted(format!("{key}: {}", paths[0]));
+                finding.help(match paths.len() {
+                    1 => text!("write {first}", "اكتب {first}"),
+                    _ => text!(
+                        "write {first}, and a line for each of the others",
+                        "اكتب {first}، ثم سطرًا لكل مسار آخر"
+                    ),
+                });
+                finding.repair(&line.value, paths.join(&format!("\n{key}: ")));
+            }
+            _ => {}
         }
     }
 }
 
+struct Mistake {
+    problem: Text,
+    severity: Severity,
+    remedy: Remedy,
+}
+
+enum Remedy {
+    /// The paths that were evidently meant. There is at least one.
+    Paths(Vec<String>),
+    /// Only the owner can tell what was meant.
+    Advice(Text),
+    Unknown,
+}
+
+fn diagnose(value: &str, key: &str) -> Option<Mistake> {
+    let error = |problem, remedy| Some(Mistake { problem, severity: Severity::Error, remedy });
+    let one_path =
+        |path: Option<String>| path.map_or(Remedy::Unknown, |path| Remedy::Paths(vec![path]));
+    let unquoted = value.trim_matches(QUOTES);
+    if lists_paths(value.as_bytes()) {
+        let problem = Text::new(
+            "several paths on one line are read as a single path",
+            "المسارات المتعددة في سطر واحد تُقرأ مسارًا واحدًا",
+        );
+        let items = value.split([' ', '\t', ',']).filter(|item| !item.is_empty());
+        match items.map(path_in).collect() {
+            Some(paths) => error(problem, Remedy::Paths(paths)),
+            // With words among the paths, it may be one path with spaces in it.
+            None if value.starts_with(['/', '*']) => {
+                Some(Mistake { problem, severity: Severity::Warning, remedy: Remedy::Unknown })
+            }
+            None => error(problem, Remedy::Unknown),
+        }
+    } else if !split_origin(unquoted).0.is_empty() {
+        let problem = Text::new(
+            "a full URL is not a path, so this rule matches nothing",
+            "الرابط الكامل ليس مسارًا، فلا تطابق هذه القاعدة شيئًا",
+        );
+        let whole_site = text!(
+            "write only the path; `{key}: /` covers the whole of the host that serves this file",
+            "اكتب المسار وحده؛ والقاعدة `{key}: /` تشمل كل المضيف الذي يقدّم هذا الملف"
+        );
+        error(
+            problem,
+            path_in(value).map_or(Remedy::Advice(whole_site), |path| Remedy::Paths(vec![path])),
+        )
+    } else if value.starts_with(['/', '*']) {
+        folder_named_as_host(value, key)
+    } else if unquoted.starts_with(['/', '*']) {
+        let problem = Text::new(
+            "the quotes are read as part of the path, so this rule matches nothing",
+            "تُقرأ علامات الاقتباس جزءًا من المسار، فلا تطابق هذه القاعدة شيئًا",
+        );
+        error(problem, one_path(path_in(value)))
+    } else {
+        let problem = Text::new(
+            "this does not start with `/` or `*`, so the rule matches nothing",
+            "لا تبدأ هذه القيمة بالرمز `/` ولا `*`، فلا تطابق القاعدة شيئًا",
+        );
+        if !ANSWERS.iter().any(|word| value.eq_ignore_ascii_case(word)) {
+            return error(problem, one_path(rooted(value)));
+        }
+        let advice = text!(
+            "write `{key}: /` for the whole site, or `{key}:` for no page at all",
+            "اكتب `{key}: /` للموقع كله، أو `{key}:` إن لم تقصد أي صفحة"
+        );
+        error(problem, Remedy::Advice(advice))
+    }
+}
+
+/// `/example.com/private/` is a path, and archives have such folders. More often it is a URL that was given a slash.
+fn folder_named_as_host(value: &str, key: &str) -> Option<Mistake> {
+    let (folder, rest) = value.strip_prefix('/')?.split_once('/')?;
+    let is_plainly_host = folder.starts_with("www.")
+        || [".com", ".org", ".net"].iter().any(|it| folder.ends_with(it));
+    if !is_plainly_host || !is_host(folder, true) {
+        return None;
+    }
+    let (folder, rule) = (quoted(folder), quoted(format!("{key}: /{rest}")));
+    Some(Mistake {
+        problem: text!(
+            "this matches only a folder that is named {folder}",
+            "لا يطابق هذا إلا مجلدًا اسمه {folder}"
+        ),
+        severity: Severity::Note,
+        remedy: Remedy::Advice(text!(
+            "if that is your site's own name, write {rule}",
+            "إن كان هذا اسم موقعك فاكتب {rule}"
+        )),
+    })
+}
+
 pub(super) fn lists_paths(value: &[u8]) -> bool {
-    let spaced =
-        memchr::memchr2_iter(b' ', b'\t', value).any(|at| value.get(at + 1) == Some(&b'/'));
-    spaced
-        || (memchr::memchr_iter(b',', value)
-            .any(|at| at > 1 && value[at - 1..].starts_with(b"/,/")))
+    let starts_item = |at: usize| {
+        let item = value[at..].split(|byte| b" \t,".contains(byte)).next().unwrap_or_default();
+        str::from_utf8(item)
+            .is_ok_and(|item| item.contains('/') && !split_origin(item).0.is_empty())
+    };
+    let spaced = memchr::memchr2_iter(b' ', b'\t', value)
+        .any(|at| value.get(at + 1) == Some(&b'/') || starts_item(at + 1));
+    let is_path = matches!(value.first(), Some(b'/' | b'*'));
+    let parts_items = |at: usize| {
+        (at > 1 && value[at - 1..].starts_with(b"/,/")) || (!is_path && starts_item(at + 1))
+    };
+    spaced || memchr::memchr_iter(b',', value).any(parts_items)
+}
+
+/// The pattern in a path or a URL. One that would close the whole site is left to the owner.
+fn path_in(item: &str) -> Option<String> {
+    let (_, path) = split_origin(item.trim_matches(QUOTES));
+    (path.starts_with(['/', '*']) && path != "/" && !path.contains([' ', '\t']))
+        .then(|| path.to_owned())
 }
 
 /// The pattern that a value without its first slash was meant to be, where that is plain.
 fn rooted(value: &str) -> Option<String> {
     match value.chars().next()? {
-        _ if value.contains([' ', '\t', '\\', '^', '<', ':'])
-            || value.starts_with("www.")
-            || value.starts_with("./") =>
-        {
+        _ if value.contains([' ', '\t', '\\', '^', '<', ':', ',']) || value.starts_with("./") => {
             None
         }
         '?' | '&' | '.' => Some(format!("/*{value}")),

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use adab_i18n::{Text, text};
+
 use super::Lint;
 use crate::Check;
 use crate::visible::quoted;
@@ -10,19 +12,36 @@ pub(super) fn check(lint: &mut Lint<'_>) {
     for line in lint.reading.rule_lines().filter(|line| !line.value.is_empty()) {
         let (value, after) = (lint.value(line), line.value.end..line.span.end);
         if matches!(lint.reading.text(&after), [b'#', next, ..] if !matches!(next, b' ' | b'#')) {
-            let message =
-                format!("`#` begins a comment, so this rule covers all of {}", quoted(value));
-            lint.report(Check::RegexOrFragment, line, &after, message)
-                .help("delete the rule: crawlers never send a fragment");
+            let message = text!(
+                "`#` begins a comment, so this rule covers all of {value}",
+                "الرمز `#` يبدأ تعليقًا، فتشمل هذه القاعدة كل ما يبدأ بـ{value}",
+                value = quoted(value)
+            );
+            lint.report(Check::RegexOrFragment, line, &after, message).help(Text::new(
+                "delete the rule: crawlers never send a fragment",
+                "احذف القاعدة، فالزواحف لا ترسل ما بعد `#` أبدًا",
+            ));
         } else if let Some(found) = regex_syntax(value) {
             let message = match &value[found.clone()] {
-                b".*" => "`.*` is a literal dot and then anything, not a regular expression".to_owned(),
-                b"$" => "`$` ends a pattern only as its last character; here it is a literal dollar sign".to_owned(),
-                syntax => format!("{} is matched literally, not as a regular expression", quoted(syntax)),
+                b".*" => Text::new(
+                    "`.*` is a literal dot and then anything, not a regular expression",
+                    "معنى `.*` نقطة يليها أي شيء، وليس تعبيرًا نمطيًا",
+                ),
+                b"$" => Text::new(
+                    "`$` ends a pattern only as its last character; here it is a literal dollar sign",
+                    "لا ينهي `$` النمط إلا إذا كان آخر محرف فيه، وهو هنا علامة دولار عادية",
+                ),
+                syntax => text!(
+                    "{syntax} is matched literally, not as a regular expression",
+                    "يُطابَق {syntax} حرفيًا، لا بوصفه تعبيرًا نمطيًا",
+                    syntax = quoted(syntax)
+                ),
             };
             let focus = line.value.start + found.start..line.value.start + found.end;
-            lint.report(Check::RegexOrFragment, line, &focus, message)
-                .help("use only `*` and a final `$`");
+            lint.report(Check::RegexOrFragment, line, &focus, message).help(Text::new(
+                "use only `*` and a final `$`",
+                "اقتصر على `*` وعلى `$` في آخر القاعدة",
+            ));
         }
     }
 }

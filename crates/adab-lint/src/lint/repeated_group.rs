@@ -1,5 +1,6 @@
 //! Groups for one token are merged, so a later one overrides nothing; and some crawlers read only the first.
 
+use adab_i18n::{Text, text};
 use adab_robots::Agent;
 
 use super::Lint;
@@ -22,18 +23,26 @@ pub(super) fn check(lint: &mut Lint<'_>) {
         else {
             continue;
         };
-        let (severity, consequence) =
-            if differ(&reading.policy(&[first]), &reading.policy(&[second]), merged) {
-                (
-                    Severity::Warning,
+        let (severity, consequence) = if differ(
+            &reading.policy(&[first]),
+            &reading.policy(&[second]),
+            merged,
+        ) {
+            (
+                Severity::Warning,
+                Text::new(
                     "most crawlers merge them and some read only the first, with different results",
-                )
-            } else {
-                (Severity::Note, "the groups are merged")
-            };
-        let message = format!(
-            "`{name}` already has a group on line {}: {consequence}",
-            reading.lines_of(first)[0].number
+                    "أكثر الزواحف تدمجهما وبعضها يقرأ الأولى وحدها، فتختلف النتائج",
+                ),
+            )
+        } else {
+            (Severity::Note, Text::new("the groups are merged", "تُدمج المجموعتان"))
+        };
+        let message = text!(
+            "`{name}` already has a group on line {number}: {consequence}",
+            "للاسم `{name}` مجموعة سابقة في السطر {number}: {consequence}",
+            number = reading.lines_of(first)[0].number,
+            consequence
         );
         lint.report_value(Check::RepeatedGroup, Some(line), message).severity(severity);
     }

@@ -1,6 +1,7 @@
 //! An opt-out under an old name rests on the operator's courtesy.
 
 use adab_bots::registry;
+use adab_i18n::text;
 
 use super::Lint;
 use crate::{Check, Via};
@@ -18,13 +19,16 @@ pub(super) fn check(lint: &mut Lint<'_>) {
             && new.via != Via::Own
             && !new.policy.is_closed()
         {
-            let message = format!(
-                "{} is retired, and its successor {} is not named",
-                retired.token, successor.token
+            let message = text!(
+                "{old} is retired, and its successor {new} is not named",
+                "الاسم {old} متروك، والاسم الذي خلفه، وهو {new}، غير مذكور",
+                old = retired.token,
+                new = successor.token
             );
-            lint.report_value(Check::RetiredToken, Some(line), message).help(format!(
-                "add `User-agent: {}` to this group; the old line can stay",
-                successor.token
+            lint.report_value(Check::RetiredToken, Some(line), message).help(text!(
+                "add `User-agent: {new}` to this group; the old line can stay",
+                "أضف `User-agent: {new}` إلى هذه المجموعة، ولا بأس ببقاء السطر القديم",
+                new = successor.token
             ));
         }
     }

@@ -1,5 +1,6 @@
 //! Length decides, not order, and Allow wins ties.
 
+use adab_i18n::{Text, text};
 use adab_robots::Rule;
 use foldhash::HashSet;
 
@@ -42,12 +43,17 @@ pub(super) fn check(lint: &mut Lint<'_>) {
     }
 }
 
-fn cite(winner: Rule<'_>) -> String {
-    format!("{} (line {})", quoted(Citation::from(winner).rule), winner.line())
+fn cite(winner: Rule<'_>) -> Text {
+    text!(
+        "{rule} (line {number})",
+        "{rule} (السطر {number})",
+        rule = quoted(Citation::from(winner).rule),
+        number = winner.line()
+    )
 }
 
 /// Another rule wins wherever this one matches.
-fn defeat(policy: &Policy, rule: Rule<'_>) -> Option<String> {
+fn defeat(policy: &Policy, rule: Rule<'_>) -> Option<Text> {
     let opposed = |path: String| {
         policy.check(&path).rule.filter(|winner| winner.is_allow() != rule.is_allow())
     };
@@ -55,11 +61,19 @@ fn defeat(policy: &Policy, rule: Rule<'_>) -> Option<String> {
     // A wildcard's own examples are arbitrary, so the winner must cover them whatever fills the gaps.
     let any_filling = rule.pattern().as_str().trim_end_matches('$').replace('*', "%00");
     let is_tie = winner.pattern().specificity() == rule.pattern().specificity();
-    let reason = if is_tie { "Allow wins a tie" } else { "it is longer" };
-    winner
-        .pattern()
-        .matches(&any_filling)
-        .then(|| format!("this rule loses to {}: {reason}", cite(winner)))
+    let reason = if is_tie {
+        Text::new("Allow wins a tie", "السماح يغلب عند التساوي")
+    } else {
+        Text::new("it is longer", "تلك أطول")
+    };
+    winner.pattern().matches(&any_filling).then(|| {
+        text!(
+            "this rule loses to {winner}: {reason}",
+            "تغلب القاعدةُ {winner} هذه القاعدة، لأن {reason}",
+            winner = cite(winner),
+            reason
+        )
+    })
 }
 
 /// Such as `Allow: /*.html`.
@@ -72,7 +86,7 @@ fn allows_a_kind_of_page(rule: &Rule<'_>) -> bool {
 }
 
 /// Such an exception also reaches into a folder that was closed as a whole. Each is reported once.
-fn leak(policy: &Policy, rule: Rule<'_>, exceptions: &mut Vec<Rule<'_>>) -> Option<String> {
+fn leak(policy: &Policy, rule: Rule<'_>, exceptions: &mut Vec<Rule<'_>>) -> Option<Text> {
     let folder = rule.written();
     if rule.is_allow() || is_blanket(folder) || !folder.ends_with(b"/") || folder.contains(&b'*') {
         return None;
@@ -81,9 +95,10 @@ fn leak(policy: &Policy, rule: Rule<'_>, exceptions: &mut Vec<Rule<'_>>) -> Opti
         let path = probe::overlap(rule, allow).filter(|_| !allow.written().starts_with(folder))?;
         (policy.check(&path).rule == Some(allow)).then_some((place, path))
     })?;
-    Some(format!(
-        "{} overrides this rule for paths such as {}",
-        cite(exceptions.remove(place)),
-        quoted(path)
+    Some(text!(
+        "{winner} overrides this rule for paths such as {path}",
+        "تغلب القاعدةُ {winner} هذه القاعدة في مسارات مثل {path}",
+        winner = cite(exceptions.remove(place)),
+        path = quoted(path)
     ))
 }

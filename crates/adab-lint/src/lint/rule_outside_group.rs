@@ -1,5 +1,6 @@
 //! A rule before the first `User-agent` applies to nobody.
 
+use adab_i18n::{Text, text};
 use adab_robots::Field;
 
 use super::Lint;
@@ -10,9 +11,15 @@ pub(super) fn check(lint: &mut Lint<'_>) {
     let rules: Vec<_> = ungrouped.filter(|line| line.field.is_rule()).collect();
     let Some(first) = rules.first() else { return };
     let message = match rules.len() {
-        1 => "this rule applies to nobody: no User-agent line comes before it".to_owned(),
+        1 => Text::new(
+            "this rule applies to nobody: no User-agent line comes before it",
+            "لا تسري هذه القاعدة على أحد، إذ لا يسبقها سطر `User-agent`",
+        ),
         count => {
-            format!("these {count} rules apply to nobody: no User-agent line comes before them")
+            text!(
+                "these {count} rules apply to nobody: no User-agent line comes before them",
+                "لا تسري هذه القواعد (وعددها {count}) على أحد، إذ لا يسبقها سطر `User-agent`"
+            )
         }
     };
     let forbids = rules.iter().any(|line| {

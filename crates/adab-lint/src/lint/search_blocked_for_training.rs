@@ -1,6 +1,7 @@
 //! Pasted block lists cost citations, listings and previews, although training has tokens of its own.
 
-use adab_bots::{Crawler, Kind, Purpose as Role, registry};
+use adab_bots::{Crawler, Kind, Role, registry};
+use adab_i18n::{Text, text};
 
 use super::Lint;
 use crate::{Check, Severity};
@@ -19,25 +20,28 @@ pub(super) fn check(lint: &mut Lint<'_>) {
             continue;
         };
         let stated = wanted.is_some() || lint.intent.allows(Role::Training).is_some();
-        let message = format!(
-            "blocking {} costs {loss}, and is not needed to refuse training",
-            crawler.token
+        let message = text!(
+            "blocking {token} costs {loss}, and is not needed to refuse training",
+            "منع {token} يحرمك من {loss}، ولا يلزم لرفض التدريب",
+            token = crawler.token,
+            loss
         );
         let finding = lint.report_value(Check::SearchBlockedForTraining, Some(line), message);
         if !stated {
-            finding
-                .severity(Severity::Note)
-                .help("nothing needs to change if that is what you want");
+            finding.severity(Severity::Note).help(Text::new(
+                "nothing needs to change if that is what you want",
+                "لا حاجة إلى تغيير إن كان هذا ما تريده",
+            ));
         }
     }
 }
 
-fn loss(crawler: &Crawler) -> Option<&'static str> {
+fn loss(crawler: &Crawler) -> Option<Text> {
     match crawler.kind {
-        Kind::AiSearch => Some("citations in its answers"),
-        Kind::Preview => Some("previews of shared links"),
+        Kind::AiSearch => Some(Text::new("citations in its answers", "الاستشهاد بموقعك في إجاباته")),
+        Kind::Preview => Some(Text::new("previews of shared links", "معاينة الروابط عند مشاركتها")),
         Kind::Search if crawler.control_tokens.contains_key(&Role::Training) => {
-            Some("its search listings")
+            Some(Text::new("its search listings", "الظهور في نتائج بحثه"))
         }
         _ => None,
     }

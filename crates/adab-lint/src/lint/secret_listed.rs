@@ -1,5 +1,6 @@
 //! The file is public, so a rule about a backup or a key points the way to it.
 
+use adab_i18n::Text;
 use adab_robots::Field;
 
 use super::Lint;
@@ -45,7 +46,10 @@ pub(super) fn check(lint: &mut Lint<'_>) {
             lint.report_value(
                 Check::SecretListed,
                 Some(line),
-                "anyone can read this file, and this rule shows them where to look",
+                Text::new(
+                    "anyone can read this file, and this rule shows them where to look",
+                    "هذا الملف علني، وهذه القاعدة تدل قارئه على موضع شيء خاص",
+                ),
             );
         }
     }

@@ -1,5 +1,7 @@
 //! The file is a web page: crawlers find no rules in it, while uptime checks stay green.
 
+use adab_i18n::Text;
+
 use super::Lint;
 use crate::Check;
 
@@ -7,9 +9,15 @@ pub(super) fn check(lint: &mut Lint<'_>) {
     let Some(number) = lint.file.markup_line() else { return };
     let line = lint.reading.line(number);
     let message = if lint.reading.groups.is_empty() {
-        "this is markup, not a robots.txt: crawlers find no rules in it, so everything is open"
+        Text::new(
+            "this is markup, not a robots.txt: crawlers find no rules in it, so everything is open",
+            "هذه صفحة وليست ملف robots.txt: لا تجد الزواحف فيها قواعد، فكل شيء مفتوح",
+        )
     } else {
-        "the rules are wrapped in markup, so each crawler recovers a different part of them"
+        Text::new(
+            "the rules are wrapped in markup, so each crawler recovers a different part of them",
+            "القواعد محاطة بوسوم، فيستخلص كل زاحف جزءًا مختلفًا منها",
+        )
     };
     lint.report(Check::ServedAsHtml, line, &line.span, message);
 }

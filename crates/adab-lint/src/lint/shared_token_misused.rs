@@ -1,11 +1,12 @@
 //! A token that stands for a use is compared whole, and needs a group of its own.
 
+use adab_i18n::text;
 use adab_robots::{Agent, Field};
 use adab_signals::{is_shared_token, shared_tokens};
 
 use super::{Lint, squashed};
 use crate::visible::quoted;
-use crate::{Check, Severity};
+use crate::{Check, Severity, noun};
 
 pub(super) fn check_spelling(lint: &mut Lint<'_>) {
     for (token, purpose) in shared_tokens() {
@@ -18,14 +19,15 @@ pub(super) fn check_spelling(lint: &mut Lint<'_>) {
             {
                 continue;
             }
-            let message = format!(
-                "{} is not `{token}`, so it does not refuse {}",
-                quoted(written),
-                purpose.noun()
+            let message = text!(
+                "{written} is not `{token}`, so it does not refuse {purpose}",
+                "القيمة {written} تخالف `{token}`، فلا ترفض {purpose}",
+                written = quoted(written),
+                purpose = noun(purpose)
             );
             lint.report_value(Check::MisspeltToken, Some(line), message)
                 .severity(Severity::Error)
-                .help(format!("write `{token}`"))
+                .help(text!("write `{token}`", "اكتب `{token}`"))
                 .repair(&line.value, token);
         }
     }
@@ -41,15 +43,19 @@ pub(super) fn check_stacking(lint: &mut Lint<'_>) {
             let (Some((line, _)), Some((crawler, _))) = (shared.first(), crawlers.first()) else {
                 continue;
             };
-            let message = format!(
-                "`{token}` shares its rules with {} (line {}), so they decide both {} for every crawler and what that one may fetch",
-                quoted(lint.value(crawler)),
-                crawler.number,
-                purpose.noun()
+            let message = text!(
+                "`{token}` shares its rules with {other} (line {number}), so they decide both {purpose} for every crawler and what that one may fetch",
+                "يشترك `{token}` في قواعده مع {other} (السطر {number})، فتحكم هذه القواعد {purpose} لكل الزواحف، وما يجلبه ذلك الزاحف أيضًا",
+                other = quoted(lint.value(crawler)),
+                number = crawler.number,
+                purpose = noun(purpose)
             );
             lint.report_value(Check::GroupsRunTogether, Some(line), message)
                 .severity(Severity::Warning)
-                .help(format!("give `{token}` a group of its own"));
+                .help(text!(
+                    "give `{token}` a group of its own",
+                    "اجعل للاسم `{token}` مجموعة مستقلة"
+                ));
         }
     }
 }

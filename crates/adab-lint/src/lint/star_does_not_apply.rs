@@ -1,9 +1,9 @@
 //! Google's advertising crawlers skip the `*` group.
 
 use adab_bots::registry;
+use adab_i18n::{listed, text};
 
 use super::Lint;
-use crate::visible::listed;
 use crate::{Check, Via};
 
 pub(super) fn check(lint: &mut Lint<'_>) {
@@ -14,8 +14,11 @@ pub(super) fn check(lint: &mut Lint<'_>) {
         .filter(|it| it.skips_star == Some(true) && lint.file.followed_by(it).via == Via::Nothing);
     let tokens: Vec<&str> = skipping.map(|crawler| crawler.token.as_str()).collect();
     if !tokens.is_empty() {
-        let message =
-            format!("this rule does not hold for {}: they skip the `*` group", listed(&tokens));
+        let message = text!(
+            "this rule does not hold for {tokens}: they skip the `*` group",
+            "لا تسري هذه القاعدة على {tokens}، لأنها زواحف تتخطى مجموعة `*`",
+            tokens = listed(&tokens)
+        );
         lint.report_value(Check::StarDoesNotApply, Some(lint.reading.line(number)), message);
     }
 }

@@ -1,5 +1,6 @@
 //! Crawlers may drop what follows the first 500 KiB, which is where new opt-outs are usually added.
 
+use adab_i18n::Text;
 use adab_robots::{Dialect, Encoding, Field, Lines, MAX_BYTES};
 
 use super::Lint;
@@ -21,13 +22,19 @@ pub(super) fn check(lint: &mut Lint<'_>) {
         lint.report_value(
             Check::TooLarge,
             None,
-            "the file is larger than 500 KiB, and crawlers may ignore the rest",
+            Text::new(
+                "the file is larger than 500 KiB, and crawlers may ignore the rest",
+                "الملف أكبر من 500 كيبيبايت، وقد تتجاهل الزواحف بقيته",
+            ),
         );
         return;
     };
     let finding = Finding::new(
         Check::TooLarge,
-        "the file is larger than 500 KiB: crawlers may ignore this line and all after it",
+        Text::new(
+            "the file is larger than 500 KiB: crawlers may ignore this line and all after it",
+            "الملف أكبر من 500 كيبيبايت، وقد تتجاهل الزواحف هذا السطر وكل ما بعده",
+        ),
     );
     lint.push(Finding {
         line: Some(line.number),

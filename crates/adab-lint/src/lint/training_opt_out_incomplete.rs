@@ -1,10 +1,10 @@
 //! Each operator reads its own token, and new ones keep appearing.
 
-use adab_bots::{Obedience, Purpose as Role, registry};
+use adab_bots::{Obedience, Role, registry};
+use adab_i18n::{Text, listed, text};
 use adab_signals::{Purpose, shared_tokens};
 
 use super::Lint;
-use crate::visible::listed;
 use crate::{Check, Severity};
 
 pub(super) fn check(lint: &mut Lint<'_>) {
@@ -34,11 +34,16 @@ pub(super) fn check(lint: &mut Lint<'_>) {
     let finding = lint.report_value(
         Check::TrainingOptOutIncomplete,
         ban,
-        format!("training is still open to {}", listed(&open)),
+        text!(
+            "training is still open to {tokens}",
+            "ما زال التدريب مفتوحًا أمام {tokens}",
+            tokens = listed(&open)
+        ),
     );
     if !stated {
-        finding
-            .severity(Severity::Note)
-            .help("nothing needs to change if only some operators are refused");
+        finding.severity(Severity::Note).help(Text::new(
+            "nothing needs to change if only some operators are refused",
+            "لا حاجة إلى تغيير إن كنت ترفض بعض المشغّلين دون غيرهم",
+        ));
     }
 }

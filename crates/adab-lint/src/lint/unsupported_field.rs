@@ -1,5 +1,6 @@
 //! The field is outside the standard, and Google ignores it.
 
+use adab_i18n::{Text, text};
 use foldhash::HashSet;
 
 use super::{Lint, malformed_line, squashed};
@@ -16,18 +17,21 @@ pub(super) fn check(lint: &mut Lint<'_>) {
         seen.insert(key);
         let help = match squashed(key).as_str() {
             "cleanparam" => continue,
-            "noindex" | "nofollow" | "noarchive" | "nosnippet" => {
-                "use a robots meta tag or an X-Robots-Tag header"
-            }
-            "host" => "redirect to the preferred host",
-            "requestrate" | "visittime" => {
-                "use Crawl-delay where it is supported, and limit the rate at the server"
-            }
+            "noindex" | "nofollow" | "noarchive" | "nosnippet" => Text::new(
+                "use a robots meta tag or an X-Robots-Tag header",
+                "استعمل وسم robots في الصفحة أو ترويسة `X-Robots-Tag`",
+            ),
+            "host" => Text::new("redirect to the preferred host", "أعد التوجيه إلى النطاق المفضل"),
+            "requestrate" | "visittime" => Text::new(
+                "use Crawl-delay where it is supported, and limit the rate at the server",
+                "استعمل `Crawl-delay` مع من يدعمها، وحدّد معدل الطلبات في الخادم",
+            ),
             _ => Check::UnsupportedField.advice(),
         };
-        let message = format!(
-            "{} is not part of the standard, and Google and most other crawlers ignore it",
-            quoted(key)
+        let message = text!(
+            "{key} is not part of the standard, and Google and most other crawlers ignore it",
+            "الحقل {key} خارج المعيار، ويتجاهله Google وأكثر الزواحف",
+            key = quoted(key)
         );
         lint.report(Check::UnsupportedField, line, &line.key, message).help(help);
     }

@@ -1,5 +1,6 @@
 //! Most crawlers take an unreadable preference as none. Unknown keys get only a note, since the vocabularies are growing.
 
+use adab_i18n::{Text, text};
 use adab_robots::{Field, split_usage_path};
 use adab_signals::Vocabulary;
 
@@ -47,10 +48,11 @@ pub(super) fn check(lint: &mut Lint<'_>) {
         let name = line.field.name();
         if let Some(wrong) = wrong {
             let message = match wrong {
-                "" => format!("this {name} line states nothing"),
-                _ => format!(
-                    "{} is not how {name} is written, so crawlers may take it as no preference",
-                    quoted(wrong)
+                "" => text!("this {name} line states nothing", "سطر `{name}` هذا لا يصرّح بشيء"),
+                _ => text!(
+                    "{wrong} is not how {name} is written, so crawlers may take it as no preference",
+                    "لا تُكتب إشارة `{name}` بالصيغة {wrong}، فقد لا تعتدّ بها الزواحف",
+                    wrong = quoted(wrong)
                 ),
             };
             let finding = lint.report_value(CHECK, Some(line), message);
@@ -58,17 +60,30 @@ pub(super) fn check(lint: &mut Lint<'_>) {
                 let value =
                     path.map_or(String::new(), |path| format!("{path} ")) + &items.join(", ");
                 finding
-                    .help(format!("write {}", quoted(format!("{name}: {value}"))))
+                    .help(text!(
+                        "write {right}",
+                        "اكتب {right}",
+                        right = quoted(format!("{name}: {value}"))
+                    ))
                     .repair(&line.value, value);
             }
         } else if let Some(key) = unknown {
             let status = if vocabulary.is_older_label(key) {
-                "a label from an earlier draft"
+                Text::new("a label from an earlier draft", "تسمية من مسودة سابقة")
             } else {
-                "not a known key"
+                Text::new("not a known key", "غير معروف")
             };
-            lint.report_value(CHECK, Some(line), format!("{} is {status} of {name}", quoted(key)))
-                .severity(Severity::Note);
+            lint.report_value(
+                CHECK,
+                Some(line),
+                text!(
+                    "{key} is {status} of {name}",
+                    "المفتاح {key} {status} في `{name}`",
+                    key = quoted(key),
+                    status
+                ),
+            )
+            .severity(Severity::Note);
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Often a staging file that reached production.
 
-use adab_bots::{Purpose as Role, registry};
+use adab_bots::{Role, registry};
+use adab_i18n::{listed, text};
 
 use super::Lint;
-use crate::visible::listed;
 use crate::{Check, Severity};
 
 /// Many sites shut out a regional search engine on purpose; hardly any means to lose these.
@@ -30,7 +30,11 @@ pub(super) fn check(lint: &mut Lint<'_>) {
     lint.report_value(
         Check::WholeSiteBlocked,
         line,
-        format!("{} may fetch nothing on this site", listed(&tokens)),
+        text!(
+            "{tokens} may fetch nothing on this site",
+            "الموقع كله ممنوع على {tokens}",
+            tokens = listed(&tokens)
+        ),
     )
     .severity(severity);
 }

@@ -64,7 +64,12 @@ fn most_real_files_have_no_error_and_all_findings_can_be_printed() {
     let (mut files, mut faulty) = (0, 0);
     for (name, bytes) in corpus() {
         let findings = lint(&File::read(&bytes), &Intent::default());
-        let text = findings_as_text(&name, &findings[..findings.len().min(5)], false);
+        let text = findings_as_text(
+            &name,
+            &findings[..findings.len().min(5)],
+            false,
+            adab_i18n::Language::Arabic,
+        );
         assert!(text.chars().all(|it| it == '\n' || !it.is_control()), "{name}");
         files += 1;
         faulty += usize::from(

@@ -1,4 +1,5 @@
 use adab_lint::{Difference, Effect, File};
+use proptest::prelude::*;
 
 fn diff(old: &str, new: &str) -> Difference {
     adab_lint::diff(&File::read(old.as_bytes()), &File::read(new.as_bytes()))
@@ -76,4 +77,35 @@ fn wildcard_rules_in_folders_of_their_own_are_all_compared() {
     let difference = diff("", &format!("User-agent: a\n{rules}"));
     assert!(!difference.incomplete);
     assert_eq!(difference.changes[0].effects.len(), 5_000);
+}
+
+#[test]
+fn a_change_is_found_where_only_wildcard_rules_overlap() {
+    let old = "User-agent: a\nDisallow: /*/private/*.pdf\n";
+    let difference = diff(old, &format!("{old}Allow: /*?download=*&signed=yes"));
+    assert!(!difference.incomplete && turned(&difference).iter().any(|&(_, allowed)| allowed));
+}
+
+fn small_file() -> impl Strategy<Value = Vec<String>> {
+    prop::collection::vec("(Allow|Disallow): (/|\\*)[ab*/]{0,4}\\$?", 0..4)
+}
+
+proptest! {
+    #![proptest_config(adab_testkit::seeded(300))]
+
+    #[test]
+    fn no_short_path_turns_unless_the_diff_says_so(kept in small_file(), removed in small_file(), added in small_file()) {
+        let [old, new] = [removed, added].map(|rules| format!("User-agent: a\n{}\n{}", kept.join("\n"), rules.join("\n")));
+        let difference = diff(&old, &new);
+        let [before, after] = [&old, &new].map(|text| adab_robots::Robots::parse(text.as_bytes()).rules_for(&["a"]));
+        let paths = (0..6).flat_map(|length| (0..1 << (2 * length)).map(move |number: usize| {
+            (0..length).fold("/".to_owned(), |path, place| path + ["a", "b", "c", "/"][number >> (2 * place) & 3])
+        }));
+        prop_assert!(!difference.incomplete);
+        let reported = turned(&difference);
+        for path in paths {
+            let allowed = after.check(&path).allowed;
+            prop_assert!(allowed == before.check(&path).allowed || reported.iter().any(|it| it.1 == allowed), "{path}");
+        }
+    }
 }

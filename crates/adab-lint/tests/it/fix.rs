@@ -157,3 +157,28 @@ fn the_diff_is_in_unified_form() {
     );
     assert_eq!(diff("a", "a"), "");
 }
+
+#[test]
+fn a_repair_gives_the_path_that_was_meant_or_leaves_the_error_standing() {
+    for (value, repaired) in [
+        ("example.com/private/", Some("/private/")),
+        ("//example.com/private/", Some("/private/")),
+        ("https://example.com/a/ https://example.com/b/", Some("/a/\nDisallow: /b/")),
+        ("/a/, https://example.com/b/", Some("/a/\nDisallow: /b/")),
+        ("backup.zip", Some("/backup.zip")),
+        ("all", None),
+        ("example.com", None),
+        ("https://example.com/ https://example.com/b/", None),
+        ("example.com/a/ example.com/b/", Some("/a/\nDisallow: /b/")),
+    ] {
+        let old = format!("User-agent: *\nDisallow: {value}\n");
+        let new = fixed_with(&old, "", FixOptions { unsafe_fixes: true, ..FixOptions::default() });
+        assert_eq!(new, format!("User-agent: *\nDisallow: {}\n", repaired.unwrap_or(value)));
+        let findings = lint(&File::read(new.as_bytes()), &Intent::default());
+        assert_eq!(
+            findings.iter().any(|it| it.severity == Severity::Error),
+            repaired.is_none(),
+            "{value}"
+        );
+    }
+}

@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use adab_i18n::Language;
 use adab_lint::{Check, File, Finding, Needs, findings_as_sarif, findings_as_text, lint};
 
 use crate::intent;
@@ -124,11 +125,22 @@ const CASES: &[(&str, &str, &str)] = &[
         "usage-signal-out-of-reach:warning:2",
     ),
     ("UA *|Content-Signal: ai-train=no|Allow: /", "", "usage-signal-out-of-reach:warning:2"),
+    (
+        "UA *|Disallow: //example.com/a/|Disallow: /example.com/a/|Disallow: //a/",
+        "",
+        "not-a-path:error:2 not-a-path:note:3",
+    ),
+    ("UA a|Disallow: /a||Content-Signal: ai-train=no", "", "usage-signal-out-of-reach:warning:4"),
+    ("UA a|Disallow: /a|Content-Signal: ai-train=no", "", ""),
     ("", "", ""),
 ];
 
 fn findings(bytes: &[u8], wanted: &str) -> Vec<Finding> {
-    lint(&File::read(bytes), &intent(wanted))
+    let findings = lint(&File::read(bytes), &intent(wanted));
+    for text in findings.iter().flat_map(|it| [&it.message, &it.help]) {
+        assert!(text.is_translated(), "{text:?}");
+    }
+    findings
 }
 
 fn summary(bytes: &[u8], wanted: &str) -> String {
@@ -158,6 +170,7 @@ fn every_check_that_needs_no_site_has_a_case_and_a_row_in_the_manual() {
     let manual = std::fs::read_to_string(adab_testkit::workspace().join("docs/lint.md")).unwrap();
     assert_eq!(Check::ALL.len(), 40);
     for check in Check::ALL {
+        assert!(check.advice().is_translated(), "{}", check.id());
         assert!(check.needs() == Needs::Site || tried.contains(check.id()), "{}", check.id());
         assert!(
             manual.contains(&format!("| `{}` | {} |", check.id(), check.severity())),
@@ -201,7 +214,7 @@ error[bad-encoding]: an invisible character (U+200F) keeps some crawlers from re
   = help: delete it, or retype the line
 
 ";
-    assert_eq!(findings_as_text("robots.txt", &found, false), expected);
+    assert_eq!(findings_as_text("robots.txt", &found, false, Language::English), expected);
 }
 
 #[test]

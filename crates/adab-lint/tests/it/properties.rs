@@ -97,7 +97,7 @@ proptest! {
     ) {
         let bytes = [scraps.concat().as_bytes(), &tail].concat();
         let file = File::read(&bytes);
-        let text = findings_as_text("robots.txt", &lint(&file, &intent(wanted)), false);
+        let text = findings_as_text("robots.txt", &lint(&file, &intent(wanted)), false, adab_i18n::Language::Arabic);
         prop_assert!(text.chars().all(|it| it == '\n' || !it.is_control()));
         prop_assert!(diff(&file, &file).is_empty());
         let _ = checked_fix(&bytes, &intent(wanted), FixOptions { signal: false, unsafe_fixes });

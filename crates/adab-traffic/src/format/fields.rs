@@ -104,7 +104,7 @@ pub struct Values<'a>([Option<Cow<'a, [u8]>>; FIELDS]);
 
 impl<'a> Values<'a> {
     pub fn set(&mut self, field: Field, value: Cow<'a, [u8]>) {
-        if !matches!(*value, [] | [b'-']) {
+        if *value != *b"-" {
             self.0[field as usize] = Some(value);
         }
     }
@@ -129,8 +129,10 @@ impl<'a> Values<'a> {
             target = single_escapes(target);
             user_agent = percent_decode(&single_escapes(user_agent)).collect();
         }
-        let forwarded_for =
-            take(Field::RealAddress).or(take(Field::ForwardedFor)).unwrap_or_default();
+        let forwarded_for = take(Field::RealAddress)
+            .filter(|it| !it.is_empty())
+            .or(take(Field::ForwardedFor))
+            .unwrap_or_default();
         Ok(Request {
             time,
             status: count(&take(Field::Status).unwrap_or_default()).ok_or(Cause::NoStatus)?,

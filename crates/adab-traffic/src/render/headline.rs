@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use adab_bots::{Purpose, registry};
+use adab_bots::{Role, registry};
 use adab_i18n::{Text, listed, text};
 use adab_report::{Tone, percent, thousands};
 
@@ -67,7 +67,7 @@ fn ai(report: &Report) -> Text {
 fn search_engines(report: &Report) -> Option<Text> {
     let also_feeds_ai = |crawler: &&CrawlerReport| {
         let purposes = registry().get(crawler.token).map_or(&[][..], |it| &it.purposes);
-        !crawler.ai && purposes.contains(&Purpose::AiSearch)
+        !crawler.ai && purposes.contains(&Role::AiSearch)
     };
     let engines = report.crawlers.iter().filter(also_feeds_ai);
     Some(text!(

@@ -6,12 +6,13 @@ use std::io;
 
 use adab_folder::{HostProblem, Kind, Line, Outcome, Settings, Tally};
 use adab_policy::signals::name;
-use adab_policy::{DOCUMENT_LIFE, Decision, Document, Rule, fingerprint};
+use adab_policy::{DOCUMENT_LIFE, Decision, Document, Rule, Step, fingerprint};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::Status;
+use super::shortfall::{Loss, Losses, Shortfall};
 use crate::line::{causes_stop, has_verdict};
 
 const MOST_HOSTS: usize = 50;
@@ -32,6 +33,8 @@ pub struct HostStatus {
     pub shortest_gap: Option<f64>,
     /// The rule that stops it or keeps it from being crawled.
     pub trouble: Option<Rule>,
+    /// Why it gives little or nothing, where it is not stopped.
+    pub loss: Option<Loss>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -49,6 +52,8 @@ enum Fact {
         done_at: i64,
         bytes: u64,
         is_robots: bool,
+        /// Where no answer came.
+        silence: Option<Box<Cause>>,
     },
     Stop(Box<Cause>),
     Url {
@@ -65,6 +70,7 @@ struct Verdict {
     rule: Rule,
     outcome: Outcome,
     limit: Option<Box<str>>,
+    status: Option<u16>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -72,6 +78,7 @@ struct Cause {
     rule: Rule,
     url: String,
     evidence: String,
+    failed_at: Option<Step>,
 }
 
 impl Row {
@@ -82,6 +89,7 @@ impl Row {
                 rule: line.rule,
                 url,
                 evidence: evidence.cloned().unwrap_or_default(),
+                failed_at: line.failed_at,
             })
         };
         let request = line.sent_at.zip(line.done_at).map(|(sent_at, done_at)| Fact::Request {
@@ -89,6 +97,7 @@ impl Row {
             done_at: done_at.as_microsecond(),
             bytes: line.bytes.unwrap_or(0),
             is_robots: line.kind == Kind::Robots,
+            silence: line.status.is_none().then(|| cause(line.url.clone(), line.detail.as_ref())),
         });
         let stop = (is_current && causes_stop(line))
             .then(|| Fact::Stop(cause(line.url.clone(), line.detail.as_ref())));
@@ -108,6 +117,7 @@ impl Row {
                 rule: line.rule,
                 outcome: line.outcome,
                 limit: line.limit.as_deref().map(Into::into),
+                status: line.status,
             },
             obstacle,
         });
@@ -125,6 +135,8 @@ pub(super) struct Hosts {
     pub(super) busiest: Vec<HostStatus>,
     pub(super) troubled: u64,
     pub(super) troubles: Vec<HostProblem>,
+    pub(super) short: u64,
+    pub(super) shortfalls: Vec<Shortfall>,
     pub(super) gaps: [u64; Status::GAP_BOUNDS.len()],
     /// Each page and file once.
     pub(super) latest: Tally,
@@ -138,6 +150,24 @@ struct Current {
     robots_at: Option<i64>,
     last_key: Option<i64>,
     cause: Option<Box<Cause>>,
+    /// The latest request, if it got no answer, and whether the host as a whole seems to be down.
+    silence: Option<(Box<Cause>, bool)>,
+    losses: Losses,
+}
+
+impl Verdict {
+    fn loss(&self) -> Option<Loss> {
+        match (self.outcome, self.status) {
+            (Outcome::HttpError | Outcome::Retry, Some(status @ 400..)) => {
+                Some(Loss::Status(status))
+            }
+            (Outcome::HttpError | Outcome::Retry | Outcome::Failed, _) => Some(Loss::NoAnswer),
+            _ if self.rule == Rule::RobotsDisallow || self.rule.is_usage_signal() => {
+                Some(Loss::Rule(self.rule))
+            }
+            _ => None,
+        }
+    }
 }
 
 impl Hosts {
@@ -167,7 +197,17 @@ impl Hosts {
     fn count_fact(&mut self, current: &mut Current, fact: Fact, line: &mut Line) {
         let status = &mut current.status;
         match fact {
-            Fact::Request { sent_at, done_at, bytes, is_robots } => {
+            Fact::Request { sent_at, done_at, bytes, is_robots, silence } => {
+                current.silence = silence.map(|cause| {
+                    // One page that never answers says nothing of its host.
+                    let is_second = current
+                        .silence
+                        .as_ref()
+                        .is_some_and(|(last, is_down)| *is_down || last.url != cause.url);
+                    let is_down = is_second
+                        || matches!(cause.failed_at, Some(Step::Dns | Step::Connect | Step::Tls));
+                    (cause, is_down)
+                });
                 (status.requests, status.bytes) =
                     (status.requests + 1, status.bytes.saturating_add(bytes));
                 if let Some(gap) = current.last_done.map(|last| (sent_at - last) as f64 / 1e6) {
@@ -185,6 +225,15 @@ impl Hosts {
             Fact::Url { key, verdict, obstacle, .. } => {
                 current.last_key = Some(key);
                 current.cause = current.cause.take().or(obstacle);
+                match verdict.loss() {
+                    Some(loss) => *current.losses.by_cause.entry(loss).or_default() += 1,
+                    None => {
+                        current.losses.kept += u64::from(matches!(
+                            verdict.outcome,
+                            Outcome::Stored | Outcome::NotModified
+                        ))
+                    }
+                }
                 (line.decision, line.rule, line.outcome) =
                     (verdict.decision, verdict.rule, verdict.outcome);
                 line.limit = verdict.limit.map(Into::into);
@@ -196,28 +245,53 @@ impl Hosts {
         }
     }
 
-    fn add(&mut self, Current { mut status, robots_at, cause, .. }: Current) {
+    fn add(&mut self, mut current: Current) {
         self.count += 1;
-        if let Some(cause) = cause {
-            let Cause { rule, url, evidence } = *cause;
-            let retry_at = robots_at.filter(|_| rule == Rule::RobotsUnavailable).and_then(|at| {
-                Timestamp::from_microsecond(at).ok()?.checked_add(DOCUMENT_LIFE).ok()
-            });
-            (status.trouble, self.troubled) = (Some(rule), self.troubled + 1);
+        let problem = current.problem();
+        let mut status = current.status;
+        if let Some(problem) = problem {
+            status.trouble = problem.rule;
+            status.loss = problem.rule.is_none().then_some(Loss::NoAnswer);
+            self.troubled += 1;
             if self.troubles.len() < MOST_TROUBLES {
-                let host = status.host.clone();
-                self.troubles.push(HostProblem {
-                    host,
-                    rule: Some(rule),
-                    url,
-                    evidence,
-                    retry_at,
-                    failed_at: None,
-                });
+                self.troubles.push(problem);
+            }
+        } else if let Some(shortfall) = current.losses.shortfall(&status.host) {
+            status.loss = Some(shortfall.cause);
+            self.short += 1;
+            if self.shortfalls.len() < MOST_TROUBLES {
+                self.shortfalls.push(shortfall);
             }
         }
         let rank = self.busiest.partition_point(|other| other.requests >= status.requests);
         self.busiest.insert(rank, status);
         self.busiest.truncate(MOST_HOSTS);
+    }
+}
+
+impl Current {
+    /// What stops the host, keeps it from being crawled, or shows that it no longer answers.
+    fn problem(&mut self) -> Option<HostProblem> {
+        let failed_at = self.silence.as_ref().and_then(|(cause, _)| cause.failed_at);
+        let (rule, cause) = match (self.cause.take(), self.silence.take()) {
+            (Some(cause), _) => (Some(cause.rule), cause),
+            (None, Some((cause, true))) => (None, cause),
+            (None, _) => return None,
+        };
+        let retry_at = match (rule, self.robots_at) {
+            (Some(Rule::RobotsUnavailable), Some(at)) => {
+                Timestamp::from_microsecond(at).and_then(|at| at.checked_add(DOCUMENT_LIFE)).ok()
+            }
+            _ => None,
+        };
+        let Cause { url, evidence, .. } = *cause;
+        Some(HostProblem {
+            host: self.status.host.clone(),
+            rule,
+            url,
+            evidence,
+            retry_at,
+            failed_at,
+        })
     }
 }

@@ -3,6 +3,7 @@
 mod activity;
 mod hosts;
 mod render;
+mod shortfall;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use serde::Serialize;
 pub use self::activity::Activity;
 pub use self::hosts::HostStatus;
 use self::hosts::{Hosts, Row};
+pub use self::shortfall::{Loss, Shortfall};
 use crate::sorter::{Sorter, spill_failure};
 
 /// Where a crawl stands.
@@ -44,10 +46,14 @@ pub struct Status {
     pub hosts: u64,
     /// The hosts that got the most requests, up to fifty.
     pub busiest_hosts: Vec<HostStatus>,
-    /// How many hosts are stopped or cannot be crawled.
+    /// How many hosts are stopped, cannot be crawled, or have stopped answering.
     pub troubled_hosts: u64,
     /// Those hosts, up to a hundred thousand.
     pub troubles: Vec<HostProblem>,
+    /// How many of the other hosts lost at least half of their URLs, to errors or to their own refusal.
+    pub hosts_with_shortfall: u64,
+    /// Those hosts, up to a hundred thousand.
+    pub shortfalls: Vec<Shortfall>,
     /// How many gaps between requests to one host reached each of [`Status::GAP_BOUNDS`] and not the next.
     pub gaps: [u64; Status::GAP_BOUNDS.len()],
     /// The requests over time.
@@ -97,6 +103,8 @@ pub fn status(output: &Output) -> Result<Status, FolderError> {
         busiest_hosts: hosts.busiest,
         troubled_hosts: hosts.troubled,
         troubles: hosts.troubles,
+        hosts_with_shortfall: hosts.short,
+        shortfalls: hosts.shortfalls,
         gaps: hosts.gaps,
         activity,
     })

@@ -2,6 +2,7 @@
 
 mod broken;
 mod honest;
+mod status;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,30 +1,29 @@
 //! `adab status`.
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use adab_report::{byte_size, printable, thousands};
+use adab_i18n::{Language, text};
+use adab_report::{byte_size, printable, readable_host, thousands};
 use adab_verify::{Status, status};
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 
-use crate::exit::folder_failure;
-use crate::exit::{BadInput, Done, Ending};
+use super::page_args::PageArgs;
+use crate::exit::{BadInput, Done, Ending, folder_failure};
 use crate::locations::{Locations, Part};
 use crate::output::{PageFormat, json_line};
-use crate::summary::write_troubles;
 
 /// The rest are in `--format json` and `--html`.
 const MOST_HOSTS: usize = 10;
+const MOST_ACTIONS: usize = 1000;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The crawl's folder, or the folders of a fleet's workers
     #[arg(value_name = "DIR", required_unless_present = "html")]
     crawl: Vec<PathBuf>,
-    /// Write a self-contained report with charts to this file, or to standard output
-    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-")]
-    html: Option<PathBuf>,
+    #[command(flatten)]
+    page: PageArgs,
     /// The form of the summary
     #[arg(long, value_enum, default_value_t)]
     format: PageFormat,
@@ -34,49 +33,73 @@ impl Args {
     pub fn run(mut self) -> Ending {
         // In `adab status --html DIR`, the option has taken the folder for its file.
         if self.crawl.is_empty() {
-            let folder = self.html.replace("-".into()).filter(|path| path.is_dir());
+            let folder = self.page.html.replace("-".into()).filter(|path| path.is_dir());
             self.crawl.push(folder.ok_or_else(|| anyhow!("give the crawl's folder")).bad_input()?);
         }
+        self.page.check()?;
         let status =
             status(&Locations::reach(&self.crawl, Part::Logs)?.open()?).map_err(folder_failure)?;
-        let mut out = io::stdout().lock();
-        if let Some(path) = &self.html {
-            if path.as_os_str() == "-" {
-                out.write_all(status.to_html().as_bytes())?;
-                return Ok(Done::Clean);
+        if !self.page.write(self.format, |language| status.to_page(language))? {
+            let mut out = io::stdout().lock();
+            match self.format {
+                PageFormat::Json => json_line(&mut out, &status)?,
+                _ => write_status(&mut out, &status, self.page.language)?,
             }
-            fs::write(path, status.to_html()).with_context(|| path.display().to_string())?;
-        }
-        match self.format {
-            PageFormat::Text => write_status(&mut out, &status)?,
-            PageFormat::Json => json_line(&mut out, &status)?,
-            PageFormat::Html => out.write_all(status.to_html().as_bytes())?,
         }
         Ok(Done::Clean)
     }
 }
 
-fn write_status(out: &mut impl Write, status: &Status) -> io::Result<()> {
-    writeln!(out, "{}", printable(&status.headline()))?;
-    writeln!(
-        out,
-        "Hosts: {}, requests: {}, received: {}.",
-        thousands(status.hosts),
-        thousands(status.tally.requests),
-        byte_size(status.tally.bytes)
-    )?;
-    let rules = status.rule_table();
+fn write_status(out: &mut impl Write, status: &Status, language: Language) -> io::Result<()> {
+    writeln!(out, "{}", printable(status.headline().get(language)))?;
+    let [hosts, requests] = [status.hosts, status.tally.requests].map(thousands);
+    let size = byte_size(status.tally.bytes);
+    let totals = text!(
+        "Hosts: {hosts}, requests: {requests}, received: {size}.",
+        "المضيفات: {hosts}، الطلبات: {requests}، الحجم المستلم: {size}."
+    );
+    writeln!(out, "{}", totals.get(language))?;
+    let rules = status.rule_table(language);
     if !rules.is_empty() {
         write!(out, "\n{rules}")?;
     }
     if let Some(others) = status.other_urls() {
-        writeln!(out, "{others}")?;
+        writeln!(out, "{}", others.get(language))?;
     }
     if status.hosts > 0 {
-        write!(out, "\n{}", status.host_table(MOST_HOSTS))?;
+        write!(out, "\n{}", status.host_table(MOST_HOSTS, language))?;
     }
     if let Some(rest @ 1..) = status.hosts.checked_sub(MOST_HOSTS as u64) {
-        writeln!(out, "and {} more", thousands(rest))?;
+        writeln!(
+            out,
+            "{}",
+            text!("and {rest} more", "و{rest} غيرها", rest = thousands(rest)).get(language)
+        )?;
     }
-    write_troubles(out, &status.troubles)
+    write_actions(out, status, language)
+}
+
+fn write_actions(out: &mut impl Write, status: &Status, language: Language) -> io::Result<()> {
+    let count = status.hosts_needing_action();
+    if count > 0 {
+        writeln!(
+            out,
+            "\n{}: {}.",
+            language.pick("Hosts that need action", "المضيفات التي تحتاج إلى إجراء"),
+            thousands(count)
+        )?;
+    }
+    for (host, texts) in status.actions().take(MOST_ACTIONS) {
+        let [label, what, advice] = texts.each_ref().map(|it| printable(it.get(language)));
+        writeln!(out, "\n{}: {label}\n  {what}\n  {advice}", readable_host(host))?;
+    }
+    if let Some(rest @ 1..) = count.checked_sub(MOST_ACTIONS as u64) {
+        let more = text!(
+            "and {rest} more, which --html lists",
+            "و{rest} غيرها يعرضها الخيار `--html`",
+            rest = thousands(rest)
+        );
+        writeln!(out, "\n{}", more.get(language))?;
+    }
+    Ok(())
 }

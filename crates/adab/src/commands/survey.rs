@@ -4,14 +4,15 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use adab_audit::{Survey, Surveyed};
+use adab_audit::{HostList, Survey, Surveyed};
 use adab_crawl::UrlList;
+use adab_i18n::{Language, text};
 use adab_report::{printable, thousands};
-use anyhow::anyhow;
 
+use super::page_args::PageArgs;
 use crate::arguments::CrawlArgs;
-use crate::exit::{BadInput, Done, Ending, crawl_failure};
-use crate::output::{Format, json_line, notice};
+use crate::exit::{Done, Ending, crawl_failure};
+use crate::output::{Format, PageFormat, json_line, notice};
 use crate::runtime::run_watched;
 
 /// A list in the wrong format would otherwise fill the screen.
@@ -35,15 +36,16 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", default_value_t = Survey::MAX_CRAWL_DELAY.as_secs())]
     max_crawl_delay: u64,
     #[command(flatten)]
+    page: PageArgs,
+    #[command(flatten)]
     crawl: CrawlArgs,
 }
 
 impl Args {
     pub fn run(self) -> Ending {
+        self.page.check()?;
         let lists = self.input.iter().map(|path| UrlList::open(path, self.url_column.as_deref()));
         let lists = lists.collect::<Result<_, _>>().map_err(crawl_failure)?;
-        let mut survey = Survey::open(self.crawl.options, &self.out).map_err(crawl_failure)?;
-        survey.max_crawl_delay = Duration::from_secs(self.max_crawl_delay);
         let mut complaints = 0;
         let complain = |message: &str| {
             complaints += 1;
@@ -51,38 +53,57 @@ impl Args {
                 notice(self.crawl.reporting.log_format, message);
             }
         };
-        let surveyed =
-            run_watched(&survey.monitor(), self.crawl.reporting, survey.run(lists, complain))?;
-        if surveyed.finished && surveyed.census.hosts == 0 {
-            return Err(anyhow!("the input names no host")).bad_input();
-        }
-        let mut out = io::stdout().lock();
-        match self.crawl.format {
-            Format::Text => write(&mut out, &surveyed)?,
-            Format::Json => json_line(&mut out, &surveyed)?,
+        // With --refresh, opening the folder ends the last survey, so the input must be known to be good by then.
+        let hosts = HostList::read(lists, complain).map_err(crawl_failure)?;
+        let mut survey = Survey::open(self.crawl.options, &self.out).map_err(crawl_failure)?;
+        survey.max_crawl_delay = Duration::from_secs(self.max_crawl_delay);
+        survey.language = self.page.language;
+        let surveyed = run_watched(&survey.monitor(), self.crawl.reporting, survey.run(hosts))?;
+        if !self.page.write(PageFormat::Text, |_| surveyed.page.clone())? {
+            let mut out = io::stdout().lock();
+            match self.crawl.format {
+                Format::Text => write(&mut out, &surveyed, self.page.language)?,
+                Format::Json => json_line(&mut out, &surveyed)?,
+            }
         }
         Ok(Done::Clean)
     }
 }
 
-fn write(out: &mut impl Write, surveyed: &Surveyed) -> io::Result<()> {
+fn write(out: &mut impl Write, surveyed: &Surveyed, language: Language) -> io::Result<()> {
     let census = &surveyed.census;
-    let [answered, hosts] = [census.answered, census.hosts].map(thousands);
-    writeln!(out, "{answered} of {hosts} hosts answered. Shares are of those.\n")?;
-    let tables = [census.crawler_table(), census.signal_table(), census.not_asked_table()];
+    if !surveyed.finished {
+        writeln!(out, "{}", census.unfinished(surveyed.listed).get(language))?;
+    }
+    let [answered, hosts, bad_lines] =
+        [census.answered, census.hosts, surveyed.bad_lines].map(thousands);
+    let headline = text!(
+        "{answered} of {hosts} hosts answered. Shares are of those.",
+        "المضيفات التي أجابت: {answered} من أصل {hosts}، ومنها تُحسب النسب."
+    );
+    writeln!(out, "{}\n", headline.get(language))?;
+    let tables = [
+        census.crawler_table(language),
+        census.signal_table(language),
+        census.not_asked_table(language),
+    ];
     for table in tables.iter().skip(usize::from(census.answered == 0)).filter(|it| !it.is_empty()) {
         writeln!(out, "{table}")?;
     }
+    let mut notes = census.signal_notes();
     if surveyed.bad_lines > 0 {
-        writeln!(out, "Lines without a host: {}.", thousands(surveyed.bad_lines))?;
+        notes.push(text!(
+            "Lines without a host: {bad_lines}.",
+            "الأسطر التي ليس فيها مضيف: {bad_lines}."
+        ));
     }
+    notes.iter().try_for_each(|note| writeln!(out, "{}", note.get(language)))?;
     for path in &surveyed.files {
-        writeln!(out, "Wrote {}", printable(&path.to_string_lossy()))?;
-    }
-    if !surveyed.finished {
         writeln!(
             out,
-            "Some hosts are left. The same command, without --refresh, goes on from here."
+            "{} {}",
+            language.pick("Wrote", "كُتب الملف"),
+            printable(&path.to_string_lossy())
         )?;
     }
     Ok(())

@@ -4,7 +4,6 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::{fs, thread};
 
-use adab_lint::{Check, Needs};
 use adab_report::serve::{Server, StatusCode, refuse, respond};
 use serde_json::{Value, json};
 
@@ -65,11 +64,63 @@ fn the_binary_serves_the_page_and_answers_it() {
     );
 }
 
+fn ask(question: Value) -> Value {
+    serde_json::from_str(&adab_tester::answer(question.to_string().as_bytes()).unwrap()).unwrap()
+}
+
 #[test]
-fn every_finding_that_the_page_can_show_is_explained_in_arabic() {
-    let arabic = adab_tester::asset("checks-ar.js").unwrap().text;
-    for check in Check::ALL.iter().filter(|check| check.needs() != Needs::Site) {
-        assert!(arabic.contains(&format!("\"{}\":", check.id())), "{}", check.id());
+fn the_page_and_the_command_read_what_is_typed_alike() {
+    let rules = ["/خاص/", "/backup.zip", "/.env", "/Special:", "/wp-admin/"];
+    let robots = rules
+        .iter()
+        .fold("User-agent: *\n".to_owned(), |all, rule| format!("{all}Disallow: {rule}\n"));
+    let site = crate::Site::with(&robots);
+    for (typed, path) in [
+        ("/%d8%ae%d8%a7%d8%b5/x", "/خاص/x"),
+        ("\u{200F}/خاص/x", "/خاص/x"),
+        ("backup.zip", "/backup.zip"),
+        (".env", "/.env"),
+        ("Special:Search", "/Special:Search"),
+        ("/blog/../wp-admin/", "/wp-admin/"),
+    ] {
+        let answer = ask(json!({"robots": robots, "urls": typed}));
+        assert_eq!(
+            (&answer["path"], &answer["rows"][0]["crawl"]["answer"]),
+            (&json!(path), &json!("no"))
+        );
+        let line = &site.run(&format!("robots check robots.txt {typed} --format json")).json()[0];
+        assert_eq!(
+            (&line["allowed"], &line["crawlers"][0]["crawl"]["answer"]),
+            (&json!(false), &json!("no")),
+            "{typed}"
+        );
+    }
+    for agent in ["GPTBot/1.2", "Mozilla/5.0 (compatible; GPTBot/1.2; +https://openai.com/gptbot)"]
+    {
+        let answer = ask(json!({"robots": "User-agent: GPTBot\nDisallow: /", "agent": agent}));
+        assert_eq!(answer["rows"][0]["crawl"]["answer"], "no", "{agent}");
+    }
+}
+
+#[test]
+fn nothing_to_change_is_said_only_where_nothing_is_left() {
+    let summary = |question| ask(question)["fix"]["summary"].to_string();
+    assert_eq!(
+        summary(json!({"robots": "User-agent: *\nDisallow: /a"})),
+        r#"["Nothing to change."]"#
+    );
+    assert!(summary(json!({"robots": "Disallow: /a"})).contains("Errors that remain"));
+    let site = crate::Site::with("");
+    let command = "robots fix robots.txt --block training --allow ai-search --write";
+    site.run(command);
+    let again = site.run(command).stderr;
+    for part in [
+        "Block training: partly met",
+        "Still open to Bingbot",
+        "Not met for Google-Extended",
+        "<meta name=",
+    ] {
+        assert!(again.contains(part) && !again.contains("Nothing to change"), "{part}: {again}");
     }
 }
 

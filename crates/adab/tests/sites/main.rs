@@ -1,5 +1,7 @@
 //! `audit` and `survey`, through the binary.
 
+mod pages;
+
 use std::fs;
 use std::process::Command;
 
@@ -109,5 +111,27 @@ fn bad_input_exits_2_and_names_the_cause() {
     ] {
         let (status, text) = adab(&folder, arguments);
         assert!(status == 2 && text.contains(cause), "{arguments}: {text}");
+    }
+}
+
+#[test]
+fn a_refresh_with_bad_input_leaves_the_finished_survey_alone() {
+    let (site, folder) = (site(ROBOTS), TempDir::new().unwrap());
+    let survey = |input: &str, list: &str, more: &str| {
+        fs::write(folder.path().join(input), list).unwrap();
+        let options = "-o out --contact a@example.org --delay 0 --allow-network 127.0.0.0/8";
+        adab(&folder, &format!("survey --input {input} {options}{more}"))
+    };
+    let files = || {
+        ["jsonl", "csv", "html"]
+            .map(|it| fs::read(folder.path().join(format!("out/survey.{it}"))).unwrap())
+    };
+    assert_eq!(survey("hosts.txt", &site.url("/"), "").0, 0);
+    let before = files();
+    for (input, list) in
+        [("empty.txt", ""), ("prose.txt", "not a host\n"), ("other.csv", "name,age\nA B,3\n")]
+    {
+        assert_eq!(survey(input, list, " --refresh").0, 2, "{input}");
+        assert!(files() == before, "{input}");
     }
 }

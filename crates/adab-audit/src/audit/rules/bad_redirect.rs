@@ -1,10 +1,12 @@
 //! Crawlers need follow only five HTTP redirects, and may then act as if the file were missing.
 
+use adab_i18n::{Text, text};
 use adab_lint::Check;
 use url::Url;
 
 use super::Review;
 use crate::audit::evidence::{Served, told};
+use crate::declaration::shown;
 
 /// A page that only redirects is shorter than this. An application's shell may mention `location` too.
 const SHORT_PAGE: usize = 2048;
@@ -21,18 +23,33 @@ pub(super) fn check(review: &mut Review<'_>) {
         hops.iter().any(|hop| Some(&*hop.url) == target)
     };
     let what = match robots.state {
-        Served::Lost if is_loop() => "redirects in a loop".to_owned(),
-        Served::Lost if last.location.is_some() => "redirects more than five times".to_owned(),
-        Served::Lost => format!("redirects to nowhere that crawlers can follow ({})", told(last)),
+        Served::Lost if is_loop() => Text::new("redirects in a loop", "يُحوَّل في حلقة لا تنتهي"),
+        Served::Lost if last.location.is_some() => {
+            Text::new("redirects more than five times", "يُحوَّل أكثر من خمس مرات")
+        }
+        Served::Lost => text!(
+            "redirects to nowhere that crawlers can follow ({answer})",
+            "يُحوَّل إلى وجهة لا تستطيع الزواحف بلوغها ({answer})",
+            answer = told(last)
+        ),
         Served::File | Served::Missing if !path.ends_with("/robots.txt") && !has_rules => {
-            format!("redirects to {}, which is not a robots.txt", last.url)
+            text!(
+                "redirects to {url}, which is not a robots.txt",
+                "يُحوَّل إلى {url}، وليس ذلك ملف robots.txt",
+                url = shown(&last.url)
+            )
         }
-        Served::File if is_page && redirects_in_markup(&robots.bytes) => {
-            "redirects with a script or a meta refresh, which crawlers do not follow".to_owned()
-        }
+        Served::File if is_page && redirects_in_markup(&robots.bytes) => Text::new(
+            "redirects with a script or a meta refresh, which crawlers do not follow",
+            "يُحوَّل بنص برمجي أو بوسم تحديث، والزواحف لا تتبعهما",
+        ),
         _ => return,
     };
-    let message = format!("robots.txt {what}, so crawlers may act as if there were no rules");
+    let message = text!(
+        "robots.txt {what}, so crawlers may act as if there were no rules",
+        "طلب robots.txt {what}، فقد تتصرف الزواحف كأن لا قواعد",
+        what
+    );
     review.report(Check::BadRedirect, &robots.url, None, message);
 }
 

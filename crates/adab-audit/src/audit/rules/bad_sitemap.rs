@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 
 use adab_crawl::Rule;
+use adab_i18n::{Text, text};
 use adab_lint::Check;
 use adab_policy::host_of;
 use url::Url;
 
 use super::{Known, Review, closed_by, examples, note, policy_of};
 use crate::audit::evidence::told;
+use crate::declaration::shown;
 
 pub(super) fn check(review: &mut Review<'_>) {
     let evidence = review.evidence;
@@ -25,11 +27,18 @@ pub(super) fn check(review: &mut Review<'_>) {
     for sitemap in evidence.sitemaps.iter().filter(|sitemap| sitemap.named_on.is_some()) {
         let was_asked = sitemap.line.sent_at.is_some() || sitemap.line.rule == Rule::Redirects;
         let fault = match &sitemap.content {
-            Some(Err(error)) => format!("cannot be read: {error}"),
-            None if was_asked => format!("does not load: {}", told(&sitemap.line)),
+            Some(Err(error)) => text!("cannot be read: {error}", "تتعذّر قراءتها: `{error}`"),
+            None if was_asked => {
+                text!("does not load: {answer}", "لا تُحمَّل: {answer}", answer = told(&sitemap.line))
+            }
             _ => continue,
         };
-        let message = format!("the sitemap {} {fault}", sitemap.url);
+        let message = text!(
+            "the sitemap {url} {fault}",
+            "خريطة الموقع {url} {fault}",
+            url = shown(&sitemap.url),
+            fault
+        );
         review.report(Check::BadSitemap, &sitemap.url, sitemap.named_on, message);
     }
 
@@ -42,8 +51,14 @@ pub(super) fn check(review: &mut Review<'_>) {
         }
     }
     for (line, urls) in closed {
-        let message = format!("a sitemap lists {}, which this rule disallows", examples(&urls));
-        (review.report(Check::BadSitemap, urls[0], Some(line), message))
-            .help("take the pages out of the sitemap, or allow them");
+        let message = text!(
+            "a sitemap lists {urls}, which this rule disallows",
+            "تذكر خريطة الموقع {urls}، وهذه القاعدة تمنع ذلك",
+            urls = examples(&urls)
+        );
+        (review.report(Check::BadSitemap, urls[0], Some(line), message)).help(Text::new(
+            "take the pages out of the sitemap, or allow them",
+            "احذف تلك الصفحات من خريطة الموقع، أو اسمح بها",
+        ));
     }
 }

@@ -21,13 +21,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use adab_bots::registry;
+use adab_i18n::{Text, text};
 use adab_lint::{Check, File, Finding, Policy, lint};
 use adab_scan::{EntryKind, LinkKind};
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
 use super::Audit;
-use super::evidence::{Evidence, Probe};
+use super::evidence::Evidence;
 use crate::declaration::quoted;
 
 const RULES: [fn(&mut Review<'_>); 15] = [
@@ -83,14 +84,14 @@ struct Review<'a> {
     findings: Vec<Finding>,
 }
 
-impl<'a> Review<'a> {
+impl Review<'_> {
     /// Reports on a URL, and on a line of the audited robots.txt if one is given.
     fn report(
         &mut self,
         check: Check,
         url: &Url,
         line: Option<u32>,
-        message: String,
+        message: Text,
     ) -> &mut Finding {
         let mut finding = Finding::new(check, message);
         finding.url = Some(url.to_string());
@@ -98,17 +99,6 @@ impl<'a> Review<'a> {
             finding = finding.on_line(self.file, line);
         }
         self.findings.push_mut(finding)
-    }
-
-    /// The probes that the server refused, unless it had by then begun to refuse everyone.
-    fn refused_probes(&self) -> Vec<&'a Probe> {
-        let probes = &self.evidence.probes;
-        let last_served = probes.iter().rposition(|probe| !probe.is_refused());
-        let telling = match self.evidence.refused_after_probes {
-            true => &probes[..last_served.unwrap_or(0)],
-            false => &probes[..],
-        };
-        telling.iter().filter(|probe| probe.is_refused()).collect()
     }
 }
 
@@ -134,11 +124,16 @@ fn path_of(url: &Url) -> String {
 }
 
 /// The first path, and how many follow.
-fn examples(urls: &[&Url]) -> String {
+fn examples(urls: &[&Url]) -> Text {
     match urls {
-        [] => String::new(),
-        [only] => path_of(only),
-        [first, rest @ ..] => format!("{} and {} more", path_of(first), rest.len()),
+        [] => Text::default(),
+        [only] => Text::each(|_| path_of(only)),
+        [first, rest @ ..] => text!(
+            "{first} and {more} more",
+            "{first} و{more} غيره",
+            first = path_of(first),
+            more = rest.len()
+        ),
     }
 }
 

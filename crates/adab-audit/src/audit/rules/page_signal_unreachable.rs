@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use adab_bots::{Purpose as Role, registry};
-use adab_lint::{Check, Severity, listed};
+use adab_bots::{Role, registry};
+use adab_i18n::{Text, listed, text};
+use adab_lint::{Check, Severity};
 use adab_policy::Document;
 use adab_policy::signals::Directives;
 
@@ -30,7 +31,11 @@ fn hidden_noindex(review: &mut Review<'_>) {
         }
         for (line, tokens) in unaware {
             let (path, tokens) = (path_of(&page.url), listed(&tokens));
-            let message = format!("{path} says `noindex`, but this rule hides that from {tokens}");
+            let message = text!(
+                "{path} says `noindex`, but this rule hides that from {tokens}",
+                "في الصفحة {path} إشارة `noindex`، لكن هذه القاعدة تحجبها عن {tokens}",
+                tokens
+            );
             review.report(CHECK, &page.url, Some(line), message);
         }
     }
@@ -50,9 +55,15 @@ fn hidden_tdmrep(review: &mut Review<'_>) {
         }
     }
     for (line, rule) in rules {
-        let message = "this rule closes tdmrep.json to crawlers that it admits elsewhere".into();
+        let message = Text::new(
+            "this rule closes tdmrep.json to crawlers that it admits elsewhere",
+            "تغلق هذه القاعدة الملف tdmrep.json أمام زواحف مسموح لها بغيره",
+        );
         let finding = review.report(CHECK, &url, Some(line), message);
-        finding.help("if you publish that file, add `Allow: /.well-known/tdmrep.json`");
+        finding.help(Text::new(
+            "if you publish that file, add `Allow: /.well-known/tdmrep.json`",
+            "إن كنت تنشر ذلك الملف فأضف `Allow: /.well-known/tdmrep.json`",
+        ));
         // The audit could not look, and the rule was written for something else.
         if evidence.tdmrep.is_none() && !rule.contains("well-known") && !rule.contains("tdmrep") {
             finding.severity(Severity::Note);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use adab_i18n::text;
 use adab_lint::Check;
 use adab_policy::leads_to_login;
 use percent_encoding::percent_decode_str;
@@ -26,7 +27,11 @@ pub(super) fn check(review: &mut Review<'_>) {
         }
     }
     for (line, urls) in caught {
-        let message = format!("this rule also closes {}", examples(&urls));
+        let message = text!(
+            "this rule also closes {urls}",
+            "تغلق هذه القاعدة أيضًا {urls}",
+            urls = examples(&urls)
+        );
         review.report(Check::PrefixTooWide, urls[0], Some(line), message);
     }
 }

@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use adab_lint::{Check, File, listed};
+use adab_i18n::{Text, listed, text};
+use adab_lint::{Check, File};
 use adab_scan::LinkKind;
 use url::Url;
 
 use super::{Review, closed_by, examples, policy_of};
+use crate::declaration::shown;
 
 const RENDERERS: [&str; 3] = ["Googlebot", "Applebot", "Bingbot"];
 /// Cloudflare's own scripts, which add nothing to a page and which sites close on its advice.
@@ -37,12 +39,17 @@ pub(super) fn check(review: &mut Review<'_>) {
         }
         for (line, (tokens, urls)) in blocked {
             let (urls, is_home) = (Vec::from_iter(&urls), robots.url == evidence.robots.url);
-            let rule =
-                if is_home { "this rule".into() } else { format!("line {line} of {}", robots.url) };
-            let message = format!(
-                "open pages need {}, which {rule} closes to {}",
-                examples(&urls),
-                listed(&tokens)
+            let rule = if is_home {
+                Text::new("this rule", "هذه القاعدة")
+            } else {
+                text!("line {line} of {url}", "السطر {line} من {url}", url = shown(&robots.url))
+            };
+            let message = text!(
+                "open pages need {urls}, which {rule} closes to {tokens}",
+                "تحتاج صفحات مفتوحة إلى {urls}، وذلك مغلق أمام {tokens} بسبب {rule}",
+                urls = examples(&urls),
+                tokens = listed(&tokens),
+                rule
             );
             review.report(Check::RenderingBlocked, urls[0], is_home.then_some(line), message);
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use adab_i18n::{Text, text};
 use adab_lint::{Check, File, Policy};
 use url::{Position, Url};
 
@@ -11,7 +12,7 @@ pub(super) fn check(review: &mut Review<'_>) {
     let lower_case = review.file.robots().text().to_ascii_lowercase();
     let policies = search_policies(review.file);
     let caseless = search_policies(&File::read(&lower_case));
-    let mut missed: BTreeMap<(u32, &str), Vec<&Url>> = BTreeMap::new();
+    let mut missed: BTreeMap<(u32, Text), Vec<&Url>> = BTreeMap::new();
     // What a sitemap lists is open on purpose.
     for (url, _) in review.known.iter().filter(|(_, how)| **how == Known::Linked) {
         let mut pairs = policies.iter().zip(&caseless);
@@ -20,13 +21,18 @@ pub(super) fn check(review: &mut Review<'_>) {
         }
     }
     for ((line, how), urls) in missed {
-        let message = format!("this rule misses {}, only through {how}", examples(&urls));
+        let message = text!(
+            "this rule misses {urls}, only through {how}",
+            "يفلت من هذه القاعدة {urls}، ولا سبب لذلك إلا {how}",
+            urls = examples(&urls),
+            how
+        );
         review.report(Check::RuleMissesTarget, urls[0], Some(line), message);
     }
 }
 
 /// The line that would close the URL but for one small difference, and that difference.
-fn escape(url: &Url, policy: &Policy, caseless: &Policy) -> Option<(u32, &'static str)> {
+fn escape(url: &Url, policy: &Policy, caseless: &Policy) -> Option<(u32, Text)> {
     let (path, whole) = (url.path(), &url[Position::BeforePath..]);
     let verdict = policy.check(whole);
     let is_meant = verdict.rule.is_some_and(|rule| rule.written() != b"/");
@@ -35,10 +41,14 @@ fn escape(url: &Url, policy: &Policy, caseless: &Policy) -> Option<(u32, &'stati
     }
     let other_slash = path.strip_suffix('/').map_or_else(|| format!("{path}/"), str::to_owned);
     let variants = [
-        (caseless, Some(whole.to_ascii_lowercase()), "letter case"),
-        (policy, Some(path.to_owned()), "its query"),
-        (policy, Some(other_slash).filter(|it| !it.is_empty()), "a trailing slash"),
-        (policy, without_language(whole), "a language prefix"),
+        (caseless, Some(whole.to_ascii_lowercase()), Text::new("letter case", "اختلاف حالة الأحرف")),
+        (policy, Some(path.to_owned()), Text::new("its query", "معاملات الرابط")),
+        (
+            policy,
+            Some(other_slash).filter(|it| !it.is_empty()),
+            Text::new("a trailing slash", "الشرطة المائلة في آخره"),
+        ),
+        (policy, without_language(whole), Text::new("a language prefix", "بادئة اللغة")),
     ];
     variants.into_iter().find_map(|(policy, path, how)| Some((closed_by(policy, &path?)?, how)))
 }

@@ -1,5 +1,6 @@
 //! Few operators promise to honour any opt-out but their own token, and `llms.txt` refuses nothing.
 
+use adab_i18n::{Text, listed, text};
 use adab_lint::{Check, File};
 use adab_policy::Purpose;
 use adab_policy::Source;
@@ -28,13 +29,14 @@ pub(super) fn check(review: &mut Review<'_>) {
     let in_files =
         evidence.side_files.iter().filter(|it| it.body.as_deref().is_some_and(disallows));
     let (urls, places): (Vec<_>, Vec<_>) =
-        on_page.chain(in_files.map(|it| (&it.url, path_of(&it.url)))).unzip();
+        on_page.chain(in_files.map(|it| (&it.url, Text::each(|_| path_of(&it.url))))).unzip();
     if let Some(url) = urls.first() {
-        let message = format!(
-            "training is refused only by {}, which few operators promise to honour",
-            adab_lint::listed(&places)
+        let message = text!(
+            "training is refused only by {places}, which few operators promise to honour",
+            "لا يرفض التدريبَ إلا {places}، وقليل من المشغّلين يتعهد باحترام ذلك",
+            places = listed(&places)
         );
         (review.report(Check::UsageSignalOutOfReach, url, None, message))
-            .help("keep that, and block the training tokens too; --block training gives the diff");
+            .help(Text::new("keep that, and block the training tokens too; --block training gives the diff", "أبقِ ذلك، وامنع زواحف التدريب بأسمائها أيضًا؛ يعطيك الخيار `--block training` التعديل اللازم"));
     }
 }

@@ -1,58 +1,79 @@
 //! An audit's report as one HTML file.
 
 use adab_audit::Report;
-use adab_lint::Column;
-use adab_lint::{Finding, Severity};
+use adab_i18n::{Language, text};
+use adab_lint::{Column, Finding, Severity};
 use adab_policy::host_of;
-use adab_report::{Cell, Page, Table, Tone, counted};
+use adab_report::{Cell, Page, Table, Tone, readable_host};
 
-use super::text::{meanings, reasons, use_status};
-use crate::commands::robots::matrix;
+use super::text::{headline, meanings, reasons, requests, summary, use_status};
+use crate::commands::robots::{matrix, wishes};
 
-pub(super) fn page(report: &Report) -> Page {
-    let mut page = Page::new(format!("Audit of {}", host_of(&report.url)));
-    let (time, requests) = (report.time.strftime("%F %R"), report.requests.len() as u64);
-    page.subtitle(format!("{}, {time} UTC, {}", report.url, counted(requests, "request")));
-    for (label, severity) in [("Errors", Severity::Error), ("Warnings", Severity::Warning)] {
+pub(super) fn page(report: &Report, language: Language) -> Page {
+    let say = |en, ar| language.pick(en, ar);
+    let (host, url, time) =
+        (readable_host(host_of(&report.url)), &report.url, report.time.strftime("%F %R"));
+    let mut page =
+        Page::in_language(language, text!("Audit of {host}", "فحص الموقع `{host}`").get(language));
+    let subtitle = text!(
+        "{url}, {time} UTC, {requests}",
+        "{url}، `{time}` بالتوقيت العالمي، {requests}",
+        requests = requests(report)
+    );
+    page.subtitle(subtitle.get(language));
+    for (label, severity) in [
+        (say("Errors", "الأخطاء"), Severity::Error),
+        (say("Warnings", "التحذيرات"), Severity::Warning),
+    ] {
         let count = report.count(severity);
         page.toned_figure(label, count, if count == 0 { Tone::Good } else { tone(severity) });
     }
     for verdict in &report.uses {
         let (words, tone) = use_status(verdict.verdict);
-        page.toned_figure(Column::Use(verdict.about).title(), words, tone);
+        page.toned_figure(
+            Column::Use(verdict.about).title().get(language),
+            words.get(language),
+            tone,
+        );
     }
 
-    page.section("Findings");
+    page.section(say("Findings", "نتائج الفحص"));
     if report.findings.is_empty() {
-        page.notice("No findings.", Tone::Good);
+        page.notice(
+            summary(report).get(language),
+            if report.unchecked.is_empty() { Tone::Good } else { Tone::Plain },
+        );
     }
-    report.findings.iter().for_each(|finding| add_finding(&mut page, finding));
+    report.findings.iter().for_each(|finding| add_finding(&mut page, finding, language));
     if !report.unchecked.is_empty() {
-        page.section("Not checked").list(&report.unchecked);
+        page.section(say("Not checked", "ما لم يُفحص"))
+            .list(report.unchecked.iter().map(|it| it.get(language)));
     }
-    page.section("How robots.txt is served")
-        .paragraph(format!("{}: {}", report.robots_url, report.robots_answer))
-        .table(meanings(report));
-    page.section("Each use, across all signals");
-    for verdict in &report.uses {
-        let title = Column::Use(verdict.about).title();
-        page.subsection(format!("{title}: {}", use_status(verdict.verdict).0));
-        match reasons(verdict) {
-            reasons if reasons.is_empty() => page.notice("No signal speaks of it.", Tone::Muted),
-            reasons => page.list(reasons),
-        };
-    }
-    page.section("Each crawler")
-        .table(matrix::as_table(&report.matrix))
-        .list(matrix::legend(&report.matrix));
-    page.section("The change to robots.txt");
-    if let Some(note) = &report.diff_note {
-        page.paragraph(note);
-    }
+    page.section(say("The change to robots.txt", "التعديل المقترح على robots.txt"));
     if !report.diff.is_empty() {
         page.diff(&report.diff);
     }
-    page.section("Requests").table(request_table(report));
+    if let Some(note) = &report.diff_note {
+        page.paragraph(note.get(language));
+    }
+    wishes::add_to(&mut page, &report.wishes, language);
+    page.section(say("How robots.txt is served", "كيف يُقدَّم ملف robots.txt"))
+        .paragraph(format!("{}: {}", report.robots_url, report.robots_answer.get(language)))
+        .table(meanings(report, language));
+    page.section(say("Each use, across all signals", "كل استخدام بحسب الإشارات كلها"));
+    for verdict in &report.uses {
+        page.subsection(headline(verdict).get(language));
+        match reasons(verdict) {
+            reasons if reasons.is_empty() => {
+                page.notice(say("No signal speaks of it.", "لا تتناوله أي إشارة."), Tone::Muted)
+            }
+            reasons => page.list(reasons.iter().map(|it| it.get(language))),
+        };
+    }
+    page.section(say("Each crawler", "ما المسموح لكل زاحف"))
+        .table(matrix::as_table(&report.matrix, language))
+        .list(matrix::legend(&report.matrix, language));
+    page.section(say("Requests", "الطلبات")).table(request_table(report, language));
     page
 }
 
@@ -64,22 +85,35 @@ fn tone(severity: Severity) -> Tone {
     }
 }
 
-fn add_finding(page: &mut Page, finding: &Finding) {
-    page.subsection(format!("{} ({})", finding.check.id(), finding.severity))
-        .notice(&finding.message, tone(finding.severity));
+fn add_finding(page: &mut Page, finding: &Finding, language: Language) {
+    page.subsection(format!(
+        "`{}` ({})",
+        finding.check.id(),
+        finding.severity.name().get(language)
+    ))
+    .notice(finding.message.get(language), tone(finding.severity));
     match (finding.line.zip(finding.excerpt.as_ref()), &finding.url) {
         (Some((line, excerpt)), _) => page.preformatted(&format!("{line} | {}", excerpt.text)),
         (None, Some(url)) => page.notice(url, Tone::Muted),
         (None, None) => page,
     };
-    page.paragraph(format!("What to do: {}", finding.help));
+    page.paragraph(format!(
+        "{}: {}",
+        language.pick("What to do", "الحل"),
+        finding.help.get(language)
+    ));
 }
 
-fn request_table(report: &Report) -> Table {
-    let mut table = Table::new(["URL", "Answer", "User-Agent"]);
+fn request_table(report: &Report, language: Language) -> Table {
+    let mut table = Table::new(
+        language.pick(["URL", "Answer", "User-Agent"], ["الرابط", "الردّ", "User-Agent"]),
+    );
     for request in &report.requests {
-        let [url, agent] = [&request.url, &request.user_agent].map(|it| Cell::from(it).code());
-        table.row([url, Cell::from(&request.answer), agent]);
+        table.row([
+            Cell::url(&request.url),
+            request.answer.get(language).into(),
+            Cell::from(&request.user_agent).code(),
+        ]);
     }
     table
 }

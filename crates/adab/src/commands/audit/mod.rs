@@ -15,6 +15,7 @@ use adab_policy::parse_url;
 use anyhow::{Context, anyhow};
 use indicatif::ProgressBar;
 
+use crate::commands::page_args::PageArgs;
 use crate::commands::robots::intent::IntentArgs;
 use crate::commands::robots::source;
 use crate::exit::{BadInput, Done, Ending, crawl_failure};
@@ -47,6 +48,8 @@ pub struct Args {
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
     format: PageFormat,
+    #[command(flatten)]
+    page: PageArgs,
     /// The gap between requests, 1 by default; less applies only to non-public addresses
     #[arg(long, value_name = "SECONDS")]
     delay: Option<f64>,
@@ -64,6 +67,7 @@ impl Args {
             let advice = "an audit is of a live site, and `adab robots lint` checks a file";
             return Err(anyhow!("{:?} is a file; {advice}", self.url)).bad_input();
         }
+        self.page.check()?;
         let url = parse_url(&self.url).context("the site to audit").bad_input()?;
         self.network.allow_typed(&url);
         let source = self.source.map(|path| source::load(&path, &self.network)).transpose()?;
@@ -81,7 +85,7 @@ impl Args {
         let watch = {
             let progress = progress.clone();
             move |request: &Request| {
-                progress.set_message(format!("{}: {}", request.url, request.answer))
+                progress.set_message(format!("{}: {}", request.url, request.answer.en))
             }
         };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -94,10 +98,11 @@ impl Args {
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }
         let mut out = BufWriter::new(io::stdout().lock());
-        match self.format {
-            PageFormat::Text => text::write(&mut out, &report)?,
-            PageFormat::Json => json_line(&mut out, &report)?,
-            PageFormat::Html => out.write_all(html::page(&report).to_html().as_bytes())?,
+        if !self.page.write(self.format, |language| html::page(&report, language))? {
+            match self.format {
+                PageFormat::Json => json_line(&mut out, &report)?,
+                _ => text::write(&mut out, &report, self.page.language)?,
+            }
         }
         out.flush()?;
         let bar = if self.strict { Severity::Warning } else { Severity::Error };

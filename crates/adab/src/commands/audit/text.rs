@@ -3,56 +3,106 @@
 use std::io::{self, Write};
 
 use adab_audit::{Report, UseStatus, UseVerdict};
-use adab_lint::Column;
-use adab_lint::{findings_as_text, listed};
-use adab_report::{Table, Tone, counted, printable, printable_lines};
+use adab_i18n::{Language, Text, listed, text};
+use adab_lint::{Column, Severity, findings_as_text};
+use adab_report::{Table, Tone, counted, printable, printable_lines, readable_url};
 
-use crate::commands::robots::{lint, matrix};
+use crate::commands::robots::{lint, matrix, wishes};
 use crate::output::in_colour;
 
-pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
-    let requests = counted(report.requests.len() as u64, "request");
-    writeln!(out, "Audit of {}, from {requests}\n", report.url)?;
-    let findings = findings_as_text(report.robots_url.as_str(), &report.findings, in_colour());
-    writeln!(out, "{findings}{}\n", lint::summary(|it| report.count(it)))?;
+pub(super) fn write(out: &mut impl Write, report: &Report, language: Language) -> io::Result<()> {
+    let url = readable_url(report.url.as_str());
+    let title = text!(
+        "Audit of {url}, from {requests}",
+        "فحص {url}، {requests}",
+        requests = requests(report)
+    );
+    writeln!(out, "{}\n", title.get(language))?;
+    let robots_url = readable_url(report.robots_url.as_str());
+    let findings = findings_as_text(&robots_url, &report.findings, in_colour(), language);
+    writeln!(out, "{findings}{}\n", summary(report).get(language))?;
     for what in &report.unchecked {
-        writeln!(out, "Not checked: {}\n", printable(what))?;
+        writeln!(
+            out,
+            "{}: {}\n",
+            language.pick("Not checked", "لم يُفحص"),
+            printable(what.get(language))
+        )?;
     }
-    writeln!(out, "{}: {}", report.robots_url, printable(&report.robots_answer))?;
-    writeln!(out, "{}", meanings(report))?;
+    writeln!(out, "{robots_url}: {}", printable(report.robots_answer.get(language)))?;
+    writeln!(out, "{}", meanings(report, language))?;
     for verdict in &report.uses {
-        writeln!(out, "{}: {}", Column::Use(verdict.about).title(), use_status(verdict.verdict).0)?;
-        reasons(verdict).iter().try_for_each(|reason| writeln!(out, "  {reason}"))?;
+        writeln!(out, "{}", headline(verdict).get(language))?;
+        reasons(verdict)
+            .iter()
+            .try_for_each(|reason| writeln!(out, "  {}", reason.get(language)))?;
     }
-    writeln!(out, "\n{}", matrix::as_text(&report.matrix))?;
+    writeln!(out, "\n{}", matrix::as_text(&report.matrix, language))?;
+    out.write_all(printable_lines(&report.diff.replace("\r\n", "\n")).as_bytes())?;
     if let Some(note) = &report.diff_note {
-        writeln!(out, "{note}")?;
+        writeln!(out, "{}", note.get(language))?;
     }
-    out.write_all(printable_lines(&report.diff.replace("\r\n", "\n")).as_bytes())
+    out.write_all(wishes::as_text(&report.wishes, language).as_bytes())
+}
+
+pub(super) fn requests(report: &Report) -> Text {
+    let count = report.requests.len() as u64;
+    Text::each(|language| language.pick(counted(count, "request"), format!("عدد الطلبات {count}")))
+}
+
+/// How many findings there are. An audit that left something out gives no all-clear.
+pub(super) fn summary(report: &Report) -> Text {
+    if !report.findings.is_empty() {
+        let [errors, warnings, notes] =
+            [Severity::Error, Severity::Warning, Severity::Note].map(|it| report.count(it));
+        let arabic = format!("الأخطاء: {errors}، التحذيرات: {warnings}، الملاحظات: {notes}.");
+        Text { en: lint::summary(|it| report.count(it)).into(), ar: arabic.into() }
+    } else if report.unchecked.is_empty() {
+        Text::new("No findings.", "لم تُرصد أي مشكلة.")
+    } else {
+        Text::new("No findings in what was checked.", "لم تُرصد أي مشكلة في ما فُحص.")
+    }
 }
 
 /// What the answer to the request for robots.txt means to each crawler.
-pub(super) fn meanings(report: &Report) -> Table {
-    let mut table = Table::new(["Crawlers", "What it means to them"]);
-    report.robots_meanings.iter().for_each(|it| _ = table.row([it.crawlers, it.effect]));
+pub(super) fn meanings(report: &Report, language: Language) -> Table {
+    let mut table = Table::new(
+        language.pick(["Crawlers", "What it means to them"], ["الزواحف", "ما يعنيه ذلك لها"]),
+    );
+    for meaning in &report.robots_meanings {
+        table.row([meaning.crawlers.get(language), meaning.effect.get(language)]);
+    }
     table
 }
 
-pub(super) fn use_status(use_status: UseStatus) -> (&'static str, Tone) {
+pub(super) fn use_status(use_status: UseStatus) -> (Text, Tone) {
     match use_status {
-        UseStatus::Open => ("open", Tone::Good),
-        UseStatus::PartlyRefused => ("partly refused", Tone::Warning),
-        UseStatus::Asked => ("asked not to", Tone::Warning),
-        UseStatus::Refused => ("refused", Tone::Bad),
-        UseStatus::Conflicting => ("in conflict", Tone::Warning),
-        UseStatus::Unknown => ("unknown", Tone::Muted),
+        UseStatus::Open => (Text::new("open", "مفتوح"), Tone::Good),
+        UseStatus::PartlyRefused => (Text::new("partly refused", "مرفوض جزئيًا"), Tone::Warning),
+        UseStatus::Asked => (Text::new("asked not to", "طُلب الامتناع"), Tone::Warning),
+        UseStatus::Refused => (Text::new("refused", "مرفوض"), Tone::Bad),
+        UseStatus::Conflicting => (Text::new("in conflict", "إشارات متعارضة"), Tone::Warning),
+        UseStatus::Unknown => (Text::new("unknown", "غير معروف"), Tone::Muted),
     }
 }
 
-pub(super) fn reasons(verdict: &UseVerdict) -> Vec<String> {
-    let said = verdict.statements.iter().map(|statement| {
-        format!("{} by {}", if statement.allows { "allowed" } else { "refused" }, statement.text)
+pub(super) fn headline(verdict: &UseVerdict) -> Text {
+    text!(
+        "{title}: {status}",
+        "{title}: {status}",
+        title = Column::Use(verdict.about).title(),
+        status = use_status(verdict.verdict).0
+    )
+}
+
+pub(super) fn reasons(verdict: &UseVerdict) -> Vec<Text> {
+    let said = verdict.statements.iter().map(|statement| match statement.allows {
+        true => text!("allowed by {signal}", "تتيحه الإشارة {signal}", signal = statement.text),
+        false => text!("refused by {signal}", "ترفضه الإشارة {signal}", signal = statement.text),
     });
     let is_mixed = verdict.verdict != UseStatus::Open && !verdict.open_to.is_empty();
-    said.chain(is_mixed.then(|| format!("open to {}", listed(&verdict.open_to)))).collect()
+    let open = is_mixed.then(|| {
+        text!("open to {tokens}", "مفتوح أمام {tokens}", tokens = listed(&verdict.open_to))
+    });
+    said.chain(open).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use adab_bots::{Confirmed, Crawler, Obedience, Purpose as Role, registry};
+use adab_bots::{Confirmed, Crawler, Obedience, Role, registry};
 use adab_report::Table;
 
 use crate::exit::{BadInput, Done, Ending};

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use adab_bots::{Obedience, registry};
 use adab_crawl::NetworkOptions;
-use adab_lint::{Citation, File, Followed, Row, Via, as_meant, matrix};
-use adab_report::printable;
+use adab_lint::{Citation, File, Followed, Row, Via, as_meant, matrix, token_meant};
+use adab_report::{Language, readable_url};
 use adab_robots::Dialect;
 use anyhow::anyhow;
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -27,7 +27,7 @@ pub struct Args {
     /// What to check [default: each line of standard input, or else the URL given, or /]
     #[arg(value_name = "URL_OR_PATH")]
     urls: Vec<String>,
-    /// One crawler's token [default: a table of the major crawlers]
+    /// One crawler's token or User-Agent [default: a table of the major crawlers]
     #[arg(long, alias = "user-agent", value_name = "TOKEN")]
     agent: Option<String>,
     /// Whose reading of the file to follow
@@ -74,7 +74,7 @@ impl Args {
             DialectName::Rfc => Dialect::Rfc,
             DialectName::Google => Dialect::Google,
         };
-        let token = self.agent.as_deref().map_or("*", token_of);
+        let token = &self.agent.as_deref().map_or("*".into(), token_meant);
         let followed = file.followed_by_token(token, dialect, !self.no_fallback);
         if file.markup_line().is_some() {
             eprintln!("Note: this is a web page or other markup, not a robots.txt.");
@@ -107,10 +107,15 @@ impl Args {
                     )?;
                 }
                 (Format::Text, None) => {
-                    writeln!(out, "{said:10}  {}  ({})", printable(&meant), reason())?
+                    writeln!(out, "{said:10}  {}  ({})", readable_url(&meant), reason())?
                 }
                 (Format::Text, Some(rows)) => {
-                    writeln!(out, "{}\n\n{}", printable(&meant), super::matrix::as_text(&rows))?;
+                    writeln!(
+                        out,
+                        "{}\n\n{}",
+                        readable_url(&meant),
+                        super::matrix::as_text(&rows, Language::English)
+                    )?;
                     writeln!(out, "Any other crawler: {said} ({})\n", reason())?;
                 }
             }
@@ -151,14 +156,6 @@ impl Args {
             }
         }
         Ok(if any { Ok(()) } else { visit(default, true) }?)
-    }
-}
-
-/// People also paste `Googlebot/2.1`, or a whole User-Agent string.
-fn token_of(agent: &str) -> &str {
-    match agent.split_once('/') {
-        Some((product, _)) => registry().identify(agent).map_or(product, |crawler| &crawler.token),
-        None => agent,
     }
 }
 

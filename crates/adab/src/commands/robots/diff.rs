@@ -4,14 +4,15 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use adab_crawl::NetworkOptions;
-use adab_lint::{Citation, Difference, Effect, File, diff, listed};
+use adab_i18n::listed;
+use adab_lint::{Citation, Difference, Effect, File, diff};
 
 use super::source;
 use crate::exit::{Done, Ending};
 use crate::output::{Format, json_line};
 
 #[derive(clap::Args)]
-#[command(after_help = "Exits 1 if the files differ in effect.")]
+#[command(after_help = "Exits 1 if the files differ in effect, or if that cannot be ruled out.")]
 pub struct Args {
     /// The old robots.txt: a file, or any URL of a site
     old: PathBuf,
@@ -48,9 +49,9 @@ pub fn as_text(difference: &Difference, most: usize) -> String {
         lines.push(match change.crawlers.split_last() {
             Some((last, [])) if last == "*" => "For every crawler that is not named:".into(),
             Some((last, others)) if last == "*" => {
-                format!("For every crawler that follows *, such as {}:", listed(others))
+                format!("For every crawler that follows *, such as {}:", listed(others).en)
             }
-            _ => format!("For {}:", listed(&change.crawlers)),
+            _ => format!("For {}:", listed(&change.crawlers).en),
         });
         lines.extend(change.effects.iter().take(most).map(effect_as_text));
         lines.extend(
@@ -63,7 +64,7 @@ pub fn as_text(difference: &Difference, most: usize) -> String {
     lines.extend(
         difference
             .incomplete
-            .then(|| "Too many rules differ to try them all, so more may change.".into()),
+            .then(|| "Not every overlap of wildcard rules could be tried, so other changes are not ruled out.".into()),
     );
     lines.join("\n") + "\n"
 }

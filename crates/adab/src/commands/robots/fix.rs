@@ -5,11 +5,8 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use adab_crawl::NetworkOptions;
-use adab_lint::{
-    Answer, Column, Difference, File, FixOptions, Intent, Purpose, Role, diff, fix, listed, matrix,
-    unified_diff,
-};
-use adab_report::{counted, printable, printable_lines};
+use adab_lint::{Difference, File, FixOptions, Wish, diff, fix, matrix, unified_diff, wishes};
+use adab_report::{Language, counted, printable, printable_lines};
 use anyhow::{Context, anyhow};
 use serde::Serialize;
 
@@ -51,6 +48,7 @@ struct Report<'a> {
     repaired: usize,
     withheld: usize,
     effect: &'a Difference,
+    wishes: &'a [Wish],
 }
 
 impl Args {
@@ -84,6 +82,7 @@ impl Args {
             &fixed.bytes,
         );
         let (text, effect) = (String::from_utf8_lossy(&patch), diff(&old, &new));
+        let wishes = wishes(&intent, &matrix(&new, "/", super::today()));
         let mut out = io::stdout().lock();
         match self.format {
             Format::Json => json_line(
@@ -94,6 +93,7 @@ impl Args {
                     repaired: fixed.repaired,
                     withheld: fixed.withheld,
                     effect: &effect,
+                    wishes: &wishes,
                 },
             )?,
             Format::Text if self.write => {}
@@ -104,14 +104,16 @@ impl Args {
         }
         out.flush()?;
         if self.format == Format::Text {
-            match changed {
-                true => eprint!("\n{}", super::diff::as_text(&effect, 3)),
-                false if intent.is_empty() => {
-                    eprintln!("Nothing to change. To state a policy, add --allow or --block.")
-                }
-                false => eprintln!("Nothing to change."),
+            if changed {
+                eprint!("\n{}", super::diff::as_text(&effect, 3));
             }
-            tell_limits(&new, &intent);
+            for line in fixed.remaining(&old, &intent, &wishes, 0) {
+                eprintln!("{}", line.en);
+            }
+            if !changed && intent.is_empty() {
+                eprintln!("To state a policy, add --allow or --block.");
+            }
+            eprint!("{}", super::wishes::as_text(&wishes, Language::English));
             if fixed.withheld > 0 {
                 eprintln!(
                     "Left out: {} that would change what crawlers do. See --unsafe-fixes.",
@@ -123,37 +125,6 @@ impl Args {
             }
         }
         Ok(Done::Clean)
-    }
-}
-
-/// What no robots.txt can do for this intent.
-fn tell_limits(file: &File<'_>, intent: &Intent) {
-    let rows = matrix(file, "/", super::today());
-    let having = |column, answers: &[Answer]| -> Vec<&str> {
-        rows.iter()
-            .filter(|row| answers.contains(&row.cell(column).answer))
-            .map(|row| row.token.as_str())
-            .collect()
-    };
-    for (purpose, column) in [
-        (Role::Training, Column::Use(Purpose::Train)),
-        (Role::AiSearch, Column::Use(Purpose::AiInput)),
-    ] {
-        let by_page_only = |token: &&str| {
-            adab_bots::registry()
-                .get(token)
-                .is_some_and(|it| it.page_opt_outs.contains_key(&purpose))
-        };
-        let open: Vec<&str> = having(column, &[Answer::Yes, Answer::Asked])
-            .into_iter()
-            .filter(by_page_only)
-            .collect();
-        if intent.allows(purpose) == Some(false) && !open.is_empty() {
-            eprintln!(
-                "Note: only a robots meta tag refuses {purpose} by {} without leaving search.",
-                listed(&open)
-            );
-        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use adab_crawl::NetworkOptions;
 use adab_lint::{Check, File, Finding, Severity, findings_as_sarif, findings_as_text, lint};
-use adab_report::counted;
+use adab_report::{Language, counted};
 use serde::Serialize;
 
 use super::intent::IntentArgs;
@@ -71,7 +71,8 @@ impl Args {
             let linted = Linted { file: source.name, findings };
             match self.format {
                 Format::Text => out.write_all(
-                    findings_as_text(&linted.file, &linted.findings, colour).as_bytes(),
+                    findings_as_text(&linted.file, &linted.findings, colour, Language::English)
+                        .as_bytes(),
                 )?,
                 Format::Json => json_line(&mut out, &linted)?,
                 Format::Sarif => for_sarif.push(linted),

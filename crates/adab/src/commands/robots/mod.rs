@@ -7,6 +7,7 @@ pub mod intent;
 pub mod lint;
 pub mod matrix;
 pub mod source;
+pub mod wishes;
 
 use crate::exit::Ending;
 
