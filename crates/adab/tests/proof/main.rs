@@ -1,5 +1,7 @@
 //! `status`, `explain`, `verify` and `policy`, through the binary.
 
+mod older;
+
 use std::fs;
 use std::process::Command;
 
