@@ -36,7 +36,7 @@ pub use log::{Log, RawLine};
 pub use log_appender::LogAppender;
 pub use output::{Entry, Output};
 pub use remembered::{Overrides, RecallError, Remembered};
-pub use settings::{FORMAT, Settings};
+pub use settings::{Bounds, FORMAT, NamedList, Settings};
 pub use state::sqlite_name;
 pub use takedowns::{Takedown, Takedowns, Target};
 pub use tally::Tally;

@@ -18,6 +18,8 @@ pub struct Overrides {
     pub reset: Vec<String>,
     /// The options that were given. It matters for one that was given its default value, which looks left out.
     pub given: Vec<String>,
+    /// The options that hold for this run alone, as the depth of `fetch` does.
+    pub passing: Vec<String>,
 }
 
 /// Why options cannot be remembered or recalled.
@@ -85,6 +87,25 @@ impl Remembered {
             }
         }
         Ok((serde_json::from_value(fields.into())?, Self(recalled)))
+    }
+
+    /// These options, with each that holds for one run alone as it was before that run.
+    #[must_use]
+    pub fn without_passing(mut self, overrides: &Overrides, earlier: Option<&Self>) -> Self {
+        for name in &overrides.passing {
+            self.remove(name);
+            self.0.extend(
+                earlier
+                    .and_then(|earlier| earlier.0.get(name))
+                    .map(|value| (name.clone(), value.clone())),
+            );
+        }
+        self
+    }
+
+    /// Leaves an option out.
+    pub fn remove(&mut self, name: &str) {
+        self.0.remove(name);
     }
 
     /// Adds a value to a list option, for one that is recalled by rules of its own.
@@ -163,6 +184,7 @@ mod arguments {
                     .filter(is_given)
                     .map(str::to_owned)
                     .collect(),
+                passing: Vec::new(),
             })
         }
 
@@ -203,7 +225,7 @@ mod tests {
     #[test]
     fn a_reset_or_a_given_default_returns_to_the_default() {
         let reset = vec!["--no-sitemaps".into(), "exclude".into()];
-        let overrides = Overrides { reset, given: vec!["delay".into()] };
+        let overrides = Overrides { reset, given: vec!["delay".into()], passing: Vec::new() };
         assert_eq!(recall(Options::default(), overrides), (Options::default(), String::new()));
     }
 

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use adab_policy::{Policy, sha256_hex};
+use adab_policy::{Policy, Scope, sha256_hex};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+
+use crate::Remembered;
 
 /// The version of the folder's format: its log, archive, settings, takedowns and state.
 pub const FORMAT: u32 = 1;
@@ -30,9 +32,39 @@ pub struct Settings {
     pub uploaded: bool,
     /// What decisions depend on.
     pub policy: Policy,
+    /// What bounds the crawl. Settings of release 0.1 lack it, and the options too.
+    #[serde(default, flatten)]
+    pub bounds: Option<Bounds>,
+    /// The options that the next run keeps unless it gives others.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub options: Option<Remembered>,
     /// The hash of these settings' line.
     #[serde(skip)]
     pub id: Arc<str>,
+}
+
+/// What the operator lets a crawl take.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bounds {
+    /// Where links may lead.
+    pub scope: Scope,
+    /// The most link steps from a seed.
+    pub depth: u32,
+    /// The patterns of `--include`.
+    pub include: Vec<String>,
+    /// The patterns of `--exclude`.
+    pub exclude: Vec<String>,
+    /// The block lists.
+    pub blocklists: Vec<NamedList>,
+}
+
+/// A block list, as it was when a process started.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NamedList {
+    /// Its absolute path.
+    pub name: String,
+    /// The SHA-256 of the file, unless it was a pipe.
+    pub sha256: Option<String>,
 }
 
 impl Settings {
@@ -48,6 +80,8 @@ impl Settings {
             fleet: false,
             uploaded: false,
             policy,
+            bounds: None,
+            options: None,
             id: Arc::default(),
         };
         settings.kept(false, false)
