@@ -112,6 +112,11 @@ impl Pace {
             .min(MOST_ADAPTED)
     }
 
+    /// How long after this time the host has asked to be left alone, if it has.
+    pub fn busy_for(&self, now: Timestamp) -> Option<Duration> {
+        self.busy_until?.duration_since(now).try_into().ok()
+    }
+
     /// Records that a request ended, or may have, at this time.
     pub fn ended(&mut self, at: Timestamp) {
         self.last_done = self.last_done.max(Some(at));

@@ -13,7 +13,7 @@ use tokio::sync::{MutexGuard, SemaphorePermit};
 
 use super::capacity::{Capacity, Slot};
 use super::host::Idle;
-use super::net::{self, Connection, Incoming};
+use super::net::{self, Connection, Incoming, TimeLimit};
 use super::send_lock::SendGuard;
 use super::{Clearance, Failure, Gate, Host, Request};
 use crate::clock::Guard;
@@ -31,7 +31,9 @@ pub(crate) struct Exchange<'a> {
     done_at: Option<Timestamp>,
     address: Option<std::net::IpAddr>,
     latency: Duration,
-    deadline: tokio::time::Instant,
+    time_limit: TimeLimit,
+    /// Whether the answer is a 408 that the server had left on a kept connection as it closed it.
+    is_stale: bool,
     received: u64,
     turn: Turn<'a>,
 }
@@ -121,8 +123,8 @@ impl<'a> Exchange<'a> {
             done_at: None,
             address: None,
             latency: Duration::ZERO,
-            deadline: tokio::time::Instant::now()
-                + Duration::from_secs_f64(gate.policy().limits.page_timeout),
+            time_limit: TimeLimit::of(Duration::from_secs_f64(gate.policy().limits.page_timeout)),
+            is_stale: false,
             received: 0,
             turn,
         }
@@ -138,17 +140,20 @@ impl<'a> Exchange<'a> {
         self.turn.slot = Some(slot);
         self.address = Some(connection.address);
         self.sent_headers = headers.clone();
-        let began = self.gate.clock.now();
+        let (began, is_reused) = (Instant::now(), connection.is_reused);
         match while_leased(
             self.gate,
             net::send(connection, method, self.request.url, headers, &self.gate.policy().limits),
         )
         .await
         {
-            Ok(response) => self.response = Some(response),
+            Ok(response) => {
+                self.is_stale = is_reused && response.status == 408;
+                self.response = Some(response);
+            }
             Err(failure) => self.fail(failure),
         }
-        self.latency = self.gate.clock.now().duration_since(began).unsigned_abs();
+        self.latency = began.elapsed();
     }
 
     /// Records why the answer cannot be used. The first reason stands.
@@ -195,21 +200,20 @@ impl<'a> Exchange<'a> {
     pub(crate) async fn read(&mut self, limit: usize) -> Payload {
         let expected = self.declared_length().unwrap_or(0).min(limit as u64) as usize;
         let mut body = BytesMut::with_capacity(expected.min(256 << 10));
+        let mut time_limit = self.time_limit;
         while body.len() <= limit {
             let chunk = match self.request.kind {
-                Kind::File => Ok(self.chunk().await),
-                _ => tokio::time::timeout_at(self.deadline, self.chunk()).await,
+                Kind::File => Some(self.chunk().await),
+                _ => time_limit.run(self.chunk()).await,
             };
-            let Ok(chunk) = chunk else {
+            let Some(chunk) = chunk else {
                 self.fail(Failure::Limit(Limit::PageTime));
                 break;
             };
             let Some(chunk) = chunk else { break };
             body.extend_from_slice(&chunk);
             if Capacity::lacks_room(body.len(), self.turn.room.len()) {
-                let waiting = Instant::now();
                 self.gate.capacity.room_for(body.len(), &mut self.turn.room).await;
-                self.deadline += waiting.elapsed();
             }
         }
         Payload { bytes: body.freeze(), is_whole: self.is_read() }
@@ -243,7 +247,7 @@ impl<'a> Exchange<'a> {
         {
             self.gate.monitor.stop();
         }
-        if let Some(connection) = connection.filter(|_| !stopped) {
+        if let Some(connection) = connection.filter(|_| !stopped && !self.is_stale) {
             *self.turn.kept = self.gate.capacity.idle_descriptor().map(|_descriptor| Idle {
                 connection,
                 since: Instant::now(),
@@ -291,6 +295,9 @@ impl<'a> Exchange<'a> {
             Reaction::Stop(stop) => {
                 line.refuse(stop.rule);
                 line.detail = Some(stop.evidence.clone());
+                if stop.rule == Rule::WaitTooLong {
+                    line.wait = state.pace.busy_for(done_at).map(|wait| wait.as_secs());
+                }
                 if self.gate.policy().obeys(stop.rule) {
                     state.stop.get_or_insert(stop);
                 }
@@ -325,6 +332,10 @@ impl<'a> Exchange<'a> {
             (_, Some(Failure::Lease)) => {
                 (line.outcome, line.detail) =
                     (Outcome::Retry, Some("the worker could not renew its lease".to_owned()))
+            }
+            _ if self.is_stale => {
+                line.outcome = Outcome::Retry;
+                line.detail = Some("the server had given up on the kept connection".to_owned());
             }
             (Some(206), _) if !asked(header::RANGE) => line.outcome = Outcome::HttpError,
             (None | Some(200..=299), Some(Failure::Network(step, cause))) => {

@@ -60,11 +60,18 @@ impl Addresses {
             .filter(|&address| !(clock.is_simulated() && is_public(address)))
             .collect();
         match (permitted.is_empty(), found.first()) {
-            (false, _) => Self::Permitted(permitted),
+            (false, _) => Self::Permitted(in_order_to_try(permitted)),
             (true, Some(&address)) => Self::Forbidden(address),
             (true, None) => Self::Unknown(Failure::at(Step::Dns, "the name has no address")),
         }
     }
+}
+
+/// Two of each family, in turn: a route may be missing for either, and each try can cost a time-out.
+fn in_order_to_try(mut addresses: Vec<IpAddr>) -> Vec<IpAddr> {
+    addresses.sort_unstable();
+    let (v4, v6) = addresses.split_at(addresses.partition_point(IpAddr::is_ipv4));
+    [v4.first(), v6.first(), v4.get(1), v6.get(1)].into_iter().flatten().copied().collect()
 }
 
 impl Host {
@@ -107,6 +114,17 @@ mod tests {
     use adab_policy::Identity;
 
     use super::*;
+
+    #[test]
+    fn i6_a_permitted_address_is_found_behind_any_number_of_others() {
+        let mut policy = Policy::new(Identity::for_audit());
+        policy.allowed_networks.push("127.0.0.9/32".parse().unwrap());
+        let found = (1..=9).map(|last| IpAddr::from([127, 0, 0, last])).collect();
+
+        let vetted = Addresses::vet(Ok(found), &policy, &Clock::default());
+
+        assert!(matches!(vetted, Addresses::Permitted(it) if it == [IpAddr::from([127, 0, 0, 9])]));
+    }
 
     #[test]
     fn p1_a_simulated_clock_reaches_no_public_address() {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use adab_folder::{Kind, Settings};
-use adab_policy::{Policy, is_public};
+use adab_policy::{Policy, Step, is_public};
 use foldhash::HashMap;
 use http::{HeaderMap, HeaderValue, Method, header};
 use jiff::Timestamp;
@@ -280,6 +280,10 @@ impl Gate {
                 Ok(connection) => {
                     return Ok(Some(Opened { began, connection: Ok((connection, slot)) }));
                 }
+                // A server that answered tells more of the cause than an address that did not.
+                Err(failure @ Failure::Network(Step::Tls, _)) => {
+                    first_failure = Some(Opened { began, connection: Err(failure) });
+                }
                 Err(failure) => {
                     _ = first_failure.get_or_insert(Opened { began, connection: Err(failure) })
                 }
@@ -298,9 +302,9 @@ impl Gate {
         let probing = request.probe_agent.and_then(|agent| HeaderValue::from_str(agent).ok());
         headers.insert(header::USER_AGENT, probing.unwrap_or_else(|| self.user_agent.clone()));
         headers.insert(header::ACCEPT, HeaderValue::from_static("*/*"));
-        // A file must arrive as it is, or its ranges and its checksum would not hold.
-        let codings =
-            if request.kind == Kind::File { "identity" } else { "gzip, deflate, br, zstd" };
+        // A file must arrive as it is, or its ranges and its checksum would not hold. Pages are archived as they
+        // come, and pywb and warcio cannot read Brotli or zstd.
+        let codings = if request.kind == Kind::File { "identity" } else { "gzip, deflate" };
         headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static(codings));
         headers.extend(request.conditions.clone());
         headers

@@ -84,6 +84,7 @@ fn c34_every_content_coding_is_undone_and_wrong_labels_are_tolerated() {
         coded("gzip", gzip(PAGE)),
         coded("X-GZIP", [gzip(&PAGE[..9]), gzip(&PAGE[9..])].concat()),
         coded("gzip", [gzip(PAGE), b"\r\n<!-- cached -->".into()].concat()),
+        coded("gzip", &gzip(PAGE)[..gzip(PAGE).len() - 8]),
         coded("gzip, identity", gzip(PAGE)),
         coded("deflate", zlib()),
         coded("deflate", raw_deflate()),
@@ -122,6 +123,7 @@ fn c36_a_body_that_ends_early_or_cannot_be_read_is_never_a_whole_page() {
 fn the_slips_that_browsers_forgive_are_forgiven() {
     let raw = |head: &str| Reply::raw(format!("{head}{PAGE}"));
     assert_read_whole(&[
+        chunked(&format!("9\n{}\n{:x}\n{}\n0\n\n", &PAGE[..9], PAGE.len() - 9, &PAGE[9..])),
         raw("HTTP/1.0 200 OK\r\n\r\n"),
         raw("HTTP/1.1 200\nContent-Type: text/html\n\n"),
         raw("HTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\nHTTP/1.1 200 OK\r\n\r\n"),
@@ -195,6 +197,8 @@ fn tls_needs_a_trusted_certificate_for_the_very_name() {
     let trusted = world.crawl(std::slice::from_ref(&misnamed));
 
     assert_eq!(trusted.verdict(&misnamed), "skip robots.unavailable");
+    assert!(untrusted.summary.troubles[0].evidence.contains("self-signed"));
+    assert!(trusted.summary.troubles[0].evidence.contains("for another host name"));
     assert_eq!(site.paths(), [ROBOTS, TDMREP, "/", "/next"]);
     assert_eq!(
         site.requests().iter().map(|seen| seen.connection).collect::<BTreeSet<_>>().len(),
@@ -228,6 +232,19 @@ fn a_connection_that_the_server_closes_between_requests_costs_no_page() {
 
     assert_eq!(run.summary.stored(), 3);
     assert_eq!(pages_asked(&site), ["/", "/1", "/2"]);
+}
+
+#[test]
+fn a_408_is_repeated_only_where_it_came_on_a_kept_connection() {
+    let mut world = World::new();
+    let site = world.site("a.example");
+    site.in_turn("/once", [Reply::status(408), plain()]).on("/always", Reply::status(408));
+
+    let run = world.crawl(&urls(&site, &["/once", "/always"]));
+
+    assert_eq!(pages_asked(&site), ["/once", "/once", "/always", "/always"]);
+    assert_eq!(run.outcome(&site.url("/once")), "stored");
+    assert_eq!(site.requests()[0].header("accept-encoding"), Some("gzip, deflate"));
 }
 
 #[test]

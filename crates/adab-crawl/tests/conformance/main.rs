@@ -4,6 +4,7 @@
 //! statement (`p5_`) or of the crawl case (`c11_`) that it proves. Waits pass on a simulated clock.
 
 mod client;
+mod dns;
 mod downloads;
 mod harness;
 mod http;

@@ -13,8 +13,8 @@ use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use url::Url;
 
-use super::Failure;
-use crate::tls::{read_certificates, tls_config};
+use super::{Failure, TimeLimit};
+use crate::tls::{cause_of, read_certificates, tls_config};
 use crate::{Error, Options};
 
 pub(super) trait Stream: AsyncRead + AsyncWrite + Send + Sync + Unpin {}
@@ -26,6 +26,8 @@ pub(crate) struct Connection {
     pub(super) stream: Box<dyn Stream>,
     pub(super) origin: String,
     pub(crate) address: IpAddr,
+    /// Whether it has carried a request before.
+    pub(crate) is_reused: bool,
 }
 
 impl Connection {
@@ -58,21 +60,19 @@ impl Connector {
 
     /// Connects to an address that the gate has vetted.
     pub(crate) async fn connect(&self, url: &Url, address: IpAddr) -> Result<Connection, Failure> {
-        let stream = tokio::time::timeout(self.timeout, self.open(url, address)).await;
-        let stream = stream.unwrap_or_else(|_| Err(Failure::at(Step::Connect, "timed out")))?;
-        Ok(Connection { stream, origin: origin_of(url).to_owned(), address })
+        let mut limit = TimeLimit::of(self.timeout);
+        let server = SocketAddr::new(address, url.port_or_known_default().unwrap_or(80));
+        let socket = open_socket(server, &mut limit).await?;
+        let stream: Box<dyn Stream> = if url.scheme() == "https" {
+            let secured = limit.run(self.secure(url, socket)).await;
+            secured.ok_or_else(|| Failure::at(Step::Tls, "the handshake timed out"))??
+        } else {
+            Box::new(socket)
+        };
+        Ok(Connection { stream, origin: origin_of(url).to_owned(), address, is_reused: false })
     }
 
-    async fn open(&self, url: &Url, address: IpAddr) -> Result<Box<dyn Stream>, Failure> {
-        let failed = |error| Failure::of(Step::Connect, &error);
-        let socket =
-            TcpStream::connect(SocketAddr::new(address, url.port_or_known_default().unwrap_or(80)))
-                .await
-                .map_err(failed)?;
-        socket.set_nodelay(true).map_err(failed)?;
-        if url.scheme() != "https" {
-            return Ok(Box::new(socket));
-        }
+    async fn secure(&self, url: &Url, socket: TcpStream) -> Result<Box<dyn Stream>, Failure> {
         let name = ServerName::try_from(host_of(url).trim_matches(['[', ']']).to_owned())
             .map_err(|error| Failure::of(Step::Tls, &error))?;
         let connector = self.tls.get_or_init(|| {
@@ -81,7 +81,20 @@ impl Connector {
             config.alpn_protocols = vec![b"http/1.1".to_vec()];
             Ok(Arc::new(config).into())
         });
-        let stream = connector.as_ref().map_err(Failure::clone)?.connect(name, socket).await;
-        Ok(Box::new(stream.map_err(|error| Failure::of(Step::Tls, &error))?))
+        match connector.as_ref().map_err(Failure::clone)?.connect(name, socket).await {
+            Ok(stream) => Ok(Box::new(stream)),
+            Err(error) => Err(match error.get_ref().and_then(|inner| inner.downcast_ref()) {
+                Some(refusal) => Failure::at(Step::Tls, cause_of(refusal)),
+                None => Failure::of(Step::Tls, &error),
+            }),
+        }
     }
+}
+
+async fn open_socket(server: SocketAddr, limit: &mut TimeLimit) -> Result<TcpStream, Failure> {
+    let failed = |error| Failure::of(Step::Connect, &error);
+    let opened = limit.run(TcpStream::connect(server)).await;
+    let socket = opened.ok_or_else(|| Failure::at(Step::Connect, "timed out"))?.map_err(failed)?;
+    socket.set_nodelay(true).map_err(failed)?;
+    Ok(socket)
 }

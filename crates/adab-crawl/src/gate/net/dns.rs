@@ -1,17 +1,25 @@
 //! Finds a host's addresses.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::pin::pin;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use adab_policy::Step;
 use foldhash::HashMap;
 use hickory_resolver::TokioResolver;
-use hickory_resolver::config::{LookupIpStrategy, NameServerConfig, ResolverConfig};
+use hickory_resolver::config::{NameServerConfig, ResolverConfig};
+use hickory_resolver::net::NetError;
 use hickory_resolver::net::runtime::TokioRuntimeProvider;
+use hickory_resolver::proto::rr::{Name, RecordType};
 use tokio::sync::Semaphore;
+use tokio::time::timeout;
 
 use super::Failure;
 use crate::NetworkOptions;
+
+/// How much longer IPv6 addresses are awaited once IPv4 ones have come. Some servers never answer for them.
+const IPV6_GRACE: Duration = Duration::from_millis(100);
 
 pub(crate) struct Dns {
     fixed: HashMap<String, Vec<IpAddr>>,
@@ -36,7 +44,7 @@ impl Dns {
         }
     }
 
-    /// The addresses in the order to try them. They are not yet vetted.
+    /// The addresses, not yet vetted. A name that has none is an answer, and no failure.
     pub(crate) async fn addresses(&self, host: &str) -> Result<Vec<IpAddr>, Failure> {
         if let Ok(literal) = host.trim_matches(['[', ']']).parse() {
             Ok(vec![literal])
@@ -52,24 +60,29 @@ impl Dns {
     async fn look_up(&self, host: &str) -> Result<Vec<IpAddr>, Failure> {
         let resolver =
             self.resolver.get_or_init(|| self.resolver()).as_ref().map_err(Failure::clone)?;
+        let Some(name) = name_of(host) else { return Ok(Vec::new()) };
         let _permit = self.lookups.acquire().await;
-        // The final dot keeps the machine's search domains from being tried for a name that doesn't exist.
-        let name = if host.contains('.') { format!("{host}.") } else { host.to_owned() };
-        let found =
-            resolver.lookup_ip(name).await.map_err(|error| match error.is_no_records_found() {
-                true => Failure::at(Step::Dns, "the name has no address"),
-                false => Failure::of(Step::Dns, &error),
-            })?;
-        // Two of each family, in turn: a route may be missing for either, and each try can cost a time-out.
-        let mut addresses: Vec<IpAddr> = found.iter().collect();
-        addresses.sort_unstable();
-        let (v4, v6) = addresses.split_at(addresses.partition_point(IpAddr::is_ipv4));
-        Ok([v4.first(), v6.first(), v4.get(1), v6.get(1)].into_iter().flatten().copied().collect())
+        let mut v4 = pin!(records(resolver, &name, RecordType::A));
+        let mut v6 = pin!(records(resolver, &name, RecordType::AAAA));
+        let (v4, v6) = tokio::select! {
+            v6 = &mut v6 => (v4.await, v6),
+            v4 = &mut v4 => match &v4 {
+                Ok(found) if !found.is_empty() => {
+                    (v4, timeout(IPV6_GRACE, v6).await.unwrap_or(Ok(Vec::new())))
+                }
+                _ => (v4, v6.await),
+            },
+        };
+        let v6 = v6.unwrap_or_default();
+        match v4 {
+            Err(error) if v6.is_empty() => Err(Failure::of(Step::Dns, &error)),
+            v4 => Ok([v4.unwrap_or_default(), v6].concat()),
+        }
     }
 
     fn resolver(&self) -> Result<TokioResolver, Failure> {
         let failed = |error| Failure::of(Step::Dns, &error);
-        let mut builder = match self.server {
+        let builder = match self.server {
             None => TokioResolver::builder_tokio().map_err(failed)?,
             Some(server) => {
                 let mut config = NameServerConfig::udp_and_tcp(server.ip());
@@ -83,7 +96,28 @@ impl Dns {
                 )
             }
         };
-        builder.options_mut().ip_strategy = LookupIpStrategy::Ipv4AndIpv6;
         builder.build().map_err(failed)
+    }
+}
+
+/// The labels as they are. Parsing them would refuse an underscore, which DNS and browsers allow.
+fn name_of(host: &str) -> Option<Name> {
+    let mut name = Name::from_labels(host.split('.').map(str::as_bytes)).ok()?;
+    // This keeps the machine's search domains from being tried for a name that doesn't exist.
+    name.set_fqdn(host.contains('.'));
+    Some(name)
+}
+
+async fn records(
+    resolver: &TokioResolver,
+    name: &Name,
+    kind: RecordType,
+) -> Result<Vec<IpAddr>, NetError> {
+    match resolver.lookup(name.clone(), kind).await {
+        Ok(found) => {
+            Ok(found.answers().iter().filter_map(|record| record.data.ip_addr()).collect())
+        }
+        Err(error) if error.is_no_records_found() => Ok(Vec::new()),
+        Err(error) => Err(error),
     }
 }

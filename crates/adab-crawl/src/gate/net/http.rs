@@ -17,7 +17,8 @@ use hyper_util::rt::TokioIo;
 use url::{Position, Url};
 
 use super::connect::Stream;
-use super::{Connection, Failure};
+use super::line_ends::LineEnds;
+use super::{Connection, Failure, TimeLimit};
 
 const MOST_HEADERS: usize = 1000;
 
@@ -30,7 +31,7 @@ pub(crate) struct Incoming {
     ends_with_connection: bool,
 }
 
-type Driven = http1::Connection<TokioIo<Box<dyn Stream>>, Empty<Bytes>>;
+type Driven = http1::Connection<TokioIo<LineEnds<Box<dyn Stream>>>, Empty<Bytes>>;
 
 struct Driver {
     sender: http1::SendRequest<Empty<Bytes>>,
@@ -64,7 +65,7 @@ pub(crate) async fn send(
         .max_headers(MOST_HEADERS)
         .max_header_size(limits.max_header_size)
         .max_buf_size(limits.max_header_size)
-        .handshake(TokioIo::new(connection.stream));
+        .handshake(TokioIo::new(LineEnds::new(connection.stream)));
     let (sender, driven) = handshake.await.map_err(failure)?;
     let idle_timeout = Duration::from_secs_f64(limits.idle_timeout);
     let mut driver = Driver {
@@ -110,9 +111,10 @@ impl Incoming {
         let parts = connection
             .filter(|_| body_was_read && sender.is_ready())
             .map(http1::Connection::into_parts);
-        let stream =
-            parts.filter(|parts| parts.read_buf.is_empty()).map(|parts| parts.io.into_inner());
-        (self.headers, stream.map(|stream| Connection { stream, origin, address }))
+        let stream = parts
+            .filter(|parts| parts.read_buf.is_empty())
+            .and_then(|parts| parts.io.into_inner().into_stream());
+        (self.headers, stream.map(|stream| Connection { stream, origin, address, is_reused: true }))
     }
 }
 
@@ -128,8 +130,8 @@ impl Driver {
             wanted.as_mut().poll(context)
         });
         let silent =
-            |_| Failure::response(format!("the server was silent for {} s", timeout.as_secs_f64()));
-        tokio::time::timeout(timeout, driven).await.map_err(silent)
+            || Failure::response(format!("the server was silent for {} s", timeout.as_secs_f64()));
+        TimeLimit::of(timeout).run(driven).await.ok_or_else(silent)
     }
 
     fn advance(&mut self, context: &mut Context<'_>) {

@@ -5,6 +5,8 @@
 mod connect;
 mod dns;
 mod http;
+mod line_ends;
+mod timeout;
 
 use std::error::Error;
 use std::fmt::Display;
@@ -14,6 +16,7 @@ use adab_policy::{Limit, Step};
 pub(super) use self::http::{Incoming, send};
 pub(super) use connect::{Connection, Connector};
 pub(super) use dns::Dns;
+pub(super) use timeout::TimeLimit;
 
 /// Why no whole answer came.
 #[derive(Clone, Debug)]
