@@ -56,7 +56,7 @@ pub use error::Error;
 pub use fetched::Fetched;
 pub use frontier::Patterns;
 pub use options::{Database, NetworkOptions, Options, Resolve, Viewport, parse_dns_server};
-pub use progress::{Monitor, Progress, Transfer, Waiting};
+pub use progress::{LeftOut, Monitor, Progress, Transfer, Waiting};
 pub use store::share_takedowns;
 pub use summary::Summary;
 pub use url_list::UrlList;

@@ -79,6 +79,9 @@ pub struct Options {
     /// Also fetch the images that pages show, where they are in scope
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Scope"))]
     pub images: bool,
+    /// Also follow links that edit, print or sort a page, and those like many that have brought nothing new
+    #[cfg_attr(feature = "clap", arg(long, help_heading = "Scope"))]
+    pub exhaustive: bool,
     /// End after this many pages; the same command then goes on from there
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", help_heading = "Scope"))]
     pub max_pages: Option<usize>,
@@ -183,6 +186,7 @@ impl Options {
             blocklist: Vec::new(),
             no_sitemaps: false,
             images: false,
+            exhaustive: false,
             max_pages: None,
             refresh: false,
             render: false,

@@ -3,17 +3,21 @@
 use std::time::Duration;
 
 use adab_folder::{Description, Kind, Line, Outcome, is_passing_error};
+use adab_policy::redundancy::Learner;
 use adab_policy::signals::{self, Directives, name};
-use adab_policy::{Decision, Limit, Rule, Signal, Source, Validators, judge, sha256_hex};
+use adab_policy::{
+    Decision, Limit, Objection, Rule, Signal, Source, Validators, judge, sha256_hex,
+};
 use adab_scan::{Page, SitemapError};
 use bytes::Bytes;
 use jiff::Timestamp;
+use parking_lot::Mutex;
 
 use crate::engine::Engine;
 use crate::engine::Received;
 use crate::engine::records;
 use crate::error::Halt;
-use crate::frontier::Frontier;
+use crate::frontier::{Arrival, Frontier};
 use crate::gate::Host;
 use crate::gate::{Checked, Refusal, Request};
 use crate::render::{RENDERED_TYPE, Renderer};
@@ -34,6 +38,7 @@ pub(crate) struct Handled {
 pub(crate) struct Handler<'a> {
     pub(crate) engine: &'a Engine,
     pub(crate) frontier: &'a Frontier,
+    pub(crate) learner: &'a Mutex<Learner>,
     pub(crate) renderer: Option<&'a Renderer>,
     pub(crate) wants_bodies: bool,
 }
@@ -47,15 +52,19 @@ enum Revisit {
 }
 
 impl Handler<'_> {
-    pub(crate) async fn handle(&self, mut task: Task, host: &Host) -> Result<Handled, Halt> {
+    pub(crate) async fn handle(
+        &self,
+        mut task: Task,
+        host: &Host,
+        objection: Option<Objection>,
+    ) -> Result<Handled, Halt> {
         task.no_image_ai = self.frontier.is_marked(&task);
         let url = task.url.clone();
         let mut request = Request::new(
             &url,
             if task.found_by == FoundBy::Sitemap { Kind::Sitemap } else { Kind::Page },
         );
-        let linked_pages = host.state().linked_pages;
-        request.objection = self.frontier.objection(&task, linked_pages, &self.engine.options);
+        request.objection = objection;
         request.redirected = !task.route.redirects.is_empty();
         request.inherited.extend(task.no_image_ai.then(Signal::no_image_ai));
 
@@ -90,6 +99,16 @@ impl Handler<'_> {
             && !received.line.status.is_some_and(is_passing_error)
         {
             task.previous = None;
+        }
+
+        if received.line.status.is_some() && received.line.decision != Decision::Stopped {
+            host.state().stop_causes.remove(&task.url);
+        }
+        let is_file = received.succeeded() && received.content.page.is_none();
+        if task.found_by == FoundBy::Link
+            && (is_file || matches!(received.line.status, Some(404 | 410)))
+        {
+            self.learner.lock().read_other(&task.url, task.route.doubt.as_ref(), is_file);
         }
 
         let mut change = Change::default();
@@ -164,9 +183,7 @@ impl Handler<'_> {
     fn read_sitemap(&self, task: &Task, received: &mut Received, change: &mut Change) {
         match adab_scan::read_sitemap(&received.content.body) {
             Ok(sitemap) => {
-                if let Err(limit) =
-                    self.frontier.add_entries(self.engine, task, sitemap, &mut change.found)
-                {
+                if let Err(limit) = self.frontier.add_entries(self.engine, task, sitemap, change) {
                     received.line.skip_at(limit);
                 }
             }
@@ -267,17 +284,22 @@ impl Handler<'_> {
         own.retain(|signal| signal.source != Source::Referrer);
         let directives =
             Directives::read(&own, engine.policy().identity.token(), received.line.time);
-        for page in pages {
-            self.frontier.add_links(engine, task, page, &directives, &mut change.found);
-        }
+        let arrival = Arrival { task, forms: pages, directives: &directives };
+        self.frontier.add_links(engine, &arrival, &mut self.learner.lock(), change);
         if pages.is_empty()
             && task.found_by == FoundBy::Seed
             && engine.options.depth > 0
             && !directives.nofollow
         {
             // Whoever gives a sitemap or a feed as a seed wants its entries.
-            if let Ok(sitemap) = adab_scan::read_sitemap(&received.content.body) {
-                _ = self.frontier.add_entries(engine, task, sitemap, &mut change.found);
+            let added = match adab_scan::read_sitemap(&received.content.body) {
+                Ok(sitemap) => self.frontier.add_entries(engine, task, sitemap, change),
+                Err(SitemapError::Limit(limit)) => Err(Limit::Content(limit)),
+                Err(_) => Ok(()),
+            };
+            if let Err(limit) = added {
+                let (url, limit) = (&task.url, limit.name());
+                engine.monitor.notify(&format!("{url} is past the {limit} limit, so none of its entries is crawled; split it into smaller sitemaps"));
             }
         }
     }
@@ -373,7 +395,9 @@ fn fate(line: &Line, retry_at: Option<Timestamp>) -> Fate {
         | Rule::Address
         | Rule::Excluded
         | Rule::LoginLink
-        | Rule::Limit => Fate::SetAside(retry_at.unwrap_or(Timestamp::MAX)),
+        | Rule::Limit
+        | Rule::Redundant => Fate::SetAside(retry_at.unwrap_or(Timestamp::MAX)),
+        _ if line.decision == Decision::Stopped && line.sent_at.is_none() => Fate::KeptWaiting,
         // An outage must not cost the pages that were asked for during it.
         _ if line.outcome == Outcome::Failed => Fate::SetAside(line.time + RETRY_FAILED_AFTER),
         _ if line.outcome == Outcome::HttpError && line.status.is_some_and(is_passing_error) => {

@@ -47,6 +47,25 @@ pub struct Progress {
     pub cut_off: bool,
     /// The file that is being downloaded.
     pub transfer: Option<Transfer>,
+    /// What this process has found and not followed.
+    pub left_out: LeftOut,
+}
+
+/// What a crawl found and did not follow, apart from what its log has. A link may count again if it comes much later.
+#[derive(Clone, Debug, Default, serde::Serialize)]
+pub struct LeftOut {
+    /// Links that lead out of the scope.
+    pub out_of_scope: u64,
+    /// Those of them that lead to the linking page's own host.
+    pub on_same_host: u64,
+    /// Those of them that lead to another host of its domain.
+    pub in_same_domain: u64,
+    /// Links that `--include`, `--exclude` or a block list ruled out.
+    pub excluded: u64,
+    /// Links to more hosts of one domain than `--max-domain-hosts` allows.
+    pub past_domain_hosts: u64,
+    /// Pages that have nothing to show until their scripts run, in a crawl that does not render.
+    pub need_scripts: u64,
 }
 
 /// A host that may not be asked yet.
@@ -129,6 +148,10 @@ impl Monitor {
 
     pub(crate) fn count(&self, tally: Tally) {
         self.0.progress.lock().tally.merge(tally);
+    }
+
+    pub(crate) fn leave_out(&self, count: impl FnOnce(&mut LeftOut)) {
+        count(&mut self.0.progress.lock().left_out);
     }
 
     pub(crate) fn tally(&self) -> Tally {

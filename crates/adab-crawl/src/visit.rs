@@ -3,17 +3,19 @@
 use std::time::Duration;
 
 use adab_folder::{Kind, Outcome};
-use adab_policy::{Document, origin_of};
+use adab_policy::redundancy::Learner;
+use adab_policy::{Document, Rule, origin_of};
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use tokio::sync::mpsc;
 
 use crate::engine::Engine;
 use crate::error::Halt;
-use crate::frontier::Frontier;
+use crate::frontier::{Frontier, Turn};
 use crate::gate::Host;
 use crate::page::{Handled, Handler};
 use crate::render::Renderer;
-use crate::store::{Change, Fate, FoundBy, Settled, Task};
+use crate::store::{Change, Fate, FoundBy, Record, RecordKey, Settled, Task};
 use crate::{Fetched, HostProblem};
 
 /// After this many URLs in a row got no answer to any attempt, the rest are left for a later resume.
@@ -21,6 +23,8 @@ const SILENT_URLS: u32 = 5;
 /// Tasks in hand. Thousands of hosts each hold a batch, so a host that gets through few is given few.
 const SMALL_BATCH: usize = 4;
 const LARGE_BATCH: usize = 128;
+/// What has been learnt is stored after this many requests, so a kill loses little of it.
+const LEARN_BETWEEN_SAVES: u32 = 128;
 
 /// What every visit uses.
 pub(crate) struct Shared {
@@ -36,13 +40,25 @@ struct Visit<'a> {
     /// The copies of robots.txt whose sitemaps have been queued, by origin and expiry.
     sitemaps_queued: Vec<(String, Timestamp)>,
     silent_urls: u32,
+    learner: Mutex<Learner>,
+    requests_since_save: u32,
+    has_stored_memory: bool,
 }
 
 /// Returns when the host has no more work, or has stopped answering.
 pub(crate) async fn visit(crawl: &Shared, name: &str) -> Result<(), Halt> {
     let host = crawl.engine.gate.host(name).await?;
-    let ended =
-        Visit { crawl, host: &host, sitemaps_queued: Vec::new(), silent_urls: 0 }.run().await;
+    let mut visit = Visit {
+        crawl,
+        host: &host,
+        sitemaps_queued: Vec::new(),
+        silent_urls: 0,
+        learner: Mutex::default(),
+        requests_since_save: 0,
+        has_stored_memory: false,
+    };
+    let ended = visit.run().await;
+    visit.save_learner(ended.is_err());
     crawl.engine.gate.let_go(&host);
     ended
 }
@@ -52,6 +68,7 @@ impl Visit<'_> {
         let engine = &self.crawl.engine;
         // In a fleet this brings the host's state up to date, and lets this worker store it.
         drop(engine.gate.send_guard(self.host).await?);
+        self.load_learner().await?;
         let mut batch = SMALL_BATCH;
         loop {
             let name = self.host.name().to_owned();
@@ -60,48 +77,119 @@ impl Visit<'_> {
                 return Ok(());
             }
             let began = engine.clock().now();
-            for task in tasks {
+            let (mut tasks, mut taken) = (tasks.into_iter().peekable(), 0);
+            while let Some(task) = tasks.next() {
                 if engine.monitor.ending().is_cancelled() {
                     return Err(Halt);
                 }
                 let is_sitemap = task.found_by == FoundBy::Sitemap;
-                self.settle(task).await?;
+                let best_found = self.settle(task).await?;
+                taken += 1;
                 if self.silent_urls >= SILENT_URLS {
                     let name = self.host.name().to_owned();
                     return engine.writer.ask(move |store| store.park(&name)).await;
                 }
-                // A sitemap changes the queue, and what is known of the tasks in hand.
-                if is_sitemap {
+                // A sitemap changes the queue, and what is known of the tasks in hand. A better link goes before them.
+                if is_sitemap
+                    || tasks
+                        .peek()
+                        .is_some_and(|next| best_found.is_some_and(|rank| rank < next.rank))
+                {
                     break;
                 }
             }
             let was_quick =
                 engine.clock().now().duration_since(began).unsigned_abs() < Duration::from_secs(3);
-            batch =
-                if was_quick { (batch * 4).min(LARGE_BATCH) } else { (batch / 4).max(SMALL_BATCH) };
+            batch = if was_quick { taken * 4 } else { batch / 4 }.clamp(SMALL_BATCH, LARGE_BATCH);
         }
     }
 
-    async fn settle(&mut self, task: Task) -> Result<(), Halt> {
+    async fn load_learner(&mut self) -> Result<(), Halt> {
+        let engine = &self.crawl.engine;
+        if engine.options.depth > 0
+            && let Some(((run, mut learner), memory)) = engine
+                .writer
+                .record::<(u32, Learner)>(&RecordKey::learner(self.host.name()))
+                .await?
+        {
+            // A new run fetches the same pages again, and they must not pass for copies of themselves.
+            if run == engine.settings.run {
+                learner.remember(&memory);
+            }
+            self.learner = learner.into();
+            self.has_stored_memory = !memory.is_empty();
+        }
+        Ok(())
+    }
+
+    /// The evidence lasts from run to run. The far larger memory of text is of use only while the host has a queue.
+    fn save_learner(&mut self, with_memory: bool) {
+        let engine = &self.crawl.engine;
+        let learner = self.learner.get_mut();
+        let has_requested = std::mem::take(&mut self.requests_since_save) > 0;
+        let is_worth_it = if with_memory {
+            has_requested
+        } else {
+            learner.has_evidence() || self.has_stored_memory
+        };
+        if engine.options.depth > 0 && is_worth_it {
+            let record = Record::new(
+                &(engine.settings.run, &*learner),
+                if with_memory { learner.memory() } else { Vec::new() },
+            );
+            let state_records = vec![(RecordKey::learner(self.host.name()), record)];
+            engine.writer.post(Change { state_records, ..Change::default() });
+            self.has_stored_memory = with_memory;
+        }
+    }
+
+    /// Returns the best rank among the pages of this host that the task led to.
+    async fn settle(&mut self, task: Task) -> Result<Option<i64>, Halt> {
         let Shared { engine, frontier, renderer, pages } = self.crawl;
         if Box::pin(self.needs_no_line(&task)).await? {
-            engine.writer.post(Change {
-                settled: vec![Settled { task, fate: Fate::Done }],
-                ..Change::default()
-            });
-            return Ok(());
+            self.settle_silently(task, Fate::Done);
+            return Ok(None);
         }
+        // The worker that queued it may have widened the scope since this one last looked.
+        if engine.lease.is_some() && frontier.has_left_scope(&task) {
+            let roots = engine.catch_up().await?;
+            frontier.roots.write().restore(roots);
+        }
+        let turn =
+            frontier.turn(&task, &self.host.state(), self.learner.get_mut(), &engine.options);
+        let (objection, evidence) = match turn {
+            Turn::Take => (None, None),
+            Turn::Object(objection, evidence) => (Some(objection), evidence),
+            Turn::Postpone(rank) => {
+                self.settle_silently(task, Fate::Postponed(rank));
+                return Ok(None);
+            }
+        };
         let handler = Handler {
             engine,
             frontier,
+            learner: &self.learner,
             renderer: renderer.as_ref(),
             wants_bodies: pages.is_some(),
         };
-        let Handled { mut change, headers, body } = handler.handle(task, self.host).await?;
+        let Handled { mut change, headers, body } =
+            handler.handle(task, self.host, objection).await?;
         self.add_sitemaps(&mut change);
+        let links = change
+            .found
+            .iter()
+            .filter(|task| task.rank > Task::FIRST && task.route.redirects.is_empty());
+        let best_found =
+            links.filter(|task| task.host() == self.host.name()).map(|task| task.rank).min();
 
-        let line = &change.lines[0];
+        let line = &mut change.lines[0];
+        if evidence.is_some()
+            && matches!(line.rule, Rule::Excluded | Rule::LoginLink | Rule::Redundant)
+        {
+            line.detail = evidence;
+        }
         if line.sent_at.is_some() {
+            self.requests_since_save += 1;
             self.silent_urls = if line.outcome == Outcome::Failed && line.status.is_none() {
                 self.silent_urls + 1
             } else {
@@ -116,7 +204,7 @@ impl Visit<'_> {
             }
         } else if pages.is_none() {
             engine.writer.post(change);
-            return Ok(());
+            return Ok(None);
         }
         // The host's next request waits for this commit, so a kill repeats one request at most.
         let line = engine.writer.commit(change).await?.swap_remove(0);
@@ -126,7 +214,17 @@ impl Visit<'_> {
                 engine.monitor.stop();
             }
         }
-        Ok(())
+        if self.requests_since_save >= LEARN_BETWEEN_SAVES {
+            self.save_learner(true);
+        }
+        Ok(best_found)
+    }
+
+    fn settle_silently(&self, task: Task, fate: Fate) {
+        self.crawl
+            .engine
+            .writer
+            .post(Change { settled: vec![Settled { task, fate }], ..Change::default() });
     }
 
     /// Whether the task is one whose URL the log covers already.

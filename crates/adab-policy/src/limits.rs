@@ -27,6 +27,9 @@ pub struct Limits {
     /// The most pages to reach by links on one host; seeds and sitemap entries don't count
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t = DEFAULT.max_host_pages))]
     pub max_host_pages: u64,
+    /// The most hosts that links may add to one registrable domain
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t = DEFAULT.max_domain_hosts))]
+    pub max_domain_hosts: u32,
     /// How deep sitemap indexes may nest
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t = DEFAULT.max_sitemap_nesting))]
     pub max_sitemap_nesting: u32,
@@ -49,6 +52,7 @@ const DEFAULT: Limits = Limits {
     max_url_length: 8192,
     max_segment_repeats: 3,
     max_host_pages: 100_000,
+    max_domain_hosts: 1000,
     max_sitemap_nesting: 5,
     connect_timeout: 15.0,
     idle_timeout: 30.0,

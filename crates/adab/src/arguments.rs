@@ -42,11 +42,13 @@ pub struct Reporting {
 /// Hides the crawl options that mean nothing to a command that follows no link, and `others` too. They are still
 /// accepted, so that one `--config` file serves every command.
 pub fn hide_idle(option: Arg, others: &[&str]) -> Arg {
-    const OF_LINKS: [&str; 9] = [
+    const OF_LINKS: [&str; 11] = [
         "depth",
         "scope",
         "no_sitemaps",
         "images",
+        "exhaustive",
+        "max_domain_hosts",
         "max_links",
         "max_segment_repeats",
         "max_host_pages",

@@ -2,6 +2,7 @@
 //!
 //! It may forget, since the store drops duplicates anyway.
 
+use std::hash::{BuildHasher, Hash};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::quality::RandomState;
@@ -35,6 +36,16 @@ impl Recent {
 
     pub(super) fn insert(&self, hash: u64, depth: u32) {
         self.slot(hash).store(hash & !DEPTH | u64::from(depth).min(DEPTH), Ordering::Relaxed);
+    }
+
+    /// Inserts a value, and returns whether it was unknown at this depth.
+    pub(super) fn add(&self, value: impl Hash, depth: u32) -> bool {
+        let hash = self.hasher.hash_one(value);
+        let is_new = !self.contains(hash, depth);
+        if is_new {
+            self.insert(hash, depth);
+        }
+        is_new
     }
 
     fn slot(&self, hash: u64) -> &AtomicU64 {

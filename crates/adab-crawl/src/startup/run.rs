@@ -60,7 +60,13 @@ impl Run {
             refreshing: false,
             queued: true,
             scope_key,
-            bounds: key_of(&(scope_key, options.network.key(), &options.limits, blocklists)),
+            bounds: key_of(&(
+                scope_key,
+                options.network.key(),
+                &options.limits,
+                blocklists,
+                options.exhaustive,
+            )),
             agreed: agreed.map(|(name, key)| (name.to_owned(), key)).into(),
         }
     }

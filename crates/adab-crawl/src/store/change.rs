@@ -9,7 +9,8 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{FoundBy, Previous, RecordKey, Task};
+use super::stop_causes::StopCauses;
+use super::{FoundBy, RecordKey, Task};
 use crate::{Error, HostProblem};
 
 #[derive(Default)]
@@ -38,7 +39,7 @@ impl Change {
     }
 }
 
-/// A task that leaves the queue.
+/// A task that leaves the queue, or its place in it.
 pub(crate) struct Settled {
     /// With its `previous` brought up to date.
     pub(crate) task: Task,
@@ -52,11 +53,16 @@ pub(crate) enum Fate {
     KeptImage,
     /// It is queued again at this time, or when the options change or a shorter way to it is found.
     SetAside(Timestamp),
+    /// A stop kept it from being requested, so it comes first in the next run.
+    KeptWaiting,
+    /// It stays queued, at this later rank.
+    Postponed(i64),
 }
 
 /// The `fate` column. The stores' SQL spells these numbers out, since their partial indexes match only literals.
 #[derive(Clone, Copy)]
 enum StoredFate {
+    Queued = 0,
     Done = 1,
     SetAside = 2,
     KeptImage = 3,
@@ -79,15 +85,22 @@ impl Settled {
     pub(super) fn row(&self) -> SettledRow {
         let task = &self.task;
         let (fate, due) = match self.fate {
-            Fate::Done => (StoredFate::Done, None),
+            Fate::Postponed(_) => (StoredFate::Queued, None),
+            Fate::Done | Fate::KeptWaiting => (StoredFate::Done, None),
             Fate::SetAside(until) => (StoredFate::SetAside, Some(until.as_microsecond())),
             Fate::KeptImage => (StoredFate::KeptImage, None),
         };
-        // Sitemaps go first, for their `lastmod`.
-        let rank = if task.found_by == FoundBy::Sitemap {
-            Some(0)
-        } else {
-            task.previous.as_deref().map(Previous::rank)
+        let rank = match (self.fate, task.previous.as_deref()) {
+            (Fate::Postponed(rank), _) => Some(rank),
+            // Sitemaps go first, for their `lastmod`.
+            _ if task.found_by == FoundBy::Sitemap => Some(0),
+            (Fate::KeptWaiting, Some(_)) => Some(Task::FIRST),
+            (_, Some(previous)) => Some(previous.rank()),
+            // The next run decides afresh whether it is like a URL that caused a stop.
+            (_, None) if task.rank >= Task::LIKE_STOP_CAUSE => {
+                Some(task.rank % Task::LIKE_STOP_CAUSE)
+            }
+            (_, None) => None,
         };
         SettledRow {
             host: fingerprint(task.host()),
@@ -158,6 +171,8 @@ pub(crate) struct HostState {
     pub(crate) problem: Option<HostProblem>,
     /// The pages and sitemaps requested in this run, apart from seeds and sitemap entries.
     pub(crate) linked_pages: u64,
+    #[serde(skip_serializing_if = "StopCauses::is_empty")]
+    pub(crate) stop_causes: StopCauses,
 }
 
 impl HostState {
@@ -165,7 +180,11 @@ impl HostState {
     pub(crate) fn enter_run(&mut self, run: u32) {
         if self.run != run {
             self.pace.begin_run();
-            *self = Self { pace: std::mem::take(&mut self.pace), run, ..Self::default() };
+            let Self { pace, stop, mut stop_causes, .. } = std::mem::take(self);
+            if let Some(stop) = stop {
+                stop_causes.add(&stop);
+            }
+            *self = Self { pace, run, stop_causes, ..Self::default() };
         }
     }
 
@@ -175,6 +194,7 @@ impl HostState {
         self.stop = other.stop.or(self.stop.take());
         self.problem = self.problem.take().or(other.problem);
         self.linked_pages = self.linked_pages.max(other.linked_pages);
+        self.stop_causes = other.stop_causes;
     }
 
     /// The run in which the host is stopped or in trouble, if it is.

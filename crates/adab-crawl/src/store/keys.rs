@@ -42,6 +42,11 @@ impl RecordKey {
         Self(format!("list:{identity}:{scope}:{follows_links}"))
     }
 
+    /// What has been learnt of a host's URLs. Losing it costs only requests.
+    pub(crate) fn learner(host: &str) -> Self {
+        Self(format!("learner:{host}"))
+    }
+
     pub(crate) fn run() -> Self {
         Self("run".to_owned())
     }

@@ -6,6 +6,7 @@ mod change;
 mod keys;
 mod postgres;
 mod sqlite;
+mod stop_causes;
 mod task;
 
 use std::sync::Arc;

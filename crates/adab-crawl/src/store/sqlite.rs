@@ -105,7 +105,7 @@ impl Sqlite {
             "INSERT INTO urls (host, key, rank, way, depth, no_image_ai, lastmod, url, route) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
              ON CONFLICT (host, key) DO UPDATE SET
                  fate = iif((fate = 2 AND excluded.depth < depth) OR (fate = 3 AND excluded.no_image_ai > no_image_ai), 0, fate),
-                 rank = iif(fate = 0 AND excluded.depth < depth, min(rank, excluded.rank), rank),
+                 rank = iif(fate = 0 AND (excluded.depth < depth OR excluded.way < way), min(rank, excluded.rank), rank),
                  way = min(way, excluded.way),
                  depth = min(depth, excluded.depth),
                  no_image_ai = max(no_image_ai, excluded.no_image_ai),

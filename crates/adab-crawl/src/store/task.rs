@@ -1,6 +1,7 @@
 //! A URL in the frontier.
 
 use adab_folder::{Description, Place};
+use adab_policy::redundancy::{Doubt, Promise};
 use adab_policy::{Redirects, Signal, Validators, fingerprint, host_of};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,7 @@ use url::Url;
 
 use super::TaskKey;
 use super::change::{from_json, to_json};
-use crate::Error;
+use crate::{Error, Options};
 
 /// How a URL was found. Where it was found in several ways, the least counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,6 +36,8 @@ pub(crate) struct Task {
     pub(crate) key: TaskKey,
     pub(crate) found_by: FoundBy,
     pub(crate) depth: u32,
+    /// A host's tasks are taken by rank, and then in the order found.
+    pub(crate) rank: i64,
     /// Whether a page that refuses AI use of its images links here.
     pub(crate) no_image_ai: bool,
     pub(crate) lastmod: Option<Timestamp>,
@@ -52,6 +55,12 @@ pub(crate) struct Route {
     pub(crate) nesting: u32,
     /// The key of the known URL that it differs from only by a session id.
     pub(crate) variant_of: Option<TaskKey>,
+    /// Why the first link to it may bring nothing new.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) doubt: Option<Doubt>,
+    /// Whether the text of that link names a login or account page (S8).
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) says_login: bool,
 }
 
 /// What an earlier run found at a URL (P9).
@@ -89,13 +98,28 @@ impl Previous {
 impl Task {
     /// The rank of seeds. Only redirect targets, and the sitemaps of an earlier run, come before them.
     pub(super) const SEED_RANK: i64 = 1;
+    /// The rank of sitemaps, of URLs that need no request, and of those that a stop kept waiting. Links follow, and
+    /// then the [pages of an earlier run](Previous::rank).
+    pub(crate) const FIRST: i64 = 2;
+    /// The rank of URLs whose pattern has lately brought nothing new.
+    pub(crate) const POSTPONED: i64 = 2_000_000;
+    /// What is added to the rank of a URL that has the shape of one that stopped the host.
+    pub(super) const LIKE_STOP_CAUSE: i64 = 10_000_000;
+    /// The least rank of a URL that stopped the host.
+    pub(super) const STOP_CAUSE: i64 = 20_000_000;
 
     pub(crate) fn new(url: Url, found_by: FoundBy, depth: u32) -> Self {
         let key =
             if found_by == FoundBy::Sitemap { TaskKey::sitemap(&url) } else { TaskKey::page(&url) };
+        let rank = match found_by {
+            FoundBy::Seed => Self::SEED_RANK,
+            FoundBy::Sitemap => Self::FIRST,
+            FoundBy::SitemapEntry | FoundBy::Link => Self::FIRST + i64::from(depth),
+        };
         Self {
             url,
             key,
+            rank,
             found_by,
             depth,
             no_image_ai: false,
@@ -113,7 +137,7 @@ impl Task {
         TaskRow {
             host: fingerprint(self.host()),
             key: self.key.0,
-            rank: self.rank(),
+            rank: if self.route.redirects.is_empty() { self.rank } else { 0 },
             found_by: self.found_by as i64,
             depth: self.depth.into(),
             no_image_ai: self.no_image_ai,
@@ -123,14 +147,29 @@ impl Task {
         }
     }
 
-    /// A host's tasks are taken by rank, and then in the order found: breadth first.
-    fn rank(&self) -> i64 {
-        match self.found_by {
-            _ if !self.route.redirects.is_empty() => 0,
-            FoundBy::Seed => Self::SEED_RANK,
-            FoundBy::Sitemap => 2,
-            FoundBy::SitemapEntry | FoundBy::Link => 2 + i64::from(self.depth),
-        }
+    /// Whether a link or a sitemap led to it, and not the user.
+    pub(crate) fn is_discovered(&self) -> bool {
+        matches!(self.found_by, FoundBy::Link | FoundBy::SitemapEntry)
+    }
+
+    /// Ranks it breadth first, but as if a link that promises less lay some steps further away. That keeps an endless
+    /// chain of good links from starving the menus.
+    pub(crate) fn rank_by(&mut self, promise: Promise, options: &Options) {
+        const MOST_STEPS: i64 = 20;
+        let steps = match promise {
+            Promise::Action => {
+                self.rank = Self::FIRST;
+                return;
+            }
+            Promise::Listed => 0,
+            Promise::Content => 1,
+            Promise::Menu => 5,
+            Promise::Variant => 10,
+            Promise::View => MOST_STEPS,
+        };
+        // A depth that the user chose counts the fewest link steps, which only a strict order by depth finds.
+        let per_level = if options.depth < Options::DEPTH { MOST_STEPS + 1 } else { 1 };
+        self.rank = Self::FIRST + i64::from(self.depth) * per_level + steps;
     }
 }
 
@@ -156,6 +195,7 @@ impl TaskRow<'_> {
             key: TaskKey(self.key),
             found_by: FoundBy::from_number(self.found_by),
             depth: self.depth as u32,
+            rank: self.rank,
             no_image_ai: self.no_image_ai,
             lastmod: self.lastmod.and_then(|second| Timestamp::from_second(second).ok()),
             route: self.route.as_deref().map(from_json).transpose()?.unwrap_or_default(),

@@ -179,6 +179,7 @@ fn c40_a_path_that_grows_for_ever_ends_at_its_fourth_repeat() {
 #[test]
 fn c40_a_calendar_ends_at_the_default_depth_and_real_pages_are_crawled_in_full() {
     let mut world = World::new();
+    world.options.exhaustive = true;
     let site = world.site("a.example");
     site.handle("*", |seen| {
         match seen.path.split_once('=').map(|(path, at)| (path, at.parse::<u32>().unwrap())) {

@@ -135,8 +135,9 @@ pub(super) fn task_rows<'a>(tasks: impl Iterator<Item = &'a Task>) -> Vec<TaskRo
             rows.push(row);
             continue;
         };
-        if row.depth < first.depth {
-            (first.depth, first.rank) = (row.depth, first.rank.min(row.rank));
+        if row.depth < first.depth || row.found_by < first.found_by {
+            first.depth = first.depth.min(row.depth);
+            first.rank = first.rank.min(row.rank);
         }
         (first.found_by, first.lastmod) =
             (first.found_by.min(row.found_by), row.lastmod.or(first.lastmod));

@@ -143,7 +143,8 @@ CREATE FUNCTION add_urls(tasks json) RETURNS SETOF bigint LANGUAGE sql AS $$
     ON CONFLICT (host, key) DO UPDATE SET
         fate = CASE WHEN (known.fate = 2 AND excluded.depth < known.depth)
                       OR (known.fate = 3 AND excluded.no_image_ai > known.no_image_ai) THEN 0 ELSE known.fate END,
-        rank = CASE WHEN known.fate = 0 AND excluded.depth < known.depth THEN least(known.rank, excluded.rank) ELSE known.rank END,
+        rank = CASE WHEN known.fate = 0 AND (excluded.depth < known.depth OR excluded.way < known.way)
+                    THEN least(known.rank, excluded.rank) ELSE known.rank END,
         way = least(known.way, excluded.way),
         depth = least(known.depth, excluded.depth),
         no_image_ai = known.no_image_ai OR excluded.no_image_ai,

@@ -1,0 +1,88 @@
+//! Sitemaps and feeds: those that robots.txt names, and their entries.
+
+use adab_policy::redundancy::{Appraisal, Promise, without_tracking};
+use adab_policy::{Document, Limit, RobotsFile, host_of, normalise, www_twin};
+use adab_scan::{EntryKind, Sitemap};
+use url::Url;
+
+use super::{Frontier, MOST_LINK_BYTES};
+use crate::engine::Engine;
+use crate::store::{Change, FoundBy, Route, Task};
+
+impl Frontier {
+    /// Adds the sitemaps that the robots.txt of a task's origin names.
+    pub(crate) fn add_sitemaps(
+        &self,
+        engine: &Engine,
+        from: &Task,
+        robots: &RobotsFile,
+        found: &mut Vec<Task>,
+    ) {
+        if engine.options.no_sitemaps
+            || from.depth >= engine.options.depth
+            || !self.roots.read().contains(&from.url)
+        {
+            return;
+        }
+        let base = Document::robots_url(&from.url);
+        for url in
+            robots.sitemaps().iter().filter_map(|location| normalise(base.join(location).ok()?))
+        {
+            if host_of(&url) != from.host() {
+                self.sitemap_hosts.lock().extend([host_of(&url), from.host()].map(str::to_owned));
+            }
+            found.push(Task::new(url, FoundBy::Sitemap, from.depth));
+        }
+    }
+
+    pub(crate) fn add_entries(
+        &self,
+        engine: &Engine,
+        from: &Task,
+        sitemap: Sitemap,
+        change: &mut Change,
+    ) -> Result<(), Limit> {
+        if from.url.as_str().len().saturating_mul(sitemap.entries.len()) > MOST_LINK_BYTES {
+            return Err(Limit::Content(adab_scan::Limit::SitemapEntries));
+        }
+        for entry in sitemap.entries {
+            let Some(url) = from.url.join(&entry.loc).ok().and_then(normalise) else { continue };
+            match entry.kind {
+                EntryKind::Sitemap if self.follows_index(engine, from, &url, change) => {
+                    let route = Route { nesting: from.route.nesting + 1, ..Route::default() };
+                    change
+                        .found
+                        .push(Task { route, ..Task::new(url, FoundBy::Sitemap, from.depth) });
+                }
+                EntryKind::Page => {
+                    let url = without_tracking(url);
+                    if self.takes_in(engine, &url, &from.url, change) {
+                        let is_list = Appraisal::of(&url, false).promise == Promise::Menu;
+                        let mut task = Task::new(url, FoundBy::SitemapEntry, from.depth + 1);
+                        task.lastmod = entry.lastmod;
+                        task.rank_by(
+                            if is_list { Promise::Menu } else { Promise::Listed },
+                            &engine.options,
+                        );
+                        change.found.push(task);
+                    }
+                }
+                EntryKind::Sitemap | EntryKind::Enclosure => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// A platform's index lists the sitemaps of all its customers. So an index leads to another host only within the
+    /// scope, or where robots.txt names that host.
+    fn follows_index(&self, engine: &Engine, index: &Task, url: &Url, change: &mut Change) -> bool {
+        let (host, twin) = (host_of(url), www_twin(host_of(url)));
+        let mut on_the_way = index.route.redirects.iter().chain([&index.url]).map(host_of);
+        if on_the_way.any(|known| known == host || known == twin)
+            || self.sitemap_hosts.lock().contains(host)
+        {
+            return true;
+        }
+        self.is_in_scope(engine, url, &index.url) && self.has_room_for_host(engine, url, change)
+    }
+}
