@@ -82,7 +82,9 @@ def main() -> None:
     for language in {document["language"] for document in documents}:
         flaw_by_datatrove(configs, "Load the tokenizer first.", language)
     start = time.process_time()
-    theirs = [flaw_by_datatrove(configs, it["text"], it["language"]) for it in documents]
+    theirs = [
+        flaw_by_datatrove(configs, it["text"], it["language"]) for it in documents
+    ]
     their_seconds = time.process_time() - start
 
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -105,7 +107,9 @@ def main() -> None:
         print(f"| {name} | {count['all']} | {count['kept']} | {share:.1%} |")
     megabytes = sum(len(document["text"].encode()) for document in documents) / 1e6
     print(f"\nMB a CPU-second: adab {megabytes / our_seconds:.1f}, ", end="")
-    print(f"datatrove {megabytes / their_seconds:.2f} ({their_seconds / our_seconds:.0f}x)")
+    print(
+        f"datatrove {megabytes / their_seconds:.2f} ({their_seconds / our_seconds:.0f}x)"
+    )
 
 
 if __name__ == "__main__":

@@ -43,7 +43,9 @@ def main() -> None:
         if code in ("und", "zxx"):
             continue
         family = row.get("code_1") or code
-        tag = OWN_TAGS.get(code, family if row.get("default_code_1") == "TRUE" else code)
+        tag = OWN_TAGS.get(
+            code, family if row.get("default_code_1") == "TRUE" else code
+        )
         config = yaml.load(path.read_bytes(), yaml.CSafeLoader)
         words = [str(word) for word in config["stopwords"]]
         stop_words = " ".join(word for word in words if len(word.split()) == 1)

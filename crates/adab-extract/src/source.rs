@@ -1,6 +1,6 @@
 //! Turns a response into text, whatever its media type. Releases and the search index both read through it.
 
-use crate::{Extract, extract, extract_rendered, has_nosnippet};
+use crate::{Extract, Options, extract_with, has_nosnippet};
 
 /// A response to be read.
 #[derive(Clone, Copy, Debug)]
@@ -36,22 +36,29 @@ impl Source<'_> {
 
     /// What it says, or `None` if it is in no format that has text.
     pub fn read(&self) -> Option<Extract> {
+        self.read_with(&Options::default())
+    }
+
+    /// As [`Source::read`], in the format that the options ask for.
+    pub fn read_with(&self, options: &Options<'_>) -> Option<Extract> {
         if !self.may_have_text() {
             return None;
         }
         let text = adab_scan::decode(self.body, self.content_type).text;
         if self.is_html() {
-            return Some(self.read_page(&text));
+            return Some(self.read_page(&text, options));
         }
         // Servers label all kinds of files as plain text.
         (!text.contains('\0')).then(|| Extract { text: text.into_owned(), ..Extract::default() })
     }
 
-    fn read_page(&self, served: &str) -> Extract {
+    fn read_page(&self, served: &str, options: &Options<'_>) -> Extract {
         let rendered = self.rendered.map(String::from_utf8_lossy);
         let mut page = match &rendered {
-            Some(rendered) => extract_rendered(rendered, served, self.url),
-            None => extract(served, self.url),
+            Some(rendered) => {
+                extract_with(rendered, self.url, &Options { served: Some(served), ..*options })
+            }
+            None => extract_with(served, self.url, options),
         };
         // Publishing systems make the description out of the text, marked parts included.
         if has_nosnippet(served) || rendered.is_some_and(|rendered| has_nosnippet(&rendered)) {

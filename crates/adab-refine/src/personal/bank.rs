@@ -35,7 +35,8 @@ pub(super) fn iban_around(text: &str, check: usize) -> Option<Range<usize>> {
     if text[..start].ends_with(|c: char| c.is_ascii_alphanumeric()) {
         return None;
     }
-    let is_listed = |countries: &str| countries.split(' ').any(|it| it.eq_ignore_ascii_case(country));
+    let is_listed =
+        |countries: &str| countries.split(' ').any(|it| it.eq_ignore_ascii_case(country));
     let &(length, _) = IBAN_LENGTHS.iter().find(|(_, countries)| is_listed(countries))?;
     let (mut values, mut end) = (Vec::new(), start);
     for (at, c) in text[start..].char_indices().take(2 * length) {
@@ -48,11 +49,16 @@ pub(super) fn iban_around(text: &str, check: usize) -> Option<Range<usize>> {
     }
     // Prose after a number such as `at 10` would pass the check once in 97 times.
     let has_digits = values.iter().filter(|&&value| value < 10).count() * 2 > length;
-    if values.len() < length || !has_digits || text[end..].starts_with(|c: char| c.is_ascii_alphanumeric()) {
+    if values.len() < length
+        || !has_digits
+        || text[end..].starts_with(|c: char| c.is_ascii_alphanumeric())
+    {
         return None;
     }
     values.rotate_left(4);
-    let rest = values.iter().fold(0, |rest, value| (rest * if *value < 10 { 10 } else { 100 } + value) % 97);
+    let rest = values
+        .iter()
+        .fold(0, |rest, value| (rest * if *value < 10 { 10 } else { 100 } + value) % 97);
     (rest == 1).then_some(start..end)
 }
 
@@ -60,9 +66,7 @@ pub(super) fn is_card(number: &Number<'_>) -> bool {
     let shapes: &[&[usize]] = match number.digits {
         [3, 4 | 7, ..] => &[&[15], &[4, 6, 5], &[4, 4, 4, 3]],
         [3, 0 | 6 | 8, ..] => &[&[14], &[4, 6, 4]],
-        [4..=6, ..] | [2, 2..=7, ..] | [3, 5, ..] | [9, 6, 8, ..] => {
-            &[&[16], &[4, 4, 4, 4]]
-        }
+        [4..=6, ..] | [2, 2..=7, ..] | [3, 5, ..] | [9, 6, 8, ..] => &[&[16], &[4, 4, 4, 4]],
         _ => return false,
     };
     let luhn = number.digits.iter().rev().enumerate().map(|(index, &value)| match index % 2 {

@@ -87,7 +87,8 @@ impl<'a> Run<'a> {
 
     /// Each way to take a number of seven digits or more from the start of the run, the longest first.
     pub(super) fn numbers(&self) -> impl Iterator<Item = Number<'_>> {
-        let ends = (0..self.groups.len()).rev().filter(|&last| self.groups[last].may_end(self.text));
+        let ends =
+            (0..self.groups.len()).rev().filter(|&last| self.groups[last].may_end(self.text));
         ends.map(|last| {
             let groups = &self.groups[..=last];
             let digits = &self.digits[..groups.iter().map(|group| group.digits).sum()];
@@ -127,7 +128,8 @@ impl Number<'_> {
     /// What stands just before it on its line, or on the line above where it starts one.
     pub(super) fn before(&self) -> &str {
         let start = self.range().start;
-        let near = &self.text[self.text.ceil_char_boundary(start.saturating_sub(CONTEXT_BYTES))..start];
+        let near =
+            &self.text[self.text.ceil_char_boundary(start.saturating_sub(CONTEXT_BYTES))..start];
         near.trim_end_matches(is_bidi_mark)
     }
 
@@ -161,14 +163,20 @@ impl Number<'_> {
             None => true,
         };
         let is_free_after = match after.next() {
-            Some('.' | '-') => !after.next().is_some_and(|c| c.is_ascii_digit() || c.is_ascii_lowercase()),
-            Some(',' | ':' | '٫' | '٬') => !is_digit(after.next()) || self.digits.len() >= 10 && self.groups.len() == 1,
+            Some('.' | '-') => {
+                !after.next().is_some_and(|c| c.is_ascii_digit() || c.is_ascii_lowercase())
+            }
+            Some(',' | ':' | '٫' | '٬') => {
+                !is_digit(after.next()) || self.digits.len() >= 10 && self.groups.len() == 1
+            }
             Some('x') => true,
             Some(c) => !c.is_ascii_alphanumeric() && !"_%$€£@".contains(c),
             None => true,
         };
         let word = self.before().rsplit(char::is_whitespace).next().unwrap_or_default();
         let is_in_path = word.contains('/') && word.contains(|c: char| c.is_ascii_lowercase());
-        is_free_before && is_free_after && (!is_in_path || word.ends_with(':') || word.ends_with("wa.me/"))
+        is_free_before
+            && is_free_after
+            && (!is_in_path || word.ends_with(':') || word.ends_with("wa.me/"))
     }
 }

@@ -31,7 +31,8 @@ pub(super) fn range_of(number: &Number<'_>, last: Option<usize>) -> Option<Range
     // Right-to-left text is often typed with the plus last, so that it shows first.
     let ends_in_plus = number.after().starts_with('+') && !before.is_ascii() && digits.len() >= 11;
     let follows_phone = last.and_then(|end| text.get(end..range.start)).is_some_and(|between| {
-        between.len() < 8 && ["/", ",", "،", "-", "–", "|", "or", "أو", "و"].contains(&between.trim())
+        between.len() < 8
+            && ["/", ",", "،", "-", "–", "|", "or", "أو", "و"].contains(&between.trim())
     });
     let is_phone = match cue(before) {
         _ if has_plus => digits.len() >= 9 && digits[0] != 0,
@@ -49,7 +50,9 @@ pub(super) fn range_of(number: &Number<'_>, last: Option<usize>) -> Option<Range
         range.end += text[range.end..].find('+')? + 1;
     }
     let inside = &text[range.clone()];
-    if text[..range.start].ends_with('(') && inside.matches(')').count() > inside.matches('(').count() {
+    if text[..range.start].ends_with('(')
+        && inside.matches(')').count() > inside.matches('(').count()
+    {
         range.start -= 1;
     }
     Some(range)
@@ -62,7 +65,8 @@ enum Cue {
 
 /// What the last three words before a number say of it, unless another number or a sentence's end comes between.
 fn cue(before: &str) -> Option<Cue> {
-    let clause = before.rsplit(|c: char| c.is_numeric() || "=;\"!?".contains(c)).next()?.to_lowercase();
+    let clause =
+        before.rsplit(|c: char| c.is_numeric() || "=;\"!?".contains(c)).next()?.to_lowercase();
     let words = clause.rsplit(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
     words.take(3).find_map(|word| {
         let is_it = |cue: &str| cue == word || (cue >= "\u{600}" && word.contains(cue));
@@ -82,7 +86,8 @@ fn is_quantity(number: &Number<'_>) -> bool {
         && number.groups[1..].iter().all(|group| group.digits == 3)
         && number.digits.ends_with(&[0, 0, 0])
         && number.digits[0] != 0;
-    let is_international = number.before().ends_with('+') && number.groups[0].digits <= 3 && number.digits.len() > 10;
+    let is_international =
+        number.before().ends_with('+') && number.groups[0].digits <= 3 && number.digits.len() > 10;
     (dots == 1 && !is_international)
         || (dots == 3 && number.groups.len() == 4 && is_short(3) && !is_international)
         || (dots > 0 && dots + 2 < number.groups.len())
@@ -92,9 +97,13 @@ fn is_quantity(number: &Number<'_>) -> bool {
 fn starts_with_date(number: &Number<'_>) -> bool {
     let is_year = |at: usize| matches!(number.digits[at..], [1, 9, ..] | [2, 0, ..]);
     match number.groups {
-        [year, month, day, ..] if (year.digits, month.digits, day.digits) == (4, 2, 2) => is_year(0),
+        [year, month, day, ..] if (year.digits, month.digits, day.digits) == (4, 2, 2) => {
+            is_year(0)
+        }
         [day, month, year, ..] if day.digits <= 2 && month.digits <= 2 && year.digits == 4 => {
-            is_year(day.digits + month.digits) && day.gap == month.gap && day.gap != Some(Gap::Space)
+            is_year(day.digits + month.digits)
+                && day.gap == month.gap
+                && day.gap != Some(Gap::Space)
         }
         _ => false,
     }
@@ -120,7 +129,9 @@ fn starts_with_trunk_prefix(number: &Number<'_>) -> bool {
     let digits = number.digits;
     let is_unbroken = number.groups.len() == 1;
     let has_length = match digits {
-        [0, 0, 1..=9, ..] => (12..=15).contains(&digits.len()) && (!is_unbroken || matches!(digits[2], 2..=4 | 9)),
+        [0, 0, 1..=9, ..] => {
+            (12..=15).contains(&digits.len()) && (!is_unbroken || matches!(digits[2], 2..=4 | 9))
+        }
         // Unbroken digits are taken only where they have the form of a mobile number.
         [0, 5..=7 | 9, ..] if is_unbroken => (10..=11).contains(&digits.len()),
         [0, 1 | 3 | 8, ..] if is_unbroken => digits.len() == 11,
@@ -128,7 +139,8 @@ fn starts_with_trunk_prefix(number: &Number<'_>) -> bool {
         _ => false,
     };
     // Pairs that only rise are days, pages or lottery numbers.
-    let is_series = number.groups.iter().all(|group| group.digits == 2) && digits.chunks(2).is_sorted();
+    let is_series =
+        number.groups.iter().all(|group| group.digits == 2) && digits.chunks(2).is_sorted();
     let only_spaces = !is_unbroken && number.gaps().all(|gap| gap == Gap::Space);
     has_length
         && number.groups.iter().skip(usize::from(digits[1] == 0) * 2).all(|group| group.digits >= 2)

@@ -111,7 +111,8 @@ pub fn find_flaw(text: &str, language: Option<&Language>) -> Option<Flaw> {
     if lines.is_empty() {
         return Some(Flaw::Short);
     }
-    let (chars, breaks) = (text.chars().count(), memchr::memchr_iter(b'\n', text.as_bytes()).count());
+    let (chars, breaks) =
+        (text.chars().count(), memchr::memchr_iter(b'\n', text.as_bytes()).count());
     let (repeated_lines, repeated_chars) = repetition::repeated_lines(&lines);
     if share(repeated_lines, lines.len()) > limits.repeated_lines {
         return Some(Flaw::RepeatedLines);

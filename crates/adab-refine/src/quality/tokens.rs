@@ -198,7 +198,10 @@ impl Tokenizer {
         self.chars.get(c).class == Class::Other
             && match c.is_ascii() {
                 true => b",:;!?()[]{}<>_#*&'\"`".contains(&(c as u8)),
-                false => "،؛؟۔٪।…¿¡·”“‘´’‚„»«—–。？！，、；：～「」『』（）【】《》".contains(c) || is_icon(c),
+                false => {
+                    "،؛؟۔٪।…¿¡·”“‘´’‚„»«—–。？！，、；：～「」『』（）【】《》".contains(c)
+                        || is_icon(c)
+                }
             }
     }
 

@@ -46,6 +46,7 @@ fn a_copy_with_small_edits_gives_way_to_the_first() {
 
 #[test]
 fn pages_of_one_template_are_not_chained_together() {
-    let texts: Vec<_> = (0..300).map(|seed| [words(1, 100), words(100 + seed, 55)].concat()).collect();
+    let texts: Vec<_> =
+        (0..300).map(|seed| [words(1, 100), words(100 + seed, 55)].concat()).collect();
     assert_eq!(originals_of(&texts), (0..300).collect::<Vec<_>>());
 }

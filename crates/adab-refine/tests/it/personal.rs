@@ -28,7 +28,11 @@ fn personal_data_is_masked() {
         ("4111 1111 1111 1111, 3782-822463-10005", "[card], [card]"),
         ("بطاقتي ٤١١١١١١١١١١١١١١١", "بطاقتي [card]"),
     ];
-    let wrong: Vec<_> = cases.iter().filter(|(text, masked)| mask(text).text != *masked).map(|(text, _)| mask(text).text).collect();
+    let wrong: Vec<_> = cases
+        .iter()
+        .filter(|(text, masked)| mask(text).text != *masked)
+        .map(|(text, _)| mask(text).text)
+        .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
@@ -48,7 +52,8 @@ fn years_prices_isbns_versions_and_code_stay() {
         "01 02 03 04 05 and 100 200 3000",
         "4111 1111 1111 1112 and GB82WEST12345698765433",
     ];
-    let wrong: Vec<_> = cases.iter().filter(|text| mask(text).text != **text).map(|text| mask(text).text).collect();
+    let wrong: Vec<_> =
+        cases.iter().filter(|text| mask(text).text != **text).map(|text| mask(text).text).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 

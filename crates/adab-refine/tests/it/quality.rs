@@ -15,7 +15,13 @@ fn each_rule_names_its_flaw() {
         (format!("{good} {}", "buy now ".repeat(60)), Some(Flaw::TopNgram)),
         (format!("{good} {}", good.replace('\n', " ")), Some(Flaw::RepeatedNgrams)),
         (lines(10, |words| words), Some(Flaw::FewSentences)),
-        (good.replace(' ', "\n") .replace("the\n", "").replace("\nand\nmore.", "").replace('\n', ".\n"), Some(Flaw::List)),
+        (
+            good.replace(' ', "\n")
+                .replace("the\n", "")
+                .replace("\nand\nmore.", "")
+                .replace('\n', ".\n"),
+            Some(Flaw::List),
+        ),
         (lines(3, |words| words + "."), Some(Flaw::Short)),
         (lines(10, |words| format!("- {words}.")), Some(Flaw::Bullets)),
         (lines(10, |words| words + "..."), Some(Flaw::Ellipses)),
