@@ -19,13 +19,15 @@ Content-Usage: /usage-train train-ai=n
 User-agent: adab-Extended
 Disallow: /extended
 
+User-agent: __usage_ai-training
+Disallow: /shared
+
 User-agent: GPTBot
 Disallow: /others-blocked
 ";
 const BY_PATH: &str = "/disallowed /signal-train /signal-reference /signal-immediate /usage-train /extended \
-    /others-blocked /tdm-file";
-const DIRECTIVES: &str =
-    "noindex none noai nosnippet max-snippet:0 noarchive nocache unavailable_after:2001-01-01";
+    /others-blocked /shared /tdm-file";
+const DIRECTIVES: &str = "noindex none noai nosnippet max-snippet:0 noarchive nocache ai-training:disallow unavailable_after:2001-01-01";
 const HEADERS: [(&str, &str); 4] = [
     ("tdm-reservation", "1"),
     ("Content-Signal", "ai-train=no"),
@@ -39,7 +41,7 @@ const TAGS: [&str; 2] = [
 const RSL: &str = r#"<rsl xmlns="https://rslstandard.org/rsl"><content url="/"><license>
     <permits type="usage">search ai-input</permits></license></content></rsl>"#;
 const XMP: &str = "http://ns.adobe.com/xap/1.0/\0<x:xmpmeta xmlns:x='adobe:ns:meta/'><rdf:RDF><rdf:Description \
-    xmlns:p='http://ns.useplus.org/ldf/xmp/1.0/' p:DataMining='http://ns.useplus.org/ldf/vocab/DMI-PROHIBITED'/>\
+    xmlns:p='http://ns.useplus.org/ldf/xmp/1.0/' p:DataMining='http://ns.useplus.org/ldf/vocab/DMI-PROHIBITED-AIMLTRAINING'/>\
     </rdf:RDF></x:xmpmeta>";
 
 fn jpeg(metadata: &str, marker: &str) -> Reply {
