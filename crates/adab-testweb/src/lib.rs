@@ -86,13 +86,18 @@ impl Web {
     /// Starts a site on a free port: of this loopback address, or of 127.0.0.1 where `host` is a name.
     /// It answers 404 until it is told otherwise, and stops when it is dropped. Panics if it cannot listen.
     pub fn site(&self, host: &str) -> Site {
-        Site::start(self.clone(), host, address_of(host), server::Security::None)
+        self.site_at(host, 0)
+    }
+
+    /// As [`Web::site`], on this port, for a site that stored URLs name.
+    pub fn site_at(&self, host: &str, port: u16) -> Site {
+        Site::start(self.clone(), host, (address_of(host), port).into(), server::Security::None)
     }
 
     /// As [`Web::site`], over HTTPS. [`Site::certificate`] is the PEM certificate to trust.
     #[cfg(feature = "tls")]
     pub fn tls_site(&self, host: &str) -> Site {
-        Site::start(self.clone(), host, address_of(host), tls::self_signed(host))
+        Site::start(self.clone(), host, (address_of(host), 0).into(), tls::self_signed(host))
     }
 
     /// Every request so far, in order of arrival.

@@ -1,7 +1,7 @@
 //! One origin and its script.
 
 use std::collections::HashMap;
-use std::net::{IpAddr, SocketAddr, TcpListener, TcpStream};
+use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
@@ -39,8 +39,8 @@ impl Script {
 }
 
 impl Site {
-    pub(crate) fn start(web: Web, host: &str, address: IpAddr, security: Security) -> Self {
-        let listener = TcpListener::bind((address, 0)).expect("a free port on loopback");
+    pub(crate) fn start(web: Web, host: &str, address: SocketAddr, security: Security) -> Self {
+        let listener = TcpListener::bind(address).expect("a free port on loopback");
         let address = listener.local_addr().expect("a bound socket has an address");
         let origin = format!("{}://{host}:{}", security.scheme(), address.port());
         let script = Arc::new(Script {
