@@ -2,21 +2,31 @@
 
 mod database;
 mod network;
+mod remembered;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
+use adab_folder::Overrides;
 use adab_policy::{BULK_DELAY, Identity, Limits, PaceSettings, Policy, Purpose, Scope, parse_host};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use self::database::Database;
 pub use self::network::{NetworkOptions, Resolve, parse_dns_server};
 use crate::{Clock, Error};
 
 /// The settings of a crawl, a download or a client. The defaults are safe; only the contact must be given.
-#[derive(Clone, Debug)]
+///
+/// An output folder [remembers](Options::recall) every field that is serialised.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
 #[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
 pub struct Options {
+    /// The remembered options that this run does not keep.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(skip)]
+    pub overrides: Overrides,
+
     /// Where site owners can reach you: a URL or an e-mail address, sent with every request
     #[cfg_attr(
         feature = "clap",
@@ -72,6 +82,7 @@ pub struct Options {
     pub exclude: Vec<String>,
     /// A file of domains and URLs that are never requested; repeatable
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE", help_heading = "Scope"))]
+    #[serde(skip)]
     pub blocklist: Vec<PathBuf>,
     /// Don't read the sitemaps that robots.txt names
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Scope"))]
@@ -84,9 +95,11 @@ pub struct Options {
     pub exhaustive: bool,
     /// End after this many pages; the same command then goes on from there
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", help_heading = "Scope"))]
+    #[serde(skip)]
     pub max_pages: Option<usize>,
     /// Begin a new run over an existing folder, asking only for what has changed
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Scope"))]
+    #[serde(skip)]
     pub refresh: bool,
 
     /// Render pages in Chromium, for text and links that scripts add
@@ -97,6 +110,7 @@ pub struct Options {
         feature = "clap",
         arg(long, value_name = "PATH", requires = "render", help_heading = "Rendering")
     )]
+    #[serde(skip)]
     pub browser: Option<PathBuf>,
     /// The screen that pages are laid out for
     #[cfg_attr(
@@ -113,6 +127,7 @@ pub struct Options {
 
     /// How servers are reached.
     #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
     pub network: NetworkOptions,
 
     /// The size at which a new WARC file is begun
@@ -120,13 +135,16 @@ pub struct Options {
     pub warc_size: u64,
     /// This worker's name, in the log and in WARC file names; made up once for each folder by default
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", help_heading = "Output"))]
+    #[serde(skip)]
     pub worker: Option<String>,
 
     /// A PostgreSQL database through which workers share one crawl; the password may be in PGPASSWORD
     #[cfg_attr(feature = "clap", arg(long, value_name = "URL", help_heading = "Fleet"))]
+    #[serde(skip)]
     pub frontier: Option<Database>,
     /// With --out s3://, where segments wait for their upload; under the user's data folder by default
     #[cfg_attr(feature = "clap", arg(long, value_name = "DIR", help_heading = "Fleet"))]
+    #[serde(skip)]
     pub spool: Option<PathBuf>,
     /// With --out s3://, the longest that a segment stays open
     #[cfg_attr(feature = "clap", arg(long, value_name = "SECONDS", default_value_t = Options::UPLOAD_EVERY, help_heading = "Fleet"))]
@@ -134,15 +152,18 @@ pub struct Options {
 
     /// Size and trap limits.
     #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
     pub limits: Limits,
     /// The clock, which only tests replace. With a simulated one, no public address is contacted.
     #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
     pub clock: Clock,
 }
 
 /// The screen that rendered pages are laid out for. The User-Agent is the same for both.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
 pub enum Viewport {
     /// A laptop's
     #[default]
@@ -168,6 +189,7 @@ impl Options {
     /// The defaults, with this contact.
     pub fn new(contact: impl Into<String>) -> Self {
         Self {
+            overrides: Overrides::default(),
             contact: contact.into(),
             token: Identity::DEFAULT_TOKEN.to_owned(),
             user_agent: None,
@@ -250,7 +272,7 @@ impl Options {
         policy.pace.delay = self.delay.map(Duration::from_secs_f64);
         policy.pace.bulk_hosts = hosts(&self.bulk_host)?;
         policy.pace.own_hosts = hosts(&self.own_host)?;
-        policy.allowed_networks.clone_from(&self.network.allow_network);
+        policy.allowed_networks = self.network.allowed_networks();
         policy.limits = self.limits.clone();
         Ok(policy)
     }
@@ -310,7 +332,7 @@ impl Options {
             &self.include,
             &self.exclude,
             self.images,
-            self.render.then_some(self.viewport),
+            self.render.then(|| format!("{:?}", self.viewport)),
         ))
     }
 }

@@ -62,7 +62,7 @@ impl Engine {
         let now = self.clock().now();
         let decide = |may_contact| {
             let stop = stop_of(host, request.url, now);
-            let known = Known { may_contact, ..self.known(request, stop.as_ref()) };
+            let known = Known { may_contact, ..self.known(request, host, stop.as_ref()) };
             admit(&request.candidate(), &known, self.policy(), now).ok()
         };
         let admission = match decide(None) {
@@ -90,7 +90,7 @@ impl Engine {
             robots: found.robots.as_ref().map(|robots| &robots.value),
             tdm: found.tdm.as_ref().map(|tdm| &tdm.value),
             policies: &policies,
-            ..self.known(request, stop.as_ref())
+            ..self.known(request, host, stop.as_ref())
         };
         let robots_expire = found.robots.as_ref().map_or(Timestamp::MAX, |robots| robots.expires);
         let expires =
@@ -107,12 +107,13 @@ impl Engine {
     }
 
     /// What is known of a request without the network.
-    fn known<'a>(&self, request: &Request<'_>, stop: Option<&Stop>) -> Known<'a> {
+    fn known<'a>(&self, request: &Request<'_>, host: &Host, stop: Option<&Stop>) -> Known<'a> {
         let is_document = request.kind.document().is_some();
         Known {
             stop: stop.map(|stop| stop.rule),
             taken_down: !is_document && self.takedowns.read().covers(request.url),
-            blocked: self.blocklist.blocks(request.url),
+            blocked: self.blocklist.blocks(request.url)
+                || host.has_address(|address| self.blocklist.blocks_address(address)),
             ..Known::NOTHING
         }
     }

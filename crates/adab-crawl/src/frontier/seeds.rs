@@ -51,7 +51,10 @@ impl Seeds {
         let rows = UrlList::open(path, column)?;
         let file = path.metadata().ok().filter(|file| file.is_file() && path != Path::new("-"));
         let identity = file.map(|file| {
-            key_of(&(path.canonicalize().ok(), file.len(), file.modified().ok(), column))
+            // JSON cannot hold a path that is not UTF-8, so such a path is escaped.
+            let name =
+                |path: PathBuf| path.to_str().map_or_else(|| format!("{path:?}"), str::to_owned);
+            key_of(&(path.canonicalize().ok().map(name), file.len(), file.modified().ok(), column))
         });
         self.sources.push((path.to_owned(), column.map(str::to_owned)));
         self.lists.push(List { rows, identity });

@@ -87,6 +87,11 @@ impl Host {
         }
     }
 
+    /// Whether it has been looked up, and any of its addresses is of this kind.
+    pub(crate) fn has_address(&self, is_of_kind: impl Fn(std::net::IpAddr) -> bool) -> bool {
+        matches!(&*self.addresses.lock(), Some(Addresses::Permitted(all)) if all.iter().copied().any(is_of_kind))
+    }
+
     pub(crate) fn name(&self) -> &str {
         &self.shared.name
     }

@@ -6,16 +6,20 @@ use std::str::FromStr;
 
 use adab_policy::{address_opened_by, parse_host};
 use ipnet::IpNet;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 /// The options for staging sites, private networks and tests.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 #[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
 pub struct NetworkOptions {
     /// A network that may be contacted although it is not public; repeatable
     #[cfg_attr(feature = "clap", arg(long, value_name = "CIDR", value_parser = parse_network, help_heading = "Network"))]
     pub allow_network: Vec<IpNet>,
+    /// The addresses that [typed URLs](NetworkOptions::allow_typed) have opened.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub typed_addresses: Vec<IpAddr>,
     /// An address to use for a host, in place of DNS; repeatable
     #[cfg_attr(feature = "clap", arg(long, value_name = "HOST=ADDRESS", help_heading = "Network"))]
     pub resolve: Vec<Resolve>,
@@ -30,11 +34,21 @@ pub struct NetworkOptions {
 impl NetworkOptions {
     /// Opens the address of a URL that the operator typed, if it names a non-public one literally (I6).
     pub fn allow_typed(&mut self, url: &Url) {
-        for network in address_opened_by(url).into_iter().map(IpNet::from) {
-            if !self.allow_network.contains(&network) {
-                self.allow_network.push(network);
+        for address in address_opened_by(url) {
+            if !self.typed_addresses.contains(&address) {
+                self.typed_addresses.push(address);
             }
         }
+    }
+
+    /// The non-public networks that may be contacted.
+    pub(crate) fn allowed_networks(&self) -> Vec<IpNet> {
+        let typed = self.typed_addresses.iter().map(|&address| IpNet::from(address));
+        self.allow_network
+            .iter()
+            .copied()
+            .chain(typed.filter(|it| !self.allow_network.contains(it)))
+            .collect()
     }
 
     /// A key that changes with these options.
@@ -44,12 +58,27 @@ impl NetworkOptions {
 }
 
 /// An address to use for a host, written `HOST=ADDRESS`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub struct Resolve {
     /// The host, in lower case and punycode.
     pub host: String,
     /// Its address. A non-public one must be allowed too.
     pub address: IpAddr,
+}
+
+impl From<Resolve> for String {
+    fn from(Resolve { host, address }: Resolve) -> Self {
+        format!("{host}={address}")
+    }
+}
+
+impl TryFrom<String> for Resolve {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
 }
 
 impl FromStr for Resolve {
