@@ -11,7 +11,8 @@ use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey as Setting};
 use object_store::buffered::BufWriter;
 use object_store::path::Path as Key;
 use object_store::{
-    BackoffConfig, ClientConfigKey, GetOptions, GetRange, ObjectStore, RetryConfig,
+    BackoffConfig, ClientConfigKey, GetOptions, GetRange, ObjectMeta, ObjectStore, ObjectStoreExt,
+    PutPayload, RetryConfig,
 };
 use tokio::io::AsyncWriteExt;
 use tokio::runtime::Runtime;
@@ -187,24 +188,39 @@ impl Bucket {
         })
     }
 
+    /// Stores an empty object, or gives one a new date.
+    pub(crate) fn touch(&self, name: &str) -> Result<(), BucketError> {
+        let key = self.key(name)?;
+        let stored = self.runtime.block_on(self.store.put(&key, PutPayload::new()));
+        stored.map(drop).map_err(self.failed(name))
+    }
+
+    pub(crate) fn delete(&self, name: &str) -> Result<(), BucketError> {
+        self.runtime.block_on(self.store.delete(&self.key(name)?)).map_err(self.failed(name))
+    }
+
     /// The names of all objects under the location, sorted.
     pub fn list(&self) -> Result<Vec<String>, BucketError> {
-        let name = |key: &Key| {
-            Some(
-                key.prefix_match(&self.prefix)?
-                    .map(|part| part.as_ref().to_owned())
-                    .collect::<Vec<_>>()
-                    .join("/"),
-            )
+        Ok(self.dated(&self.prefix)?.into_iter().map(|(name, _)| name).collect())
+    }
+
+    /// The objects in a folder, each with the second at which it was stored by the server's clock.
+    pub(crate) fn list_dated(&self, folder: &str) -> Result<Vec<(String, i64)>, BucketError> {
+        self.dated(&self.key(folder)?)
+    }
+
+    fn dated(&self, prefix: &Key) -> Result<Vec<(String, i64)>, BucketError> {
+        let describe = |object: ObjectMeta| {
+            let parts = object.location.prefix_match(&self.prefix)?;
+            let parts: Vec<String> = parts.map(|part| part.as_ref().to_owned()).collect();
+            Some((parts.join("/"), object.last_modified.timestamp()))
         };
-        let listing = self
-            .store
-            .list(Some(&self.prefix))
-            .try_filter_map(async |object| Ok(name(&object.location)))
-            .try_collect();
-        let mut names: Vec<String> = self.runtime.block_on(listing).map_err(self.failed(""))?;
-        names.sort();
-        Ok(names)
+        let listing =
+            self.store.list(Some(prefix)).try_filter_map(async |object| Ok(describe(object)));
+        let mut objects: Vec<_> =
+            self.runtime.block_on(listing.try_collect()).map_err(self.failed(""))?;
+        objects.sort();
+        Ok(objects)
     }
 }
 

@@ -6,7 +6,9 @@
 //! Every call blocks, so none may be made on an async runtime's own thread.
 
 mod bucket;
+mod lock;
 mod mirror;
 
 pub use bucket::{Bucket, BucketError};
+pub use lock::TakedownLock;
 pub use mirror::{Mirror, Part};

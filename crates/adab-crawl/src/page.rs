@@ -123,7 +123,8 @@ impl Handler<'_> {
             }
             _ => self.keep(&mut task, &mut received, &mut change).await?,
         }
-        let Received { line, host, retry_at, headers, content, .. } = received;
+        let Received { mut line, host, retry_at, headers, content, .. } = received;
+        line.depth = Some(task.depth);
         let body = (self.wants_bodies && line.outcome == Outcome::Stored).then_some(content.body);
         change.settled.push(Settled { fate: fate(&line, retry_at), task });
         change.hosts.push(host.shared.clone());
@@ -384,7 +385,7 @@ fn archive(
     }
 }
 
-fn fate(line: &Line, retry_at: Option<Timestamp>) -> Fate {
+pub(crate) fn fate(line: &Line, retry_at: Option<Timestamp>) -> Fate {
     let is_image = || {
         line.signals
             .iter()

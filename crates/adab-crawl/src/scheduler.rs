@@ -13,6 +13,7 @@ use tokio::time::MissedTickBehavior;
 
 use crate::error::Halt;
 use crate::frontier::Seeds;
+use crate::replay::replay;
 use crate::store::{MOST_VISITS, Requeue};
 use crate::visit::Shared;
 use crate::visit::visit;
@@ -69,6 +70,7 @@ impl Scheduler {
         let crawl = self.crawl.clone();
         let engine = &crawl.engine;
         self.catch_up().await?;
+        replay(engine, &crawl.frontier).await?;
         let mut importing = Some(self.import(seeds));
         let mut ticks = tokio::time::interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);

@@ -236,8 +236,8 @@ impl Visit<'_> {
         }
         let Some(key) = task.route.variant_of else { return Ok(false) };
         let name = task.host().to_owned();
-        let original = engine.writer.ask(move |store| store.url_of(&name, key)).await?;
-        Ok(original.is_none_or(|original| original == task.url.as_str()))
+        let original = engine.writer.ask(move |store| store.task(&name, key)).await?;
+        Ok(original.is_none_or(|original| original.url == task.url))
     }
 
     fn add_sitemaps(&mut self, change: &mut Change) {

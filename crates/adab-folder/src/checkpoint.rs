@@ -1,4 +1,4 @@
-//! How far the log and the archive reach, and their repair after a crash.
+//! How far the log and the archive reach.
 
 use std::fs::{self, OpenOptions};
 use std::path::{Path, PathBuf};
@@ -38,6 +38,13 @@ pub struct Checkpoint {
     /// The byte from which lines were lost, until the crawler has queued their URLs again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub redo_from: Option<u64>,
+    /// The byte from which lines were found past an earlier checkpoint, until the state holds the waits, stops,
+    /// documents and downloads that they record.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unread_from: Option<u64>,
+    /// The same for the frontier, which only a crawl can bring up to date, since that depends on its scope.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unqueued_from: Option<u64>,
 }
 
 impl Checkpoint {
@@ -58,58 +65,14 @@ impl Checkpoint {
 
     /// A checkpoint at the log's last whole line that leaves the archive alone, for a folder whose state is elsewhere.
     pub(crate) fn of_log(folder: &Folder) -> Result<Self, FolderError> {
-        let mut checkpoint = Self::empty(false);
-        checkpoint.written.warcs = u32::MAX;
-        checkpoint.adopt_lines(folder)?;
-        Ok(checkpoint)
-    }
-
-    /// Moves the checkpoint past the whole lines that follow it, as a takedown adds them to a fleet's folder.
-    pub fn adopt_lines(&mut self, folder: &Folder) -> Result<(), FolderError> {
-        let mut log = folder.log()?;
-        log.skip_to(self.written.log)?;
+        let (mut log, mut written) = (folder.log()?, FileOffsets::default());
         while let Some(line) = log.next_raw()? {
             // A broken link stays in the log for `verify` to report.
-            self.written.chain.follow(line.bytes);
-            self.written.log += line.bytes.len() as u64 + 1;
+            written.chain.follow(line.bytes);
+            written.log += line.bytes.len() as u64 + 1;
         }
-        self.synced = self.written.clone();
-        Ok(())
-    }
-
-    /// Where a power cut has left the files short of this checkpoint, moves it back to what was synced.
-    /// Whatever was logged from then on must be done again.
-    pub fn fall_back_if_short(&mut self, folder: &Folder) -> Result<(), FolderError> {
-        if let Some((path, length)) = self.synced.shortfall(folder) {
-            return Err(FolderError::damaged(
-                &path,
-                format!(
-                    "it should hold at least {length} bytes; restore it, or crawl into a new folder"
-                ),
-            ));
-        }
-        // Only a file that was finished and synced can have been moved away.
-        let is_missing = self.written.warc_length != self.synced.warc_length
-            && !folder.warc_path().join(&self.written.warc).is_file();
-        if is_missing || self.written.shortfall(folder).is_some() {
-            self.written = self.synced.clone();
-            self.redo_from.get_or_insert(self.written.log);
-        }
-        Ok(())
-    }
-
-    /// Cuts off what was written after this checkpoint.
-    pub fn repair(&self, folder: &Folder) -> Result<(), FolderError> {
-        let mut log = folder.log()?;
-        log.skip_to(self.written.log)?;
-        // A process that closed its files left no whole line past the checkpoint, so this state is an old copy.
-        if self.closed && log.next_raw()?.is_some() {
-            return Err(FolderError::damaged(
-                &folder.log_path(),
-                "it holds lines that the crawl's state does not know",
-            ));
-        }
-        self.written.cut(folder)
+        written.warcs = u32::MAX;
+        Ok(Self { synced: written.clone(), written, ..Self::default() })
     }
 }
 
@@ -123,11 +86,21 @@ impl FileOffsets {
     }
 
     /// A file that is shorter than it should be. A missing WARC was moved away whole, as finished ones may be.
-    fn shortfall(&self, folder: &Folder) -> Option<(PathBuf, u64)> {
+    pub(crate) fn shortfall(&self, folder: &Folder) -> Option<(PathBuf, u64)> {
         let warc = Some(folder.warc_path().join(&self.warc)).filter(|path| path.is_file());
         let files =
             [self.log_file(folder)].into_iter().chain(warc.map(|path| (path, self.warc_length)));
         files.into_iter().find(|(path, length)| length_of(path) < *length)
+    }
+
+    /// Makes the log and the open WARC file outlast a power cut.
+    pub(crate) fn sync(&self, folder: &Folder) -> Result<(), FolderError> {
+        let paths = [folder.warc_path().join(&self.warc), self.log_file(folder).0];
+        for path in paths.iter().filter(|path| path.is_file()) {
+            let file = OpenOptions::new().append(true).open(path);
+            file.and_then(|file| file.sync_data()).map_err(FolderError::io(path))?;
+        }
+        Ok(())
     }
 
     /// Removes whatever lies past these offsets.
@@ -145,7 +118,7 @@ impl FileOffsets {
         for path in folder.warc_files()? {
             if path.ends_with(&self.warc) && !self.warc.is_empty() {
                 truncate(&path, self.warc_length)?;
-            } else if warc_number(&path).is_some_and(|number| number >= self.warcs) {
+            } else if Folder::warc_number(&path).is_some_and(|number| number >= self.warcs) {
                 fs::remove_file(&path).map_err(FolderError::io(&path))?;
             }
         }
@@ -157,7 +130,7 @@ impl FileOffsets {
         let warcs = folder
             .warc_files()?
             .into_iter()
-            .filter(|path| warc_number(path).is_some_and(|number| number < self.warcs));
+            .filter(|path| Folder::warc_number(path).is_some_and(|number| number < self.warcs));
         Ok(warcs
             .chain(
                 folder
@@ -172,8 +145,4 @@ impl FileOffsets {
 
 fn length_of(path: &Path) -> u64 {
     path.metadata().map_or(0, |metadata| metadata.len())
-}
-
-fn warc_number(path: &Path) -> Option<u32> {
-    path.file_name()?.to_str()?.strip_prefix("adab-")?.split_once('-')?.0.parse().ok()
 }

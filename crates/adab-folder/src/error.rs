@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::FORMAT;
+use crate::{FORMAT, Folder};
 
 /// Why a folder cannot be read. Each message names the file and the cause.
 #[derive(Debug, thiserror::Error)]
@@ -29,6 +29,24 @@ pub enum FolderError {
         /// The file.
         path: PathBuf,
         /// What is wrong with it.
+        cause: String,
+    },
+    /// The state cannot be used, and can be made again from the log.
+    #[error("{} {cause}; `adab rebuild {}` makes it again from the log and the archive", Folder::at(folder).state_path().display(), folder.display())]
+    State {
+        /// The crawl's folder.
+        folder: PathBuf,
+        /// What is wrong with the state.
+        cause: String,
+    },
+    /// The log or the archive has lost its end.
+    #[error("{} is damaged: {cause}. Restore it, since what is lost may hold opt-outs, or go on without that by `adab rebuild {} --accept-loss`", path.display(), folder.display())]
+    Cut {
+        /// The crawl's folder.
+        folder: PathBuf,
+        /// The file.
+        path: PathBuf,
+        /// What shows the loss.
         cause: String,
     },
     /// The system refused.

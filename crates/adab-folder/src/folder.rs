@@ -1,13 +1,13 @@
 //! One worker's folder: where its files are, and the two small ones that every reader needs.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{FORMAT, FolderError, Log, Settings, Takedown};
+use crate::{Archive, FORMAT, FolderError, Log, Settings, Takedown};
 
 /// The paths of a crawl's output.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,6 +78,16 @@ impl Folder {
     /// The name of a worker's WARC file, counting from 0.
     pub fn warc_name(number: u32, worker: &str) -> String {
         format!("adab-{number:05}-{worker}.warc.gz")
+    }
+
+    /// The number in such a name.
+    pub fn warc_number(path: &Path) -> Option<u32> {
+        path.file_name()?.to_str()?.strip_prefix("adab-")?.split_once('-')?.0.parse().ok()
+    }
+
+    /// A reader of this folder's records.
+    pub fn archive(&self) -> Archive {
+        Archive::new(vec![self.warc_path()])
     }
 
     /// `partial/`, where a download stays until it is whole. Each file is named by its record id.
@@ -167,7 +177,7 @@ fn read_text(path: &Path) -> Result<String, FolderError> {
     }
 }
 
-fn read_lines<T: DeserializeOwned>(
+pub(crate) fn read_lines<T: DeserializeOwned>(
     path: &Path,
     finish: impl Fn(T, &str) -> T,
 ) -> Result<Vec<T>, FolderError> {
@@ -188,16 +198,26 @@ fn read_lines<T: DeserializeOwned>(
 /// Replaces the file whole, so that a crash cannot tear it.
 fn append_lines<T: Serialize>(path: &Path, values: &[T]) -> Result<(), FolderError> {
     let mut text = read_text(path)?.into_bytes();
-    let aside = path.with_extension("new");
-    let mut write = || {
-        for value in values {
-            serde_json::to_writer(&mut text, value)?;
-            text.push(b'\n');
-        }
-        let mut file = File::create(&aside)?;
-        file.write_all(&text)?;
+    for value in values {
+        serde_json::to_writer(&mut text, value)
+            .map_err(|error| FolderError::io(path)(error.into()))?;
+        text.push(b'\n');
+    }
+    replace_file(path, |file| io::Write::write_all(file, &text)).map_err(FolderError::io(path))
+}
+
+/// Writes a file beside `path`, syncs it and moves it there, so that a crash leaves the old file or the new one.
+/// Two processes must not replace one file at once.
+pub fn replace_file(
+    path: &Path,
+    write: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<()> {
+    // The draft has a fixed name, so that the next attempt removes what a kill has left.
+    let draft = path.with_added_extension("new");
+    let written = File::create(&draft).and_then(|mut file| {
+        write(&mut file)?;
         file.sync_all()?;
-        fs::rename(&aside, path)
-    };
-    write().map_err(FolderError::io(path))
+        fs::rename(&draft, path)
+    });
+    written.inspect_err(|_| _ = fs::remove_file(&draft))
 }

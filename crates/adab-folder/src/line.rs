@@ -151,6 +151,9 @@ pub struct Line {
     pub signals: Vec<Signal>,
     /// What came of it.
     pub outcome: Outcome,
+    /// How many link steps lie between a seed and a crawl's page or sitemap.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub depth: Option<u32>,
     /// When the request began, where there was one.
     #[serde(
         default,
@@ -284,6 +287,7 @@ impl Line {
             uses: Verdicts::ALLOWED.uses(),
             signals: Vec::new(),
             outcome: Outcome::NotRequested,
+            depth: None,
             sent_at: None,
             done_at: None,
             status: None,

@@ -33,8 +33,7 @@ impl LogAppender {
             }
             None => return Err(folder.lost_state()),
         };
-        checkpoint.fall_back_if_short(&folder)?;
-        checkpoint.repair(&folder)?;
+        checkpoint.recover(&folder)?;
         checkpoint.closed = false;
         let appender = Self { folder, settings, checkpoint, has_state, _lock };
         appender.commit()?;
@@ -66,10 +65,9 @@ impl LogAppender {
 
     /// Records that nothing lies past the log's end, and frees the folder.
     pub fn close(mut self) -> Result<(), FolderError> {
-        let warc = self.folder.warc_path().join(&self.checkpoint.written.warc);
-        for path in [warc, self.folder.log_path()].iter().filter(|path| path.is_file()) {
-            let file = OpenOptions::new().append(true).open(path);
-            file.and_then(|file| file.sync_data()).map_err(FolderError::io(path))?;
+        self.checkpoint.written.sync(&self.folder)?;
+        if !self.settings.uploaded {
+            self.folder.record_end(&self.checkpoint.written)?;
         }
         self.checkpoint.synced = self.checkpoint.written.clone();
         self.checkpoint.closed = true;

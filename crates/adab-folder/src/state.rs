@@ -1,12 +1,24 @@
-//! The checkpoint in `state.sqlite`, which is all that tools other than the crawler need of that file.
+//! What shows that a log has its end: the checkpoint in `state.sqlite`, and `signals.end`.
 
-use std::fs::File;
+use std::fmt::Display;
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
+use serde::{Deserialize, Serialize};
 
-use crate::{Checkpoint, Folder, FolderError};
+use crate::folder::read_lines;
+use crate::{Checkpoint, FORMAT, FileOffsets, Folder, FolderError, replace_file};
+
+/// `signals.end`: the log's length when a process last closed it.
+#[derive(Serialize, Deserialize)]
+struct LogEnd {
+    format: u32,
+    bytes: u64,
+}
+
+struct InUse;
 
 /// SQLite's layer that takes no locks of its own. The folder's lock stands in for them.
 const NO_LOCKS: &str = if cfg!(windows) { "win32-none" } else { "unix-none" };
@@ -15,30 +27,90 @@ impl Folder {
     /// The checkpoint that the crawl's state records, which shows whether lines were taken off the log's end. It is
     /// `None` where the folder has no state, or a crawl is using it. Nothing is written.
     pub fn checkpoint(&self) -> Result<Option<Checkpoint>, FolderError> {
-        let lock = File::open(self.lock_path()).ok();
-        let is_in_use = lock.as_ref().is_some_and(|lock| {
-            matches!(lock.try_lock_shared(), Err(std::fs::TryLockError::WouldBlock))
-        });
-        if is_in_use { Ok(None) } else { self.read_checkpoint() }
+        match self.lock_to_read() {
+            Err(InUse) => Ok(None),
+            Ok(_lock) => self.read_checkpoint(),
+        }
     }
 
-    /// Fails where the log is shorter than the state records, since the lost lines may be the ones that refuse a page.
+    /// Fails unless the log is known to have its end, since lost lines may be the ones that refuse a page.
     pub fn check_log_length(&self) -> Result<(), FolderError> {
-        let Ok(Some(checkpoint)) = self.checkpoint() else { return Ok(()) };
-        let (path, committed) = (self.log_path(), checkpoint.written.log);
-        if path.metadata().map_or(0, |file| file.len()) >= committed {
+        // A crawl that is running has checked it.
+        let Ok(_lock) = self.lock_to_read() else { return Ok(()) };
+        let length = self.log_path().metadata().map_or(0, |file| file.len());
+        self.check_recorded_end(length)?;
+        let is_elsewhere = self.settings()?.last().is_none_or(|last| last.fleet || last.uploaded);
+        if is_elsewhere {
             return Ok(());
         }
-        let advice = "restore it or, after a power cut, resume the crawl";
-        Err(FolderError::damaged(&path, format!("it should hold {committed} bytes; {advice}")))
+        match self.read_checkpoint()? {
+            Some(checkpoint) if length < checkpoint.synced.log => {
+                let cause = format!("it should hold {} bytes", checkpoint.written.log);
+                Err(self.cut(&self.log_path(), cause))
+            }
+            Some(checkpoint) if length < checkpoint.written.log => Err(FolderError::damaged(
+                &self.log_path(),
+                format!(
+                    "it should hold {} bytes; restore it or, after a power cut, resume the crawl",
+                    checkpoint.written.log
+                ),
+            )),
+            None if self.recorded_end()? != Some(length) => Err(self.lost_state()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Records the log's length in `signals.end`, so that a cut shows even where the state is lost or as old.
+    pub fn record_end(&self, offsets: &FileOffsets) -> Result<(), FolderError> {
+        let path = self.end_path();
+        let end = LogEnd { format: FORMAT, bytes: offsets.log };
+        replace_file(&path, |file| Ok(serde_json::to_writer(file, &end)?))
+            .map_err(FolderError::io(&path))
+    }
+
+    fn end_path(&self) -> PathBuf {
+        self.path().join("signals.end")
+    }
+
+    fn recorded_end(&self) -> Result<Option<u64>, FolderError> {
+        Ok(read_lines(&self.end_path(), |end: LogEnd, _| end)?.pop().map(|end| end.bytes))
+    }
+
+    pub(crate) fn check_recorded_end(&self, length: u64) -> Result<(), FolderError> {
+        match self.recorded_end()? {
+            Some(bytes) if length < bytes => Err(self.cut(
+                &self.log_path(),
+                format!("it should hold {bytes} bytes, with their records"),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// Keeps a writer out while the result lives. A folder that was copied without its lock file has no writer.
+    fn lock_to_read(&self) -> Result<Option<File>, InUse> {
+        let Ok(lock) = File::open(self.lock_path()) else { return Ok(None) };
+        match lock.try_lock_shared() {
+            Err(TryLockError::WouldBlock) => Err(InUse),
+            _ => Ok(Some(lock)),
+        }
     }
 
     /// The error for a folder that has output and no state.
     pub fn lost_state(&self) -> FolderError {
-        FolderError::damaged(
-            &self.state_path(),
-            "it is missing or empty, but the folder holds a crawl's output; restore it, or crawl into a new folder",
-        )
+        self.bad_state("is missing or empty")
+    }
+
+    /// The error for a state of which this is true.
+    pub fn bad_state(&self, cause: impl Display) -> FolderError {
+        FolderError::State { folder: self.path().to_owned(), cause: cause.to_string() }
+    }
+
+    pub(crate) fn cut(&self, path: &Path, cause: impl Display) -> FolderError {
+        FolderError::Cut {
+            folder: self.path().to_owned(),
+            path: path.to_owned(),
+            cause: cause.to_string(),
+        }
     }
 
     /// The caller holds the folder's lock.
@@ -50,9 +122,9 @@ impl Folder {
         let select = "SELECT json FROM notes WHERE key = ?";
         let json: Option<String> = open_to_read(&path)
             .and_then(|db| db.query_row(select, [Checkpoint::KEY], |row| row.get(0)).optional())
-            .map_err(|error| FolderError::damaged(&path, error))?;
+            .map_err(|error| self.bad_state(format_args!("is damaged: {error}")))?;
         let checkpoint = json.as_deref().map(serde_json::from_str).transpose();
-        checkpoint.map_err(|error| FolderError::damaged(&path, error))
+        checkpoint.map_err(|error| self.bad_state(format_args!("is damaged: {error}")))
     }
 
     /// Replaces the checkpoint, durably. The caller holds the folder's lock.

@@ -34,6 +34,9 @@ pub struct Reporting {
     /// Show no progress
     #[arg(long, short)]
     pub quiet: bool,
+    /// Also show each request and decision as it is logged
+    #[arg(long, short)]
+    pub verbose: bool,
     /// The form of progress and notices on standard error
     #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
     pub log_format: Format,

@@ -10,6 +10,9 @@ use adab_crawl::{Monitor, Outcome, Progress};
 use adab_report::{byte_size, thousands};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde_json::json;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 use crate::arguments::Reporting;
 use crate::output::{Format, log_event, notice};
@@ -25,10 +28,16 @@ pub(super) struct Display {
 }
 
 impl Display {
-    pub(super) fn start(monitor: &Monitor, Reporting { quiet, log_format }: Reporting) -> Self {
+    pub(super) fn start(
+        monitor: &Monitor,
+        Reporting { quiet, verbose, log_format }: Reporting,
+    ) -> Self {
+        if verbose {
+            show_events(log_format);
+        }
         let bar = ProgressBar::with_draw_target(
             None,
-            if quiet || log_format == Format::Json {
+            if quiet || verbose || log_format == Format::Json {
                 ProgressDrawTarget::hidden()
             } else {
                 ProgressDrawTarget::stderr()
@@ -55,6 +64,18 @@ impl Drop for Display {
         self.stop = None;
         _ = self.thread.take().map(JoinHandle::join);
     }
+}
+
+/// Writes the `tracing` events of adab's own crates to standard error. Those of libraries may hold credentials.
+pub(super) fn show_events(format: Format) {
+    let own = Targets::new().with_target("adab", Level::DEBUG);
+    let lines = tracing_subscriber::fmt::layer().with_target(false).with_writer(io::stderr);
+    let lines = match format {
+        Format::Text => lines.boxed(),
+        Format::Json => lines.json().flatten_event(true).boxed(),
+    };
+    // A program that embeds the command may have set its own.
+    _ = tracing_subscriber::registry().with(lines.with_filter(own)).try_init();
 }
 
 fn log_progress(monitor: &Monitor, stopped: &mpsc::Receiver<()>) {

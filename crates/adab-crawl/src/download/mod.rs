@@ -13,8 +13,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use adab_folder::{Folder, Kind, Line, Listing, Outcome};
-use adab_policy::{Decision, Objection, Redirects, Signal, Validators, judge, normalise};
-use serde::{Deserialize, Serialize};
+use adab_policy::{Decision, Objection, Redirects, Signal, judge, normalise};
+use serde::Serialize;
 use url::Url;
 
 use self::partial::Partial;
@@ -23,7 +23,7 @@ use crate::engine::Engine;
 use crate::error::Halt;
 use crate::frontier::Patterns;
 use crate::gate::Request;
-use crate::store::RecordKey;
+use crate::store::{FileState, RecordKey};
 use crate::{Error, Monitor, Options, Summary};
 
 /// A download into an output folder's `files/`. Running it again fetches only what is missing.
@@ -48,16 +48,6 @@ pub struct ListedFile {
     pub already_saved: bool,
     /// Why it is not saved.
     pub reason: Option<String>,
-}
-
-/// What the store knows of a listed URL.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct FileState {
-    /// The version that the saved or partial file is of.
-    validators: Option<Validators>,
-    length: Option<u64>,
-    /// The line that recorded it, once it is saved.
-    saved: Option<Line>,
 }
 
 /// Why a download cannot go on.

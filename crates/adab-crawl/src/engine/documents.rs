@@ -9,7 +9,6 @@ use adab_policy::{
     Answer, Decision, Document, Kept, RobotsFile, Rule, Signal, TdmFile, Trail, follow, host_of,
     origin_of, sha256_hex, signals,
 };
-use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::HostProblem;
@@ -19,15 +18,7 @@ use crate::engine::records;
 use crate::error::Halt;
 use crate::gate::Request;
 use crate::gate::{Dated, Host};
-use crate::store::{Change, Record, RecordKey};
-
-/// An answer as it is stored.
-#[derive(Serialize, Deserialize)]
-struct Stored {
-    answer: Answer,
-    /// Set where the server was never reached. Other network options, such as a `--ca-file`, may reach it at once.
-    unreached_with: Option<i64>,
-}
+use crate::store::{Change, Record, RecordKey, StoredAnswer};
 
 type Boxed<'a, T> = Pin<Box<dyn Future<Output = Result<T, Halt>> + Send + 'a>>;
 
@@ -182,8 +173,9 @@ impl Engine {
         document: Document,
         url: &Url,
     ) -> Result<Option<Answer>, Halt> {
-        let record = self.writer.record::<Stored>(&RecordKey::document(document, url)).await?;
-        let holds = |(stored, _): &(Stored, _)| {
+        let record =
+            self.writer.record::<StoredAnswer>(&RecordKey::document(document, url)).await?;
+        let holds = |(stored, _): &(StoredAnswer, _)| {
             self.clock().now() < stored.answer.expires()
                 && stored.unreached_with.is_none_or(|options| options == self.options.network.key())
         };
@@ -219,7 +211,7 @@ impl Engine {
             answer.status = Some(403);
         }
         let unreached_with = line.address.is_none().then(|| self.options.network.key());
-        let stored = Stored { answer, unreached_with };
+        let stored = StoredAnswer { answer, unreached_with };
         let state_records = line
             .sent_at
             .map(|_| {

@@ -18,7 +18,7 @@ use url::Url;
 pub(crate) use self::fetch::{Attempts, Content, Received};
 use crate::error::Halt;
 use crate::gate::{Gate, Network};
-use crate::startup::{self, Run, Started};
+use crate::startup::{self, Backlog, Run, Started};
 use crate::store::{Change, Lease, RecordKey};
 use crate::writer::Writer;
 use crate::{Clock, Error, Monitor, Options, Summary};
@@ -33,6 +33,8 @@ pub(crate) struct Engine {
     pub(crate) takedowns: RwLock<Takedowns>,
     /// The worker's place in its fleet, if it is in one.
     pub(crate) lease: Option<Arc<Lease>>,
+    /// The lines that a crawl must bring its frontier up to before it asks for anything.
+    pub(crate) backlog: Option<Backlog>,
     resumed: bool,
 }
 
@@ -59,7 +61,7 @@ impl Engine {
                 delay.as_secs_f64()
             ));
         }
-        let Started { writer, settings, takedowns, lease, crashed, resumed } = started;
+        let Started { writer, settings, takedowns, lease, crashed, resumed, backlog } = started;
         let gate = Gate::new(
             network,
             settings.clone(),
@@ -77,6 +79,7 @@ impl Engine {
             blocklist,
             takedowns: takedowns.into(),
             lease,
+            backlog,
             resumed,
         })
     }

@@ -1,6 +1,9 @@
 //! Opens a folder for writing: takes its lock, finds its state, repairs it, and begins or resumes a run.
 
+mod rebuild;
 mod run;
+mod segments;
+mod take_up;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -11,8 +14,10 @@ use adab_bucket::{Bucket, Mirror, Part};
 use adab_folder::{Checkpoint, Folder, FolderError, Settings, Takedowns, Target};
 use adab_policy::{Policy, fingerprint};
 
+pub use self::rebuild::{Rebuilt, rebuild};
 pub(crate) use self::run::Run;
-use crate::store::{Joining, Lease, Postgres, RecordKey, Requeue, Sqlite, Store};
+pub(crate) use self::segments::Backlog;
+use crate::store::{Joining, Lease, Postgres, RecordKey, Sqlite, Store};
 use crate::writer::{Committer, Files, Shipper, Writer};
 use crate::{Error, Monitor, Options};
 
@@ -24,6 +29,7 @@ pub(crate) struct Started {
     /// Whether the last process here may have left requests in flight.
     pub(crate) crashed: bool,
     pub(crate) resumed: bool,
+    pub(crate) backlog: Option<Backlog>,
 }
 
 pub(crate) fn start(
@@ -51,6 +57,7 @@ pub(crate) fn start(
             lease: None,
             crashed: false,
             resumed: false,
+            backlog: None,
         });
     };
     // The database's and the storage's clients run runtimes of their own, which cannot nest in the caller's.
@@ -83,24 +90,31 @@ fn start_in(
         )));
     }
 
-    let mut store: Box<dyn Store> = match &options.frontier {
-        Some(database) => {
-            let joining = Joining {
-                worker: &worker,
-                returns: earlier.is_some(),
-                uploads: location.is_some(),
-            };
-            Box::new(Postgres::join(database, &options.network, &joining, monitor)?)
+    let joining =
+        Joining { worker: &worker, returns: earlier.is_some(), uploads: location.is_some() };
+    let mut store = open_store(&folder, options, &joining, monitor)?;
+    let mut checkpoint = match stored_checkpoint(&mut *store)? {
+        Some(checkpoint) => checkpoint,
+        // What was uploaded is no longer in the folder, and is taken up from storage.
+        None if !folder.has_output()? => Checkpoint::empty(location.is_some()),
+        None if options.frontier.is_some() => {
+            return Err(Error::Input(format!(
+                "{0} holds output that this frontier does not know; if the database was lost, run `adab rebuild {0} --frontier URL` for each worker first",
+                out.display()
+            )));
         }
-        None => Box::new(embedded_store(&folder)?),
+        None => return Err(folder.lost_state().into()),
     };
-    let checkpoint = repair(&folder, &mut *store, location.is_some())?;
+    let source = segments::recover(&mut checkpoint, &folder, location, &worker)?;
+    take_up::all_but_the_frontier(&mut *store, &mut checkpoint, &source, options.clock.now())?;
+    let backlog = checkpoint.unqueued_from.map(|from| Backlog { source, from });
     let (run, resumed) = run::enter(&mut *store, options, &policy, monitor, out)?;
     let settings = Arc::new(
         Settings::new(policy, &worker, run, options.clock.now())
             .kept(options.frontier.is_some(), location.is_some()),
     );
     folder.add_settings(&settings)?;
+    tracing::info!(folder = ?folder.path(), worker, run, resumed, log_bytes = checkpoint.written.log, "started");
     store.started(&takedowns)?;
     let lease = store.lease_on_hosts();
 
@@ -126,7 +140,15 @@ fn start_in(
     }
     committer.open()?;
     let writer = Writer::start(committer, options.clock.clone(), monitor.clone())?;
-    Ok(Started { writer, settings, takedowns: takedowns.iter().collect(), lease, crashed, resumed })
+    Ok(Started {
+        writer,
+        settings,
+        takedowns: takedowns.iter().collect(),
+        lease,
+        crashed,
+        resumed,
+        backlog,
+    })
 }
 
 fn locked(path: &Path) -> Result<Option<(Folder, File)>, FolderError> {
@@ -184,35 +206,24 @@ fn worker_name(
     Err(Error::Input(format!("{} {problem}", out.display())))
 }
 
-fn embedded_store(folder: &Folder) -> Result<Sqlite, Error> {
-    if folder.has_output()? && !folder.state_path().exists() {
-        return Err(folder.lost_state().into());
+/// Opens the folder's own state, or joins its fleet's.
+fn open_store(
+    folder: &Folder,
+    options: &Options,
+    joining: &Joining<'_>,
+    monitor: &Monitor,
+) -> Result<Box<dyn Store>, Error> {
+    match &options.frontier {
+        Some(database) => {
+            Ok(Box::new(Postgres::join(database, &options.network, joining, monitor)?))
+        }
+        None if folder.has_output()? && !folder.state_path().exists() => {
+            Err(folder.lost_state().into())
+        }
+        None => Ok(Box::new(Sqlite::open(Some(&folder.state_path()))?)),
     }
-    Sqlite::open(Some(&folder.state_path()))
 }
 
-/// Brings the files and the store back into step, and returns the checkpoint that both are at.
-fn repair(folder: &Folder, store: &mut dyn Store, in_segments: bool) -> Result<Checkpoint, Error> {
-    let in_fleet = store.lease_on_hosts().is_some();
-    let mut checkpoint: Checkpoint = match store.record(&RecordKey::checkpoint())? {
-        Some(record) => record.value()?,
-        None if !folder.has_output()? => return Ok(Checkpoint::empty(in_segments)),
-        None if in_fleet => {
-            return Err(Error::Input(format!(
-                "{} holds output that this frontier does not know",
-                folder.path().display()
-            )));
-        }
-        None => return Err(folder.lost_state().into()),
-    };
-    // Queued again before the files are cut, or a crash between the two would lose those URLs.
-    checkpoint.fall_back_if_short(folder)?;
-    if let Some(length) = checkpoint.redo_from.take() {
-        store.requeue(Requeue::LoggedFrom(length))?;
-    }
-    if in_fleet && checkpoint.closed {
-        checkpoint.adopt_lines(folder)?;
-    }
-    checkpoint.repair(folder)?;
-    Ok(checkpoint)
+fn stored_checkpoint(store: &mut dyn Store) -> Result<Option<Checkpoint>, Error> {
+    store.record(&RecordKey::checkpoint())?.map(|record| record.value()).transpose()
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use adab_folder::Settings;
 use adab_policy::{Policy, Purpose, sha256_hex};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -29,6 +30,11 @@ pub(crate) struct Run {
 }
 
 impl Run {
+    /// A run that was worked out from a folder's settings has none, and takes those of the next start.
+    fn knows_options(&self) -> bool {
+        !self.agreed.is_empty()
+    }
+
     fn first(options: &Options, policy: &Policy) -> Self {
         let scope_key = options.scope_key();
         let blocklists: Vec<_> = options
@@ -72,6 +78,26 @@ impl Run {
     }
 }
 
+/// Moves a state that is new, or older than the folder's last start, on to the run of that start.
+pub(super) fn catch_up(store: &mut dyn Store, last: &Settings) -> Result<(), Error> {
+    let stored =
+        store.record(&RecordKey::run())?.map(|record| record.value::<Run>()).transpose()?;
+    if stored.is_some_and(|stored| stored.number >= last.run) {
+        return Ok(());
+    }
+    let run = Run {
+        token: last.policy.identity.token().to_owned(),
+        purpose: last.policy.purpose,
+        number: last.run,
+        refreshing: false,
+        queued: false,
+        scope_key: 0,
+        bounds: 0,
+        agreed: Vec::new(),
+    };
+    store.commit(&[Change::recording(RecordKey::run(), &run)], 0)
+}
+
 /// Returns the run's number, and whether it was under way already.
 pub(super) fn enter(
     store: &mut dyn Store,
@@ -101,9 +127,9 @@ pub(super) fn enter(
             // The pace holds for the whole run. The rest can be changed while no other worker is at it.
             let has_others = store.has_other_workers()?;
             let mut binding = run.agreed.iter().take(if has_others { usize::MAX } else { 1 });
-            if let Some((option, _)) =
-                binding.find(|setting| resumed && !earlier.agreed.contains(setting))
-            {
+            if let Some((option, _)) = binding.find(|setting| {
+                resumed && earlier.knows_options() && !earlier.agreed.contains(setting)
+            }) {
                 return Err(Error::Input(format!(
                     "this worker's {option} differs from the crawl's; all workers of a run need the same, and --refresh begins a new run"
                 )));
@@ -119,7 +145,7 @@ pub(super) fn enter(
         } else {
             (earlier.number + 1, true, false)
         };
-        if resumed && earlier.scope_key != run.scope_key {
+        if resumed && earlier.knows_options() && earlier.scope_key != run.scope_key {
             monitor.notify("the depth or scope has changed; add --refresh to follow the links of pages that are already fetched");
         }
         store.requeue(Requeue::Due(if earlier.bounds == run.bounds {

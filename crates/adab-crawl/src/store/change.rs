@@ -163,7 +163,7 @@ pub(crate) struct SharedState {
 #[serde(default)]
 pub(crate) struct HostState {
     pub(crate) pace: Pace,
-    run: u32,
+    pub(crate) run: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) stop: Option<Stop>,
     #[serde(skip_serializing_if = "Option::is_none")]

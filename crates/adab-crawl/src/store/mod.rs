@@ -5,6 +5,7 @@
 mod change;
 mod keys;
 mod postgres;
+mod records;
 mod sqlite;
 mod stop_causes;
 mod task;
@@ -19,6 +20,7 @@ pub(crate) use self::change::{Change, Fate, HostState, Record, SeedChunk, Settle
 pub(crate) use self::keys::{RecordKey, TaskKey};
 pub use self::postgres::share_takedowns;
 pub(crate) use self::postgres::{Joining, Lease, Postgres};
+pub(crate) use self::records::{FileState, StoredAnswer};
 pub(crate) use self::sqlite::Sqlite;
 use self::task::TaskRow;
 pub(crate) use self::task::{FoundBy, Previous, Route, Task};
@@ -63,8 +65,8 @@ pub(crate) trait Store: Send {
     /// Whether any URL is still queued.
     fn has_work(&mut self) -> Result<bool, Error>;
 
-    /// The URL that a duplicate key was first seen as.
-    fn url_of(&mut self, host: &str, key: TaskKey) -> Result<Option<String>, Error>;
+    /// The task with this key, whether it is queued or settled.
+    fn task(&mut self, host: &str, key: TaskKey) -> Result<Option<Task>, Error>;
 
     /// What has been stored since the last call that every worker must know.
     fn updates(&mut self) -> Result<Updates, Error>;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::path::Path;
 
-use adab_folder::{FORMAT, FolderError};
+use adab_folder::{FORMAT, Folder, FolderError};
 use adab_policy::fingerprint;
 use foldhash::HashSet;
 use jiff::Timestamp;
@@ -27,20 +27,25 @@ pub(crate) struct Sqlite {
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
-        Self::state(error)
+        let advice = if is_corruption(&error) { "; run `adab rebuild` on the folder" } else { "" };
+        Self::State(format!("{error}{advice}"))
     }
+}
+
+fn is_corruption(error: &rusqlite::Error) -> bool {
+    use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
+    matches!(error.sqlite_error_code(), Some(NotADatabase | DatabaseCorrupt))
 }
 
 impl Sqlite {
     /// Opens the file, or a store that lasts only as long as the process.
     pub(crate) fn open(path: Option<&Path>) -> Result<Self, Error> {
+        let folder = Folder::at(path.and_then(Path::parent).unwrap_or(Path::new("")));
         // The empty name gives a private file, which is made only if the cache overflows.
         let path = &path.map(adab_folder::sqlite_name).unwrap_or_default();
-        let damaged = |error: rusqlite::Error| match error.sqlite_error_code() {
-            Some(rusqlite::ErrorCode::NotADatabase | rusqlite::ErrorCode::DatabaseCorrupt) => {
-                FolderError::damaged(path, error).into()
-            }
-            _ => Error::from(error),
+        let damaged = |error: rusqlite::Error| match is_corruption(&error) {
+            true => folder.bad_state(format_args!("is damaged: {error}")).into(),
+            false => Error::from(error),
         };
         let db = Connection::open(path).map_err(damaged)?;
         // Each fetched page changes a row in a few scattered pages of the file, so small ones cost less.
@@ -63,6 +68,13 @@ impl Sqlite {
             Self { db, ready: VecDeque::new(), pending: HashSet::default(), last_roots: 0 };
         store.load_pending().map_err(damaged)?;
         Ok(store)
+    }
+
+    /// Reads the whole file, and returns whether it is sound.
+    pub(crate) fn is_sound(&self) -> bool {
+        let verdict =
+            self.db.query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0));
+        verdict.is_ok_and(|verdict| verdict == "ok")
     }
 
     fn load_pending(&mut self) -> rusqlite::Result<()> {
@@ -275,10 +287,13 @@ impl Store for Sqlite {
         Ok(self.db.query_row(sql, [], |row| row.get(0))?)
     }
 
-    fn url_of(&mut self, host: &str, key: TaskKey) -> Result<Option<String>, Error> {
-        let mut select =
-            self.db.prepare_cached("SELECT url FROM urls WHERE host = ? AND key = ?")?;
-        Ok(select.query_row([fingerprint(host), key.0], |row| row.get(0)).optional()?)
+    fn task(&mut self, host: &str, key: TaskKey) -> Result<Option<Task>, Error> {
+        let host = fingerprint(host);
+        let mut select = self.db.prepare_cached(
+            "SELECT rank, url, key, way, depth, no_image_ai, lastmod, route, previous FROM urls
+             WHERE host = ? AND key = ?",
+        )?;
+        select.query([host, key.0])?.next()?.map(|row| read_task(host, row)).transpose()
     }
 
     fn updates(&mut self) -> Result<Updates, Error> {

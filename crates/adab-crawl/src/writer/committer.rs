@@ -56,6 +56,11 @@ impl Committer {
         Ok(())
     }
 
+    pub(super) fn replayed(&mut self) -> Result<(), Error> {
+        self.files.iter_mut().for_each(Files::replayed);
+        self.commit(&mut Vec::new())
+    }
+
     /// Finishes the segment if it is old or large enough, or if nothing more is coming for now.
     pub(super) fn seal_if_due(&mut self, is_idle: bool) -> Result<(), Error> {
         let (Some(files), Some(uploads)) = (&self.files, &self.uploads) else { return Ok(()) };

@@ -117,6 +117,11 @@ impl Files {
         Ok(&self.checkpoint)
     }
 
+    /// Records with the next commit that the frontier knows all of the log.
+    pub(super) fn replayed(&mut self) {
+        self.checkpoint.unqueued_from = None;
+    }
+
     pub(super) fn committed(&mut self) {
         self.committed.clone_from(&self.checkpoint.written);
     }
@@ -202,7 +207,11 @@ impl Files {
 
     pub(super) fn close(&mut self, tidy: bool) -> Result<&Checkpoint, FolderError> {
         self.sync()?;
-        (self.checkpoint.tidy, self.checkpoint.closed) = (tidy, true);
+        if self.checkpoint.written.segment.is_none() {
+            self.folder.record_end(&self.checkpoint.written)?;
+        }
+        self.checkpoint.tidy = tidy;
+        self.checkpoint.closed = true;
         Ok(&self.checkpoint)
     }
 }

@@ -1,6 +1,6 @@
 //! The one writer. It appends to the archive and the log, and then commits their new lengths with the state.
 //!
-//! So a kill at any moment leaves at most uncommitted ends on those files, which the next start cuts off. Changes
+//! So a kill at any moment leaves at most uncommitted ends on those files, which the next start takes up. Changes
 //! that arrive together share a transaction.
 
 mod appender;
@@ -35,6 +35,7 @@ type Question = Box<dyn FnOnce(&mut dyn Store) -> Result<(), Error> + Send>;
 enum Job {
     Commit(Box<Change>, Option<oneshot::Sender<Vec<Line>>>),
     Ask(Question),
+    Replayed,
     Close { tidy: bool, done: oneshot::Sender<()> },
 }
 
@@ -123,6 +124,11 @@ impl Writer {
         .await
     }
 
+    /// Records, after every earlier change, that the frontier has taken up the whole log.
+    pub(crate) fn replayed(&self) {
+        let _ = self.jobs.send(Job::Replayed);
+    }
+
     /// Waits until a commit may have given some host work.
     pub(crate) async fn hosts_ready(&self) {
         self.shared.hosts_ready.notified().await;
@@ -143,6 +149,20 @@ impl Writer {
         self.jobs.send(job).or(Err(Halt))?;
         reply.await.or(Err(Halt))
     }
+}
+
+/// What a site sent is given with `?`, which escapes it.
+fn trace(line: &Line) {
+    tracing::debug!(
+        kind = %line.kind,
+        rule = %line.rule,
+        outcome = %line.outcome,
+        status = line.status,
+        wait = line.wait,
+        detail = line.detail.as_ref().map(tracing::field::debug),
+        "{}",
+        line.url
+    );
 }
 
 struct WriterThread {
@@ -181,6 +201,7 @@ impl WriterThread {
             );
             let (mut changes, mut replies, mut questions, mut end) =
                 (Vec::new(), Vec::new(), Vec::new(), None);
+            let mut is_replayed = false;
             for job in [first].into_iter().chain(inbox.try_iter()) {
                 match job {
                     Job::Commit(change, reply) => {
@@ -188,6 +209,7 @@ impl WriterThread {
                         replies.push(reply);
                     }
                     Job::Ask(question) => questions.push(question),
+                    Job::Replayed => is_replayed = true,
                     Job::Close { tidy, done } => {
                         closers.push(done);
                         end = Some(tidy);
@@ -197,7 +219,12 @@ impl WriterThread {
             let fail = |error: &Error| _ = self.shared.failure.get_or_init(|| error.clone());
             if !changes.is_empty() {
                 committer.commit(&mut changes).inspect_err(fail)?;
-                self.monitor.logged(changes.iter().flat_map(|change| &change.lines));
+                let lines = changes.iter().flat_map(|change| &change.lines);
+                lines.clone().for_each(trace);
+                self.monitor.logged(lines);
+            }
+            if is_replayed {
+                committer.replayed().inspect_err(fail)?;
             }
             for (change, reply) in changes.into_iter().zip(replies) {
                 _ = reply.map(|reply| reply.send(change.lines));

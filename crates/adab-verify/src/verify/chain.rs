@@ -73,7 +73,7 @@ pub(super) fn follow_log(
         Ok(None) => spot.note(
             "the folder has no state, so only a published link can show that the last lines were removed",
         ),
-        Ok(Some((committed, _))) if length > committed && was_closed(paths) => spot.broken(Promise::Log, "lines were added after the crawl had closed it"),
+        Ok(Some((committed, _))) if length > committed && was_closed(paths) => spot.broken(Promise::Log, "lines were added after the crawl had closed it; if the state is an older copy, run `adab rebuild`"),
         Ok(Some((committed, _))) => check_end(spot, length, committed, reached_mark),
     }
     Ok(Followed { end: LogEnd { file, lines, last_link: chain }, is_live })
@@ -95,6 +95,6 @@ fn check_end(spot: Spot<'_>, length: u64, committed: u64, reached_mark: bool) {
     } else if !reached_mark {
         spot.broken(Promise::Log, "it is not the log that the crawl committed: it was rewritten");
     } else if length > committed {
-        spot.note("its last lines were never committed, as after a kill; a resume cuts them off");
+        spot.note("its last lines were never committed, as after a kill or with an older state; a resume takes them up");
     }
 }

@@ -12,6 +12,7 @@ mod logs;
 mod manual;
 mod page_args;
 mod policy;
+mod rebuild;
 mod recheck;
 mod release;
 mod robots;
@@ -41,6 +42,8 @@ pub enum Command {
     Release(Box<release::Args>),
     /// Erase pages from a crawl, and keep them out of it and of its releases
     Takedown(takedown::Args),
+    /// Make a crawl's missing, damaged or older state again, from its log and archive
+    Rebuild(rebuild::Args),
     /// Index a crawl's archive, so that pywb replays it
     Cdxj(cdxj::Args),
     /// Apply today's opt-outs to an existing dataset, without fetching its pages
@@ -90,6 +93,7 @@ impl Command {
             Self::Download(args) => args.run(),
             Self::Release(args) => args.run(),
             Self::Takedown(args) => args.run(),
+            Self::Rebuild(args) => args.run(),
             Self::Cdxj(args) => args.run(),
             Self::Recheck(args) => args.run(),
             Self::Status(args) => args.run(),

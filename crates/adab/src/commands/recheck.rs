@@ -38,7 +38,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Ending {
-        let Reporting { quiet, log_format } = self.crawl.reporting;
+        let Reporting { quiet, verbose, log_format } = self.crawl.reporting;
+        if verbose {
+            crate::progress::show_events(log_format);
+        }
         let recheck =
             Recheck::new(self.crawl.options, &self.input, &self.out).url_column(self.url_column);
         let progress = recheck.progress();

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use adab_bucket::{Bucket, TakedownLock};
 use adab_crawl::{Database, NetworkOptions, share_takedowns};
 use adab_dataset::{Erased, Request, Takedown};
 use adab_folder::{Folder, Line, Output};
@@ -15,10 +16,9 @@ use serde::Serialize;
 use url::Url;
 
 use crate::arguments::name_argument;
-use crate::exit::dataset_failure;
-use crate::exit::{BadInput, Done, Ending};
+use crate::exit::{BadInput, Done, Ending, Failure, crawl_failure, dataset_failure};
 use crate::locations::{Locations, Part};
-use crate::output::{Format, json_line, write_urls};
+use crate::output::{Format, json_line, notice, write_urls};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -49,6 +49,7 @@ struct Report {
 
 impl Args {
     pub fn run(self) -> Ending {
+        let _only_one = lock_storage(&self.crawl)?;
         let crawl = Locations::reach(std::slice::from_ref(&self.crawl), Part::Everything)?;
         let (requests, urls): (_, Vec<_>) =
             self.requests().context("nothing was taken down").bad_input()?.into_iter().unzip();
@@ -110,6 +111,14 @@ impl Args {
         }
         Ok(requests)
     }
+}
+
+/// Waits for any other takedown of a crawl in S3. A folder has a lock of its own.
+fn lock_storage(crawl: &Path) -> Result<Option<TakedownLock>, Failure> {
+    let Some(location) = Bucket::location_of(crawl) else { return Ok(None) };
+    let waiting = || notice(Format::Text, "waiting for another takedown to end");
+    let lock = Bucket::open(location).and_then(|bucket| TakedownLock::take(bucket, waiting));
+    lock.map(Some).map_err(|error| crawl_failure(error.into()))
 }
 
 /// Erases from the index of the whole crawl and from each worker's. Returns the failures, which stop nothing else.

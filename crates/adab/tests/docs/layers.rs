@@ -26,6 +26,7 @@ const CRAWL_MODULES: &[&str] = &[
     "render",
     "page",
     "visit",
+    "replay",
     "scheduler",
     "crawl",
     "download",

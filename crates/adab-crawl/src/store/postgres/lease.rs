@@ -15,7 +15,7 @@ use crate::{Clock, Error, Monitor};
 pub(super) const LEASE: &str = "15 seconds";
 /// A worker sends only this long after it asked for its last renewal, by its own clock. The rest is the margin.
 const SENDING: Duration = Duration::from_secs(10);
-const RENEW_EVERY: Duration = Duration::from_secs(1);
+pub(super) const RENEW_EVERY: Duration = Duration::from_secs(1);
 
 /// What the heartbeat shares with the gate, the scheduler and the store.
 pub(crate) struct Lease {

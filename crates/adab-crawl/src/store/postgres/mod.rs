@@ -19,8 +19,8 @@ use postgres::Row;
 use self::batch::Batch;
 use self::connection::{Connection, Values};
 use self::hosts::{PendingRelease, ReleaseKind};
-use self::lease::LEASE;
 pub(crate) use self::lease::Lease;
+use self::lease::{LEASE, RENEW_EVERY};
 use super::change::{from_json, to_json};
 use super::{
     Change, HostState, Record, RecordKey, Requeue, SendLockGrant, Store, Task, TaskKey, Updates,
@@ -92,6 +92,24 @@ fn connect(
     }
 }
 
+/// Whether a process of this name is renewing its lease. One that was killed leaves a lease that only runs out.
+fn is_running(db: &mut Connection, worker: &str) -> Result<bool, Error> {
+    let sql = "SELECT expires_at::text FROM sessions WHERE worker = $1 AND expires_at > now()";
+    let mut expiry = || {
+        db.attempt(sql, &[&worker]).map(|mut rows| rows.pop().map(|row| row.get::<_, String>(0)))
+    };
+    let Some(first) = expiry()? else { return Ok(false) };
+    let began = Instant::now();
+    while began.elapsed() < RENEW_EVERY * 3 {
+        std::thread::sleep(RENEW_EVERY / 10);
+        match expiry()? {
+            Some(now) if now == first => {}
+            changed => return Ok(changed.is_some()),
+        }
+    }
+    Ok(false)
+}
+
 /// Tells a fleet's workers, running or not, never to fetch these again (U12). It blocks.
 pub fn share_takedowns(
     database: &Database,
@@ -127,6 +145,11 @@ impl Postgres {
             }
             known => known.map_or(0, |(commits, _)| commits),
         };
+        if is_running(&mut db, worker)? {
+            return Err(Error::Input(format!(
+                "the worker {worker} is running elsewhere, from another copy of this folder; each worker needs a folder of its own"
+            )));
+        }
         let begun = db.attempt("SELECT begin_session($1, $2::text::interval, $3), extract(epoch FROM clock_timestamp())::float8", &[&worker, &LEASE, &joining.uploads])?;
         let (session, skew) = (
             begun[0].try_get(0)?,
@@ -263,11 +286,14 @@ impl Store for Postgres {
         )
     }
 
-    fn url_of(&mut self, host: &str, key: TaskKey) -> Result<Option<String>, Error> {
-        self.text(
-            "SELECT url FROM urls WHERE host = $1 AND key = $2",
-            &[&fingerprint(host), &key.0],
-        )
+    fn task(&mut self, host: &str, key: TaskKey) -> Result<Option<Task>, Error> {
+        let sql = "SELECT rank, url, key, way::bigint, depth, no_image_ai, lastmod, route, previous FROM urls
+                   WHERE host = $1 AND key = $2";
+        let host = fingerprint(host);
+        self.query(sql, &[&host, &key.0])?
+            .first()
+            .map(|row| queue::read_task(host, row))
+            .transpose()
     }
 
     fn updates(&mut self) -> Result<Updates, Error> {

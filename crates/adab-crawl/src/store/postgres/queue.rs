@@ -82,7 +82,7 @@ impl Postgres {
     }
 }
 
-fn read_task(host: i64, row: &Row) -> Result<Task, Error> {
+pub(super) fn read_task(host: i64, row: &Row) -> Result<Task, Error> {
     let stored = TaskRow {
         host,
         rank: row.get(0),
