@@ -2,10 +2,13 @@
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Error, SignatureAgentForm, Signer, SigningKey};
 
 /// Whether to sign, and with what. The default does not sign.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 #[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
 pub struct SigningOptions {
     /// The private key that signs requests, the log and releases; `adab key` makes one
@@ -22,6 +25,7 @@ pub struct SigningOptions {
     pub signature_agent: SignatureAgentForm,
     /// Go on without signing, although the crawl was signed
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Signing"))]
+    #[serde(skip)]
     pub unsigned: bool,
 }
 

@@ -8,7 +8,7 @@ fn desk() -> Desk {
     let desk = Desk::new();
     let from = adab_testkit::workspace().join("crates/adab/tests/proof/crawl-0.1.0");
     fs::create_dir_all(desk.0.path().join("crawl/warc")).unwrap();
-    for name in ["settings.jsonl", "signals.jsonl", "warc/adab-00000-old.warc.gz"] {
+    for name in ["settings.jsonl", "signals.jsonl", "state.sqlite", "warc/adab-00000-old.warc.gz"] {
         fs::copy(from.join(name), desk.0.path().join("crawl").join(name)).unwrap();
     }
     desk
