@@ -11,7 +11,7 @@ use crate::frontier::{Frontier, Seeds};
 use crate::render::Renderer;
 use crate::scheduler::Scheduler;
 use crate::visit::Shared;
-use crate::{Error, Fetched, Monitor, Options, Summary};
+use crate::{Error, Fetched, Monitor, Options, Summary, startup};
 
 /// A crawl into an output folder. Running it again on the same folder resumes it.
 pub struct Crawl {
@@ -67,7 +67,8 @@ impl Crawl {
 
     /// Crawls until nothing is left, `max_pages` is reached or the crawl is interrupted.
     pub async fn run(self) -> Result<Summary, Error> {
-        let Self { mut options, out, mut seeds, monitor, pages } = self;
+        let Self { options, out, mut seeds, monitor, pages } = self;
+        let mut options = startup::recall(options, &out, &monitor)?;
         let policy = options.policy()?;
         if seeds.is_empty() && options.frontier.is_none() && !adab_folder::Folder::at(&out).exists()
         {

@@ -9,8 +9,8 @@ use clap::Arg;
 use url::Url;
 
 use crate::config::ConfigFile;
-use crate::exit::{BadInput, Failure};
-use crate::output::Format;
+use crate::exit::{BadInput, Failure, crawl_failure};
+use crate::output::{Format, notice};
 
 /// What every command takes that sends requests under the operator's name.
 #[derive(clap::Args)]
@@ -25,6 +25,20 @@ pub struct CrawlArgs {
     pub reporting: Reporting,
     #[command(flatten)]
     pub options: Options,
+}
+
+impl CrawlArgs {
+    /// The options, with those that an output folder remembers.
+    pub fn recall(&self, out: &Path) -> Result<Options, Failure> {
+        let (options, remembered) = self.options.clone().recall(out).map_err(crawl_failure)?;
+        remembered.inspect(|message| notice(self.reporting.log_format, message));
+        Ok(options)
+    }
+}
+
+/// Lets `--contact` be left out, for a command whose output folder may remember it.
+pub fn optional_contact(contact: Arg) -> Arg {
+    contact.required(false).default_value("").hide_default_value(true)
 }
 
 /// What goes to standard error while requests are sent.

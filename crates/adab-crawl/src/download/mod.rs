@@ -99,12 +99,13 @@ impl Download {
     }
 
     /// Fetches the files in order, and says what became of each that it got to.
-    pub async fn run(self) -> Result<(Summary, Vec<ListedFile>), Error> {
+    pub async fn run(mut self) -> Result<(Summary, Vec<ListedFile>), Error> {
         if adab_bucket::Bucket::location_of(&self.out).is_some() {
             return Err(Error::input(
                 "a download needs a local folder; s3:// output is for crawls",
             ));
         }
+        self.options = crate::startup::recall(self.options, &self.out, &self.monitor)?;
         let mut policy = self.options.policy()?;
         policy.pace.all_bulk = true;
         let patterns = Patterns::new(&self.options)?;

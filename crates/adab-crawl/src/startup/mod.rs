@@ -66,6 +66,17 @@ pub(crate) fn start(
     opened.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
+/// The options with those that the output's folder remembers. An S3 location's are in its spool.
+pub(crate) fn recall(options: Options, out: &Path, monitor: &Monitor) -> Result<Options, Error> {
+    let folder = match Bucket::location_of(out) {
+        Some(location) => free_spool(location, &options)?.0,
+        None => Folder::at(out),
+    };
+    let (options, notice) = options.recall(folder.path())?;
+    notice.inspect(|notice| monitor.notify(notice));
+    Ok(options)
+}
+
 fn start_in(
     out: &Path,
     options: &Options,
@@ -108,9 +119,13 @@ fn start_in(
     let source = segments::recover(&mut checkpoint, &folder, location, &worker)?;
     take_up::all_but_the_frontier(&mut *store, &mut checkpoint, &source, options.clock.now())?;
     let backlog = checkpoint.unqueued_from.map(|from| Backlog { source, from });
+    let remembers = earlier.as_ref().is_some_and(|settings| settings.options.is_some());
+    if !remembers {
+        run::refuse_forgotten_bounds(&mut *store, options, &policy)?;
+    }
     let (run, resumed) = run::enter(&mut *store, options, &policy, monitor, out)?;
     let settings = Arc::new(
-        Settings::new(policy, &worker, run, options.clock.now())
+        Settings { bounds: Some(options.bounds()), options: Some(options.remembered(earlier.as_ref())?), ..Settings::new(policy, &worker, run, options.clock.now()) }
             .kept(options.frontier.is_some(), location.is_some()),
     );
     folder.add_settings(&settings)?;

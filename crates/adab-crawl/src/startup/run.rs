@@ -3,13 +3,16 @@
 use std::path::Path;
 
 use adab_folder::Settings;
-use adab_policy::{Policy, Purpose, sha256_hex};
+use adab_policy::{Policy, Purpose};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::options::key_of;
 use crate::store::{Change, RecordKey, Requeue, Store};
 use crate::{Error, Monitor, Options};
+
+const BLOCKLIST: &str = "--blocklist";
+const SCOPE: &str = "depth, scope or rendering";
 
 /// What the store knows of the crawl as a whole.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -37,11 +40,7 @@ impl Run {
 
     fn first(options: &Options, policy: &Policy) -> Self {
         let scope_key = options.scope_key();
-        let blocklists: Vec<_> = options
-            .blocklist
-            .iter()
-            .map(|path| std::fs::read(path).ok().map(|list| sha256_hex(&list)))
-            .collect();
+        let blocklists: Vec<_> = options.bounds().blocklists.into_iter().map(|list| list.sha256).collect();
         let agreed = [
             ("--delay", key_of(&policy.pace.delay)),
             (
@@ -56,8 +55,8 @@ impl Run {
                 "--fallback-token or --ai-crawler",
                 key_of(&(&policy.fallback_tokens, &policy.ai_crawlers)),
             ),
-            ("--blocklist", key_of(&blocklists)),
-            ("depth, scope or rendering", scope_key),
+            (BLOCKLIST, key_of(&blocklists)),
+            (SCOPE, scope_key),
         ];
         Self {
             token: options.token.clone(),
@@ -96,6 +95,21 @@ pub(super) fn catch_up(store: &mut dyn Store, last: &Settings) -> Result<(), Err
         agreed: Vec::new(),
     };
     store.commit(&[Change::recording(RecordKey::run(), &run)], 0)
+}
+
+/// Refuses to widen a crawl from a folder that does not remember its options: a new worker's, or one of release 0.1.
+/// The state has only a key of each, which tells that the crawl had some where this process has none.
+pub(super) fn refuse_forgotten_bounds(store: &mut dyn Store, options: &Options, policy: &Policy) -> Result<(), Error> {
+    let Some(earlier) = store.record(&RecordKey::run())? else { return Ok(()) };
+    let (earlier, own) = (earlier.value::<Run>()?, Run::first(options, policy));
+    let defaults = Run::first(&Options::default(), policy);
+    let mut bounds = own.agreed.iter().filter(|(name, _)| [BLOCKLIST, SCOPE].contains(&name.as_str()));
+    match bounds.find(|bound| defaults.agreed.contains(bound) && !earlier.agreed.contains(bound)) {
+        Some((option, _)) if options.overrides.reset.is_empty() => Err(Error::Input(format!(
+            "this crawl's {option} was set by options that this folder does not remember; give them again, or drop them with --reset NAME"
+        ))),
+        _ => Ok(()),
+    }
 }
 
 /// Returns the run's number, and whether it was under way already.

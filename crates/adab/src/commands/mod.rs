@@ -24,7 +24,7 @@ mod takedown;
 mod tester;
 mod verify;
 
-use crate::arguments::hide_idle;
+use crate::arguments::{hide_idle, optional_contact};
 use crate::exit::Ending;
 
 #[derive(clap::Subcommand)]
@@ -32,11 +32,14 @@ pub enum Command {
     /// Crawl a few small sites on this machine, and show each decision
     Demo(demo::Args),
     /// Crawl from some URLs, following their links
+    #[command(mut_arg("contact", optional_contact))]
     Crawl(Box<crawl::Args>),
     /// Fetch just the given URLs: crawl --depth 0
     #[command(mut_arg("depth", |depth| depth.default_value("0").hide(true)))]
+    #[command(mut_arg("contact", optional_contact))]
     Fetch(Box<crawl::Args>),
     /// Download files that their publisher offers, or a registered feed's enclosures
+    #[command(mut_arg("contact", optional_contact))]
     Download(Box<download::Args>),
     /// Write a crawl as a dataset that may be published and trained on
     Release(Box<release::Args>),

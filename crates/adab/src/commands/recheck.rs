@@ -43,7 +43,7 @@ impl Args {
             crate::progress::show_events(log_format);
         }
         let recheck =
-            Recheck::new(self.crawl.options, &self.input, &self.out).url_column(self.url_column);
+            Recheck::new(self.crawl.recall(&self.out)?, &self.input, &self.out).url_column(self.url_column);
         let progress = recheck.progress();
         let result = std::thread::scope(|scope| {
             let (_running, ended) = mpsc::channel();

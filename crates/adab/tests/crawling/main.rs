@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod crashes;
 mod inputs;
+mod remembered;
 mod usage;
 
 use std::fs;
