@@ -41,6 +41,8 @@ class Response(Verdict):
     """None unless the request succeeded and the decision is `fetch`."""
     redirects: tuple[str, ...] = field(repr=False)
     """The URLs that led to `url`."""
+    snippet_limit: int | None = field(default=None, repr=False)
+    """The most characters that the site lets search results and answers show."""
 
     @property
     def text(self) -> str | None:
@@ -48,6 +50,14 @@ class Response(Verdict):
         if self.body is None:
             return None
         return _native.decode(self.body, self.line.get("content_type"))
+
+    @property
+    def markdown(self) -> str | None:
+        """The main text of a page or document as Markdown, within `snippet_limit`."""
+        if self.body is None:
+            return None
+        line, headers = json.dumps(self.line), list(self.headers.items())
+        return _native.markdown(line, headers, self.body, self.snippet_limit)
 
     @property
     def title(self) -> str | None:
@@ -65,7 +75,7 @@ def verdict(text: str) -> Verdict:
 
 
 def response(parts: "_native._Response") -> Response:
-    lines, pairs, body = parts
+    lines, pairs, body, snippet_limit = parts
     *hops, line = json.loads(lines)
     headers: dict[str, str] = {}
     for name, value in pairs:
@@ -79,4 +89,5 @@ def response(parts: "_native._Response") -> Response:
         headers=headers,
         body=body,
         redirects=tuple(hop["url"] for hop in hops),
+        snippet_limit=snippet_limit,
     )

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use adab_folder::{Description, Kind, Line, Outcome};
+use adab_folder::{Description, Folder, Kind, Line, Outcome};
 use adab_policy::{
     Answer, DOCUMENT_LIFE, Decision, Document, Identity, Known, Objection, Policy, Purpose,
     Redirects, RobotsFile, Rule, TdmFile, host_of, normalise, sha256_hex,
@@ -19,11 +19,13 @@ use crate::engine::{Content, Received};
 use crate::error::Halt;
 use crate::frontier::Patterns;
 use crate::gate::{Checked, Request};
+use crate::render::Renderer;
 use crate::store::Change;
 use crate::{Batch, Error, Fetched, Monitor, NetworkOptions, Options, Summary};
 
 /// The most requests of an audit that carry another crawler's token (I7).
 pub const MOST_PROBES: usize = 10;
+const SHARED_RUN: Duration = Duration::from_secs(24 * 3600);
 const UPKEEP_EVERY: Duration = Duration::from_millis(500);
 /// How often a client without a folder drops the documents that have expired.
 const FORGET_EVERY: Duration = Duration::from_secs(3600);
@@ -37,6 +39,7 @@ pub struct Client(Arc<Inner>);
 struct Inner {
     engine: Engine,
     patterns: Patterns,
+    renderer: Option<Renderer>,
     probes: AtomicUsize,
     /// Each call that is under way holds a clone.
     calls: Arc<()>,
@@ -91,28 +94,53 @@ impl Client {
     /// A client that remembers pace and stops while it lives and robots.txt for its day, and writes no log.
     /// It holds at most 32 MiB of that in memory, and the rest in a temporary file that has no name.
     pub fn new(options: Options) -> Result<Self, Error> {
-        Self::start(options.policy()?, options, None)
+        Self::start(options.policy()?, options, None, None)
     }
 
     /// A client that keeps its log, the documents that decisions rest on and its state in a folder. Pages are not
     /// archived. Another client on that folder later goes on with the same pace, stops and copies of robots.txt.
     pub fn logging_to(options: Options, out: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::start(options.policy()?, options, Some(out.as_ref()))
+        Self::start(options.policy()?, options, Some(out.as_ref()), None)
+    }
+
+    /// As [`Client::logging_to`], for a folder that clients of any token and purpose take turns with. It renders
+    /// pages where the options say so. A run, and with it a host's stop, lasts for a day.
+    pub async fn sharing(mut options: Options, out: impl AsRef<Path>) -> Result<Self, Error> {
+        let folder = Folder::at(out.as_ref());
+        // The lock is tried first, so that a caller who waits for the folder starts no browser for each try.
+        if folder.exists() && folder.lock()?.is_none() {
+            return Err(Error::Busy(out.as_ref().to_owned()));
+        }
+        let settings = folder.settings()?;
+        let first_of_run =
+            settings.iter().find(|it| Some(it.run) == settings.last().map(|last| last.run));
+        options.refresh |=
+            first_of_run.is_some_and(|first| first.started_at + SHARED_RUN < options.clock.now());
+        options.overrides.passing.push("purpose".to_owned());
+        let policy = options.policy()?;
+        let renderer = Renderer::launch(&options, &policy).await?;
+        Self::start(policy, options, Some(out.as_ref()), renderer)
     }
 
     /// A client for an owner's look at their own site (I7). It takes no identity from the options, and writes nothing.
     pub fn for_audit(options: Options) -> Result<Self, Error> {
-        Self::start(options.audit_policy()?, options, None)
+        Self::start(options.audit_policy()?, options, None, None)
     }
 
-    fn start(policy: Policy, options: Options, out: Option<&Path>) -> Result<Self, Error> {
+    fn start(
+        policy: Policy,
+        options: Options,
+        out: Option<&Path>,
+        renderer: Option<Renderer>,
+    ) -> Result<Self, Error> {
         let patterns = Patterns::new(&options)?;
         if options.frontier.is_some() || out.and_then(adab_bucket::Bucket::location_of).is_some() {
             return Err(Error::input("--frontier and s3:// output are for crawls only"));
         }
         let engine =
             Engine::start(Options { max_pages: None, ..options }, policy, out, Monitor::default())?;
-        let client = Arc::new(Inner { engine, patterns, probes: 0.into(), calls: Arc::default() });
+        let client =
+            Arc::new(Inner { engine, patterns, renderer, probes: 0.into(), calls: Arc::default() });
         let (weak, has_folder) = (Arc::downgrade(&client), out.is_some());
         let thread = std::thread::Builder::new().name("adab-upkeep".into());
         thread.spawn(move || keep_up(&weak, has_folder)).map_err(Error::state)?;
@@ -299,7 +327,10 @@ impl Client {
             redirects.push(fetched.line);
             if !followed.follow(&url, &target) {
                 let line = engine.give_up_redirects(engine.line(&first, Kind::Page)).await?;
-                return Ok(Fetched { line, redirects, headers: fetched.headers, body: None });
+                return Ok(Fetched {
+                    redirects,
+                    ..Fetched::new(line, fetched.headers, None, engine.policy())
+                });
             }
             url = target;
         }
@@ -313,17 +344,22 @@ impl Client {
             let mut line = engine.line(request.url, document.into());
             (line.status, line.sha256, line.detail) =
                 (answer.status, answer.sha256.clone(), answer.failure.clone());
-            return Ok(Fetched {
+            return Ok(Fetched::new(
                 line,
-                headers: HeaderMap::new(),
-                body: answer.body().map(Bytes::copy_from_slice),
-                redirects: Vec::new(),
-            });
+                HeaderMap::new(),
+                answer.body().map(Bytes::copy_from_slice),
+                engine.policy(),
+            ));
         }
         let mut received = engine.fetch(request).await?;
-        let succeeded = received.succeeded();
+        let (succeeded, mut rendering) = (received.succeeded(), None);
         if succeeded {
             engine.collect_signals(&mut received, request.url);
+            if let Some(renderer) =
+                self.0.renderer.as_ref().filter(|_| received.content.page.is_some())
+            {
+                rendering = Box::pin(renderer.render(engine, request.url, &mut received)).await?;
+            }
             engine.decide(&mut received.line, request.url).await?;
         }
         let Received { mut line, host, headers, content: Content { body, page, .. }, .. } =
@@ -334,7 +370,11 @@ impl Client {
         let may_use = (succeeded && line.decision == Decision::Fetch)
             || (engine.policy().sees_every_answer() && line.status.is_some());
         let line = engine.writer.commit(Change::logging(line, &host.shared)).await?.swap_remove(0);
-        Ok(Fetched { line, headers, body: may_use.then_some(body), redirects: Vec::new() })
+        let rendered = if may_use { rendering.map(|rendering| rendering.html) } else { None };
+        Ok(Fetched {
+            rendered,
+            ..Fetched::new(line, headers, may_use.then_some(body), engine.policy())
+        })
     }
 }
 

@@ -210,7 +210,7 @@ impl Visit<'_> {
         let line = engine.writer.commit(change).await?.swap_remove(0);
         if let Some(pages) = pages.as_ref().filter(|_| line.kind == Kind::Page) {
             // A consumer that has gone wants no more pages.
-            if pages.send(Fetched { line, headers, body, redirects: Vec::new() }).await.is_err() {
+            if pages.send(Fetched::new(line, headers, body, engine.policy())).await.is_err() {
                 engine.monitor.stop();
             }
         }

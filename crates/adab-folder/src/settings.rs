@@ -30,6 +30,9 @@ pub struct Settings {
     /// Whether the output is uploaded, and the state left behind.
     #[serde(default)]
     pub uploaded: bool,
+    /// Whether the folder is shared by clients that keep no pages, each with its own token and purpose.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shared: bool,
     /// What decisions depend on.
     pub policy: Policy,
     /// What bounds the crawl. Settings of release 0.1 lack it, and the options too.
@@ -79,6 +82,7 @@ impl Settings {
             worker: worker.into(),
             fleet: false,
             uploaded: false,
+            shared: false,
             policy,
             bounds: None,
             options: None,

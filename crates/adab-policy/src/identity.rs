@@ -22,7 +22,9 @@ pub enum IdentityError {
     )]
     Token(String),
     /// The contact is missing or unusable.
-    #[error("a crawl needs a --contact where site owners can reach you: a URL or an e-mail address")]
+    #[error(
+        "a crawl needs a --contact where site owners can reach you: a URL or an e-mail address"
+    )]
     Contact,
     /// The custom User-Agent lacks the token.
     #[error(

@@ -65,14 +65,36 @@ pub fn json(value: &impl Serialize) -> PyResult<String> {
     serde_json::to_string(value).map_err(|cause| Error::new_err(cause.to_string()))
 }
 
-/// A response as Python gets it: its redirects' lines and its own as a JSON array, its headers, and its body.
-pub type Response = (String, Vec<(String, String)>, Option<Vec<u8>>);
+/// A response as Python gets it: its redirects' lines and its own as a JSON array, its headers, its body, and
+/// its snippet limit.
+pub type Response = (String, Vec<(String, String)>, Option<Vec<u8>>, Option<usize>);
 
-pub fn response(Fetched { line, headers, body, mut redirects }: Fetched) -> PyResult<Response> {
+pub fn response(fetched: Fetched) -> PyResult<Response> {
+    let Fetched { line, headers, body, snippet_limit, mut redirects, .. } = fetched;
     redirects.push(line);
     let headers = (headers.iter())
         .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));
-    Ok((json(&redirects)?, headers.collect(), body.map(Vec::from)))
+    Ok((json(&redirects)?, headers.collect(), body.map(Vec::from), snippet_limit))
+}
+
+/// A response's main text as Markdown, within its snippet limit.
+#[pyfunction]
+pub fn markdown(
+    py: Python<'_>,
+    line: &str,
+    pairs: Pairs<'_>,
+    body: &[u8],
+    snippet_limit: Option<usize>,
+) -> PyResult<Option<String>> {
+    let fetched = Fetched {
+        line: serde_json::from_str(line).map_err(bad_input)?,
+        headers: headers(&pairs)?,
+        body: Some(bytes::Bytes::copy_from_slice(body)),
+        rendered: None,
+        snippet_limit,
+        redirects: Vec::new(),
+    };
+    Ok(py.detach(|| fetched.read(adab_extract::TextFormat::Markdown)).ok().map(|page| page.text))
 }
 
 /// A body as text, in the encoding that a browser would take.

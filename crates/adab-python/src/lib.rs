@@ -22,7 +22,7 @@ mod _native {
         call::Call,
         checker::Checker,
         client::Client,
-        convert::{Error, decode},
+        convert::{Error, decode, markdown},
         crawl::Crawl,
         offline::Reader,
         options::option_names,

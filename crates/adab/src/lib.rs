@@ -1,6 +1,7 @@
 //! The `adab` command line. The work itself is done by the library crates, such as `adab-crawl`.
 
 mod arguments;
+mod assistant;
 mod commands;
 mod config;
 mod exit;

@@ -92,6 +92,12 @@ fn start_in(
     let takedowns =
         targets(&mirror.as_ref().map_or_else(|| vec![folder.clone()], Mirror::folders))?;
     let earlier = folder.settings()?.pop();
+    // A client keeps no pages, so its lines would hide a crawl's pages from later releases.
+    let shared = run::shares_folder(options);
+    if earlier.as_ref().is_some_and(|earlier| earlier.shared != shared) {
+        let holds = if shared { "a crawl" } else { "the log of `adab get`" };
+        return Err(Error::Input(format!("{} holds {holds}; give another --out", out.display())));
+    }
     let worker = worker_name(options, earlier.as_ref(), location.is_some(), out)?;
     // Its files would have the names of those that are there, and S3 replaces an object without a word.
     if earlier.is_none() && mirror.is_some_and(|mirror| mirror.path().join(&worker).exists()) {
@@ -125,8 +131,13 @@ fn start_in(
     }
     let (run, resumed) = run::enter(&mut *store, options, &policy, monitor, out)?;
     let settings = Arc::new(
-        Settings { bounds: Some(options.bounds()), options: Some(options.remembered(earlier.as_ref())?), ..Settings::new(policy, &worker, run, options.clock.now()) }
-            .kept(options.frontier.is_some(), location.is_some()),
+        Settings {
+            shared,
+            bounds: Some(options.bounds()),
+            options: Some(options.remembered(earlier.as_ref())?),
+            ..Settings::new(policy, &worker, run, options.clock.now())
+        }
+        .kept(options.frontier.is_some(), location.is_some()),
     );
     folder.add_settings(&settings)?;
     tracing::info!(folder = ?folder.path(), worker, run, resumed, log_bytes = checkpoint.written.log, "started");

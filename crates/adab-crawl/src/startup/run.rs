@@ -40,7 +40,8 @@ impl Run {
 
     fn first(options: &Options, policy: &Policy) -> Self {
         let scope_key = options.scope_key();
-        let blocklists: Vec<_> = options.bounds().blocklists.into_iter().map(|list| list.sha256).collect();
+        let blocklists: Vec<_> =
+            options.bounds().blocklists.into_iter().map(|list| list.sha256).collect();
         let agreed = [
             ("--delay", key_of(&policy.pace.delay)),
             (
@@ -99,12 +100,19 @@ pub(super) fn catch_up(store: &mut dyn Store, last: &Settings) -> Result<(), Err
 
 /// Refuses to widen a crawl from a folder that does not remember its options: a new worker's, or one of release 0.1.
 /// The state has only a key of each, which tells that the crawl had some where this process has none.
-pub(super) fn refuse_forgotten_bounds(store: &mut dyn Store, options: &Options, policy: &Policy) -> Result<(), Error> {
+pub(super) fn refuse_forgotten_bounds(
+    store: &mut dyn Store,
+    options: &Options,
+    policy: &Policy,
+) -> Result<(), Error> {
     let Some(earlier) = store.record(&RecordKey::run())? else { return Ok(()) };
     let (earlier, own) = (earlier.value::<Run>()?, Run::first(options, policy));
     let defaults = Run::first(&Options::default(), policy);
-    let mut bounds = own.agreed.iter().filter(|(name, _)| [BLOCKLIST, SCOPE].contains(&name.as_str()));
-    match bounds.find(|bound| defaults.agreed.contains(bound) && !earlier.agreed.contains(bound)) {
+    let mut bounds =
+        own.agreed.iter().filter(|(name, _)| [BLOCKLIST, SCOPE].contains(&name.as_str()));
+    let was_other =
+        |(name, key): &(String, i64)| earlier.agreed.iter().any(|it| it.0 == *name && it.1 != *key);
+    match bounds.find(|bound| defaults.agreed.contains(bound) && was_other(bound)) {
         Some((option, _)) if options.overrides.reset.is_empty() => Err(Error::Input(format!(
             "this crawl's {option} was set by options that this folder does not remember; give them again, or drop them with --reset NAME"
         ))),
@@ -125,7 +133,9 @@ pub(super) fn enter(
     if let Some(earlier) =
         store.record(&RecordKey::run())?.map(|record| record.value::<Run>()).transpose()?
     {
-        if !earlier.token.eq_ignore_ascii_case(&run.token) || earlier.purpose != run.purpose {
+        let is_same_crawler =
+            earlier.token.eq_ignore_ascii_case(&run.token) && earlier.purpose == run.purpose;
+        if !is_same_crawler && !shares_folder(options) {
             let place = if options.frontier.is_some() {
                 "the frontier".to_owned()
             } else {
@@ -177,4 +187,9 @@ pub(super) fn enter(
         )?;
     }
     Ok((run.number, resumed))
+}
+
+/// Whether the folder is one that clients take turns with, so that a purpose holds for one start alone.
+pub(super) fn shares_folder(options: &Options) -> bool {
+    options.overrides.passing.iter().any(|name| name == "purpose")
 }

@@ -14,7 +14,7 @@ use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-pub use self::quote::Quote;
+pub use self::quote::{Grounds, Quote, grounds};
 
 /// What someone asks about: a URL as people type it, or a record's id.
 #[derive(Clone, Debug, PartialEq, Eq)]

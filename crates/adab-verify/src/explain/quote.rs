@@ -1,8 +1,11 @@
 //! Puts a line's signals back into the form that the site gave them.
 
+use std::fmt;
+
 use adab_folder::{FolderError, Kind, Line, Output};
 use adab_policy::signals::name;
-use adab_policy::{Document, Policy, Rule, Signal, Source, judge};
+use adab_policy::{Decision, Document, Policy, Purpose, Rule, Signal, Source, judge};
+use adab_report::printable;
 use adab_robots::{Field, Robots};
 use serde::Serialize;
 use url::Url;
@@ -24,6 +27,47 @@ pub struct Quote {
     pub group: Vec<String>,
     /// A robots.txt line as it is archived. Anything else is rebuilt from its logged name and value.
     pub text: String,
+}
+
+impl fmt::Display for Quote {
+    /// Its place, and under that its lines, safe for a terminal.
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = self.line.map(|line| format!(", line {line}")).unwrap_or_default();
+        writeln!(out, "  {}{line}", printable(&self.place))?;
+        let mut lines = self.group.iter().chain([&self.text]);
+        lines.try_for_each(|text| writeln!(out, "      {}", printable(text)))
+    }
+}
+
+/// A verdict for one purpose, and what the site said.
+#[derive(Clone, Debug, Serialize)]
+pub struct Grounds {
+    /// The purpose.
+    pub purpose: Purpose,
+    /// The decision for it.
+    pub decision: Decision,
+    /// The rule that names the decision.
+    pub rule: Rule,
+    /// What the site said, the decisive things first.
+    pub evidence: Vec<Quote>,
+}
+
+/// The grounds of a logged line's verdict for any purpose. The line holds only the rule for the crawl's own.
+pub fn grounds(
+    output: &Output,
+    line: &Line,
+    policy: &Policy,
+    purpose: Purpose,
+) -> Result<Grounds, FolderError> {
+    let (mut line, policy) = (line.clone(), Policy { purpose, ..policy.clone() });
+    let mut evidence = Vec::new();
+    if let Ok(url) = Url::parse(&line.url) {
+        if line.rule.is_usage_signal() || line.rule == Rule::Allowed {
+            line.rule = judge(&line.signals, &url, &policy, line.time).get(purpose).rule;
+        }
+        evidence = all(output, &line, &url, &policy)?;
+    }
+    Ok(Grounds { purpose, decision: line.uses.get(purpose), rule: line.rule, evidence })
 }
 
 pub(super) fn all(

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use adab_folder::{Line, Outcome};
 use adab_policy::{Decision, Purpose};
-use adab_report::{Table, printable, readable_url};
-use adab_verify::{Explanation, Quote, Subject, explain, similar_urls};
+use adab_report::{Table, readable_url};
+use adab_verify::{Explanation, Subject, explain, similar_urls};
 use anyhow::Context;
 use serde_json::json;
 
@@ -101,7 +101,7 @@ fn write_explanation(out: &mut impl Write, explanation: &Explanation) -> io::Res
 
     for quotes in explanation.evidence.chunk_by(|a, b| a.decisive == b.decisive) {
         writeln!(out, "\n{}:", if quotes[0].decisive { "Because of" } else { "Also seen" })?;
-        quotes.iter().try_for_each(|quote| write_quote(out, quote))?;
+        quotes.iter().try_for_each(|quote| write!(out, "{quote}"))?;
     }
     write!(out, "\n{}", history(&explanation.history))?;
     if let Some(target) = &explanation.redirect {
@@ -137,13 +137,6 @@ fn outcome_of(explanation: &Explanation) -> String {
         _ if line.sent_at.is_some() => "the answer was read, and nothing of it was kept".to_owned(),
         _ => "not requested".to_owned(),
     }
-}
-
-fn write_quote(out: &mut impl Write, quote: &Quote) -> io::Result<()> {
-    let line = quote.line.map(|line| format!(", line {line}")).unwrap_or_default();
-    writeln!(out, "  {}{line}", printable(&quote.place))?;
-    let mut lines = quote.group.iter().chain([&quote.text]);
-    lines.try_for_each(|text| writeln!(out, "      {}", printable(text)))
 }
 
 fn history(lines: &[Line]) -> Table {

@@ -7,9 +7,11 @@ mod crawl;
 mod demo;
 mod download;
 mod explain;
+mod get;
 mod index;
 mod logs;
 mod manual;
+mod mcp;
 mod page_args;
 mod policy;
 mod rebuild;
@@ -41,6 +43,10 @@ pub enum Command {
     /// Download files that their publisher offers, or a registered feed's enclosures
     #[command(mut_arg("contact", optional_contact))]
     Download(Box<download::Args>),
+    /// Print one page or document as Markdown, if its site allows that
+    Get(Box<get::Args>),
+    /// Serve get, its verdicts and search to an AI assistant, by the Model Context Protocol
+    Mcp(Box<mcp::Args>),
     /// Write a crawl as a dataset that may be published and trained on
     Release(Box<release::Args>),
     /// Erase pages from a crawl, and keep them out of it and of its releases
@@ -94,6 +100,8 @@ impl Command {
             Self::Demo(args) => args.run(),
             Self::Crawl(args) | Self::Fetch(args) => args.run(),
             Self::Download(args) => args.run(),
+            Self::Get(args) => args.run(),
+            Self::Mcp(args) => args.run(),
             Self::Release(args) => args.run(),
             Self::Takedown(args) => args.run(),
             Self::Rebuild(args) => args.run(),

@@ -42,8 +42,8 @@ impl Args {
         if verbose {
             crate::progress::show_events(log_format);
         }
-        let recheck =
-            Recheck::new(self.crawl.recall(&self.out)?, &self.input, &self.out).url_column(self.url_column);
+        let recheck = Recheck::new(self.crawl.recall(&self.out)?, &self.input, &self.out)
+            .url_column(self.url_column);
         let progress = recheck.progress();
         let result = std::thread::scope(|scope| {
             let (_running, ended) = mpsc::channel();

@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod crashes;
+mod get;
 mod inputs;
 mod remembered;
 mod usage;

@@ -25,14 +25,21 @@ fn last_settings(desk: &Desk) -> Value {
 #[test]
 fn a_resume_keeps_what_it_leaves_out_and_adds_to_the_exclusions() {
     let desk = with_links();
-    desk.run("crawl SITE/ --exclude excluded --blocklist blocked.txt --max-pages 1").ended(0, "Kept 1 page");
+    desk.run("crawl SITE/ --exclude excluded --blocklist blocked.txt --max-pages 1")
+        .ended(0, "Kept 1 page");
     let said = desk.run_exactly("crawl --out out --exclude also").ended(0, "Kept 1 page").err;
-    assert!(["--delay 0", "--exclude excluded", "blocked.txt"].iter().all(|it| said.contains(it)), "{said}");
+    assert!(
+        ["--delay 0", "--exclude excluded", "blocked.txt"].iter().all(|it| said.contains(it)),
+        "{said}"
+    );
     desk.run_exactly("crawl --out out --refresh").ended(0, "");
     assert!(desk.asked().iter().all(|path| path == "/" || path == "/a"), "{:?}", desk.asked());
 
     let settings = last_settings(&desk);
-    assert_eq!((&settings["scope"], &settings["exclude"]), (&json!("prefix"), &json!(["excluded", "also"])));
+    assert_eq!(
+        (&settings["scope"], &settings["exclude"]),
+        (&json!("prefix"), &json!(["excluded", "also"]))
+    );
     let hash = adab_policy::sha256_hex(&fs::read(desk.path("blocked.txt")).unwrap());
     assert_eq!(settings["blocklists"][0]["sha256"], hash);
 
@@ -67,7 +74,8 @@ fn a_network_in_a_block_list_covers_the_names_that_resolve_to_it() {
     let site = desk.web.site("named.example");
     desk.write("blocked.txt", "127.0.0.0/30\n");
     let network = "--resolve named.example=127.0.0.1 --allow-network 127.0.0.1";
-    desk.run(&format!("fetch {} --blocklist blocked.txt {network}", site.url("/"))).ended(0, "skip.excluded");
+    desk.run(&format!("fetch {} --blocklist blocked.txt {network}", site.url("/")))
+        .ended(0, "skip.excluded");
     assert!(site.requests().is_empty());
 }
 
