@@ -19,8 +19,19 @@ struct Inner {
     started: Instant,
     /// The time at `started`, in microseconds. It only moves forward.
     epoch: AtomicI64,
+    steps: Mutex<Vec<ClockStep>>,
     simulation: Option<Mutex<Simulation>>,
 }
+
+/// A jump forward: the machine has slept, or its clock was set. No wait may count it as time that has passed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ClockStep {
+    pub(crate) from: Timestamp,
+    pub(crate) by: Duration,
+}
+
+/// A smaller difference between the two clocks of the system comes from reading one after the other.
+const LEAST_STEP_MICROS: i64 = 1_000;
 
 #[derive(Debug, Default)]
 struct Simulation {
@@ -47,20 +58,49 @@ impl Clock {
         Self(Arc::new(Inner {
             started: Instant::now(),
             epoch: start.as_microsecond().into(),
+            steps: Mutex::default(),
             simulation,
         }))
     }
 
     /// The time, to the microsecond. It never runs backward, and it catches up after the machine has slept.
     pub fn now(&self) -> Timestamp {
-        let wall = self.0.simulation.is_none().then(|| Timestamp::now().as_microsecond());
+        let wall = self.0.simulation.is_none().then(Timestamp::now);
         let elapsed = self.0.started.elapsed().as_micros() as i64;
-        let mut epoch = self.0.epoch.load(Ordering::Relaxed);
-        if let Some(ahead) = wall.map(|wall| wall - elapsed).filter(|&ahead| ahead > epoch) {
-            self.0.epoch.fetch_max(ahead, Ordering::Relaxed);
-            epoch = ahead;
+        if let Some(wall) = wall {
+            self.catch_up(wall, elapsed);
         }
-        Timestamp::from_microsecond(epoch + elapsed).unwrap_or(Timestamp::MAX)
+        timestamp(self.0.epoch.load(Ordering::Acquire) + elapsed)
+    }
+
+    fn catch_up(&self, wall: Timestamp, elapsed: i64) {
+        let behind = || wall.as_microsecond() - elapsed - self.0.epoch.load(Ordering::Acquire);
+        if behind() < LEAST_STEP_MICROS {
+            return;
+        }
+        // The step is on record before anyone can read the new time.
+        let mut steps = self.0.steps.lock();
+        if let by @ LEAST_STEP_MICROS.. = behind() {
+            let from = timestamp(wall.as_microsecond() - by);
+            steps.push(ClockStep { from, by: Duration::from_micros(by as u64) });
+            self.0.epoch.fetch_add(by, Ordering::Release);
+        }
+    }
+
+    /// The steps that came after the first `seen` of them.
+    pub(crate) fn steps_after(&self, seen: usize) -> Vec<ClockStep> {
+        self.0.steps.lock()[seen..].to_vec()
+    }
+
+    /// All steps together.
+    pub(crate) fn stepped(&self) -> Duration {
+        self.0.steps.lock().iter().map(|step| step.by).sum()
+    }
+
+    /// The time without the steps.
+    pub(crate) fn steady_now(&self) -> Timestamp {
+        let now = self.now();
+        now - self.stepped()
     }
 
     /// Moves a simulated clock forward. The system's clock cannot be moved, or a pace could be cheated.
@@ -109,6 +149,10 @@ impl Clock {
     }
 }
 
+fn timestamp(microseconds: i64) -> Timestamp {
+    Timestamp::from_microsecond(microseconds).unwrap_or(Timestamp::MAX)
+}
+
 impl Simulation {
     fn add_sleeper(&mut self, time: Timestamp) -> (Timestamp, u64) {
         self.events += 1;
@@ -131,5 +175,29 @@ impl Drop for Guard<'_> {
             Some(entry) => _ = simulation.sleepers.remove(entry),
             None => simulation.busy -= 1,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use adab_policy::{Pace, PaceSettings};
+
+    use super::*;
+
+    #[test]
+    fn p1_a_step_of_the_clock_cuts_no_wait_short() {
+        let (start, hour) = (Timestamp::UNIX_EPOCH, Duration::from_secs(3600));
+        let (clock, mut pace) = (Clock::simulated(start), Pace::default());
+        pace.ended(start);
+
+        clock.catch_up(start + hour, 0);
+        for step in clock.steps_after(0) {
+            pace.clock_stepped(step.from, step.by);
+        }
+
+        let (ready, _) = pace.ready_at("a.example", &PaceSettings::default()).unwrap();
+        assert_eq!(ready.as_second(), (start + hour).as_second() + 3);
+        assert!(clock.now().as_second() >= (start + hour).as_second());
+        assert_eq!(clock.stepped(), hour);
     }
 }

@@ -23,7 +23,7 @@ use crate::gate::{Checked, Refusal, Request};
 use crate::render::{RENDERED_TYPE, Renderer};
 use crate::store::{Change, Fate, FoundBy, Previous, Settled, Task};
 
-const RETRY_FAILED_AFTER: Duration = Duration::from_secs(24 * 3600);
+pub(crate) const RETRY_FAILED_AFTER: Duration = Duration::from_secs(24 * 3600);
 
 /// A task that has been dealt with, and is not yet committed.
 pub(crate) struct Handled {
@@ -123,10 +123,10 @@ impl Handler<'_> {
             }
             _ => self.keep(&mut task, &mut received, &mut change).await?,
         }
-        let Received { mut line, host, retry_at, headers, content, .. } = received;
+        let Received { mut line, host, headers, content, .. } = received;
         line.depth = Some(task.depth);
         let body = (self.wants_bodies && line.outcome == Outcome::Stored).then_some(content.body);
-        change.settled.push(Settled { fate: fate(&line, retry_at), task });
+        change.settled.push(Settled { fate: fate(&line), task });
         change.hosts.push(host.shared.clone());
         change.lines.insert(0, line);
         Ok(Handled { change, headers, body })
@@ -158,13 +158,15 @@ impl Handler<'_> {
         if lacks || needs_rendering || previous.scope_key != self.frontier.scope_key {
             return Ok(Revisit::Whole);
         }
-        let Some(reason) = previous.validators.still_good(now, lastmod) else {
-            return Ok(Revisit::Conditional);
+        // A resume takes such a page up for the sake of tdmrep.json, and has nothing to learn while that still fails.
+        let is_undecided = lacks_tdmrep(&line) && now < previous.fetched_at + RETRY_FAILED_AFTER;
+        let reason = match previous.validators.still_good(now, lastmod) {
+            Some(reason) => reason,
+            None if is_undecided && !engine.options.refresh => "tdmrep.json still gives no answer",
+            None => return Ok(Revisit::Conditional),
         };
         (line.outcome, line.detail) = (Outcome::NotModified, Some(reason.to_owned()));
-        Ok(Revisit::Unneeded(Box::new(
-            Refusal { line, host: clearance.host().clone(), retry_at: None }.into(),
-        )))
+        Ok(Revisit::Unneeded(Box::new(Refusal { line, host: clearance.host().clone() }.into())))
     }
 
     fn follow_redirect(&self, task: &Task, line: &Line, change: &mut Change) {
@@ -385,26 +387,34 @@ fn archive(
     }
 }
 
-pub(crate) fn fate(line: &Line, retry_at: Option<Timestamp>) -> Fate {
+pub(crate) fn fate(line: &Line) -> Fate {
     let is_image = || {
         line.signals
             .iter()
             .any(|signal| signal.source == Source::Embedded && signal.name == name::IMAGE)
     };
     match line.rule {
-        Rule::RobotsUnavailable
-        | Rule::Address
-        | Rule::Excluded
-        | Rule::LoginLink
-        | Rule::Limit
-        | Rule::Redundant => Fate::SetAside(retry_at.unwrap_or(Timestamp::MAX)),
+        // Its robots.txt may be tried sooner, but a host that is gone must not fill the log.
+        Rule::RobotsUnavailable => Fate::SetAside(line.time + RETRY_FAILED_AFTER),
+        Rule::Address | Rule::Excluded | Rule::LoginLink | Rule::Limit | Rule::Redundant => {
+            Fate::SetAside(Timestamp::MAX)
+        }
         _ if line.decision == Decision::Stopped && line.sent_at.is_none() => Fate::KeptWaiting,
         // An outage must not cost the pages that were asked for during it.
         _ if line.outcome == Outcome::Failed => Fate::SetAside(line.time + RETRY_FAILED_AFTER),
         _ if line.outcome == Outcome::HttpError && line.status.is_some_and(is_passing_error) => {
             Fate::SetAside(line.time + RETRY_FAILED_AFTER)
         }
+        _ if line.is_record() && lacks_tdmrep(line) => {
+            Fate::SetAside(line.time + RETRY_FAILED_AFTER)
+        }
         _ if line.warc.is_some() && is_image() => Fate::KeptImage,
         _ => Fate::Done,
     }
+}
+
+fn lacks_tdmrep(line: &Line) -> bool {
+    line.signals
+        .iter()
+        .any(|signal| signal.source == Source::Tdmrep && signal.name == name::UNAVAILABLE)
 }

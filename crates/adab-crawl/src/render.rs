@@ -1,6 +1,9 @@
 //! Renders pages in Chromium, and answers their requests through the gate (part V).
 
-use adab_browser::{Browser, BrowserOptions, Document, Resource, ResourceKind, ResourceRequest};
+use adab_browser::{
+    Browser, BrowserOptions, Document, RenderError, Rendered, Resource, ResourceKind,
+    ResourceRequest,
+};
 use adab_folder::{Kind, Missing, Outcome};
 use adab_policy::signals::Directives;
 use adab_policy::{
@@ -84,7 +87,8 @@ impl Renderer {
     }
 
     /// Renders a page that has arrived and is no wall, and adds to its line what the rendering showed (V2).
-    /// Where the browser fails, the line says why and the page stands as it was served.
+    /// A page that hangs stands as it was served, with the signals that its scripts had added. Where those cannot be
+    /// read, it is skipped.
     pub(crate) async fn render(
         &self,
         engine: &Engine,
@@ -135,11 +139,21 @@ impl Renderer {
             answering
         )?;
 
-        let rendered = match rendered {
-            Ok(rendered) => rendered,
+        let (rendered, is_whole) = match rendered {
+            Ok(rendered) => (rendered, true),
             Err(error) => {
                 line.detail = Some(format!("not rendered: {error}"));
-                return Ok(None);
+                match error {
+                    RenderError::TimedOut { html: Some(html) }
+                        if !marks_more(&html, &content.body) =>
+                    {
+                        (Rendered { html, ..Rendered::default() }, false)
+                    }
+                    _ => {
+                        line.skip_at(adab_policy::Limit::Rendering);
+                        return Ok(None);
+                    }
+                }
             }
         };
         line.missing.extend(rendered.refused.iter().map(|(url, reason)| missing(url, reason)));
@@ -168,6 +182,9 @@ impl Renderer {
             }) {
                 line.signals.push(signal);
             }
+        }
+        if !is_whole {
+            return Ok(None);
         }
         // Queries in links are still encoded as the served page was.
         page.encoding = content.page.as_ref().map_or(page.encoding, |served| served.encoding);
@@ -252,6 +269,12 @@ impl Renderer {
         engine.writer.commit(Change { state_records, ..received.into_change() }).await?;
         Ok(loaded)
     }
+}
+
+/// Whether scripts have marked text as `data-nosnippet`, which the page as it was served would not show.
+fn marks_more(rendered: &str, served: &[u8]) -> bool {
+    let marks = |html| memchr::memmem::find_iter(html, "data-nosnippet").count();
+    marks(rendered.as_bytes()) > marks(served)
 }
 
 /// A script can put a page's text into a URL's query, and the page may be refused, so the query is left out.

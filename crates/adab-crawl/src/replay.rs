@@ -118,7 +118,7 @@ impl Replay<'_> {
             self.frontier.add_sitemaps(self.engine, &task, &robots, &mut change.found);
         }
         let is_complete = self.learn(line, &mut task, &mut change);
-        let fate = match fate(line, None) {
+        let fate = match fate(line) {
             _ if !is_of_this_run || !is_complete => QUEUED,
             // Deciding it again costs no request, and the options may have changed.
             Fate::SetAside(_) if line.sent_at.is_none() => QUEUED,

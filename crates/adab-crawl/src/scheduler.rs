@@ -13,6 +13,7 @@ use tokio::time::MissedTickBehavior;
 
 use crate::error::Halt;
 use crate::frontier::Seeds;
+use crate::page::RETRY_FAILED_AFTER;
 use crate::replay::replay;
 use crate::store::{MOST_VISITS, Requeue};
 use crate::visit::Shared;
@@ -21,13 +22,15 @@ use crate::{Error, Summary};
 
 /// Each may hold a page that waits for the browser.
 const MOST_RENDERED_VISITS: usize = 256;
+/// How many hosts a worker that is cut off takes at a time, to find out whether it still is.
+const PROBING_VISITS: usize = 8;
 const TICK: Duration = Duration::from_millis(500);
 /// How often a long crawl takes up the URLs whose robots.txt may be tried again (R7).
 const REQUEUE_EVERY: Duration = Duration::from_secs(600);
 
 pub(crate) struct Scheduler {
     crawl: Arc<Shared>,
-    visits: JoinSet<()>,
+    visits: JoinSet<Result<(), Halt>>,
     hosts: HashMap<task::Id, String>,
     most_visits: usize,
     next_requeue: Timestamp,
@@ -71,6 +74,10 @@ impl Scheduler {
         let engine = &crawl.engine;
         self.catch_up().await?;
         replay(engine, &crawl.frontier).await?;
+        engine.gate.end_run_on_outage();
+        // What failed would wait for a day in a process that kept running. A new process tries it at once.
+        let soon = engine.clock().now() + RETRY_FAILED_AFTER;
+        engine.writer.ask(move |store| store.requeue(Requeue::Due(soon))).await?;
         let mut importing = Some(self.import(seeds));
         let mut ticks = tokio::time::interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -85,7 +92,7 @@ impl Scheduler {
             if is_idle && (is_ending || !engine.writer.ask(|store| store.may_get_work()).await?) {
                 return Ok(());
             }
-            let has_room = !is_ending && self.visits.len() < self.most_visits;
+            let has_room = !is_ending && self.room() > 0;
             tokio::select! {
                 Some(ended) = self.visits.join_next_with_id() => self.note_ends(ended),
                 () = engine.writer.hosts_ready(), if has_room => {}
@@ -99,9 +106,20 @@ impl Scheduler {
         }
     }
 
+    /// How many more hosts may be visited now. During an outage, a worker leaves them to the rest of its fleet.
+    fn room(&self) -> usize {
+        let engine = &self.crawl.engine;
+        let most = match engine.gate.paused_until() {
+            Some(until) if engine.lease.is_some() && engine.clock().now() < until => 0,
+            Some(_) if engine.lease.is_some() => PROBING_VISITS,
+            _ => self.most_visits,
+        };
+        most.saturating_sub(self.visits.len())
+    }
+
     async fn lease(&mut self) -> Result<(), Halt> {
         let engine = &self.crawl.engine;
-        let (now, room) = (engine.clock().now(), self.most_visits - self.visits.len());
+        let (now, room) = (engine.clock().now(), self.room());
         if now >= self.next_requeue {
             self.next_requeue = now + REQUEUE_EVERY;
             engine.writer.tell(move |store| store.requeue(Requeue::Due(now)));
@@ -113,7 +131,7 @@ impl Scheduler {
         }
         for host in hosts {
             let (crawl, name) = (self.crawl.clone(), host.clone());
-            let visit = self.visits.spawn(async move { _ = visit(&crawl, &name).await });
+            let visit = self.visits.spawn(async move { visit(&crawl, &name).await });
             self.hosts.insert(visit.id(), host);
         }
         Ok(())
@@ -151,18 +169,25 @@ impl Scheduler {
     }
 
     /// A visit that panics costs only its host, whose URLs stay queued.
-    fn note_ends(&mut self, first: Result<(task::Id, ()), JoinError>) {
+    fn note_ends(&mut self, first: Result<(task::Id, Result<(), Halt>), JoinError>) {
         let engine = &self.crawl.engine;
         for ended in
             [first].into_iter().chain(std::iter::from_fn(|| self.visits.try_join_next_with_id()))
         {
-            let host =
-                self.hosts.remove(&ended.as_ref().map_or_else(JoinError::id, |(id, ())| *id));
-            if let (Err(error), Some(host)) = (ended, host) {
-                engine.monitor.notify(&format!(
-                    "{host} was left after a fault in adab, which is worth reporting: {error}"
-                ));
-                engine.writer.tell(move |store| store.park(&host));
+            let id = ended.as_ref().map_or_else(JoinError::id, |(id, _)| *id);
+            let Some(host) = self.hosts.remove(&id) else { continue };
+            match ended {
+                Ok((_, Ok(()))) => {}
+                Ok((_, Err(Halt))) => engine.writer.tell(move |store| {
+                    store.give_back(&host);
+                    Ok(())
+                }),
+                Err(error) => {
+                    engine.monitor.notify(&format!(
+                        "{host} was left after a fault in adab, which is worth reporting: {error}"
+                    ));
+                    engine.writer.tell(move |store| store.park(&host));
+                }
             }
         }
     }

@@ -13,6 +13,9 @@ pub struct Summary {
     pub troubles: Vec<HostProblem>,
     /// Whether nothing is left to do. Otherwise the same command goes on.
     pub finished: bool,
+    /// What was down on our side, where that ended the process before its work was done.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outage: Option<&'static str>,
     /// Whether the run was under way before this process.
     pub resumed: bool,
 }

@@ -53,7 +53,9 @@ impl HostProblem {
                     "يعيد الأمر نفسه المحاولة بعد `{time}`."
                 )
             })
-            .unwrap_or_default();
+            .unwrap_or_else(|| {
+                Text::new("The same command tries again.", "يعيد الأمر نفسه المحاولة.")
+            });
         match self.rule {
             Some(Rule::Challenge) => Text::new(
                 "adab never solves challenges. Ask the owner to admit your User-Agent, then crawl again with --refresh.",
@@ -84,8 +86,8 @@ impl HostProblem {
                 "إن كانت الشبكة لك فاسمح بها بالخيار `--allow-network`.",
             ),
             Some(_) if self.failed_at == Some(Step::Tls) => text!(
-                "For a private certificate add --ca-file; for a site without TLS give an http:// URL. {again}",
-                "للشهادة الخاصة أضف `--ca-file`، وللموقع غير المشفّر ابدأ الرابط بـ`http://`. {again}",
+                "For a private certificate add --ca-file; for a site without TLS give an http:// URL. Any other fault is the owner's to mend. {again}",
+                "للشهادة الخاصة أضف `--ca-file`، وللموقع غير المشفّر ابدأ الرابط بـ`http://`. وما سوى ذلك يصلحه المالك. {again}",
                 again
             ),
             Some(_) if self.failed_at == Some(Step::Dns) => text!(

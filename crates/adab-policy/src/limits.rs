@@ -89,6 +89,8 @@ pub enum Limit {
     Depth,
     /// The URL differs from a known one only by a session id.
     SessionId,
+    /// The browser failed on the page, so the signals that its scripts may have added are unknown.
+    Rendering,
     /// A limit of the page or sitemap reader.
     Content(adab_scan::Limit),
 }

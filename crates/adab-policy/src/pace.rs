@@ -1,6 +1,7 @@
 //! When a host may next be asked (part P).
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::net::Ipv4Addr;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -36,6 +37,15 @@ pub struct PaceSettings {
 }
 
 impl PaceSettings {
+    /// The most requests in one delay to the names of one domain on one address (P10).
+    pub const DOMAIN_REQUESTS: usize = 10;
+
+    /// The registrable domain whose pace a host shares (P10). An address has none.
+    pub fn domain_of(host: &str) -> Option<&str> {
+        let is_address = host.starts_with('[') || host.parse::<Ipv4Addr>().is_ok();
+        if is_address { None } else { psl::domain_str(host) }
+    }
+
     /// The least gap for a host, before its Crawl-delay is known.
     pub fn delay_for(&self, host: &str, non_public: bool) -> Duration {
         let floor = if self.all_bulk || self.bulk_hosts.contains(host) {
@@ -88,7 +98,7 @@ pub struct Pace {
 impl Pace {
     /// The earliest time for the next request and what sets it, or `None` before the first request.
     pub fn ready_at(&self, host: &str, settings: &PaceSettings) -> Option<(Timestamp, WaitReason)> {
-        let usual = settings.delay_for(host, self.non_public);
+        let usual = self.usual_delay(host, settings);
         let crawl_delay = self.crawl_delays.values().copied().max().unwrap_or_default();
         let gap = usual.max(crawl_delay);
         let adapted = self.adapted(gap);
@@ -102,6 +112,23 @@ impl Pace {
             Some(until) if until > paced => (until, WaitReason::Busy),
             _ => (paced, reason),
         })
+    }
+
+    /// The host's gap before its Crawl-delay and its answers lengthen it.
+    pub fn usual_delay(&self, host: &str, settings: &PaceSettings) -> Duration {
+        settings.delay_for(host, self.non_public)
+    }
+
+    /// Keeps the waits that were under way whole, after the clock has jumped forward from this time (P1).
+    /// Returns whether that moved a wait which the host had asked for.
+    pub fn clock_stepped(&mut self, from: Timestamp, by: Duration) -> bool {
+        let Some(last_done) = self.last_done.filter(|&last_done| last_done <= from) else {
+            return false;
+        };
+        self.last_done = Some(later(last_done, by));
+        self.busy_until =
+            self.busy_until.filter(|&until| until > from).map(|until| later(until, by));
+        self.busy_until.is_some()
     }
 
     /// What a slow or failing host adds to its gap: at most twenty gaps, and never more than a minute.

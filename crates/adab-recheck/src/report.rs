@@ -238,8 +238,13 @@ mod tests {
             let hosts = [(format!("{host}.example"), rules.into())].into();
             tally.merge(Tally { hosts, ..Tally::default() });
         }
-        let summary =
-            Summary { tally: Default::default(), troubles: vec![], finished: true, resumed: false };
+        let summary = Summary {
+            tally: Default::default(),
+            troubles: vec![],
+            finished: true,
+            outage: None,
+            resumed: false,
+        };
         let report = tally.report(Purpose::Train, summary, vec![], vec![]);
         assert_eq!((report.counts.kept, report.counts.refused), (50_000, 50_001));
         assert_eq!((report.domains.len(), &*report.domains[0].domain), (10_000, "49999.example"));

@@ -83,7 +83,7 @@ pub(super) fn told(line: &Line) -> Text {
         (Rule::Challenge, ..) => {
             text!("a bot challenge ({detail})", "اختبار لكشف البرامج الآلية ({detail})", detail)
         }
-        (Rule::LoginWall, ..) => {
+        (Rule::LoginWall, ..) | (Rule::LoginLink, Some(200..=299), _) => {
             text!("a login wall ({detail})", "صفحة تسجيل دخول ({detail})", detail)
         }
         (_, None, _) if line.outcome == Outcome::Failed => {
@@ -112,7 +112,7 @@ pub(super) fn told(line: &Line) -> Text {
 /// Whether the server turned the client away, as a firewall does.
 pub(super) fn is_refusal(line: &Line) -> bool {
     line.sent_at.is_some()
-        && (matches!(line.rule, Rule::Challenge | Rule::LoginWall)
+        && (matches!(line.rule, Rule::Challenge | Rule::LoginWall | Rule::LoginLink)
             || matches!(line.status, Some(401..=403 | 429)))
 }
 

@@ -2,13 +2,15 @@
 
 use std::pin::Pin;
 use std::sync::Arc;
+use std::time::Duration;
 
 use adab_folder::{Kind, Outcome};
 use adab_policy::signals::content_type;
 use adab_policy::{
-    Answer, Decision, Document, Kept, RobotsFile, Rule, Signal, TdmFile, Trail, follow, host_of,
-    origin_of, sha256_hex, signals,
+    Answer, Decision, Document, Kept, RobotsFile, Rule, Signal, Step, TdmFile, Trail, follow,
+    host_of, origin_of, sha256_hex, signals,
 };
+use jiff::Timestamp;
 use url::Url;
 
 use crate::HostProblem;
@@ -19,6 +21,26 @@ use crate::error::Halt;
 use crate::gate::Request;
 use crate::gate::{Dated, Host};
 use crate::store::{Change, Record, RecordKey, StoredAnswer};
+
+/// How soon a process tries again for a robots.txt whose server it could not reach.
+const UNREACHED_LIFE: Duration = Duration::from_secs(300);
+
+/// Whether the attempt ended before the site could see a request, so that it does not use up the day (R4, R7).
+fn is_unreached(answer: &Answer) -> bool {
+    matches!(answer.failed_at, Some(Step::Dns | Step::Connect | Step::Tls))
+}
+
+fn has_failed(answer: &Answer) -> bool {
+    answer.status.is_none_or(|status| status >= 500)
+}
+
+fn expiry(document: Document, answer: &Answer) -> Timestamp {
+    if document == Document::Robots && is_unreached(answer) {
+        answer.at + UNREACHED_LIFE
+    } else {
+        answer.expires()
+    }
+}
 
 type Boxed<'a, T> = Pin<Box<dyn Future<Output = Result<T, Halt>> + Send + 'a>>;
 
@@ -64,7 +86,7 @@ impl Engine {
             let problem = HostProblem::new(&start, Rule::RobotsUnavailable, reason.to_owned());
             (state.problem, is_news) = (
                 Some(HostProblem {
-                    retry_at: Some(answer.expires()),
+                    retry_at: (!is_unreached(&answer)).then(|| answer.expires()),
                     failed_at: answer.failed_at,
                     ..problem
                 }),
@@ -80,7 +102,7 @@ impl Engine {
             change.hosts.push(host.shared.clone());
             self.writer.post(change);
         }
-        Ok(host.documents.robots.put(origin_of(url), robots, answer.expires()))
+        Ok(host.documents.robots.put(origin_of(url), robots, expiry(Document::Robots, &answer)))
     }
 
     /// The TDMRep file in force for a URL of this host (U5).
@@ -176,8 +198,12 @@ impl Engine {
         let record =
             self.writer.record::<StoredAnswer>(&RecordKey::document(document, url)).await?;
         let holds = |(stored, _): &(StoredAnswer, _)| {
-            self.clock().now() < stored.answer.expires()
-                && stored.unreached_with.is_none_or(|options| options == self.options.network.key())
+            let answer = &stored.answer;
+            // Only robots.txt has to wait a day after its server has failed (R7).
+            let may_repeat =
+                is_unreached(answer) || (document != Document::Robots && has_failed(answer));
+            self.clock().now() < expiry(document, answer)
+                && !(may_repeat && answer.at < self.settings.started_at)
         };
         Ok(record.filter(holds).map(|(stored, kept)| Answer { kept, ..stored.answer }))
     }
@@ -210,8 +236,7 @@ impl Engine {
         {
             answer.status = Some(403);
         }
-        let unreached_with = line.address.is_none().then(|| self.options.network.key());
-        let stored = StoredAnswer { answer, unreached_with };
+        let stored = StoredAnswer { answer };
         let state_records = line
             .sent_at
             .map(|_| {

@@ -9,12 +9,13 @@ use adab_scan::{Page, Wall};
 use adab_warc::coding::{self, DecodeError};
 use bytes::Bytes;
 use http::HeaderMap;
-use jiff::Timestamp;
 use url::Url;
 
 use super::Engine;
 use crate::error::Halt;
-use crate::gate::{Checked, Ended, Exchange, Failure, Host, Payload, Refusal, Request};
+use crate::gate::{
+    Checked, Ended, Exchange, Failure, Host, Payload, Refusal, Request, is_server_error,
+};
 use crate::store::Change;
 
 /// How often a URL is asked for while the network fails.
@@ -24,8 +25,6 @@ const ATTEMPTS: u32 = 3;
 pub(crate) struct Received {
     pub(crate) line: Line,
     pub(crate) host: Arc<Host>,
-    /// See [`Refusal::retry_at`].
-    pub(crate) retry_at: Option<Timestamp>,
     pub(crate) sent_headers: HeaderMap,
     pub(crate) headers: HeaderMap,
     pub(crate) content: Content,
@@ -47,7 +46,7 @@ pub(crate) struct Content {
 impl Received {
     pub(crate) fn new(ended: Ended, content: Content) -> Self {
         let Ended { line, host, sent_headers, headers } = ended;
-        Self { line, host, retry_at: None, sent_headers, headers, content }
+        Self { line, host, sent_headers, headers, content }
     }
 
     /// Whether a whole, successful answer came that is no wall.
@@ -62,11 +61,10 @@ impl Received {
 }
 
 impl From<Refusal> for Received {
-    fn from(Refusal { line, host, retry_at }: Refusal) -> Self {
+    fn from(Refusal { line, host }: Refusal) -> Self {
         Self {
             line,
             host,
-            retry_at,
             sent_headers: HeaderMap::new(),
             headers: HeaderMap::new(),
             content: Content::default(),
@@ -81,8 +79,13 @@ pub(crate) struct Attempts(u32);
 impl Attempts {
     /// Whether the URL is asked for again, which its line then says.
     pub(crate) fn again(&mut self, line: &mut Line) -> bool {
-        self.0 += u32::from(line.outcome == Outcome::Failed);
-        if line.outcome == Outcome::Failed && self.0 < ATTEMPTS && line.kind != Kind::Robots {
+        // Without tdmrep.json no page of its origin can be kept for training (U5).
+        let has_failed = line.outcome == Outcome::Failed
+            || (line.kind == Kind::Tdmrep
+                && line.outcome == Outcome::HttpError
+                && line.status.is_some_and(is_server_error));
+        self.0 += u32::from(has_failed);
+        if has_failed && self.0 < ATTEMPTS && line.kind != Kind::Robots {
             line.outcome = Outcome::Retry;
         }
         line.outcome == Outcome::Retry

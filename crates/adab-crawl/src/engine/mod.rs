@@ -118,8 +118,16 @@ impl Engine {
     pub(crate) async fn close(&self, tidy: bool, finished: bool) -> Result<Summary, Error> {
         let run = self.settings.run;
         let troubles = self.writer.ask(move |store| store.troubles(run)).await.unwrap_or_default();
+        self.gate.save_turns();
         self.writer.close(tidy).await?;
-        Ok(Summary { tally: self.monitor.tally(), troubles, finished, resumed: self.resumed })
+        let outage = self.gate.lasting_outage();
+        Ok(Summary {
+            tally: self.monitor.tally(),
+            troubles,
+            finished,
+            outage,
+            resumed: self.resumed,
+        })
     }
 }
 

@@ -23,7 +23,7 @@ pub(super) struct Capacity {
     pub(super) concurrency: usize,
     requests: Semaphore,
     idle: Arc<Semaphore>,
-    per_address: usize,
+    pub(super) per_address: usize,
     addresses: Mutex<HashMap<IpAddr, Weak<Semaphore>>>,
     large_bodies: [Semaphore; 2],
     pages: Option<(Semaphore, AtomicUsize)>,
@@ -54,8 +54,9 @@ impl Capacity {
         }
     }
 
-    /// Waits until the address has room (P8), and then until the crawl has.
-    pub(super) async fn slot(&self, address: IpAddr) -> Result<Slot<'_>, Halt> {
+    /// Waits until the address has room (P8), and then until the crawl has. Each of the `workers` that may share the
+    /// address keeps to its part of that room.
+    pub(super) async fn slot(&self, address: IpAddr, workers: usize) -> Result<Slot<'_>, Halt> {
         let cap = {
             let mut caps = self.addresses.lock();
             let entry = caps.entry(address).or_default();
@@ -65,7 +66,7 @@ impl Capacity {
                 cap
             })
         };
-        let _address = cap.acquire_owned().await.or(Err(Halt))?;
+        let _address = cap.acquire_many_owned(workers as u32).await.or(Err(Halt))?;
         Ok(Slot { _address, _request: self.requests.acquire().await.or(Err(Halt))? })
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use adab_folder::{Kind, Line, Listing, Settings};
-use adab_policy::{Candidate, Checks, Known, Need, Objection, Rule, Signal, admit};
+use adab_policy::{Candidate, Checks, Known, Need, Objection, Signal, admit};
 use http::HeaderMap;
 use jiff::Timestamp;
 use url::Url;
@@ -77,8 +77,6 @@ pub(crate) enum Checked<'a> {
 pub(crate) struct Refusal {
     pub(crate) line: Line,
     pub(crate) host: Arc<Host>,
-    /// When robots.txt will be tried again, where its absence is the reason (R7).
-    pub(crate) retry_at: Option<Timestamp>,
 }
 
 /// Proof that a request passed every check that can be made before it is sent.
@@ -116,8 +114,7 @@ impl<'a> Clearance<'a> {
         Ok(if may_request {
             Checked::Cleared(Self { request, line, host, expires })
         } else {
-            let retry_at = (line.rule == Rule::RobotsUnavailable).then_some(expires);
-            Checked::Refused(Refusal { line, host, retry_at })
+            Checked::Refused(Refusal { line, host })
         })
     }
 

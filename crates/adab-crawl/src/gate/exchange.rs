@@ -11,9 +11,10 @@ use http::{HeaderMap, Method, header};
 use jiff::Timestamp;
 use tokio::sync::{MutexGuard, SemaphorePermit};
 
-use super::capacity::{Capacity, Slot};
+use super::capacity::Capacity;
 use super::host::Idle;
 use super::net::{self, Connection, Incoming, TimeLimit};
+use super::opening::Permit;
 use super::send_lock::SendGuard;
 use super::{Clearance, Failure, Gate, Host, Request};
 use crate::clock::Guard;
@@ -46,7 +47,7 @@ struct Turn<'a> {
     begun: (&'a Line, Timestamp),
     ended_at: Option<Timestamp>,
     kept: MutexGuard<'a, Option<Idle>>,
-    slot: Option<Slot<'a>>,
+    permit: Option<Permit<'a>>,
     ticket: Option<SemaphorePermit<'a>>,
     room: Vec<SemaphorePermit<'a>>,
     /// After `kept`, so that a handover finds the turn free and can close the connection.
@@ -106,7 +107,7 @@ impl<'a> Exchange<'a> {
             begun: (clearance.line(), sent_at),
             ended_at: None,
             kept,
-            slot: None,
+            permit: None,
             ticket,
             room: Vec::new(),
             _send_guard: send_guard,
@@ -133,14 +134,14 @@ impl<'a> Exchange<'a> {
     pub(super) async fn send(
         &mut self,
         connection: Connection,
-        slot: Slot<'a>,
+        permit: Permit<'a>,
         method: Method,
         headers: HeaderMap,
     ) {
-        self.turn.slot = Some(slot);
+        self.turn.permit = Some(permit);
         self.address = Some(connection.address);
         self.sent_headers = headers.clone();
-        let (began, is_reused) = (Instant::now(), connection.is_reused);
+        let (began, is_reused) = (self.gate.clock.steady_now(), connection.is_reused);
         match while_leased(
             self.gate,
             net::send(connection, method, self.request.url, headers, &self.gate.policy().limits),
@@ -153,7 +154,7 @@ impl<'a> Exchange<'a> {
             }
             Err(failure) => self.fail(failure),
         }
-        self.latency = began.elapsed();
+        self.latency = self.gate.clock.steady_now().duration_since(began).unsigned_abs();
     }
 
     /// Records why the answer cannot be used. The first reason stands.
@@ -279,6 +280,10 @@ impl<'a> Exchange<'a> {
         match self.failure {
             Some(Failure::Network(..)) => state.pace.dropped(),
             Some(Failure::Lease) => {}
+            // It is asked for again, and the server gets longer to recover each time.
+            None if kind == Kind::Tdmrep && line.status.is_some_and(is_server_error) => {
+                state.pace.dropped()
+            }
             _ => state.pace.answered_in(self.latency),
         }
         let reply = line.status.map(|status| Reply {
@@ -351,6 +356,11 @@ impl<'a> Exchange<'a> {
             _ => line.outcome = Outcome::HttpError,
         }
     }
+}
+
+/// 503 is left out, as it asks for a wait (P5).
+pub(crate) fn is_server_error(status: u16) -> bool {
+    matches!(status, 500..=599) && status != 503
 }
 
 /// Hangs up before another worker can be given the host, so that their requests never overlap.

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use adab_policy::{Policy, Step, is_public};
+use adab_policy::{Policy, is_public};
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::OwnedSemaphorePermit;
 
@@ -28,6 +28,8 @@ pub(crate) struct Host {
     pub(crate) documents: Documents,
     pub(super) last_used: Mutex<Instant>,
     pub(super) send_lock: Mutex<SendLock>,
+    /// How many steps of the clock its pace has been moved for.
+    pub(super) clock_steps: Mutex<usize>,
 }
 
 /// A connection between requests.
@@ -43,7 +45,10 @@ pub(super) enum Addresses {
     Permitted(Vec<IpAddr>),
     /// It has only addresses that may not be contacted. This is one.
     Forbidden(IpAddr),
-    Unknown(Failure),
+    /// DNS says that it has none.
+    None,
+    /// DNS has not said.
+    Unanswered(Failure),
 }
 
 impl Addresses {
@@ -51,7 +56,7 @@ impl Addresses {
     pub(super) fn vet(found: Result<Vec<IpAddr>, Failure>, policy: &Policy, clock: &Clock) -> Self {
         let found = match found {
             Ok(found) => found,
-            Err(failure) => return Self::Unknown(failure),
+            Err(failure) => return Self::Unanswered(failure),
         };
         let permitted: Vec<IpAddr> = found
             .iter()
@@ -62,7 +67,7 @@ impl Addresses {
         match (permitted.is_empty(), found.first()) {
             (false, _) => Self::Permitted(in_order_to_try(permitted)),
             (true, Some(&address)) => Self::Forbidden(address),
-            (true, None) => Self::Unknown(Failure::at(Step::Dns, "the name has no address")),
+            (true, None) => Self::None,
         }
     }
 }
@@ -84,6 +89,7 @@ impl Host {
             documents: Documents::default(),
             last_used: Mutex::new(Instant::now()),
             send_lock: Mutex::default(),
+            clock_steps: Mutex::default(),
         }
     }
 
@@ -100,10 +106,10 @@ impl Host {
         self.shared.state.lock()
     }
 
-    /// The addresses that admission has just found, once. A look-up that failed gets a second try.
+    /// The addresses that admission has just found, once.
     pub(super) fn take_fresh_addresses(&self) -> Option<Addresses> {
         self.admitted_at.lock().take().filter(|at| at.elapsed() < ADMISSION_LIFE)?;
-        self.addresses.lock().clone().filter(|found| matches!(found, Addresses::Permitted(_)))
+        self.addresses.lock().clone()
     }
 
     /// Closes the connection, unless a request is using it.

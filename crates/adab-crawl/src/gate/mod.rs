@@ -3,17 +3,19 @@
 mod capacity;
 mod clearance;
 mod documents;
+mod domain_pace;
 mod exchange;
 mod host;
 mod net;
+mod opening;
+mod outage;
 mod send_lock;
 
-use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use adab_folder::{Kind, Settings};
-use adab_policy::{Policy, Step, is_public};
+use adab_policy::Policy;
 use foldhash::HashMap;
 use http::{HeaderMap, HeaderValue, Method, header};
 use jiff::Timestamp;
@@ -21,22 +23,22 @@ use parking_lot::Mutex;
 use tokio::sync::{MutexGuard, OnceCell};
 use url::Position;
 
-use self::capacity::{Capacity, Slot};
+use self::capacity::Capacity;
 pub(crate) use self::clearance::{Checked, Clearance, Refusal, Request};
 pub(crate) use self::documents::Dated;
-pub(crate) use self::exchange::{Ended, Exchange, Payload};
+use self::domain_pace::Domains;
+pub(crate) use self::exchange::{Ended, Exchange, Payload, is_server_error};
 pub(crate) use self::host::Host;
-use self::host::{Addresses, Idle};
+use self::host::Idle;
 pub(crate) use self::net::Failure;
-use self::net::{Connection, Connector, Dns};
+use self::net::{Connector, Dns};
+use self::outage::Health;
 use self::send_lock::SendGuard;
 use crate::error::Halt;
-use crate::store::Lease;
+use crate::store::{Change, Lease};
 use crate::writer::Writer;
 use crate::{Clock, Error, Monitor, Options, Waiting};
 
-/// Routers forget a silent connection without telling either end, so one is not trusted for longer than this.
-const IDLE_LIFE: Duration = Duration::from_secs(60);
 /// How long a host that nobody uses stays in memory.
 const HOST_LIFE: Duration = Duration::from_secs(10);
 
@@ -52,6 +54,8 @@ pub(crate) struct Gate {
     capacity: Capacity,
     dns: Dns,
     connector: Connector,
+    domains: Domains,
+    health: Health,
     user_agent: HeaderValue,
 }
 
@@ -100,6 +104,8 @@ impl Gate {
             capacity,
             dns,
             connector,
+            domains: Domains::default(),
+            health: Health::default(),
             user_agent,
         })
     }
@@ -133,34 +139,9 @@ impl Gate {
         }
     }
 
-    /// The address that keeps the host from being contacted, if all of its addresses do (I6).
-    pub(crate) async fn forbidden_address(&self, host: &Host) -> Option<IpAddr> {
-        let forbidden = |addresses: &Addresses| {
-            if let Addresses::Forbidden(address) = addresses { Some(*address) } else { None }
-        };
-        let known = host.addresses.lock().as_ref().map(forbidden);
-        match known {
-            Some(known) => known,
-            None => {
-                let found = Box::pin(self.look_up(host)).await;
-                *host.admitted_at.lock() = Some(Instant::now());
-                forbidden(&found)
-            }
-        }
-    }
-
-    async fn look_up(&self, host: &Host) -> Addresses {
-        let _busy = self.clock.busy();
-        let addresses =
-            Addresses::vet(self.dns.addresses(host.name()).await, self.policy(), &self.clock);
-        if let Addresses::Permitted(permitted) = &addresses {
-            host.state().pace.set_non_public(!permitted.iter().copied().any(is_public));
-        }
-        host.addresses.lock().insert(addresses).clone()
-    }
-
     /// Sends a request once its host's turn has come. `None` means that the clearance has lapsed meanwhile: the
-    /// host was stopped, its address changed, its robots.txt grew too old (R4), or the worker's lease ran low.
+    /// host was stopped, its address changed, its robots.txt grew too old (R4), the worker's lease ran low, or
+    /// the network was down.
     pub(crate) async fn send<'a>(
         &'a self,
         clearance: &'a Clearance<'a>,
@@ -194,7 +175,6 @@ impl Gate {
             return Ok(None);
         }
 
-        let _busy = self.clock.busy();
         let Some(opened) = self.open(request, host, &mut turn).await? else { return Ok(None) };
         if has_lapsed() {
             return Ok(None);
@@ -202,9 +182,9 @@ impl Gate {
         let mut exchange =
             Box::new(Exchange::begin(self, clearance, turn, send_guard, ticket, opened.began));
         match opened.connection {
-            Ok((connection, slot)) => {
+            Ok((connection, permit)) => {
                 let method = if request.head_only { Method::HEAD } else { Method::GET };
-                Box::pin(exchange.send(connection, slot, method, self.headers(request))).await;
+                Box::pin(exchange.send(connection, permit, method, self.headers(request))).await;
             }
             Err(failure) => exchange.fail(failure),
         }
@@ -213,9 +193,11 @@ impl Gate {
 
     async fn wait_for_pace(&self, request: &Request<'_>, host: &Host) -> Result<(), Halt> {
         loop {
+            let now = self.clock.now();
+            self.follow_clock_steps(host);
             let ready = host.state().pace.ready_at(host.name(), &self.policy().pace);
             let Some((ready, _)) =
-                ready.filter(|&(ready, _)| ready > self.clock.now() && host.state().stop.is_none())
+                ready.filter(|&(ready, _)| ready > now && host.state().stop.is_none())
             else {
                 return Ok(());
             };
@@ -225,71 +207,16 @@ impl Gate {
         }
     }
 
-    /// Room for a request. The writer is asked last, or thousands that queue for a slot would all get ahead of it.
-    async fn slot(&self, request: &Request<'_>, address: IpAddr) -> Result<Slot<'_>, Halt> {
-        let slot = self.unless_ending(request, self.capacity.slot(address)).await??;
-        self.writer.caught_up().await;
-        Ok(slot)
-    }
-
-    /// The kept connection, or a new one to the first permitted address that answers.
-    async fn open(
-        &self,
-        request: &Request<'_>,
-        host: &Host,
-        kept: &mut Option<Idle>,
-    ) -> Result<Option<Opened<'_>>, Halt> {
-        if let Some(address) = kept.as_ref().map(|idle| idle.connection.address) {
-            let slot = self.slot(request, address).await?;
-            if let Some(Idle { mut connection, since, .. }) = kept.take()
-                // robots.txt is never retried, and a server may close a kept connection at any moment.
-                && request.kind != Kind::Robots
-                && since.elapsed() < IDLE_LIFE
-                && connection.serves(request.url)
-            {
-                return Ok(Some(Opened {
-                    began: self.clock.now(),
-                    connection: Ok((connection, slot)),
-                }));
+    /// Moves the host's waits along with the clock, where that has jumped since they began.
+    fn follow_clock_steps(&self, host: &Host) {
+        let mut seen = host.clock_steps.lock();
+        for step in self.clock.steps_after(*seen) {
+            *seen += 1;
+            // A wait that the host asked for must hold for the next process too.
+            if host.state().pace.clock_stepped(step.from, step.by) {
+                self.writer.post(Change { hosts: vec![host.shared.clone()], ..Change::default() });
             }
         }
-        Box::pin(self.connect(request, host)).await
-    }
-
-    async fn connect(
-        &self,
-        request: &Request<'_>,
-        host: &Host,
-    ) -> Result<Option<Opened<'_>>, Halt> {
-        let addresses = match host.take_fresh_addresses() {
-            Some(fresh) => fresh,
-            None => self.look_up(host).await,
-        };
-        let addresses = match addresses {
-            Addresses::Permitted(addresses) => addresses,
-            Addresses::Forbidden(_) => return Ok(None),
-            Addresses::Unknown(failure) => {
-                return Ok(Some(Opened { began: self.clock.now(), connection: Err(failure) }));
-            }
-        };
-        let mut first_failure = None;
-        for address in addresses {
-            let slot = self.slot(request, address).await?;
-            let began = self.clock.now();
-            match self.connector.connect(request.url, address).await {
-                Ok(connection) => {
-                    return Ok(Some(Opened { began, connection: Ok((connection, slot)) }));
-                }
-                // A server that answered tells more of the cause than an address that did not.
-                Err(failure @ Failure::Network(Step::Tls, _)) => {
-                    first_failure = Some(Opened { began, connection: Err(failure) });
-                }
-                Err(failure) => {
-                    _ = first_failure.get_or_insert(Opened { began, connection: Err(failure) })
-                }
-            }
-        }
-        Ok(first_failure)
     }
 
     /// Every header that is sent. A request can add conditions and a range, and nothing else (I1, I2, I3).
@@ -335,6 +262,7 @@ impl Gate {
         self.hosts.lock().retain(|name, cell| {
             let Some(host) = cell.get() else { return Arc::strong_count(cell) > 1 };
             let in_use = Arc::strong_count(cell) > 1 || Arc::strong_count(host) > 1;
+            self.follow_clock_steps(host);
             let state = host.state();
             if let Some((until, reason)) = state
                 .pace
@@ -358,11 +286,7 @@ impl Gate {
             stays
         });
         self.capacity.forget_unused_addresses();
+        self.forget_rested_domains();
         self.monitor.set_waiting(waiting);
     }
-}
-
-struct Opened<'a> {
-    began: Timestamp,
-    connection: Result<(Connection, Slot<'a>), Failure>,
 }

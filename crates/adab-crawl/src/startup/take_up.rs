@@ -152,7 +152,7 @@ impl Reader<'_> {
         if known.is_some_and(|known| known.answer.at > answer.at) {
             return Ok(());
         }
-        self.record(key, Record::new(&StoredAnswer { answer, unreached_with: None }, kept))
+        self.record(key, Record::new(&StoredAnswer { answer }, kept))
     }
 
     fn note_file(&mut self, line: Line, url: Url) -> Result<(), Error> {

@@ -47,6 +47,11 @@ impl RecordKey {
         Self(format!("learner:{host}"))
     }
 
+    /// The turns of domains that were not yet free again when the last process ended.
+    pub(crate) fn spent_turns() -> Self {
+        Self("turns".to_owned())
+    }
+
     pub(crate) fn run() -> Self {
         Self("run".to_owned())
     }

@@ -62,6 +62,9 @@ pub(crate) trait Store: Send {
         Ok(())
     }
 
+    /// Ends the lease of a host that this worker cannot reach, so that another can take it at once.
+    fn give_back(&mut self, _host: &str) {}
+
     /// Whether any URL is still queued.
     fn has_work(&mut self) -> Result<bool, Error>;
 

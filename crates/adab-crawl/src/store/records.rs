@@ -8,8 +8,6 @@ use serde::{Deserialize, Serialize};
 #[derive(Serialize, Deserialize)]
 pub(crate) struct StoredAnswer {
     pub(crate) answer: Answer,
-    /// Set where the server was never reached. Other network options, such as a `--ca-file`, may reach it at once.
-    pub(crate) unreached_with: Option<i64>,
 }
 
 /// What is known of a listed URL.

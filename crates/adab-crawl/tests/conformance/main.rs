@@ -12,6 +12,7 @@ mod identity;
 mod limits;
 mod links;
 mod listed;
+mod outage;
 mod pace;
 mod refresh;
 mod rendering;

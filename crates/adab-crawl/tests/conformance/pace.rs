@@ -307,3 +307,18 @@ fn c13_the_cap_for_an_address_is_a_setting() {
     world.options.per_address = 2;
     assert_eq!(most_in_flight(world, 2), 2);
 }
+
+#[test]
+fn p10_the_names_of_one_domain_get_ten_requests_in_a_delay_across_resumes_too() {
+    let mut world = World::new();
+    let sites: Vec<_> = (0..40).map(|number| world.site(&format!("{number}.a.example"))).collect();
+
+    world.crawl_homes(&sites[..25]);
+    world.crawl_homes(&sites[25..]);
+
+    let mut times: Vec<_> = world.web.requests().iter().map(|seen| seen.arrived).collect();
+    times.sort();
+    assert_eq!(times.len(), 3 * sites.len());
+    let spans = times.windows(11).map(|eleven| eleven[10].duration_since(eleven[0]).unwrap());
+    assert!(spans.min().unwrap() >= Duration::from_secs(3));
+}

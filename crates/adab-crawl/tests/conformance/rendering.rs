@@ -210,6 +210,38 @@ fn a_hung_page_costs_only_its_rendering_and_the_viewport_is_the_one_asked_for() 
 }
 
 #[test]
+#[ignore = "needs Chromium"]
+fn v2_a_page_is_not_kept_as_served_where_its_script_opted_out_and_then_failed() {
+    let (mut world, site) = world();
+    world.options.render_timeout = 8.0;
+    let opt_out =
+        "document.head.insertAdjacentHTML('beforeend', '<meta name=robots content=noindex>')";
+    site.on("/hangs", marked(&format!("<script>{opt_out}; for (;;);</script>")));
+    site.on("/leaves", marked(&format!("<script>{opt_out}; location = 'about:blank'</script>")));
+
+    let run = world.crawl(&urls(&site, &["/hangs", "/leaves"]));
+
+    assert_eq!(run.verdict(&site.url("/hangs")), "skip robots_tag.noindex");
+    assert_eq!(run.limit(&site.url("/leaves")), "rendering");
+    assert!(!world.holds(MARKER));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_link_that_loads_on_scrolling_is_followed() {
+    let (world, site) = world();
+    site.on("/later", plain()).page(
+        "/",
+        "<div style=height:4000px></div><div id=e>.</div><script>new IntersectionObserver(seen => {
+            if (seen[0].isIntersecting) e.innerHTML = '<a href=/later>later</a>' }).observe(e)</script>",
+    );
+
+    world.crawl(&[site.url("/")]);
+
+    assert_eq!(pages_asked(&site), ["/", "/later"]);
+}
+
+#[test]
 fn a_missing_browser_is_named_before_anything_is_written() {
     let (mut world, site) = world();
     world.options.browser = Some(world.folder().path().join("no-chromium"));

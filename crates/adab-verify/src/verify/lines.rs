@@ -141,7 +141,10 @@ impl<'a> Worker<'a> {
             spot.broken(Promise::Takedowns, "it was requested after it had been taken down");
         }
         self.requests += u64::from(line.sent_at.is_some());
-        self.events.extend(Event::of(&replay, crawl_delay, (self.folder, number), settings));
+        if let Some(event) = Event::of(&replay, crawl_delay, (self.folder, number), settings) {
+            self.events.extend(event.of_domain(&replay));
+            self.events.push(event);
+        }
         if line.kind == Kind::File {
             self.downloads.push((self.folder, number, line));
         }

@@ -1,13 +1,14 @@
 //! Goes through each host's requests in the order that they were sent, whichever worker sent them.
 
+use std::collections::VecDeque;
 use std::io;
 use std::net::IpAddr;
 use std::time::Duration;
 
 use adab_folder::{Kind, Line, Output, Settings};
 use adab_policy::{
-    AskedFor, DOCUMENT_LIFE, Decision, Document, Pace, Reaction, Reply, Rule, fingerprint,
-    is_public, leads_to_login, origin_of, react,
+    AskedFor, DOCUMENT_LIFE, Decision, Document, Pace, PaceSettings, Reaction, Reply, Rule,
+    fingerprint, is_public, leads_to_login, origin_of, react,
 };
 use adab_scan::{Wall, WallKind};
 use foldhash::HashMap;
@@ -44,6 +45,8 @@ pub(super) struct Event {
     crawl_delay: Option<(i64, u32)>,
     /// The URL, where it was asked for as robots.txt.
     robots: Option<i64>,
+    /// Where `host` names a domain on an address (P10): the usual delay of the host that was asked, in microseconds.
+    domain_delay: Option<i64>,
 }
 
 impl Event {
@@ -78,6 +81,22 @@ impl Event {
                 .or(renews.then_some(None))
                 .map(|delay| (fingerprint(origin_of(url)), delay.map_or(0, microseconds))),
             robots: is_robots.then(|| fingerprint(&line.url)),
+            domain_delay: None,
+        })
+    }
+
+    /// The same request as one of its domain's. Each worker's are checked by themselves, on its own clock.
+    pub(super) fn of_domain(&self, Replay { line, settings, .. }: &Replay<'_>) -> Option<Self> {
+        let address = line.address?;
+        let delay = settings.policy.pace.delay_for(&line.host, !is_public(address));
+        if settings.policy.revision < 2 || delay.is_zero() {
+            return None;
+        }
+        let domain = PaceSettings::domain_of(&line.host)?;
+        Some(Self {
+            host: format!("{domain} on {address}/{}", self.folder).into(),
+            domain_delay: Some(delay.as_micros() as i64),
+            ..*self
         })
     }
 }
@@ -131,6 +150,8 @@ struct Host {
     robots: HashMap<i64, RobotsAnswer>,
     /// Each worker's latest request to it.
     last_lines: HashMap<u16, u64>,
+    /// For a domain, the times and delays of its latest requests.
+    latest: VecDeque<(i64, i64)>,
 }
 
 struct RobotsAnswer {
@@ -156,6 +177,10 @@ pub(super) fn check(
         }
         let spot = findings.at(&logs[usize::from(event.folder)]).line(event.number);
         let settings = &output.settings()[event.settings as usize];
+        if let Some(delay) = event.domain_delay {
+            host.check_domain(event.sent_at, delay, spot);
+            continue;
+        }
         if let Some(done_at) = event.done_at {
             host.check_stop(&event, settings, spot);
             host.check_gap(&event, settings, spot);
@@ -214,6 +239,19 @@ impl Host {
             );
             spot.broken(Promise::Pace, message);
         }
+    }
+
+    fn check_domain(&mut self, sent_at: i64, delay: i64, spot: Spot<'_>) {
+        if self.latest.len() == PaceSettings::DOMAIN_REQUESTS {
+            let least_delay = self.latest.iter().map(|&(_, delay)| delay).min().unwrap_or(delay);
+            if self.latest.pop_front().is_some_and(|(first, _)| sent_at - first < least_delay) {
+                let domain = self.name.split('/').next().unwrap_or_default();
+                let message =
+                    format!("the names of {domain} got more than ten requests in one delay");
+                spot.broken(Promise::Pace, message);
+            }
+        }
+        self.latest.push_back((sent_at, delay));
     }
 
     fn check_robots(&mut self, event: &Event, done_at: i64, spot: Spot<'_>) {

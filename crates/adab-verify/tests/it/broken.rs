@@ -197,3 +197,24 @@ fn refusals_in_a_row_that_did_not_stop_the_host_are_caught() {
     scene.forge(|lines| line(lines, "/c").status = Some(406));
     scene.breaks(Promise::Stops, "the third refusal in a row");
 }
+
+#[test]
+fn p10_more_than_ten_requests_to_one_domain_in_a_delay_are_caught() {
+    let mut scene = Scene::new();
+    let hosts: Vec<_> = (0..12).map(|number| format!("{number}.a.example")).collect();
+    let on_host = |host: &String| scene.site.url("/").replace("127.0.0.1", host);
+    scene.site.page("/", links(&hosts.iter().map(on_host).collect::<Vec<_>>().join(" ")));
+    let resolved = hosts.iter().map(|host| format!("{host}=127.0.0.1").parse().unwrap());
+    scene.options.network.resolve = resolved.collect();
+    scene.options.scope = adab_crawl::Scope::Any;
+    scene.crawl().passes();
+
+    scene.forge(|lines| {
+        let is_first = |line: &&mut Line| line.host != "127.0.0.1" && line.url.ends_with(".txt");
+        let mut firsts: Vec<_> = lines.iter_mut().filter(is_first).collect();
+        let earliest = firsts.iter().filter_map(|line| line.sent_at).min();
+        firsts.iter_mut().for_each(|line| line.sent_at = earliest);
+    });
+
+    scene.breaks(Promise::Pace, "more than ten requests");
+}

@@ -73,6 +73,7 @@ impl Args {
         let started_at = jiff::Timestamp::now();
         let summary = run_watched(&crawl.monitor(), self.crawl.reporting, crawl.run())?;
         let turnover = if refresh { turnover(&self.out, started_at) } else { None };
+        let outage = summary.outage;
         let mut out = io::stdout().lock();
         match self.crawl.format {
             Format::Text => {
@@ -81,6 +82,11 @@ impl Args {
             }
             Format::Json => json_line(&mut out, &Report { summary, turnover })?,
         }
-        Ok(Done::Clean)
+        match outage {
+            Some(cause) => {
+                Err(anyhow::anyhow!("{cause}; the same command goes on from here").into())
+            }
+            None => Ok(Done::Clean),
+        }
     }
 }

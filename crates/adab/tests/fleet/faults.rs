@@ -148,3 +148,71 @@ fn p1_r4_s6_a_host_that_other_hosts_need_keeps_one_pace_one_robots_txt_and_its_s
     assert_eq!((asked[0].as_str(), asked[asked.len() - 1].as_str()), ("/robots.txt", "/closed"));
     fleet.assert_polite();
 }
+
+/// Makes the seeds names of one address, and returns the options that resolve them.
+fn name_the_first_site(fleet: &Fleet, names: usize) -> Vec<String> {
+    let site = &fleet.sites[0];
+    let hosts = || (0..names).map(|number| format!("name{number}.example"));
+    let seeds: String =
+        hosts().map(|host| site.url("/page\n").replace(site.host(), &host)).collect();
+    std::fs::write(fleet.path("seeds.txt"), seeds).unwrap();
+    hosts().map(|host| format!("--resolve={host}={}", site.host())).collect()
+}
+
+fn worker_with(fleet: &Fleet, name: &str, options: &[String]) -> crate::harness::Worker {
+    let out = format!("out/{name}");
+    fleet.spawn(name, fleet.crawl().args(["--worker", name, "--out", &out]).args(options))
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn p8_the_cap_for_an_address_holds_across_a_fleet_with_more_workers_than_that() {
+    let _shared = DATABASE.read();
+    let fleet = Fleet::new(1, 1, Duration::from_millis(100));
+    let mut options = name_the_first_site(&fleet, 24);
+    options.push("--per-address=2".to_owned());
+    let counts = Arc::new(Mutex::new((0, 0)));
+    let seen = counts.clone();
+    fleet.sites[0].page("/", "").handle("/page", move |_| {
+        let change = |by| {
+            let (in_flight, most) = &mut *seen.lock().unwrap();
+            *in_flight += by;
+            *most = (*in_flight).max(*most);
+        };
+        change(1);
+        std::thread::sleep(Duration::from_millis(400));
+        change(-1);
+        Reply::html("<p>A page.")
+    });
+
+    let mut workers = ["a", "b", "c"].map(|name| worker_with(&fleet, name, &options));
+    workers.iter_mut().for_each(|worker| worker.ends_well());
+
+    assert_eq!(fleet.stored().len(), 24);
+    assert!(counts.lock().unwrap().1 <= 2, "{counts:?}");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn r10_a_worker_that_is_cut_off_gives_its_hosts_back() {
+    let _shared = DATABASE.read();
+    let fleet = Fleet::new(1, 1, Duration::from_millis(100));
+    let resolving = name_the_first_site(&fleet, 20);
+    fleet.sites[0].page("/page", "<p>A page.");
+    let dns = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+    let failing_dns = [format!("--dns={}", dns.local_addr().unwrap())];
+    std::thread::spawn(move || {
+        let mut message = [0; 512];
+        while let Ok((length, client)) = dns.recv_from(&mut message) {
+            // The question, marked as an answer that says SERVFAIL.
+            message[2..4].copy_from_slice(&[0x81, 0x82]);
+            _ = dns.send_to(&message[..length], client);
+        }
+    });
+
+    let cut_off = worker_with(&fleet, "a", &failing_dns);
+    until("it says so", || cut_off.said().contains("DNS is not answering"));
+    worker_with(&fleet, "b", &resolving).ends_well();
+
+    assert_eq!(fleet.stored().len(), 20);
+}

@@ -1,6 +1,6 @@
 //! Opens connections, with TLS where the URL asks for it.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::pin::Pin;
 use std::sync::{Arc, OnceLock};
 use std::task::{Context, Waker};
@@ -59,9 +59,13 @@ impl Connector {
     }
 
     /// Connects to an address that the gate has vetted.
-    pub(crate) async fn connect(&self, url: &Url, address: IpAddr) -> Result<Connection, Failure> {
+    pub(crate) async fn connect(
+        &self,
+        url: &Url,
+        server: SocketAddr,
+    ) -> Result<Connection, Failure> {
         let mut limit = TimeLimit::of(self.timeout);
-        let server = SocketAddr::new(address, url.port_or_known_default().unwrap_or(80));
+        let address = server.ip();
         let socket = open_socket(server, &mut limit).await?;
         let stream: Box<dyn Stream> = if url.scheme() == "https" {
             let secured = limit.run(self.secure(url, socket)).await;
@@ -70,6 +74,11 @@ impl Connector {
             Box::new(socket)
         };
         Ok(Connection { stream, origin: origin_of(url).to_owned(), address, is_reused: false })
+    }
+
+    /// Whether a server that the gate has connected to before still takes a connection.
+    pub(crate) async fn reaches(&self, server: SocketAddr) -> bool {
+        open_socket(server, &mut TimeLimit::of(self.timeout)).await.is_ok()
     }
 
     async fn secure(&self, url: &Url, socket: TcpStream) -> Result<Box<dyn Stream>, Failure> {
@@ -97,4 +106,11 @@ async fn open_socket(server: SocketAddr, limit: &mut TimeLimit) -> Result<TcpStr
     let socket = opened.ok_or_else(|| Failure::at(Step::Connect, "timed out"))?.map_err(failed)?;
     socket.set_nodelay(true).map_err(failed)?;
     Ok(socket)
+}
+
+/// Whether this machine has a route to an address. Connecting a UDP socket finds that out, and sends nothing.
+pub(crate) fn has_route(address: IpAddr) -> bool {
+    let any: IpAddr =
+        if address.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
+    UdpSocket::bind((any, 0)).and_then(|socket| socket.connect((address, 80))).is_ok()
 }

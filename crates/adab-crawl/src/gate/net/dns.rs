@@ -9,8 +9,9 @@ use adab_policy::Step;
 use foldhash::HashMap;
 use hickory_resolver::TokioResolver;
 use hickory_resolver::config::{NameServerConfig, ResolverConfig};
-use hickory_resolver::net::NetError;
 use hickory_resolver::net::runtime::TokioRuntimeProvider;
+use hickory_resolver::net::{DnsError, NetError};
+use hickory_resolver::proto::op::ResponseCode;
 use hickory_resolver::proto::rr::{Name, RecordType};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
@@ -20,6 +21,14 @@ use crate::NetworkOptions;
 
 /// How much longer IPv6 addresses are awaited once IPv4 ones have come. Some servers never answer for them.
 const IPV6_GRACE: Duration = Duration::from_millis(100);
+
+/// What the DNS server does with a name that it cannot have seen before.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Answering {
+    No,
+    Refuses,
+    Yes,
+}
 
 pub(crate) struct Dns {
     fixed: HashMap<String, Vec<IpAddr>>,
@@ -46,15 +55,55 @@ impl Dns {
 
     /// The addresses, not yet vetted. A name that has none is an answer, and no failure.
     pub(crate) async fn addresses(&self, host: &str) -> Result<Vec<IpAddr>, Failure> {
-        if let Ok(literal) = host.trim_matches(['[', ']']).parse() {
-            Ok(vec![literal])
-        } else if let Some(fixed) = self.fixed.get(host) {
-            Ok(fixed.clone())
-        } else if host == "localhost" || host.ends_with(".localhost") {
-            Ok(vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()])
-        } else {
-            Box::pin(self.look_up(host)).await
+        match self.known(host) {
+            Some(addresses) => Ok(addresses),
+            None => Box::pin(self.look_up(host)).await,
         }
+    }
+
+    /// Whether a DNS server is asked for this host.
+    pub(crate) fn looks_up(&self, host: &str) -> bool {
+        self.known(host).is_none()
+    }
+
+    fn known(&self, host: &str) -> Option<Vec<IpAddr>> {
+        if let Ok(literal) = host.trim_matches(['[', ']']).parse() {
+            Some(vec![literal])
+        } else if let Some(fixed) = self.fixed.get(host) {
+            Some(fixed.clone())
+        } else if host == "localhost" || host.ends_with(".localhost") {
+            Some(vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()])
+        } else {
+            None
+        }
+    }
+
+    /// Asks for made-up names, which no cache can hold, under a host's top-level domain and under `com`.
+    pub(crate) async fn is_answering(&self, host: &str) -> Answering {
+        let ask = async |top_level: &str| {
+            let made_up = format!("adab-{:016x}.{top_level}", fastrand::u64(..));
+            match self.ask_afresh(&made_up).await {
+                Some(Ok(_)) => Answering::Yes,
+                Some(Err(NetError::Dns(DnsError::ResponseCode(ResponseCode::Refused)))) => {
+                    Answering::Refuses
+                }
+                _ => Answering::No,
+            }
+        };
+        let (own, com) = tokio::join!(ask(host.rsplit('.').next().unwrap_or(host)), ask("com"));
+        own.max(com)
+    }
+
+    pub(crate) async fn resolves_again(&self, host: &str) -> bool {
+        matches!(self.ask_afresh(host).await, Some(Ok(_)))
+    }
+
+    /// It does not queue behind other look-ups, which may all be waiting for their time-outs.
+    async fn ask_afresh(&self, host: &str) -> Option<Result<Vec<IpAddr>, NetError>> {
+        let resolver = self.resolver.get_or_init(|| self.resolver()).as_ref().ok()?;
+        let name = name_of(host)?;
+        resolver.clear_lookup_cache(name.clone(), RecordType::A);
+        Some(records(resolver, &name, RecordType::A).await)
     }
 
     async fn look_up(&self, host: &str) -> Result<Vec<IpAddr>, Failure> {

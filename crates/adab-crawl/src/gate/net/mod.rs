@@ -14,8 +14,8 @@ use std::fmt::Display;
 use adab_policy::{Limit, Step};
 
 pub(super) use self::http::{Incoming, send};
-pub(super) use connect::{Connection, Connector};
-pub(super) use dns::Dns;
+pub(super) use connect::{Connection, Connector, has_route};
+pub(super) use dns::{Answering, Dns};
 pub(super) use timeout::TimeLimit;
 
 /// Why no whole answer came.
@@ -33,6 +33,10 @@ impl Failure {
     /// A failure whose text names the step and the cause.
     pub(crate) fn at(step: Step, cause: impl Display) -> Self {
         Self::Network(step, format!("{step}: {cause}"))
+    }
+
+    pub(crate) fn no_address() -> Self {
+        Self::at(Step::Dns, "the name has no address")
     }
 
     /// A response that is not whole, or cannot be read.

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -17,12 +17,24 @@ pub(super) const LEASE: &str = "15 seconds";
 const SENDING: Duration = Duration::from_secs(10);
 pub(super) const RENEW_EVERY: Duration = Duration::from_secs(1);
 
+/// How long a worker that joins others sends nothing, so that they can hear of it and make room at each address (P8).
+const JOINING: Duration = Duration::from_secs(2);
+
+/// A worker's place among those that are live.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub(crate) index: usize,
+    pub(crate) workers: usize,
+}
+
 /// What the heartbeat shares with the gate, the scheduler and the store.
 pub(crate) struct Lease {
     /// Real time, whatever clock the crawl runs on.
     clock: Clock,
     sends_until: Mutex<Timestamp>,
     is_lost: AtomicBool,
+    joined: Instant,
+    place: Mutex<Place>,
     wanted: Mutex<Vec<String>>,
     pub(super) share: AtomicUsize,
     /// Whether seeds may still come, so that idle workers wait for them.
@@ -42,6 +54,8 @@ impl Lease {
             clock: Clock::default(),
             sends_until: Mutex::new(Timestamp::MIN),
             is_lost: false.into(),
+            joined: Instant::now(),
+            place: Mutex::new(Place { index: 0, workers: 1 }),
             wanted: Mutex::default(),
             share: 0.into(),
             importing: true.into(),
@@ -67,12 +81,15 @@ impl Lease {
         let asked = self.clock.now();
         let (importing, safe) =
             (self.importing.load(Ordering::Relaxed), self.safe.load(Ordering::Relaxed) as i64);
-        let sql = "SELECT * FROM heartbeat($1, $2::text::interval, $3, $4, $5)";
+        let sql = "SELECT share, wanted, (SELECT count(*) FROM sessions WHERE id < $1), (SELECT count(*) FROM sessions)
+                   FROM heartbeat($1, $2::text::interval, $3, $4, $5)";
         for row in connection
             .attempt(sql, &[&session, &LEASE, &importing, &safe, &(MOST_VISITS as i64)])?
         {
             self.share.store(row.try_get::<_, i64>(0)? as usize, Ordering::Relaxed);
             *self.wanted.lock() = row.try_get(1)?;
+            let count = |column: usize| row.try_get::<_, i64>(column).map(|count| count as usize);
+            *self.place.lock() = Place { index: count(2)?, workers: count(3)?.max(1) };
             *self.sends_until.lock() = asked + SENDING;
         }
         Ok(())
@@ -81,6 +98,15 @@ impl Lease {
     fn left(&self) -> Duration {
         let until = *self.sends_until.lock();
         until.duration_since(self.clock.now()).try_into().unwrap_or_default()
+    }
+
+    pub(crate) fn place(&self) -> Place {
+        *self.place.lock()
+    }
+
+    /// Whether the workers that were here first may not have heard of this one yet.
+    pub(crate) fn is_new(&self) -> bool {
+        self.place().index > 0 && self.joined.elapsed() < JOINING
     }
 
     pub(crate) fn is_lost(&self) -> bool {

@@ -279,6 +279,10 @@ impl Store for Postgres {
         Ok(())
     }
 
+    fn give_back(&mut self, host: &str) {
+        self.end_visit(host, ReleaseKind::Yield);
+    }
+
     fn has_work(&mut self) -> Result<bool, Error> {
         self.holds(
             "SELECT EXISTS (SELECT FROM seeds) OR EXISTS (SELECT FROM urls WHERE fate = 0)",
