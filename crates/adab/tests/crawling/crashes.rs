@@ -26,11 +26,11 @@ fn serve_pages(site: &Site, noise: usize) {
     }
 }
 
-fn start(desk: &Desk, arguments: &str) -> Child {
+pub fn start(desk: &Desk, arguments: &str) -> Child {
     desk.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
-fn wait_until(mut holds: impl FnMut() -> bool) {
+pub fn wait_until(mut holds: impl FnMut() -> bool) {
     let began = Instant::now();
     while !holds() {
         assert!(began.elapsed() < Duration::from_secs(60), "it never happened");

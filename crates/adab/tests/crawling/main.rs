@@ -5,6 +5,8 @@ mod crashes;
 mod get;
 mod inputs;
 mod remembered;
+#[cfg(unix)]
+mod restore;
 mod usage;
 
 use std::fs;

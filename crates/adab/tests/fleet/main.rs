@@ -5,4 +5,5 @@
 mod faults;
 mod harness;
 mod joining;
+mod restore;
 mod storage;
