@@ -26,6 +26,18 @@ def test_a_response_comes_with_its_decision_and_only_permitted_content(site, opt
         client.get(site.url("/"))
 
 
+def test_markdown_keeps_to_the_snippet_limit(site, options):
+    body = "<main><p>Tea is made with boiling water.<h2>Steps</h2><ul><li>Warm the pot.</ul>"
+    site.serve("/", body)
+    site.serve("/limited", body, {"X-Robots-Tag": "max-snippet:6"})
+    with adab.Client(**options, purpose="ai-input") as client:
+        page, limited, private = (
+            client.get(site.url(path)) for path in ("/", "/limited", "/private/")
+        )
+    assert page.markdown.endswith("## Steps\n\n- Warm the pot.")
+    assert (limited.markdown, private.markdown) == ("Tea is", None)
+
+
 def test_deciding_fetches_the_sites_rules_and_not_the_page(site, options):
     site.robots("User-agent: *\nContent-Signal: /news/ ai-train=no")
     with adab.Client(**options) as client:

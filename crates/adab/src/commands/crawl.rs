@@ -57,6 +57,11 @@ fn turnover(out: &Path, since: jiff::Timestamp) -> Option<Turnover> {
 
 impl Args {
     pub fn run(mut self) -> Ending {
+        let options = &mut self.crawl.options;
+        // The depth of 0 that `fetch` implies is not remembered, so that a crawl in the same folder keeps its own.
+        if options.depth == 0 && !options.overrides.given.iter().any(|name| name == "depth") {
+            options.overrides.passing.push("depth".to_owned());
+        }
         typed_urls(&self.typed, &mut self.crawl.options.network)?;
         let refresh = self.crawl.options.refresh;
         let mut crawl = Crawl::new(self.crawl.options, &self.out);

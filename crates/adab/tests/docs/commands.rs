@@ -14,7 +14,7 @@ set -e
 adab() {
   local status=0 allowed=0 near="--allow-network 127.0.0.1 --dns 127.0.0.1:9 --delay 0"
   case "$1 $2" in
-    crawl* | fetch* | download* | survey* | recheck*) "$ADAB" "$@" $near || status=$? ;;
+    crawl* | fetch* | get* | download* | survey* | recheck*) "$ADAB" "$@" $near || status=$? ;;
     audit*) "$ADAB" "$@" $near || status=$?; allowed=1 ;;
     robots*) "$ADAB" "$@" || status=$?; allowed=1 ;;
     serve* | tester*) timeout 1 "$ADAB" "$@" || status=$?; allowed=124 ;;
