@@ -6,14 +6,16 @@ use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::links::VIEWS;
 use super::{Doubt, DoubtKind};
 
-/// A page that brings nothing is worth one to three points, by how sure a sign it is. From this many in a row, the
+/// A page that brings nothing is worth one to six points, by how sure a sign it is. From this many in a row, the
 /// pattern's URLs go to the end of the queue.
 const SUSPECT: u32 = 3;
 /// From this many they are skipped.
 const AMPLE: u32 = 12;
-/// Each page of the pattern that did bring something adds this to what is ample, up to a limit.
+/// Each page of the pattern that did bring something adds this to what is ample, up to a limit. The first does
+/// not, since the first page of any kind has new labels and headings.
 const PER_USEFUL_PAGE: u32 = 6;
 const MOST_NEEDED: u32 = 120;
 const MOST_PATTERNS: usize = 256;
@@ -42,7 +44,8 @@ struct Record {
     points: u32,
     skipped: u32,
     last_url: String,
-    last_base: u32,
+    /// The known pages that the last few of them varied.
+    bases: Vec<u32>,
     last_text: u32,
 }
 
@@ -73,12 +76,13 @@ impl Evidence {
         let Some(record) = self.record(doubt) else { return };
         let base =
             if doubt.kind == DoubtKind::Alias { page.canonical.unwrap_or(0) } else { doubt.base };
-        let is_another_page = base != record.last_base;
+        let is_another_page = !record.bases.contains(&base);
         // The site's own word counts only now that the text has confirmed it.
         let is_admitted = page.noindex || page.canonical == Some(doubt.base);
         // Pages that all say "no reviews yet" are a weaker sign than copies of different pages.
         let is_copy = page.text != record.last_text;
         let points = match doubt.kind {
+            DoubtKind::View if VIEWS.contains(&&*doubt.pattern) => 6,
             DoubtKind::Action | DoubtKind::View => 3,
             DoubtKind::Parameter | DoubtKind::Subpage if is_another_page && is_admitted => 3,
             DoubtKind::Parameter if is_another_page => 1 + u32::from(is_copy),
@@ -91,7 +95,10 @@ impl Evidence {
         };
         record.points = record.points.saturating_add(points);
         record.empty = record.empty.saturating_add(1);
-        record.last_base = base;
+        if is_another_page {
+            record.bases.insert(0, base);
+            record.bases.truncate(AMPLE as usize);
+        }
         record.last_text = page.text;
         record.last_url = page.url.as_str().chars().take(LONGEST_PATTERN).collect();
     }
@@ -111,13 +118,14 @@ impl Evidence {
         if !was_postponed {
             return Advice::Postpone;
         }
-        let needed = AMPLE.saturating_add(PER_USEFUL_PAGE.saturating_mul(record.useful));
+        let needed =
+            AMPLE.saturating_add(PER_USEFUL_PAGE.saturating_mul(record.useful.saturating_sub(1)));
         if record.points < needed.min(MOST_NEEDED) {
             return Advice::Fetch;
         }
         record.skipped = record.skipped.saturating_add(1);
-        // The 16th, 64th, 256th and so on are fetched all the same, in case the pattern has changed.
-        if record.skipped >= 16 && record.skipped == 4u32.pow(record.skipped.ilog(4)) {
+        // The 64th, the 256th and so on are fetched all the same, in case the pattern has changed.
+        if record.skipped >= 64 && record.skipped == 4u32.pow(record.skipped.ilog(4)) {
             return Advice::Fetch;
         }
         Advice::Skip(format!(
@@ -143,8 +151,8 @@ impl Evidence {
 /// The pattern's name, which is both its key and how the log speaks of it.
 fn name_of(Doubt { kind, pattern, .. }: &Doubt) -> String {
     match kind {
-        DoubtKind::Action | DoubtKind::View => format!("views of a page through {pattern}"),
-        DoubtKind::Parameter => format!("known pages with {pattern} added"),
+        DoubtKind::Action | DoubtKind::View => format!("views of a page through /{pattern}"),
+        DoubtKind::Parameter => format!("variants of known pages with {pattern}"),
         DoubtKind::Subpage => format!("known pages with /{pattern} added"),
         DoubtKind::Filters => format!("combinations of parameters under {pattern}"),
         DoubtKind::Folders => format!("combinations of folders under {pattern}"),

@@ -3,17 +3,19 @@
 use adab_scan::Passage;
 use url::Url;
 
-use super::parameters::{action_in, is_paging, names_an_item, plain};
+use super::parameters::{action_in, is_commit_hash, is_paging, names_an_item, parameters, plain};
 use super::parts::{Part, Parts, date_pattern, first_folder, hash};
 use super::seen::Seen;
 use super::{Doubt, DoubtKind};
 
 /// Path segments that show a page in another way, where they do not head content of their own.
 #[rustfmt::skip]
-const VIEWS: &[&str] = &[
-    "edit", "history", "revisions", "log", "commit", "commits", "diff", "patch", "blame", "stats", "print", "plain",
-    "raw", "export", "share", "reply", "embed", "amp", "feed", "trackback",
+pub(super) const VIEWS: &[&str] = &[
+    "edit", "revisions", "commit", "commits", "diff", "patch", "blame", "print", "plain", "raw", "reply", "trackback",
 ];
+/// The same, but these head content often enough that they need more evidence.
+const AMBIGUOUS_VIEWS: &[&str] =
+    &["history", "log", "stats", "export", "share", "embed", "amp", "feed"];
 /// The segment that one of those replaces, in software that gives the ordinary view a name too.
 const ORDINARY_VIEWS: &[&str] = &["tree", "blob", "src", "browser", "view", "wiki"];
 const ARCHIVES: &[&str] =
@@ -98,6 +100,10 @@ impl KnownLinks {
         let turns_page =
             added().count() == 1 && added().all(|part| part.name.is_some_and(is_paging));
 
+        if self.is_old_revision(&parts) {
+            let doubt = Doubt::new(DoubtKind::Action, "a known page at one revision");
+            return (Appraisal::doubted(Promise::Action, doubt), false);
+        }
         if let Some(doubt) = self.view(&parts, text) {
             return (Appraisal::doubted(Promise::View, doubt), false);
         }
@@ -106,25 +112,45 @@ impl KnownLinks {
             return (Appraisal::doubted(Promise::View, doubt), false);
         }
         let mut is_plain = !turns_page;
-        if let Some(extra) = self.extra_part(from, &parts) {
-            appraisal.doubt = self.repeated_extra(&extra, parts.key_without(&extra));
-            let is_filter = extra.is_whole_value && !extra.name.is_some_and(names_an_item);
+        if let Some(Variation { doubt, is_filter }) =
+            self.variation(from, url, &parts, has_own_text)
+        {
+            if self.is_on_a_second_page(&doubt) {
+                appraisal.doubt = Some(doubt);
+            }
             if is_filter || appraisal.doubt.is_some() {
                 appraisal.promise = Promise::Variant;
                 is_plain = false;
             }
         }
-        (appraisal, is_new && (is_plain || has_own_text))
+        let is_useful = is_new && appraisal.doubt.is_none() && (is_plain || has_own_text);
+        (appraisal, is_useful)
+    }
+
+    /// A repository browser shows each of its pages at each commit. Only the first that is found is followed.
+    fn is_old_revision(&mut self, parts: &Parts<'_>) -> bool {
+        let page = parts.key_without_all(|part| part.name.is_some() && is_commit_hash(part.text));
+        let is_in_repository = |part: &Part<'_>| {
+            ["tree", "blob", "log", "shortlog", "refs", "browser"].contains(&part.text)
+        };
+        page != parts.key && parts.all.iter().any(is_in_repository) && !self.0.insert(page)
     }
 
     fn view(&self, parts: &Parts<'_>, text: &str) -> Option<Doubt> {
         let mut words = parts.all.iter().filter(|part| part.name.is_none());
-        let word = words.find(|part| VIEWS.contains(&part.text))?;
-        let page = parts.key_without(word);
+        let word = words
+            .find(|part| VIEWS.contains(&part.text) || AMBIGUOUS_VIEWS.contains(&part.text))?;
+        // In `/history?id=7` the query says which page it is. In `/log?verbose=1` it only says how to show it.
+        let has_subject = parts.all.iter().any(|part| {
+            part.name.is_some_and(|name| {
+                names_an_item(name) || (part.text != "1" && part.text.parse::<u64>().is_ok())
+            })
+        });
+        let page = if has_subject { parts.key } else { parts.path_key }.wrapping_sub(word.hash);
         let is_view = plain(text) == word.text
             || self.0.contains(page)
             || ORDINARY_VIEWS.iter().any(|view| self.0.contains(page.wrapping_add(hash(view))));
-        is_view.then(|| Doubt::new(DoubtKind::View, &format!("/{}", word.text)))
+        is_view.then(|| Doubt::new(DoubtKind::View, word.text))
     }
 
     /// Filters commute: a page with filter A offers A and B, where B was offered by itself too. An item in a folder
@@ -156,32 +182,68 @@ impl KnownLinks {
         is_combined.then(|| Doubt::new(DoubtKind::Folders, folder))
     }
 
-    /// The one part by which the link differs from a known page, unless it is a page number.
-    fn extra_part<'a>(&self, from: &Referrer<'_>, parts: &Parts<'a>) -> Option<Part<'a>> {
-        parts.all.iter().rev().copied().find(|part| {
-            let base = parts.key_without(part);
-            if part.is_whole_value {
-                self.0.contains(base) && !part.name.is_some_and(is_paging)
-            } else {
-                base == from.parts.key && !part.text.bytes().all(|byte| byte.is_ascii_digit())
+    /// How the link differs from a known page, where that is by one segment or one parameter, or by its whole query.
+    fn variation(
+        &mut self,
+        from: &Referrer<'_>,
+        url: &Url,
+        parts: &Parts<'_>,
+        has_own_text: bool,
+    ) -> Option<Variation> {
+        let segment = parts.all.iter().find(|part| {
+            !part.is_whole_value
+                && parts.key_without(part) == from.parts.key
+                && !part.text.bytes().all(|byte| byte.is_ascii_digit())
+        });
+        if let Some(segment) = segment {
+            let doubt = Doubt {
+                kind: DoubtKind::Subpage,
+                pattern: segment.text.to_owned(),
+                base: from.parts.key,
+            };
+            return Some(Variation { doubt, is_filter: false });
+        }
+        let by = |name: &str, value: &str, base, is_filter| {
+            let varies = value.contains(|c: char| c.is_ascii_digit());
+            let pattern = format!("{name}={}", if varies { "*" } else { value });
+            Variation { doubt: Doubt { kind: DoubtKind::Parameter, pattern, base }, is_filter }
+        };
+        let (mut added, mut changed) = (None, None);
+        for (name, value) in
+            parameters(url).take(parts.all.len()).filter(|(name, _)| !is_paging(name))
+        {
+            let base = parts.key_without_all(|part| part.name == Some(name));
+            if base == parts.key {
+                continue;
             }
+            if self.0.contains(base) {
+                added = Some(by(name, value, base, !names_an_item(name)));
+            } else if !names_an_item(name) && !self.0.insert(hash((name, base))) && !has_own_text {
+                changed = Some(by(name, value, base, false));
+            }
+        }
+        added.or(changed).or_else(|| {
+            let names_a_page =
+                parameters(url).any(|(name, _)| is_paging(name) || names_an_item(name));
+            let (name, value) = parameters(url).next()?;
+            (!names_a_page && self.0.contains(parts.path_key))
+                .then(|| by(name, value, parts.path_key, false))
         })
     }
 
     /// `?id=1` to `?id=999` are all added to one page, and name items. What is added to many pages is a way to show
     /// them, so the doubt begins with the second page.
-    fn repeated_extra(&mut self, extra: &Part<'_>, base: u32) -> Option<Doubt> {
-        let (kind, pattern) = match extra.name {
-            Some(name) if extra.is_whole_value => {
-                let varies = extra.text.contains(|c: char| c.is_ascii_digit());
-                (DoubtKind::Parameter, format!("{name}={}", if varies { "*" } else { extra.text }))
-            }
-            _ => (DoubtKind::Subpage, extra.text.to_owned()),
-        };
-        let on_first_page = hash((&pattern, base));
-        if self.0.insert(hash(("pattern", &pattern))) {
+    fn is_on_a_second_page(&mut self, Doubt { pattern, base, .. }: &Doubt) -> bool {
+        let on_first_page = hash((pattern, base));
+        if self.0.insert(hash(("pattern", pattern))) {
             self.0.insert(on_first_page);
         }
-        (!self.0.contains(on_first_page)).then_some(Doubt { kind, pattern, base })
+        !self.0.contains(on_first_page)
     }
+}
+
+struct Variation {
+    doubt: Doubt,
+    /// Whether it adds a parameter that does not name an item.
+    is_filter: bool,
 }

@@ -65,7 +65,7 @@ pub fn without_tracking(url: Url) -> Url {
     })
 }
 
-/// The URL of the same list in its default order. A link that sorts may be the only one to a page of the list, so
+/// The URL of the same list in its default order, and without an empty search. A link that sorts may be the only one to a page of the list, so
 /// it is changed and not dropped.
 pub fn without_sorting(mut url: Url) -> Url {
     // The column headings of Apache's and nginx's folder listings.
@@ -78,6 +78,7 @@ pub fn without_sorting(mut url: Url) -> Url {
         let name = plain(name);
         let is_id = value.len() > 1 && value.bytes().all(|byte| byte.is_ascii_digit());
         (SORTING.contains(&&*name) && !is_id)
+            || (value.is_empty() && ["q", "search", "query"].contains(&&*name))
             || (DIRECTIONS.contains(&&*name) && ["asc", "desc"].contains(&&*plain(value)))
     })
 }
@@ -133,13 +134,15 @@ pub(super) fn action_in(url: &Url) -> Option<String> {
     action.map(|(name, value)| format!("{name}={value}")).or_else(|| commit_in(url))
 }
 
+pub(super) fn is_commit_hash(text: &str) -> bool {
+    text.len() == 40 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
 /// A repository browser's page for one commit.
 fn commit_in(url: &Url) -> Option<String> {
-    let is_hash =
-        |text: &str| text.len() == 40 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
     let mut words = url.path().split('/').chain(parameters(url).map(|(_, value)| value));
     let view = words.find(|word| ["commit", "changeset", "diff", "patch"].contains(word))?;
-    words.any(is_hash).then(|| format!("{view} of one revision"))
+    words.any(is_commit_hash).then(|| format!("{view} of one revision"))
 }
 
 /// In lower case, and without the separators that spellings differ by.

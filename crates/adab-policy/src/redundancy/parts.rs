@@ -25,6 +25,8 @@ pub(super) struct Parts<'a> {
     pub(super) all: Vec<Part<'a>>,
     /// The sum of the parts' hashes, so that the key of a URL without one of them is a subtraction away.
     pub(super) key: u32,
+    /// The key of the URL without its query.
+    pub(super) path_key: u32,
 }
 
 impl<'a> Parts<'a> {
@@ -36,6 +38,9 @@ impl<'a> Parts<'a> {
             hash: hash(text),
         });
         let in_query = parameters(url).flat_map(|(name, value)| {
+            // Some software puts a whole path in the query, with no `=`.
+            let (name, value) =
+                if value.is_empty() && name.contains('/') { ("", name) } else { (name, value) };
             // Filters are numbered in the order that they were chosen: `f[0]=a&f[1]=b`.
             let unnumbered = name.replace(|c: char| c.is_ascii_digit(), "");
             items(value).map(move |text| Part {
@@ -46,12 +51,21 @@ impl<'a> Parts<'a> {
             })
         });
         let all: Vec<Part<'a>> = in_path.chain(in_query).take(MOST_PARTS).collect();
-        let key = all.iter().fold(0, |sum: u32, part| sum.wrapping_add(part.hash));
-        Self { all, key }
+        let add = |sum: u32, part: &Part<'_>| sum.wrapping_add(part.hash);
+        let key = all.iter().fold(0, add);
+        let path_key = all.iter().filter(|part| part.name.is_none()).fold(0, add);
+        Self { all, key, path_key }
     }
 
     pub(super) fn key_without(&self, part: &Part<'_>) -> u32 {
         self.key.wrapping_sub(part.hash)
+    }
+
+    pub(super) fn key_without_all(&self, is_left_out: impl Fn(&Part<'a>) -> bool) -> u32 {
+        self.all
+            .iter()
+            .filter(|part| is_left_out(part))
+            .fold(self.key, |key, part| key.wrapping_sub(part.hash))
     }
 
     pub(super) fn has(&self, part: &Part<'_>) -> bool {

@@ -2,6 +2,7 @@
 
 mod answers;
 mod properties;
+mod redundancy;
 mod signals;
 mod urls;
 
