@@ -6,8 +6,14 @@ use crate::harness::*;
 
 /// A paragraph that no other name gives.
 fn prose(name: &str) -> String {
-    let word: String = name.bytes().flat_map(|byte| [b'a' + byte / 16, b'a' + byte % 16]).map(char::from).collect();
-    format!("<p>This is a whole paragraph on the subject of {word}, which is found on no other page.</p>")
+    let word: String = name
+        .bytes()
+        .flat_map(|byte| [b'a' + byte / 16, b'a' + byte % 16])
+        .map(char::from)
+        .collect();
+    format!(
+        "<p>This is a whole paragraph on the subject of {word}, which is found on no other page.</p>"
+    )
 }
 
 fn a(href: impl AsRef<str>, text: &str) -> String {
@@ -42,7 +48,8 @@ fn shop(path: &str) -> String {
     let chosen = path.split_once('?').map_or(String::new(), |(_, query)| format!("{query}&"));
     let count = chosen.matches('&').count();
     let filters = ["red", "blue", "green", "small", "large", "wool", "silk", "cheap"];
-    let filters = filters.map(|filter| a(format!("/?{chosen}f[{count}]={filter}"), filter)).concat();
+    let filters =
+        filters.map(|filter| a(format!("/?{chosen}f[{count}]={filter}"), filter)).concat();
     format!("<link rel=canonical href=/>{filters}{}{}", prose("shop"), a("/post/1", "Blog"))
 }
 
@@ -100,7 +107,9 @@ fn a_soft_404_with_relative_links_ends() {
     let mut world = World::new();
     let site = site_of(&mut world, |path| {
         let links = ["news/", "shop/", "help/", "team/"].map(|href| a(href, href)).concat();
-        format!("<p>We are sorry, but we have looked everywhere for {path} and could not find it anywhere.</p>{links}")
+        format!(
+            "<p>We are sorry, but we have looked everywhere for {path} and could not find it anywhere.</p>{links}"
+        )
     });
 
     world.crawl(&[site.url("/")]);
@@ -112,13 +121,20 @@ fn a_soft_404_with_relative_links_ends() {
 fn a_calendar_ends_once_it_has_no_more_events() {
     let mut world = World::new();
     let site = site_of(&mut world, |path| {
-        let Some((year, month)) = path.strip_prefix("/events?month=").and_then(|it| it.split_once('-')) else {
+        let Some((year, month)) =
+            path.strip_prefix("/events?month=").and_then(|it| it.split_once('-'))
+        else {
             return prose(path);
         };
         let at = year.parse::<u32>().unwrap() * 12 + month.parse::<u32>().unwrap() - 1;
         let link = |at: u32, text| a(format!("?month={}-{:02}", at / 12, at % 12 + 1), text);
-        let event = if year == "2027" { a(format!("/event/{month}"), "Concert") } else { String::new() };
-        format!("<h1>{month}/{year}</h1>{}{}{event}", link(at - 1, "Earlier"), link(at + 1, "Later"))
+        let event =
+            if year == "2027" { a(format!("/event/{month}"), "Concert") } else { String::new() };
+        format!(
+            "<h1>{month}/{year}</h1>{}{}{event}",
+            link(at - 1, "Earlier"),
+            link(at + 1, "Later")
+        )
     });
 
     world.crawl(&[site.url("/events?month=2027-03")]);
@@ -146,7 +162,13 @@ fn tracking_and_sorting_are_dropped_from_links_and_not_from_seeds() {
 
     assert_eq!(
         pages_asked(&site),
-        ["/?utm_source=me", "/story?action=edit", "/story", "/list?page=2", "/beetles?order=Coleoptera"]
+        [
+            "/?utm_source=me",
+            "/story?action=edit",
+            "/story",
+            "/list?page=2",
+            "/beetles?order=Coleoptera"
+        ]
     );
 }
 
@@ -155,8 +177,12 @@ fn a_wikis_tabs_are_not_followed_so_their_403_costs_no_article() {
     let mut world = World::new();
     let site = world.site("a.example");
     for number in 1..=5 {
-        let [history, next] = [format!("/index.php?title={number}&action=history"), format!("/wiki/{}", number % 5 + 1)];
-        site.on(&format!("/wiki/{number}"), linking(&[&history, &next])).on(&history, Reply::status(403));
+        let [history, next] = [
+            format!("/index.php?title={number}&action=history"),
+            format!("/wiki/{}", number % 5 + 1),
+        ];
+        site.on(&format!("/wiki/{number}"), linking(&[&history, &next]))
+            .on(&history, Reply::status(403));
     }
     world.options.scope = adab_crawl::Scope::Host;
 
@@ -174,7 +200,12 @@ fn views_of_a_page_are_skipped_where_they_bring_nothing_and_read_where_they_do()
     let site = site_of(&mut world, |path| match path.split('/').collect::<Vec<_>>()[..] {
         ["", ""] => each(1..=30, |number| a(format!("/c{number}"), "Country")),
         ["", page] if !page.contains('?') => {
-            let tabs = [("/print", "Print"), ("/history", "History"), ("?skin=dark", "Dark"), ("?tab=food", "Food")];
+            let tabs = [
+                ("/print", "Print"),
+                ("/history", "History"),
+                ("?skin=dark", "Dark"),
+                ("?tab=food", "Food"),
+            ];
             prose(path) + &tabs.map(|(tab, text)| a(format!("{path}{tab}"), text)).concat()
         }
         _ => prose(path.trim_end_matches("/print").trim_end_matches("?skin=dark")),
@@ -204,7 +235,9 @@ fn a_listed_item_is_fetched_however_many_before_it_were_empty() {
 fn a_chain_of_pages_or_ids_is_followed_through_empty_ones() {
     for name in ["page", "id"] {
         let mut world = World::new();
-        let site = site_of(&mut world, move |path| a(format!("/?{name}={}", (number_in(path) + 1).min(30)), "Next"));
+        let site = site_of(&mut world, move |path| {
+            a(format!("/?{name}={}", (number_in(path) + 1).min(30)), "Next")
+        });
 
         assert_eq!(world.crawl(&[site.url("/")]).summary.stored(), 31, "{name}");
     }
@@ -244,7 +277,8 @@ fn sitemap_entries_and_content_come_before_menus_and_archives() {
     site.robots("Sitemap: /map.xml").on("/map.xml", sitemap(&urls(&site, &["/listed", "/both"])));
     let menu = [a("/about", "About"), a("/both", "Both"), a("/post", "Post")].concat();
     let main = [a("/2026/05/", "May"), a("/tag/tea", "Tea"), a("/post", "Post")].concat();
-    site.page("/", format!("<nav>{menu}</nav><main>{main}</main>")).page("/post", a("/next", "Next"));
+    site.page("/", format!("<nav>{menu}</nav><main>{main}</main>"))
+        .page("/post", a("/next", "Next"));
 
     world.crawl(&[site.url("/")]);
 
@@ -276,7 +310,10 @@ fn s6_after_a_stop_the_urls_that_waited_come_first_and_its_cause_last() {
 
     world.crawl(&[site.url("/")]);
     world.refresh(HOUR, &[site.url("/")]);
-    assert_eq!(pages_asked(&site), ["/", "/news/1", "/members/1", "/news/2", "/", "/news/1", "/members/2"]);
+    assert_eq!(
+        pages_asked(&site),
+        ["/", "/news/1", "/members/1", "/news/2", "/", "/news/1", "/members/2"]
+    );
 
     world.refresh(HOUR, &[site.url("/")]);
     assert_eq!(pages_asked(&site)[10..], ["/members/open", "/members/1"]);
