@@ -147,12 +147,12 @@ macro_rules! text {
     }};
 }
 
-/// `a, b, c`.
+/// `a, b, c`. Arabic puts "and" before each, which also keeps Latin names in its own direction.
 pub fn joined(items: &[impl Localise]) -> Text {
     Text::each(|language| {
         let items: Vec<String> =
             items.iter().map(|item| item.localise(language).to_string()).collect();
-        items.join(language.pick(", ", "، "))
+        items.join(language.pick(", ", " و"))
     })
 }
 

@@ -75,7 +75,7 @@ pub fn wishes(intent: &Intent, rows: &[Row]) -> Vec<Wish> {
             points.extend(obstacles(role, intent, &unmet));
         } else {
             points.extend(costs(role, intent, &met));
-            points.extend(needs(role, &unmet));
+            points.extend(needs(role, intent, &unmet));
         }
         let heading = heading(role, allow, !met.is_empty(), unmet.is_empty());
         Some(Wish { purpose: role, allow, is_met: unmet.is_empty(), heading, points })
@@ -177,7 +177,7 @@ enum Remedy {
     None,
 }
 
-fn needs(role: Role, unmet: &[Party<'_>]) -> Vec<Point> {
+fn needs(role: Role, intent: &Intent, unmet: &[Party<'_>]) -> Vec<Point> {
     let remedy = |party: &Party<'_>| match party.crawler.page_opt_outs.get(&role) {
         Some(tag) => Remedy::Tag(tag),
         None if party.crawler.crawls == Some(true)
@@ -195,7 +195,7 @@ fn needs(role: Role, unmet: &[Party<'_>]) -> Vec<Point> {
                     "Still open to {tokens}. To refuse it and stay in search, put `{tag}` on every page.{cost}",
                     "ما زال مفتوحًا أمام {tokens}. لمنعه مع البقاء في البحث ضع `{tag}` في كل صفحة.{cost}",
                     tokens,
-                    cost = cost_of_tag(tag, role)
+                    cost = cost_of_tag(tag, intent)
                 ),
                 snippets: tag_snippets(tag),
             },
@@ -227,7 +227,8 @@ fn grouped<'a, Key: Ord>(
     groups
 }
 
-fn cost_of_tag(tag: &str, role: Role) -> Text {
+/// What else a tag refuses, that the owner did not ask to block.
+fn cost_of_tag(tag: &str, intent: &Intent) -> Text {
     let mut losses = Vec::new();
     if tag == "nosnippet" {
         losses.push(Text::new(
@@ -241,7 +242,7 @@ fn cost_of_tag(tag: &str, role: Role) -> Text {
         for (&other, _) in crawler
             .page_opt_outs
             .iter()
-            .filter(|(other, its_tag)| **other != role && overlaps(its_tag))
+            .filter(|(other, its_tag)| intent.allows(**other) != Some(false) && overlaps(its_tag))
         {
             losses.push(text!(
                 "{other} by {token}",

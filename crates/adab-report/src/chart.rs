@@ -116,7 +116,8 @@ impl Chart {
             let segments = present.map(|(series, &count)| {
                 let (start, length) = (end, 100.0 * count as f64 / scale);
                 end += length;
-                let tooltip = format!("{label}: {} {}", thousands(count), series.name);
+                let tooltip =
+                    format!("{label}: {} {}", thousands(count), series.name).replace('`', "");
                 // SVG measures heights from the top.
                 let start = if self.over_time { 100.0 - end } else { start };
                 Segment { class: series.class, start, length, tooltip }

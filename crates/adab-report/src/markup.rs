@@ -7,6 +7,7 @@ use crate::readable_url;
 
 /// A longer URL loses its middle. The whole of it is in a tooltip.
 const LONGEST_URL: usize = 90;
+const LONGEST_NAME: usize = 32;
 
 fn escaped(text: &str) -> String {
     let Ok(escaped) = escape(text, Html);
@@ -57,12 +58,17 @@ pub(crate) fn prose(text: &str) -> String {
 }
 
 fn words(text: &str) -> String {
-    let draw = |word: &str| {
-        let url = word.trim_end_matches([' ', '.', ',', ':', ';', ')', '،', '؛']);
-        match is_url(url) || url.starts_with('/') {
-            true => url_as_html(url) + &word[url.len()..],
-            false => escaped(word),
-        }
+    let draw = |piece: &str| {
+        let word = piece.trim_end_matches([' ', '.', ',', ':', ';', ')', '،', '؛']);
+        let drawn = if is_url(word) || word.starts_with('/') {
+            url_as_html(word)
+        } else if word.contains('-') && word.len() <= LONGEST_NAME {
+            // A name that broke at its hyphen would lie at opposite ends of two right-to-left lines.
+            format!("<span class=\"name\">{}</span>", escaped(word))
+        } else {
+            escaped(word)
+        };
+        drawn + &piece[word.len()..]
     };
     text.split_inclusive(' ').map(draw).collect()
 }

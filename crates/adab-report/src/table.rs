@@ -85,7 +85,7 @@ impl Cell {
     }
 
     pub(crate) fn is_long(&self) -> bool {
-        self.text.width() > 24
+        self.text.width() > if matches!(self.style, Style::Code) { 12 } else { 24 }
     }
 
     pub(crate) fn to_html(&self, language: Language) -> String {

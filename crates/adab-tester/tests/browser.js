@@ -37,7 +37,8 @@ export const cutOff = (page) =>
       return left < box.left - 1 || right > box.right + 1 || node.scrollWidth > node.clientWidth + 1;
     };
     const drawn = [...document.querySelectorAll("td, p, li, pre, dd, h1, h2, h3, label, button")].filter((node) => node.checkVisibility());
-    return drawn.filter(isCut).map((node) => node.textContent);
+    const { scrollWidth, clientWidth } = document.documentElement;
+    return [...drawn.filter(isCut).map((node) => node.textContent), ...(scrollWidth > clientWidth ? ["the page scrolls sideways"] : [])];
   });
 
 /** English phrases that stand outside code, which an Arabic page should not have. */
@@ -72,5 +73,6 @@ export const drawnInOrder = (page, selector, pieces) =>
 
 /** Saves a picture of the page, if ADAB_SCREENSHOTS names a folder. */
 export async function screenshot(page, name) {
+  await page.evaluate(() => new Promise(requestAnimationFrame));
   if (process.env.ADAB_SCREENSHOTS) await page.screenshot({ path: join(process.env.ADAB_SCREENSHOTS, `${name}.png`), fullPage: true });
 }

@@ -149,7 +149,7 @@ function translate() {
   Object.assign(document.documentElement, { lang: words.language, dir: words.direction });
   document.title = words.title;
   for (const node of document.querySelectorAll("[data-word]")) {
-    node.textContent = words[/** @type {keyof Words} */ (node.getAttribute("data-word"))];
+    node.replaceChildren(...prose(words[/** @type {keyof Words} */ (node.getAttribute("data-word"))]));
   }
   for (const choice of choices) {
     const values = /** @type {const} */ (["leave", "allow", "block"]);

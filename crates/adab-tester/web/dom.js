@@ -53,5 +53,13 @@ export function code(text) {
  * @param {string} text
  */
 export function prose(text) {
-  return text.split(/`([^`]*)`/).map((piece, index) => (index % 2 ? code(piece) : piece));
+  return text.split(/`([^`]*)`/).flatMap((piece, index) => (index % 2 ? [code(piece)] : unbroken(piece)));
+}
+
+/**
+ * A name that broke at its hyphen would lie at opposite ends of two right-to-left lines.
+ * @param {string} text
+ */
+function unbroken(text) {
+  return text.split(/(\b\w{1,12}(?:-\w{1,14}){1,2}\b)/).map((piece, index) => (index % 2 ? element("span", { className: "name" }, piece) : piece));
 }

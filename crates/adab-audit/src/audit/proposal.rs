@@ -94,5 +94,13 @@ fn wishes_after(fixed: &File<'_>, evidence: &Evidence, audit: &Audit) -> Vec<Wis
             }
         }
     }
-    wishes(&audit.intent, &rows)
+    let mut wishes = wishes(&audit.intent, &rows);
+    if !evidence.entry.is_served() {
+        let caveat = Text::new(
+            "This goes by robots.txt alone. The page was not read, so its tags or the server may say otherwise.",
+            "هذا بحسب robots.txt وحده. لم تُقرأ الصفحة، فقد تخالفه وسومها أو يخالفه الخادم.",
+        );
+        wishes.iter_mut().for_each(|wish| wish.points.push(caveat.clone().into()));
+    }
+    wishes
 }

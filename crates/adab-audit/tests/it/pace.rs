@@ -62,8 +62,10 @@ async fn i7_a_refusal_is_a_finding_and_not_a_stop() {
 
 #[tokio::test]
 async fn i7_an_audit_obeys_robots_txt_and_says_what_it_could_not_see() {
-    let scene = Scene::new("User-agent: adab\nDisallow: /\n", "home");
+    let mut scene = Scene::new("User-agent: adab\nDisallow: /\n", "home");
+    scene.audit.intent = Intent::new([Role::Search], []).unwrap();
     let report = scene.run().await;
+    assert!(report.wishes[0].points.last().unwrap().text.en.contains("The page was not read"));
     assert_eq!(scene.site.paths(), ["/robots.txt"]);
     assert!(report.unchecked[0].en.contains("add a group for `adab`"));
 }

@@ -112,3 +112,18 @@ fn patch_applies_the_diffs_of_real_files() {
         assert!(fs::read(folder.path().join(&name)).unwrap() == bytes, "{name}");
     }
 }
+
+#[test]
+#[ignore = "needs ../shared"]
+fn a_new_wildcard_rule_is_compared_in_full_on_nearly_all_real_files() {
+    let (mut files, mut incomplete) = (0, Vec::new());
+    for (name, bytes) in corpus().step_by(5) {
+        let longer = [&bytes[..], b"\nUser-agent: *\nAllow: /*/public/*.pdf$\n"].concat();
+        files += 1;
+        if adab_lint::diff(&File::read(&bytes), &File::read(&longer)).incomplete {
+            incomplete.push(name);
+        }
+    }
+    println!("{} of {files} are incomplete: {incomplete:?}", incomplete.len());
+    assert!(incomplete.len() <= files / 100);
+}

@@ -251,7 +251,8 @@ impl Status {
 
     fn add_hosts(&self, page: &mut Page, language: Language) {
         let bars = self.busiest_hosts.iter().take(CHARTED_HOSTS);
-        let bars = bars.map(|host| (readable_host(&host.host), decision_counts(host)));
+        let bars =
+            bars.map(|host| (format!("`{}`", readable_host(&host.host)), decision_counts(host)));
         let title = language.pick("URLs of the busiest hosts", "روابط أكثر المضيفات طلبات");
         page.section(language.pick("Hosts", "المضيفات")).chart(by_decision(title, bars, language));
         page.table(self.host_table(usize::MAX, language));

@@ -51,7 +51,7 @@ fn reports(folder: &TempDir) -> Vec<PathBuf> {
             let name = format!("{}-{language}.html", command.split(' ').next().unwrap());
             let (status, text) =
                 adab(folder, &format!("{command} --lang {language} --html {name}"));
-            assert!(status < 2 && text.contains("ال") == (language == "ar"), "{command}: {text}");
+            assert!(status < 2 && text.contains('ة') == (language == "ar"), "{command}: {text}");
             pages.push(folder.path().join(name));
         }
     }
