@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use adab_folder::Overrides;
 use adab_policy::{BULK_DELAY, Identity, Limits, PaceSettings, Policy, Purpose, Scope, parse_host};
+use adab_signing::SigningOptions;
 use serde::{Deserialize, Serialize};
 
 pub use self::database::Database;
@@ -125,6 +126,11 @@ pub struct Options {
     #[cfg_attr(feature = "clap", arg(long, value_name = "SECONDS", default_value_t = Options::RENDER_TIMEOUT, help_heading = "Rendering"))]
     pub render_timeout: f64,
 
+    /// The key that requests and the log are signed with.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub signing: SigningOptions,
+
     /// How servers are reached.
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
@@ -216,6 +222,7 @@ impl Options {
             viewport: Viewport::default(),
             render_media: false,
             render_timeout: Self::RENDER_TIMEOUT,
+            signing: SigningOptions::default(),
             network: NetworkOptions::default(),
             warc_size: Self::WARC_SIZE,
             worker: None,
@@ -274,6 +281,8 @@ impl Options {
         policy.pace.own_hosts = hosts(&self.own_host)?;
         policy.allowed_networks = self.network.allowed_networks();
         policy.limits = self.limits.clone();
+        let signer = self.signing.signer().map_err(Error::input)?;
+        policy.signing_key_id = signer.map(|signer| signer.identity().key_id.clone());
         Ok(policy)
     }
 

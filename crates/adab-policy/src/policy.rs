@@ -33,6 +33,9 @@ pub struct Policy {
     /// The revision of `docs/policy.md` that the crawl kept. A crawl is never held to a later promise.
     #[serde(default = "first_revision")]
     pub revision: u32,
+    /// The id of the key that signs the requests and the log, if one does (I8, I9).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub signing_key_id: Option<String>,
 }
 
 /// Release 0.1.0 recorded no revision.
@@ -56,6 +59,7 @@ impl Policy {
             limits: Limits::default(),
             audit: false,
             revision: Self::REVISION,
+            signing_key_id: None,
         }
     }
 

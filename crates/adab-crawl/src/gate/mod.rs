@@ -17,6 +17,7 @@ use std::time::Duration;
 use adab_folder::{Kind, Settings};
 use adab_policy::Policy;
 use foldhash::HashMap;
+use adab_signing::Signer;
 use http::{HeaderMap, HeaderValue, Method, header};
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -54,6 +55,7 @@ pub(crate) struct Gate {
     capacity: Capacity,
     dns: Dns,
     connector: Connector,
+    signer: Option<Signer>,
     domains: Domains,
     health: Health,
     user_agent: HeaderValue,
@@ -64,6 +66,7 @@ pub(crate) struct Network {
     capacity: Capacity,
     dns: Dns,
     connector: Connector,
+    signer: Option<Signer>,
     clock: Clock,
 }
 
@@ -75,6 +78,7 @@ impl Network {
             capacity,
             dns,
             connector: Connector::new(options)?,
+            signer: options.signing.signer().map_err(Error::input)?,
             clock: options.clock.clone(),
         })
     }
@@ -89,7 +93,7 @@ impl Gate {
         crashed: bool,
         monitor: Monitor,
     ) -> Result<Self, Error> {
-        let Network { capacity, dns, connector, clock } = network;
+        let Network { capacity, dns, connector, signer, clock } = network;
         let user_agent =
             HeaderValue::from_str(settings.policy.identity.user_agent()).map_err(Error::input)?;
         let crashed_before = crashed.then(|| clock.now());
@@ -104,6 +108,7 @@ impl Gate {
             capacity,
             dns,
             connector,
+            signer,
             domains: Domains::default(),
             health: Health::default(),
             user_agent,
@@ -222,10 +227,8 @@ impl Gate {
     /// Every header that is sent. A request can add conditions and a range, and nothing else (I1, I2, I3).
     fn headers(&self, request: &Request<'_>) -> HeaderMap {
         let mut headers = HeaderMap::with_capacity(8);
-        headers.extend(
-            HeaderValue::from_str(&request.url[Position::BeforeHost..Position::AfterPort])
-                .map(|host| (header::HOST, host)),
-        );
+        let authority = &request.url[Position::BeforeHost..Position::AfterPort];
+        headers.extend(HeaderValue::from_str(authority).map(|host| (header::HOST, host)));
         let probing = request.probe_agent.and_then(|agent| HeaderValue::from_str(agent).ok());
         headers.insert(header::USER_AGENT, probing.unwrap_or_else(|| self.user_agent.clone()));
         headers.insert(header::ACCEPT, HeaderValue::from_static("*/*"));
@@ -234,6 +237,11 @@ impl Gate {
         let codings = if request.kind == Kind::File { "identity" } else { "gzip, deflate" };
         headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static(codings));
         headers.extend(request.conditions.clone());
+        if let Some(signer) = &self.signer {
+            for (name, value) in signer.sign_request(authority, self.clock.now()) {
+                headers.insert(name, value.try_into().expect("a signature's headers are ASCII"));
+            }
+        }
         headers
     }
 

@@ -22,8 +22,9 @@ impl Options {
             Some((None, last)) => Remembered::of(&Self::of_policy(last)).map_err(Error::input)?,
             None => Remembered::default(),
         };
-        let (options, mut recalled) =
+        let (mut options, mut recalled) =
             earlier.recall(&self, &self.overrides, &ADDING).map_err(Error::input)?;
+        options.signing.unsigned = self.signing.unsigned;
         let mut blocklist = Vec::new();
         if !self.overrides.resets("blocklist") {
             let lists = last.and_then(|last| last.bounds).map(|bounds| bounds.blocklists);
@@ -56,6 +57,7 @@ impl Options {
         let mut options = self.clone();
         options.network.ca_file =
             options.network.ca_file.iter().map(|path| absolute(path)).collect();
+        options.signing.signing_key = options.signing.signing_key.as_deref().map(absolute);
         let remembered = Remembered::of(&options).map_err(Error::input)?;
         Ok(remembered.without_passing(&self.overrides, last.and_then(|last| last.options.as_ref())))
     }

@@ -152,7 +152,8 @@ fn start_in(
         settings.clone(),
         options.clock.clone(),
         options.warc_size,
-    )?;
+    )?
+    .signed_by(options.signing.signer().map_err(Error::input)?);
     let mut committer = Committer::new(store, Some(files));
     if let Some(location) = location {
         let shipper = Shipper::start(

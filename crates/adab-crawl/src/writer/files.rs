@@ -7,7 +7,8 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use adab_folder::{Checkpoint, FileOffsets, Folder, FolderError, Place, Settings};
+use adab_folder::{Checkpoint, FileOffsets, Folder, FolderError, LogPoint, Place, Settings};
+use adab_signing::Signer;
 use adab_warc::{Draft, Packing};
 use jiff::Timestamp;
 
@@ -33,6 +34,7 @@ pub(crate) struct Files {
     syncing: Option<(JoinHandle<Result<(), FolderError>>, FileOffsets)>,
     last_sync: Instant,
     bytes_since_sync: usize,
+    signer: Option<Signer>,
     _lock: File,
 }
 
@@ -47,6 +49,7 @@ impl Files {
         warc_size: u64,
     ) -> Result<Self, FolderError> {
         fs::create_dir_all(folder.warc_path()).map_err(FolderError::io(&folder.warc_path()))?;
+        folder.unsign_log_past(checkpoint.written.log)?;
         let last_warc =
             Some(folder.warc_path().join(&checkpoint.written.warc)).filter(|path| path.is_file());
         Ok(Self {
@@ -57,12 +60,29 @@ impl Files {
             syncing: None,
             last_sync: Instant::now(),
             bytes_since_sync: 0,
+            signer: None,
             _lock: lock,
             folder,
             settings,
             clock,
             warc_size,
         })
+    }
+
+    /// The same files, whose log is signed whenever a segment or the process ends (I9).
+    pub(crate) fn signed_by(mut self, signer: Option<Signer>) -> Self {
+        self.signer = signer;
+        self
+    }
+
+    /// Signs the lines that are committed. They must have been synced.
+    fn sign(&self) -> Result<(), FolderError> {
+        let Some(signer) = self.signer.as_ref().filter(|_| self.committed.log > 0) else {
+            return Ok(());
+        };
+        let worker = self.settings.worker.to_string();
+        let point = LogPoint { worker, bytes: self.committed.log, link: self.committed.chain };
+        self.folder.sign_log(&point, signer)
     }
 
     pub(super) fn log_length(&self) -> u64 {
@@ -88,6 +108,7 @@ impl Files {
     /// Finishes the log's segment and the WARC file, and returns the checkpoint to commit.
     pub(super) fn seal(&mut self) -> Result<&Checkpoint, FolderError> {
         self.sync()?;
+        self.sign()?;
         let written = &mut self.checkpoint.written;
         (written.segment, written.warc, written.warc_length) =
             (Some(written.log), String::new(), 0);
@@ -208,6 +229,7 @@ impl Files {
     pub(super) fn close(&mut self, tidy: bool) -> Result<&Checkpoint, FolderError> {
         self.sync()?;
         if self.checkpoint.written.segment.is_none() {
+            self.sign()?;
             self.folder.record_end(&self.checkpoint.written)?;
         }
         self.checkpoint.tidy = tidy;

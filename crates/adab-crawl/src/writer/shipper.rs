@@ -106,5 +106,11 @@ fn upload(
         }
         fs::remove_file(&path)?;
     }
+    for (length, path) in folder.signed_checkpoints()? {
+        if length <= sealed.log {
+            put(&path)?;
+            fs::remove_file(&path)?;
+        }
+    }
     Ok(())
 }

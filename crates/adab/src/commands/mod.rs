@@ -9,6 +9,7 @@ mod download;
 mod explain;
 mod get;
 mod index;
+mod key;
 mod logs;
 mod manual;
 mod mcp;
@@ -61,8 +62,10 @@ pub enum Command {
     Status(status::Args),
     /// Say why a URL got its decision
     Explain(explain::Args),
-    /// Replay a crawl's evidence, offline: were all promises kept?
+    /// Replay a crawl's evidence offline, or check a release: were all promises kept?
     Verify(verify::Args),
+    /// Make a key that signs requests, logs and releases
+    Key(key::Args),
     /// Write crawler.json and the public policy page, in English and Arabic
     Policy(Box<policy::Args>),
     /// Build a crawl's search index, or bring it up to date
@@ -110,6 +113,7 @@ impl Command {
             Self::Status(args) => args.run(),
             Self::Explain(args) => args.run(),
             Self::Verify(args) => args.run(),
+            Self::Key(args) => args.run(),
             Self::Policy(args) => args.run(),
             Self::Index(args) => args.run(),
             Self::Search(args) => args.run(),
