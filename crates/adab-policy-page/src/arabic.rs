@@ -2,7 +2,7 @@
 
 use adab_policy::Decision;
 
-use super::terms::Goal;
+use crate::opt_outs::Goal;
 
 /// A noun's forms after a count: for one, for two, for three to ten, and for any other.
 /// The dual is in the oblique case, so sentences put a count after a preposition or as an object.
@@ -43,9 +43,10 @@ pub(super) fn decision(decision: Decision) -> &'static str {
 pub(super) fn goal(goal: Goal) -> &'static str {
     match goal {
         Goal::NoCrawling => "منع هذا الزاحف من الموقع كله",
-        Goal::NoTraining => "منع التدريب على ما يجمعه هذا الزاحف",
-        Goal::NoAi => "رفض التدريب والإجابات المولَّدة (ضعه في أول الملف)",
-        Goal::NoSearch => "رفض الظهور في البحث (ضعه في أول الملف)",
+        Goal::NoTraining => "منع تدريب الذكاء الاصطناعي على ما يجمعه هذا الزاحف",
+        Goal::NoAi => "رفض تدريب الذكاء الاصطناعي وإجاباته، لكل زاحف يقرأ هذه الإشارة",
+        Goal::NoSearch => "رفض الظهور في البحث، لكل زاحف يقرأ هذه الإشارة",
+        Goal::NoTrainingByAnyone => "رفض تدريب الذكاء الاصطناعي، لكل زاحف يقرأ هذا الاسم المشترك",
     }
 }
 

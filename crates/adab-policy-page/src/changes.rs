@@ -39,7 +39,11 @@ pub(super) fn between(before: &Value, after: &Value) -> Vec<Change> {
         let [from, to] =
             [&before, &after].map(|terms| terms.get(name).map_or(Value::Null, |&it| it.clone()));
         // Formatters write 3.0 as 3.
-        let is_same = from == to || from.as_f64().is_some_and(|from| Some(from) == to.as_f64());
+        let is_nothing =
+            |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
+        let is_same = from == to
+            || (is_nothing(&from) && is_nothing(&to))
+            || from.as_f64().is_some_and(|from| Some(from) == to.as_f64());
         (!is_same).then(|| Change { setting: name.clone(), from, to })
     };
     names.into_iter().filter_map(change).collect()

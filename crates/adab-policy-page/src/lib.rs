@@ -1,7 +1,12 @@
-//! A crawler's public policy: `crawler.json`, its schema, and a page in English and in Arabic.
+//! A crawler's public policy: `crawler.json`, its schema, a page in English and in Arabic, a feed of its changes,
+//! and its key directory.
 
 mod arabic;
+mod changelog;
 mod changes;
+mod feed;
+mod keys;
+mod opt_outs;
 mod page;
 mod terms;
 
@@ -10,12 +15,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use adab_crawl::Options;
+use adab_signing::KeyDirectory;
 use encoding_rs_io::DecodeReaderBytes;
 use ipnet::IpNet;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use url::Url;
 
 use self::changes::Version;
 use self::terms::Terms;
@@ -26,6 +33,7 @@ const JSON: &str = "crawler.json";
 const SCHEMA: &str = "crawler.schema.json";
 const ENGLISH: &str = "index.html";
 const ARABIC: &str = "index.ar.html";
+const FEED: &str = "changes.atom";
 
 /// What only the operator can say. None of it changes how the crawler behaves.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +44,18 @@ pub struct Operator {
     pub address_ranges: Vec<IpNet>,
     /// The domain that their reverse DNS names end in.
     pub reverse_dns: Option<String>,
+    /// Their own description of the crawl.
+    pub about: Option<String>,
+    /// The same in Arabic.
+    pub about_ar: Option<String>,
+    /// The repository of the crawler's code.
+    pub source_url: Option<Url>,
+    /// The table of promises and tests, if it is not where GitHub would show it in that repository.
+    pub trace_url: Option<Url>,
+    /// The licence of the policy's text. By default, adab's own.
+    pub license: Option<String>,
+    /// The ids of earlier keys that leave the key directory.
+    pub retired_keys: Vec<String>,
 }
 
 /// Why a policy cannot be published. What was published before stays whole.
@@ -44,6 +64,9 @@ pub enum PolicyPageError {
     /// No crawl would accept the options.
     #[error(transparent)]
     Options(#[from] adab_crawl::Error),
+    /// The key, or the key directory that is there, cannot be used.
+    #[error(transparent)]
+    Keys(#[from] adab_signing::Error),
     /// The policy that is there cannot be continued.
     #[error("{} cannot be continued: {cause}; restore it, or remove it to begin again at version 1", path.display())]
     Earlier {
@@ -101,6 +124,8 @@ pub struct Published {
     pub changed: Vec<String>,
     /// The files that were written.
     pub files: Vec<PathBuf>,
+    /// The day on which the signed headers of the key directory expire, if there is one.
+    pub key_headers_expire: Option<Date>,
 }
 
 impl PolicyPage {
@@ -154,18 +179,32 @@ pub fn publish(
     out: &Path,
 ) -> Result<Published, PolicyPageError> {
     let mut policy = PolicyPage::new(options, operator, today)?;
+    let mut texts = Vec::new();
+    let mut key_headers_expire = None;
+    if let Some(signer) = options.signing.signer()? {
+        let directory = keys::directory(out, &signer, &operator.retired_keys)?;
+        let origin = &signer.identity().directory;
+        policy.terms.key_directory = Some(format!("{origin}/{}", KeyDirectory::PATH));
+        policy.terms.key_ids = directory.keys().iter().map(|key| key.id()).collect();
+        let (nginx, last_day) = keys::nginx_lines(&directory, &signer, today);
+        texts.extend([(KeyDirectory::PATH, directory.to_json()), (keys::NGINX, nginx)]);
+        key_headers_expire = Some(last_day);
+    }
     let is_new = read_earlier(&out.join(JSON))?.is_none_or(|earlier| policy.continue_from(earlier));
-    fs::create_dir_all(out).map_err(failure_at(out))?;
     // crawler.json comes last: until it is there, the same command issues the same version again.
-    let texts = [
+    texts.extend([
         (ENGLISH, policy.to_english()),
         (ARABIC, policy.to_arabic()),
+        (FEED, policy.to_feed()),
         (SCHEMA, PolicyPage::schema()),
         (JSON, policy.to_json()),
-    ];
+    ]);
     let mut files = Vec::new();
     for (name, text) in texts {
-        let (path, aside) = (out.join(name), out.join(format!(".{name}.new")));
+        let path = out.join(name);
+        let folder = path.parent().unwrap_or(out);
+        fs::create_dir_all(folder).map_err(failure_at(folder))?;
+        let aside = folder.join(".policy.new");
         fs::write(&aside, text)
             .and_then(|()| fs::rename(&aside, &path))
             .map_err(failure_at(&path))?;
@@ -173,7 +212,7 @@ pub fn publish(
     }
     let changes = policy.changelog.iter().take(usize::from(is_new)).flat_map(|it| &it.changes);
     let changed = changes.map(|change| change.setting.clone()).collect();
-    Ok(Published { version: policy.version, is_new, changed, files })
+    Ok(Published { version: policy.version, is_new, changed, files, key_headers_expire })
 }
 
 fn read_earlier(path: &Path) -> Result<Option<Earlier>, PolicyPageError> {

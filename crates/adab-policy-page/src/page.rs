@@ -1,18 +1,20 @@
 //! The policy page. Its templates hold words only: every figure and rule comes from the policy.
 
+use adab_i18n::Language;
 use adab_policy::{Decision, Purpose, Rule, Verdicts};
 use adab_report::{byte_size, thousands};
 use askama::Template;
-use serde_json::Value;
 
-use super::terms::{Goal, Terms};
-use super::{ARABIC, ENGLISH, JSON, PolicyPage, arabic};
+use crate::opt_outs::{Goal, Place};
+use crate::terms::Terms;
+use crate::{ARABIC, ENGLISH, FEED, JSON, PolicyPage, arabic};
 
 #[derive(Template)]
 #[template(path = "policy.en.html")]
 struct English<'a> {
     policy: &'a PolicyPage,
     terms: &'a Terms,
+    language: Language,
 }
 
 #[derive(Template)]
@@ -20,17 +22,18 @@ struct English<'a> {
 struct Arabic<'a> {
     policy: &'a PolicyPage,
     terms: &'a Terms,
+    language: Language,
 }
 
 impl PolicyPage {
     /// The policy page in English.
     pub fn to_english(&self) -> String {
-        English { policy: self, terms: &self.terms }.to_string()
+        English { policy: self, terms: &self.terms, language: Language::English }.to_string()
     }
 
     /// The policy page in Arabic.
     pub fn to_arabic(&self) -> String {
-        Arabic { policy: self, terms: &self.terms }.to_string()
+        Arabic { policy: self, terms: &self.terms, language: Language::Arabic }.to_string()
     }
 }
 
@@ -63,9 +66,21 @@ impl English<'_> {
     fn goal(&self, goal: &Goal) -> &'static str {
         match goal {
             Goal::NoCrawling => "Keep this crawler out",
-            Goal::NoTraining => "Refuse this crawler training",
-            Goal::NoAi => "Refuse training and AI answers (put it at the top of the file)",
-            Goal::NoSearch => "Refuse search (put it at the top of the file)",
+            Goal::NoTraining => "Refuse AI training on what this crawler collects",
+            Goal::NoAi => {
+                "Refuse AI training and AI answers, to every crawler that reads this signal"
+            }
+            Goal::NoSearch => "Refuse search, to every crawler that reads this signal",
+            Goal::NoTrainingByAnyone => {
+                "Refuse AI training, to every crawler that reads this shared name"
+            }
+        }
+    }
+
+    fn place(&self, place: &Place) -> &'static str {
+        match place {
+            Place::Top => "Make this the first line of the file:",
+            Place::End => "Add all of these lines at the very end of the file:",
         }
     }
 }
@@ -86,12 +101,27 @@ impl Arabic<'_> {
     fn goal(&self, goal: &Goal) -> &'static str {
         arabic::goal(*goal)
     }
+
+    fn place(&self, place: &Place) -> &'static str {
+        match place {
+            Place::Top => "اجعل هذا أول سطر في الملف:",
+            Place::End => "أضف هذه الأسطر كلها في آخر الملف:",
+        }
+    }
 }
 
 impl Terms {
+    /// The contact without the `mailto:` that it may have been given with.
+    pub(crate) fn contact_text(&self) -> &str {
+        match self.contact.split_once(':') {
+            Some((scheme, address)) if scheme.eq_ignore_ascii_case("mailto") => address,
+            _ => &self.contact,
+        }
+    }
+
     fn contact_link(&self) -> String {
         let scheme = if self.contact.contains("://") { "" } else { "mailto:" };
-        format!("{scheme}{}", self.contact)
+        format!("{scheme}{}", self.contact_text())
     }
 
     fn robots_hours(&self) -> f64 {
@@ -124,25 +154,12 @@ impl Terms {
     }
 }
 
-fn decisions(verdicts: &Verdicts) -> Vec<Decision> {
-    Purpose::ALL.iter().map(|&purpose| verdicts.get(purpose).decision).collect()
+fn decisions(verdicts: &Verdicts) -> Vec<(Purpose, Decision)> {
+    Purpose::ALL.iter().map(|&purpose| (purpose, verdicts.get(purpose).decision)).collect()
 }
 
-fn effects(rule: &Rule) -> Vec<Decision> {
+fn effects(rule: &Rule) -> Vec<(Purpose, Decision)> {
     decisions(&Verdicts::of(*rule))
-}
-
-/// A setting's value, for the changelog.
-fn shown(value: &Value) -> String {
-    match value {
-        Value::Null => "–".to_owned(),
-        Value::Array(items) if items.is_empty() => "–".to_owned(),
-        Value::String(text) => text.clone(),
-        Value::Number(number) => number.as_f64().unwrap_or_default().to_string(),
-        Value::Bool(flag) => flag.to_string(),
-        Value::Array(items) => items.iter().map(shown).collect::<Vec<_>>().join(", "),
-        Value::Object(fields) => fields.values().map(shown).collect::<Vec<_>>().join(", "),
-    }
 }
 
 #[cfg(test)]

@@ -7,22 +7,26 @@ use std::time::Duration;
 
 use adab_crawl::Options;
 use adab_policy::{
-    BACK_OFF, DOCUMENT_LIFE, LONGEST_WAIT, MAX_REDIRECTS, PaceSettings, Policy, Purpose,
-    RobotsFile, Rule, Verdicts, judge,
+    BACK_OFF, DOCUMENT_LIFE, LONGEST_WAIT, MAX_REDIRECTS, PaceSettings, Policy, Purpose, Rule,
+    Verdicts,
 };
 use ipnet::IpNet;
-use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 use url::Url;
 
-use super::Operator;
+use crate::Operator;
+use crate::opt_outs::{Goal, OptOut};
 
 /// Everything that a new version of the policy is issued for.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub(super) struct Terms {
     /// Who runs the crawler.
     pub operator: Option<String>,
+    /// The operator's own description of the crawl.
+    pub about: Option<String>,
+    /// The same in Arabic.
+    pub about_ar: Option<String>,
     /// A URL or an e-mail address for questions, complaints and removal.
     pub contact: String,
     /// The name that robots.txt and robots tags address the crawler by.
@@ -48,6 +52,16 @@ pub(super) struct Terms {
     pub prefixes: Vec<Prefix>,
     /// The domain that those addresses' reverse DNS names end in, as the operator states it.
     pub reverse_dns: Option<String>,
+    /// Where the keys are that requests are signed with, by Web Bot Auth.
+    pub key_directory: Option<String>,
+    /// The ids of those keys, the one in use first.
+    pub key_ids: Vec<String>,
+    /// The crawler's source code.
+    pub source_url: Option<String>,
+    /// The table that traces each promise to its tests.
+    pub trace_url: Option<String>,
+    /// The licence of this file and of the pages' text, as an SPDX expression.
+    pub license: String,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -101,28 +115,6 @@ pub(super) struct RuleTerms {
     pub uses: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub(super) struct OptOut {
-    /// What the site wants.
-    pub goal: Goal,
-    /// The lines for its robots.txt.
-    pub robots_txt: String,
-    /// By purpose, the decision that the crawler then reaches.
-    pub uses: BTreeMap<String, String>,
-    #[serde(skip)]
-    pub verdicts: Verdicts,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[expect(clippy::enum_variant_names, reason = "they are the names in crawler.json")]
-pub(super) enum Goal {
-    NoCrawling,
-    NoTraining,
-    NoAi,
-    NoSearch,
-}
-
 /// A network, in the form that crawlers' published address lists have.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub(super) enum Prefix {
@@ -148,8 +140,14 @@ impl Terms {
             IpNet::V4(network) => Prefix::V4(network.to_string()),
             IpNet::V6(network) => Prefix::V6(network.to_string()),
         };
+        let trace_in_source = || {
+            let repository = operator.source_url.as_ref()?.as_str().trim_end_matches('/');
+            Some(format!("{}/blob/HEAD/docs/trace.md", repository.trim_end_matches(".git")))
+        };
         Self {
             operator: operator.name.clone(),
+            about: operator.about.clone(),
+            about_ar: operator.about_ar.clone(),
             contact: identity.contact().unwrap_or_default().to_owned(),
             token: identity.token().to_owned(),
             user_agent: identity.user_agent().to_owned(),
@@ -181,30 +179,15 @@ impl Terms {
             opt_outs: Goal::ALL.into_iter().map(|goal| OptOut::tried(goal, policy)).collect(),
             prefixes: operator.address_ranges.iter().map(prefix).collect(),
             reverse_dns: operator.reverse_dns.clone(),
+            key_directory: None,
+            key_ids: Vec::new(),
+            source_url: operator.source_url.as_ref().map(Url::to_string),
+            trace_url: operator.trace_url.as_ref().map(Url::to_string).or_else(trace_in_source),
+            license: operator
+                .license
+                .clone()
+                .unwrap_or_else(|| env!("CARGO_PKG_LICENSE").to_owned()),
         }
-    }
-}
-
-impl Goal {
-    const ALL: [Self; 4] = [Self::NoCrawling, Self::NoTraining, Self::NoAi, Self::NoSearch];
-}
-
-impl OptOut {
-    /// The lines for a goal, with what the crawler's own code makes of them.
-    fn tried(goal: Goal, policy: &Policy) -> Self {
-        let token = policy.identity.token();
-        // A Content-Signal above every group reaches this crawler whichever group applies to it.
-        let robots_txt = match goal {
-            Goal::NoCrawling => format!("User-agent: {token}\nDisallow: /"),
-            Goal::NoTraining => format!("User-agent: {token}-Extended\nDisallow: /"),
-            Goal::NoAi => "Content-Signal: ai-train=no, ai-input=no".to_owned(),
-            Goal::NoSearch => "Content-Signal: search=no".to_owned(),
-        };
-        let url = Url::parse("https://example.org/page").expect("a valid URL");
-        let robots = RobotsFile::read(robots_txt.as_bytes(), policy);
-        let mut verdicts = judge(&robots.signals(&url), &url, policy, Timestamp::UNIX_EPOCH);
-        verdicts.apply(robots.access(&url, false).rule);
-        Self { goal, robots_txt, uses: uses(&verdicts), verdicts }
     }
 }
 
@@ -215,7 +198,7 @@ impl Prefix {
     }
 }
 
-fn uses(verdicts: &Verdicts) -> BTreeMap<String, String> {
+pub(super) fn uses(verdicts: &Verdicts) -> BTreeMap<String, String> {
     let decision =
         |&purpose: &Purpose| (purpose.to_string(), verdicts.get(purpose).decision.to_string());
     Purpose::ALL.iter().map(decision).collect()

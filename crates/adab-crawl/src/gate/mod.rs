@@ -16,8 +16,8 @@ use std::time::Duration;
 
 use adab_folder::{Kind, Settings};
 use adab_policy::Policy;
-use foldhash::HashMap;
 use adab_signing::Signer;
+use foldhash::HashMap;
 use http::{HeaderMap, HeaderValue, Method, header};
 use jiff::Timestamp;
 use parking_lot::Mutex;
