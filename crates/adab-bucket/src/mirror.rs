@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -32,6 +34,31 @@ pub struct Mirror {
     root: TempDir,
     /// The length of each file as it was copied, by its name in the location.
     copied: BTreeMap<String, u64>,
+    segments: Vec<Segment>,
+}
+
+/// A log's segment as it was copied, so that one in which a takedown erases a title can be stored again.
+struct Segment {
+    name: String,
+    log: PathBuf,
+    bytes: Range<u64>,
+    hash: u64,
+}
+
+impl Segment {
+    fn read(&self) -> Result<Vec<u8>, BucketError> {
+        let read = || {
+            let (mut file, mut bytes) = (File::open(&self.log)?, Vec::new());
+            file.seek(SeekFrom::Start(self.bytes.start))?;
+            file.take(self.bytes.end - self.bytes.start).read_to_end(&mut bytes)?;
+            Ok::<_, std::io::Error>(bytes)
+        };
+        read().map_err(BucketError::at(self.log.display()))
+    }
+}
+
+fn hash_of(bytes: &[u8]) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(bytes)
 }
 
 impl Mirror {
@@ -41,7 +68,7 @@ impl Mirror {
             .prefix("adab-s3-")
             .tempdir()
             .map_err(BucketError::at("the temporary folder"))?;
-        let mut mirror = Self { bucket, root, copied: BTreeMap::new() };
+        let mut mirror = Self { bucket, root, copied: BTreeMap::new(), segments: Vec::new() };
         let mut segments = Vec::new();
         for name in mirror.bucket.list()? {
             let Some((worker, file)) =
@@ -70,6 +97,13 @@ impl Mirror {
             let length = mirror.copied.get(&log).copied().unwrap_or(0);
             if start == length {
                 mirror.append(&name, &log)?;
+                if part == Part::Everything {
+                    let bytes = start..mirror.copied[&log];
+                    let mut segment =
+                        Segment { name, log: mirror.path().join(log), bytes, hash: 0 };
+                    segment.hash = hash_of(&segment.read()?);
+                    mirror.segments.push(segment);
+                }
             } else if !is_added {
                 let place = format!("{}/{name}", mirror.bucket.location());
                 return Err(BucketError::at(place)(format!(
@@ -109,7 +143,7 @@ impl Mirror {
         Ok(())
     }
 
-    /// Stores what a takedown changed in the copy: first the intent, then the erased records, then the lines.
+    /// Stores what a takedown changed in the copy: first the intent, then the erased records, lines and titles.
     pub fn store_changes(&self) -> Result<(), BucketError> {
         let is_changed = |path: &PathBuf| {
             path.metadata()
@@ -132,6 +166,15 @@ impl Mirror {
                     .and_then(|mut file| file.seek(SeekFrom::Start(start)).map(|_| file));
                 let name = name_of(&folder.segment_path(start).with_extension(ADDED));
                 self.bucket.put(&name, added.map_err(BucketError::at(log.display()))?)?;
+            }
+        }
+        for segment in &self.segments {
+            let bytes = segment.read()?;
+            if hash_of(&bytes) != segment.hash {
+                let copy = self.path().join(&segment.name);
+                fs::write(&copy, bytes).map_err(BucketError::at(copy.display()))?;
+                self.bucket.put_file(&segment.name, &copy)?;
+                fs::remove_file(&copy).map_err(BucketError::at(copy.display()))?;
             }
         }
         self.check_takedowns(|_| u64::MAX)

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use adab_folder::{Description, Kind, Line, Outcome, is_passing_error};
+use adab_folder::{Description, Fingerprints, Kind, Line, Outcome, is_passing_error};
 use adab_policy::redundancy::Learner;
 use adab_policy::signals::{self, Directives, name};
 use adab_policy::{
@@ -17,6 +17,7 @@ use crate::engine::Engine;
 use crate::engine::Received;
 use crate::engine::records;
 use crate::error::Halt;
+use crate::fingerprints;
 use crate::frontier::{Arrival, Frontier};
 use crate::gate::Host;
 use crate::gate::{Checked, Refusal, Request};
@@ -147,9 +148,14 @@ impl Handler<'_> {
         let mut signals: Vec<Signal> =
             line.signals.iter().chain(&previous.signals).cloned().collect();
         engine.read_terms(&mut signals, request.url, false).await?;
-        let decision = judge(&signals, request.url, engine.policy(), now)
-            .get(engine.policy().purpose)
-            .decision;
+        let verdicts = judge(&signals, request.url, engine.policy(), now);
+        let decision = verdicts.get(engine.policy().purpose).decision;
+        // A 304 need not repeat a header, so only a whole answer can show that its refusal was lifted.
+        signals.retain(|signal| signal.source != Source::Header);
+        let is_refused_by_header =
+            judge(&signals, request.url, engine.policy(), now).uses() != verdicts.uses();
+        let lacks_fingerprints =
+            previous.warc.is_none() && !previous.was_read && clearance.host().state().has_kept_page;
         // What may be kept now but was not kept then, and links that were not followed then, need the whole page.
         let lacks = (decision == Decision::Fetch && previous.warc.is_none())
             || (decision == Decision::IndexOnly && previous.description.sha256.is_none());
@@ -163,6 +169,7 @@ impl Handler<'_> {
         let reason = match previous.validators.still_good(now, lastmod) {
             Some(reason) => reason,
             None if is_undecided && !engine.options.refresh => "tdmrep.json still gives no answer",
+            None if is_refused_by_header || lacks_fingerprints => return Ok(Revisit::Whole),
             None => return Ok(Revisit::Conditional),
         };
         (line.outcome, line.detail) = (Outcome::NotModified, Some(reason.to_owned()));
@@ -219,15 +226,32 @@ impl Handler<'_> {
         if !pages.iter().all(|page| Frontier::can_resolve(page, &task.url)) {
             received.line.skip_at(Limit::Content(adab_scan::Limit::Links));
         }
+        if let Err(limit) = signals::fit(&received.line.signals) {
+            received.line.signals.retain(|signal| !signal.is_from_response());
+            received.line.skip_at(limit);
+        }
         if !received.succeeded() {
             return Ok(());
         }
         let sha256 = sha256_hex(&received.content.body);
         self.add_links(task, received, &pages, change);
+        engine.decide(&mut received.line, &task.url).await?;
+        if received.line.decision == Decision::Fetch {
+            received.host.state().has_kept_page = true;
+        } else {
+            let source = adab_folder::Source {
+                url: task.url.as_str(),
+                content_type: signals::content_type(&received.headers),
+                body: &received.content.body,
+                rendered: rendering.as_ref().map(|rendering| rendering.html.as_bytes()),
+            };
+            let (line, host) = (&received.line, &received.host);
+            received.line.fingerprints =
+                fingerprints::of_refused(&source, &task.url, line, host, engine.policy());
+        }
         if !self.wants_bodies {
             received.content.body = Bytes::new();
         }
-        engine.decide(&mut received.line, &task.url).await?;
 
         let line = &mut received.line;
         if line.decision <= Decision::IndexOnly {
@@ -274,6 +298,7 @@ impl Handler<'_> {
             warc: line.warc.clone(),
             rendered: line.rendered.clone(),
             scope_key: self.frontier.scope_key,
+            was_read: !line.fingerprints.as_ref().is_some_and(Fingerprints::is_omitted),
             revisits,
             changes,
         }));
@@ -332,6 +357,7 @@ impl Handler<'_> {
             line.keep_unchanged(previous.description.clone(), Some(previous.fetched_at));
         }
         if line.decision == Decision::Fetch {
+            received.host.state().has_kept_page = true;
             (line.warc, line.rendered) = (previous.warc.clone(), previous.rendered.clone());
             if let Some(digest) =
                 previous.payload_digest.as_ref().filter(|_| line.sent_at.is_some())

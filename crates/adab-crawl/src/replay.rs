@@ -266,6 +266,7 @@ impl Replay<'_> {
             rendered: line.rendered.clone().filter(|_| is_archived),
             // Any other key than the crawl's makes the next visit fetch the page whole.
             scope_key: if is_archived { self.frontier.scope_key } else { !self.frontier.scope_key },
+            was_read: line.fingerprints.as_ref().is_some_and(|it| !it.is_omitted()),
             revisits: 0,
             changes: 0,
         }

@@ -101,7 +101,10 @@ impl Scheduler {
                     importing = None;
                     self.finish_import(imported.unwrap_or_else(|_| Err(Error::state("the seeds could not be read"))));
                 }
-                _ = ticks.tick() => engine.gate.upkeep(),
+                _ = ticks.tick() => {
+                    engine.gate.upkeep();
+                    engine.notice_takedowns();
+                }
             }
         }
     }

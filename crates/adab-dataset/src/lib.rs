@@ -15,11 +15,13 @@
 //! ```
 
 mod cdxj;
+mod check;
 mod error;
 mod release;
 mod takedown;
 
 pub use cdxj::{ReplayIndex, write_cdxj};
+pub use check::{Leak, check_release};
 pub use error::Error;
 pub use release::{
     Changes, DataFormat, Domain, LeftOut, Manifest, RELEASE_FORMAT, Release, Saved, Totals,

@@ -1,4 +1,4 @@
-//! Each URL's lines in order, and which of them stands once outages are set aside (U14).
+//! Each URL's lines in order, and which of them stands once outages are set aside (U16).
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;

@@ -2,6 +2,7 @@
 //!
 //! A [`Folder`] is what one worker wrote. An [`Output`] is a whole crawl: one folder, or a fleet's several.
 
+mod bounds;
 mod chain;
 mod checkpoint;
 mod content;
@@ -15,16 +16,21 @@ mod location;
 mod log;
 mod log_appender;
 mod output;
+mod passages;
 mod recovery;
 mod remembered;
 mod settings;
 mod signed;
+mod spelling;
 mod state;
+mod stored;
 mod takedowns;
 mod tally;
+mod titles;
 mod unlinked;
 mod usable;
 
+pub use adab_extract::Source;
 pub use chain::Chain;
 pub use checkpoint::{Checkpoint, FileOffsets};
 pub use content::{Archive, Content};
@@ -37,11 +43,14 @@ pub use line::{Kind, Line, Listing, Missing, Outcome, Place};
 pub use log::{Log, RawLine};
 pub use log_appender::LogAppender;
 pub use output::{Entry, Output};
+pub use passages::{Fingerprints, Passages, RefusedText, Role, is_feed, loose_text, site_of};
 pub use remembered::{Overrides, RecallError, Remembered};
 pub use settings::{Bounds, FORMAT, NamedList, Settings};
 pub use signed::{CheckpointedLog, LogPoint, StoredCheckpoint};
+pub use spelling::{folders_of, page_key};
 pub use state::sqlite_name;
-pub use takedowns::{Takedown, Takedowns, Target};
+pub use stored::{StoredBody, StoredPage};
+pub use takedowns::{PageText, Takedown, Takedowns, Target};
 pub use tally::Tally;
 pub use unlinked::Unlinked;
-pub use usable::{ContentKey, Original, Reading, Record, Turnover, Usable, Withheld};
+pub use usable::{ContentKey, Original, Reading, Record, Sample, Turnover, Usable, Withheld};

@@ -211,6 +211,9 @@ pub struct Line {
     /// The record that holds the rendered page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rendered: Option<Place>,
+    /// What recognises the text of a page that is refused and not kept (U17).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fingerprints: Option<crate::Fingerprints>,
     /// What the rendered page had to do without.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<Missing>,
@@ -303,6 +306,7 @@ impl Line {
             fetched_at: None,
             warc: None,
             rendered: None,
+            fingerprints: None,
             missing: Vec::new(),
             file: None,
             robots_sha256: None,
@@ -366,6 +370,11 @@ impl Line {
         self.kind.is_content()
             && self.decision <= Decision::IndexOnly
             && matches!(self.outcome, Outcome::Stored | Outcome::Indexed | Outcome::NotModified)
+    }
+
+    /// Whether it is a record whose content the folder holds, or held until a takedown.
+    pub fn is_kept(&self) -> bool {
+        self.is_record() && (self.warc.is_some() || self.file.is_some())
     }
 
     /// Whether the URL was fetched as a listed file, or as a registered feed.

@@ -1,21 +1,41 @@
 //! `takedowns.jsonl`: what must never be fetched or released again (U12).
 
-use adab_policy::{AsUrl, duplicate_key, host_of, record_id};
+use adab_policy::{AsUrl, domains_of, duplicate_key, host_of, record_id};
 use foldhash::HashSet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use crate::spelling::folders_of;
+use crate::{Fingerprints, Line, Place, page_key};
+
 /// What is taken down.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Target {
-    /// One normalised URL.
+    /// One normalised URL, as release 0.1.0 took pages down.
     Url(Url),
+    /// A page under all its [spellings](page_key).
+    Page(Url),
+    /// A folder, and every page below it.
+    Prefix(Url),
     /// One record, by its id.
     Id(String),
     /// A host and its subdomains.
     Domain(String),
+    /// One version of another page, such as a feed, that held the text. That page may be fetched again.
+    Record(Place),
+    /// The text of a page that is taken down, which stays out of its site's other pages (U17).
+    Text(Box<PageText>),
+}
+
+/// What is left of a page's text once it is erased.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PageText {
+    /// The page.
+    pub url: Url,
+    /// The fingerprints of one of its versions.
+    pub fingerprints: Fingerprints,
 }
 
 /// One line of the file.
@@ -37,6 +57,10 @@ pub struct Takedowns {
     urls: HashSet<String>,
     ids: HashSet<String>,
     domains: HashSet<String>,
+    pages: HashSet<String>,
+    prefixes: HashSet<String>,
+    records: HashSet<Place>,
+    texts: HashSet<PageText>,
 }
 
 impl Takedowns {
@@ -44,6 +68,10 @@ impl Takedowns {
     pub fn add(&mut self, target: &Target) -> bool {
         match target {
             Target::Url(url) => self.urls.insert(duplicate_key(url).into_owned()),
+            Target::Page(url) => self.pages.insert(page_key(url)),
+            Target::Prefix(url) => self.prefixes.insert(page_key(url)),
+            Target::Record(place) => self.records.insert(place.clone()),
+            Target::Text(text) => self.texts.insert((**text).clone()),
             Target::Id(id) => self.ids.insert(id.clone()),
             Target::Domain(domain) => self.domains.insert(domain.clone()),
         }
@@ -51,16 +79,38 @@ impl Takedowns {
 
     /// Whether nothing is taken down.
     pub fn is_empty(&self) -> bool {
-        self.urls.is_empty() && self.ids.is_empty() && self.domains.is_empty()
+        [&self.urls, &self.ids, &self.domains, &self.pages, &self.prefixes]
+            .iter()
+            .all(|set| set.is_empty())
     }
 
     /// Whether the URL is taken down.
     pub fn covers(&self, url: &dyn AsUrl) -> bool {
-        !self.is_empty()
-            && (self.urls.contains(&*duplicate_key(url.parsed()))
-                || self.ids.contains(&record_id(url.as_str()))
-                || adab_policy::domains_of(host_of(url.sibling()))
-                    .any(|domain| self.domains.contains(domain)))
+        if self.is_empty() {
+            return false;
+        }
+        let key = page_key(url.parsed());
+        self.pages.contains(&key)
+            || folders_of(&key).any(|folder| self.prefixes.contains(folder))
+            || self.urls.contains(&*duplicate_key(url.parsed()))
+            || (!self.ids.is_empty() && self.ids.contains(&record_id(url.as_str())))
+            || domains_of(host_of(url.sibling())).any(|domain| self.domains.contains(domain))
+    }
+
+    /// Whether the record at a place is erased for holding the text of a page that is taken down.
+    pub fn covers_record(&self, place: &Place) -> bool {
+        self.records.contains(place)
+    }
+
+    /// Whether the line's content is erased, for its URL or for the text that it held.
+    pub fn covers_line(&self, line: &Line) -> bool {
+        line.warc.as_ref().is_some_and(|place| self.covers_record(place))
+            || (!self.is_empty() && Url::parse(&line.url).is_ok_and(|url| self.covers(&url)))
+    }
+
+    /// The fingerprints of the pages that are erased.
+    pub fn texts(&self) -> impl Iterator<Item = &PageText> {
+        self.texts.iter()
     }
 }
 

@@ -6,7 +6,7 @@
 use jiff::Timestamp;
 use url::Url;
 
-use crate::signals::next_document;
+use crate::signals::{fit, next_document};
 use crate::{
     AsUrl, Decision, Limit, Policy, RobotsFile, Rule, Signal, TdmFile, Verdicts, judge,
     leads_to_login,
@@ -160,8 +160,14 @@ pub fn admit(
 
     let tdm = known.tdm.ok_or(Need::Tdm)?;
     let signals = &mut admission.signals;
+    let evidence = signals.len();
     signals.extend(robots.signals(url));
     signals.extend(tdm.signals(url));
+    if let Err(limit) = fit(signals) {
+        signals.truncate(evidence);
+        admission.skip_at(limit.name());
+        return Ok(admission);
+    }
     signals.extend_from_slice(candidate.signals);
     while let Some(wanted) = next_document(signals) {
         signals.push(wanted.read((known.policies)(&wanted.url)?, url.parsed()));

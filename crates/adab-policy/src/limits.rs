@@ -91,6 +91,8 @@ pub enum Limit {
     SessionId,
     /// The browser failed on the page, so the signals that its scripts may have added are unknown.
     Rendering,
+    /// Signals that are too long or too many to be logged. See [`signals::fit`](crate::signals::fit).
+    SignalSize,
     /// A limit of the page or sitemap reader.
     Content(adab_scan::Limit),
 }

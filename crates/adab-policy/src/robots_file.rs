@@ -9,6 +9,9 @@ use url::Url;
 use crate::signals::{self, Signal, Source, name};
 use crate::{Answer, AsUrl, Document, LONGEST_WAIT, Policy, Rule, Stop};
 
+/// The most characters of a rule that are logged as evidence.
+const LONGEST_RULE: usize = 500;
+
 /// What robots.txt says to one crawler.
 #[derive(Clone)]
 pub struct RobotsFile {
@@ -105,7 +108,8 @@ impl RobotsFile {
             false => Rule::RobotsDisallow,
         };
         let evidence = verdict.rule.map(|rule| {
-            Signal::new(Source::Robots, name::RULE, rule.to_string()).on_line(rule.line())
+            Signal::new(Source::Robots, name::RULE, format!("{:.LONGEST_RULE$}", rule.to_string()))
+                .on_line(rule.line())
         });
         Access { rule, evidence }
     }

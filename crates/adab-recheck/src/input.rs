@@ -21,7 +21,7 @@ const ENDINGS: [&[&str]; 2] = [
 
 pub(crate) enum Input {
     Shards(Vec<Shard>),
-    Crawl(Output),
+    Crawl(Box<Output>),
 }
 
 pub(crate) struct Shard {
@@ -84,13 +84,15 @@ impl Input {
                 .try_for_each(adab_folder::Folder::check_log_length)
                 .map(|()| crawl)
         };
-        Output::open([path]).and_then(whole).map(Self::Crawl).map_err(|error| match error {
-            FolderError::NotACrawl(_) => Error::in_file(
-                path,
-                "it holds no crawl, and no Parquet, JSON Lines, CSV or WARC file",
-            ),
-            error => Error::input(error),
-        })
+        Output::open([path]).and_then(whole).map(|crawl| Self::Crawl(crawl.into())).map_err(
+            |error| match error {
+                FolderError::NotACrawl(_) => Error::in_file(
+                    path,
+                    "it holds no crawl, and no Parquet, JSON Lines, CSV or WARC file",
+                ),
+                error => Error::input(error),
+            },
+        )
     }
 }
 

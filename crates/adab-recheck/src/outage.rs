@@ -1,4 +1,4 @@
-//! Keeps the rows that an earlier run allowed while their hosts cannot be asked (U14).
+//! Keeps the rows that an earlier run allowed while their hosts cannot be asked (U16).
 
 use std::borrow::Cow;
 use std::sync::OnceLock;

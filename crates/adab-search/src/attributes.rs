@@ -58,6 +58,9 @@ pub(crate) struct Reading {
     /// A hash of all that it depends on, or `None` where it failed and is to be tried again.
     pub version: Option<i64>,
     pub has_text: bool,
+    /// Whether most of its text is that of a page which refuses AI input (U17).
+    #[serde(default)]
+    pub refuses_answers: bool,
     /// From 0 to 1.
     pub quality: f32,
     /// From 0, for prose, to 1, for a list of links.
@@ -140,8 +143,8 @@ impl Attributes {
         document.add_u64(fields.language, reading.language.map_or(0, |it| it.0.into()));
         document.add_u64(fields.region, reading.region.map_or(0, |it| it.0.into()));
         document.add_u64(fields.snippet_limit, snippet_limit.into());
-        document
-            .add_u64(fields.passage_limit, if terms.ai_input { snippet_limit.into() } else { 0 });
+        let has_passages = terms.ai_input && !reading.refuses_answers;
+        document.add_u64(fields.passage_limit, if has_passages { snippet_limit.into() } else { 0 });
         document
     }
 

@@ -48,6 +48,8 @@ pub(crate) struct Fields {
     pub shown_headline: Field,
     /// A line for each section that has an anchor: its offset, a space and the anchor.
     pub shown_anchors: Field,
+    /// A line for each stretch of the text that passages must leave out: its start, a space and its end.
+    pub refused_for_answers: Field,
     pub shown_date: Field,
     pub shown_license: Field,
     pub shown_title: Field,
@@ -89,6 +91,7 @@ pub(crate) static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
         sections: schema.add_text_field("sections", placed()),
         suggestions: schema.add_text_field("suggestions", words(IndexRecordOption::Basic)),
         shown_headline: schema.add_text_field("shown_headline", STORED),
+        refused_for_answers: schema.add_text_field("refused_for_answers", STORED),
         shown_anchors: schema.add_text_field("shown_anchors", STORED),
         shown_date: schema.add_text_field("shown_date", STORED),
         shown_license: schema.add_text_field("shown_license", STORED),

@@ -20,6 +20,7 @@ use crate::error::Halt;
 use crate::gate::{Gate, Network};
 use crate::startup::{self, Backlog, Run, Started};
 use crate::store::{Change, Lease, RecordKey};
+use crate::takedown_watch::TakedownWatch;
 use crate::writer::Writer;
 use crate::{Clock, Error, Monitor, Options, Summary};
 
@@ -35,6 +36,7 @@ pub(crate) struct Engine {
     pub(crate) lease: Option<Arc<Lease>>,
     /// The lines that a crawl must bring its frontier up to before it asks for anything.
     pub(crate) backlog: Option<Backlog>,
+    takedown_watch: Option<TakedownWatch>,
     resumed: bool,
 }
 
@@ -78,6 +80,7 @@ impl Engine {
             monitor,
             blocklist,
             takedowns: takedowns.into(),
+            takedown_watch: out.map(|out| TakedownWatch::new(adab_folder::Folder::at(out))),
             lease,
             backlog,
             resumed,
@@ -94,6 +97,13 @@ impl Engine {
 
     pub(crate) fn line(&self, url: &Url, kind: Kind) -> Line {
         Line::new(url, kind, self.clock().now(), &self.settings)
+    }
+
+    /// Takes in the takedowns that were recorded in the folder since the last call.
+    pub(crate) fn notice_takedowns(&self) {
+        if let Some(watch) = &self.takedown_watch {
+            watch.poll(&self.takedowns);
+        }
     }
 
     /// Takes in what the store has learnt, and returns the scope's new roots.

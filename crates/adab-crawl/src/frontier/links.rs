@@ -94,7 +94,7 @@ impl Frontier {
                 continue;
             };
             self.recent.insert(followed, depth);
-            let task = Task { no_image_ai, ..Task::new(url, FoundBy::Link, depth) };
+            let task = Task { no_image_ai, ..Task::new(self.shortened(url), FoundBy::Link, depth) };
             let Some(mut task) = self.unless_recent(task) else { continue };
             let mut promise = Promise::Content;
             if link.kind == LinkKind::Page {

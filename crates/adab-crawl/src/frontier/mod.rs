@@ -31,6 +31,7 @@ pub(crate) struct Frontier {
     /// The hosts that a robots.txt has tied together by naming a sitemap elsewhere.
     sitemap_hosts: Mutex<HashSet<String>>,
     pub(crate) scope_key: i64,
+    max_url_length: usize,
 }
 
 impl Frontier {
@@ -41,7 +42,14 @@ impl Frontier {
             recent: Recent::new(),
             sitemap_hosts: Mutex::default(),
             scope_key: options.scope_key(),
+            max_url_length: options.limits.max_url_length,
         })
+    }
+
+    /// A URL past the limit is never requested, so the state and the log get only enough of it to show that.
+    fn shortened(&self, url: Url) -> Url {
+        let start = url.as_str().get(..self.max_url_length.saturating_add(16));
+        start.and_then(|start| Url::parse(start).ok()).unwrap_or(url)
     }
 
     /// Whether a link from one URL to another is followed. One that is not is counted.

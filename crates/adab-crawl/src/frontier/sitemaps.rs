@@ -31,7 +31,7 @@ impl Frontier {
             if host_of(&url) != from.host() {
                 self.sitemap_hosts.lock().extend([host_of(&url), from.host()].map(str::to_owned));
             }
-            found.push(Task::new(url, FoundBy::Sitemap, from.depth));
+            found.push(Task::new(self.shortened(url), FoundBy::Sitemap, from.depth));
         }
     }
 
@@ -47,6 +47,7 @@ impl Frontier {
         }
         for entry in sitemap.entries {
             let Some(url) = from.url.join(&entry.loc).ok().and_then(normalise) else { continue };
+            let url = self.shortened(url);
             match entry.kind {
                 EntryKind::Sitemap if self.follows_index(engine, from, &url, change) => {
                     let route = Route { nesting: from.route.nesting + 1, ..Route::default() };

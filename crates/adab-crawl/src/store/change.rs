@@ -171,6 +171,12 @@ pub(crate) struct HostState {
     pub(crate) problem: Option<HostProblem>,
     /// The pages and sitemaps requested in this run, apart from seeds and sitemap entries.
     pub(crate) linked_pages: u64,
+    /// Whether any of its pages was ever kept, and so may hold the text of one that is refused (U17).
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) has_kept_page: bool,
+    /// How many of its pages this process has fingerprinted.
+    #[serde(skip)]
+    pub(crate) fingerprinted_pages: u32,
     #[serde(skip_serializing_if = "StopCauses::is_empty")]
     pub(crate) stop_causes: StopCauses,
 }
@@ -180,11 +186,11 @@ impl HostState {
     pub(crate) fn enter_run(&mut self, run: u32) {
         if self.run != run {
             self.pace.begin_run();
-            let Self { pace, stop, mut stop_causes, .. } = std::mem::take(self);
+            let Self { pace, stop, mut stop_causes, has_kept_page, .. } = std::mem::take(self);
             if let Some(stop) = stop {
                 stop_causes.add(&stop);
             }
-            *self = Self { pace, run, stop_causes, ..Self::default() };
+            *self = Self { pace, run, stop_causes, has_kept_page, ..Self::default() };
         }
     }
 
@@ -194,6 +200,7 @@ impl HostState {
         self.stop = other.stop.or(self.stop.take());
         self.problem = self.problem.take().or(other.problem);
         self.linked_pages = self.linked_pages.max(other.linked_pages);
+        self.has_kept_page |= other.has_kept_page;
         self.stop_causes = other.stop_causes;
     }
 

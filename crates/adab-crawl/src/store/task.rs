@@ -84,6 +84,9 @@ pub(crate) struct Previous {
     /// The options that its links were followed under.
     #[serde(rename = "reach")]
     pub(crate) scope_key: i64,
+    /// Whether its text was fingerprinted, or needed no fingerprints (U17).
+    #[serde(default)]
+    pub(crate) was_read: bool,
     pub(crate) revisits: u32,
     pub(crate) changes: u32,
 }

@@ -7,7 +7,10 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use adab_folder::{Archive, Folder, Line, Outcome, Output, Place, Takedowns};
+use adab_folder::{Archive, Folder, Line, Outcome, Output, Place, Removal, Takedowns};
+use adab_policy::fingerprint;
+use foldhash::HashSet;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -44,9 +47,11 @@ fn path_in(folder: &Folder) -> PathBuf {
     folder.path().join("indexes").join("index.cdxj")
 }
 
-/// Writes `indexes/index.cdxj` in each of the crawl's folders: every version of every page that is not taken down.
+/// Writes `indexes/index.cdxj` in each of the crawl's folders: every version of every page that has not opted
+/// out since or been taken down.
 pub fn write_cdxj(output: &Output) -> Result<Vec<ReplayIndex>, Error> {
     let mut archive = output.archive();
+    let refused = refused_urls(output)?;
     let mut indexes = Vec::new();
     for (number, folder) in output.folders().iter().enumerate() {
         let (path, mut captures) = (path_in(folder), 0);
@@ -54,6 +59,7 @@ pub fn write_cdxj(output: &Output) -> Result<Vec<ReplayIndex>, Error> {
         for line in output.log(number)? {
             let line = line?;
             if let (Outcome::Stored, Some(place)) = (line.outcome, &line.warc)
+                && !refused.contains(&fingerprint(&line.url))
                 && let Some(entry) = entry(&line, place, output, &mut archive)?
             {
                 sorter.add(entry).at(&path)?;
@@ -66,15 +72,35 @@ pub fn write_cdxj(output: &Output) -> Result<Vec<ReplayIndex>, Error> {
     Ok(indexes)
 }
 
+/// The hashes of the URLs that now refuse the crawl's own purpose.
+fn refused_urls(output: &Output) -> Result<HashSet<i64>, Error> {
+    let purpose = output.settings().last().map(|it| it.policy.purpose).unwrap_or_default();
+    let usable = output.usable(purpose, Timestamp::now())?;
+    let mut refused = HashSet::default();
+    for record in usable.records()? {
+        let record = record?;
+        if !record.is_allowed() {
+            refused.insert(fingerprint(record.url.as_str()));
+        }
+    }
+    for absent in usable.absent()? {
+        if let (line, Removal::Refused) = absent? {
+            refused.insert(fingerprint(&line.url));
+        }
+    }
+    Ok(refused)
+}
+
 fn entry(
     line: &Line,
     place: &Place,
     output: &Output,
     archive: &mut Archive,
 ) -> Result<Option<String>, Error> {
-    let Some(url) = Url::parse(&line.url).ok().filter(|url| !output.takedowns().covers(url)) else {
+    let Ok(url) = Url::parse(&line.url) else { return Ok(None) };
+    if output.takedowns().covers_line(line) {
         return Ok(None);
-    };
+    }
     let record = archive.record(place)?;
     let capture = Capture {
         url: &line.url,
@@ -100,6 +126,9 @@ pub(crate) fn erase(folder: &Folder, takedowns: &Takedowns) -> Result<u64, Error
     #[derive(Deserialize)]
     struct Subject {
         url: Url,
+        filename: String,
+        offset: String,
+        length: String,
     }
     let path = path_in(folder);
     let Some(file) = if_present(File::open(&path)).at(&path)? else { return Ok(0) };
@@ -108,7 +137,10 @@ pub(crate) fn erase(folder: &Folder, takedowns: &Takedowns) -> Result<u64, Error
         for line in BufReader::new(file).lines() {
             let line = line?;
             let subject: Subject = serde_json::from_str(line.splitn(3, ' ').nth(2).unwrap_or(""))?;
-            if takedowns.covers(&subject.url) {
+            let number = |text: &str| text.parse().map_err(io::Error::other);
+            let (offset, length) = (number(&subject.offset)?, number(&subject.length)?);
+            let place = Place { file: subject.filename, offset, length };
+            if takedowns.covers(&subject.url) || takedowns.covers_record(&place) {
                 erased += 1;
             } else {
                 writeln!(out, "{line}")?;

@@ -23,7 +23,7 @@ pub(super) fn all(
 ) -> Result<(), Error> {
     let mut files: BTreeMap<PathBuf, Vec<&Place>> = BTreeMap::new();
     let archive = output.archive();
-    for place in &survey.records {
+    for place in survey.records.keys() {
         files.entry(archive.path_of(place)).or_default().push(place);
     }
     for (path, places) in files {
@@ -31,7 +31,7 @@ pub(super) fn all(
             report.failures.push(error.to_string());
         }
     }
-    for path in survey.downloads.iter().chain(&partials(output, survey)?) {
+    for path in survey.downloads.keys().chain(&partials(output, survey)?) {
         match if_present(fs::remove_file(path)).at(path) {
             Ok(removed) => report.files += u64::from(removed.is_some()),
             Err(error) => report.failures.push(error.to_string()),
@@ -60,7 +60,9 @@ fn overwrite(
             Ok(record) if record.is_erased() => continue,
             Ok(record) => {
                 let url = record.target().and_then(|target| Url::parse(target).ok());
-                if url.is_some_and(|url| !output.takedowns().covers(&url)) {
+                let takedowns = output.takedowns();
+                if !takedowns.covers_record(place) && url.is_some_and(|url| !takedowns.covers(&url))
+                {
                     report
                         .failures
                         .push(damaged("is of another URL than the log says").to_string());

@@ -1,39 +1,48 @@
-//! Takes records down (U12).
+//! Takes records down (U12), and erases their text from the site's other pages (U17).
 //!
 //! The intent is recorded first, and from then on no crawl, release or index touches what it covers. Every later
 //! step works from the log and from all takedowns so far, so any takedown finishes one that a crash cut short.
 
+mod copies;
 mod erase;
+mod matching;
 mod request;
 mod survey;
 
+use std::fs::File;
 use std::path::Path;
 
-use adab_folder::{FORMAT, Folder, Line, LogAppender, Output, Takedowns};
+use adab_folder::{
+    FORMAT, Folder, FolderError, Line, LogAppender, Output, Place, Takedowns, Target,
+};
 use adab_policy::Rule;
 use jiff::Timestamp;
 use serde::Serialize;
 use url::Url;
 
+use self::copies::Copies;
+use self::matching::Matches;
 pub use self::request::{Request, RequestError};
 use self::survey::Survey;
+use crate::error::At;
 use crate::{Error, cdxj};
 
 /// How many lines are appended at once, which bounds memory.
 const BATCH: usize = 10_000;
 
-/// A takedown that is recorded and not yet carried out. The crawl's folders stay locked while it lives.
+/// A takedown that is recorded and not yet carried out. No other can begin while it lives.
 pub struct Takedown {
-    requests: Vec<Request>,
-    /// One for each of the output's folders.
-    appenders: Vec<LogAppender>,
+    report: Erased,
+    /// One for each of the output's folders, or `None` where a crawl is running in it.
+    appenders: Vec<Option<LogAppender>>,
     output: Output,
+    _locks: Vec<File>,
 }
 
-/// What a takedown did.
+/// What a takedown did, or would do.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Erased {
-    /// The pages and files that the requests name, whether this run or an earlier one erased them.
+    /// The pages and files that the requests come to, whether this run or an earlier one erased them.
     pub urls: Vec<String>,
     /// The records that were overwritten in the archive.
     pub records: u64,
@@ -41,45 +50,110 @@ pub struct Erased {
     pub files: u64,
     /// The lines that were removed from a CDXJ index.
     pub cdxj_lines: u64,
-    /// The requests that name no record, or that redirect to a URL which stays.
+    /// The requests that matched nothing.
     pub not_found: Vec<NotFound>,
-    /// Other URLs that were kept with the same bytes. They stay in the archive, and releases leave them out.
+    /// The same site's copies, listings and feeds. Their versions that held the text are erased too.
     pub copies: Vec<String>,
+    /// Its pages that quote the text. They stay in the archive, and releases and the index cut the passage.
+    pub quoting: Vec<String>,
+    /// Other sites' pages that hold the text. They stay.
+    pub elsewhere: Vec<String>,
+    /// Whether a crawl is running. It finishes the takedown when it ends.
+    pub is_crawl_running: bool,
     /// What could not be erased, and why.
     pub failures: Vec<String>,
 }
 
-/// A request whose content the crawl does not hold under that name. It is recorded all the same.
+/// A request that matched nothing in the crawl. It is recorded all the same.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct NotFound {
-    /// The URL, id or domain.
+    /// The URL, prefix, id or domain.
     pub request: String,
-    /// Where it redirects. That URL is not taken down with it.
+    /// The front page, section or listing that it redirects to, which is not taken down with it.
     pub redirects_to: Option<Url>,
 }
 
+/// What some requests come to, with all that the crawl has taken down before.
+struct Plan {
+    /// What they cover themselves.
+    asked: Takedowns,
+    all: Takedowns,
+    report: Erased,
+}
+
+impl Plan {
+    /// Calls `record` with the requests' targets as soon as they are known, and again with what their text leads to.
+    fn make(
+        output: &Output,
+        requests: &[Request],
+        mut record: impl FnMut(&[Target]) -> Result<(), Error>,
+    ) -> Result<Self, Error> {
+        let Matches { targets, not_found } = Matches::find(output, requests)?;
+        record(&targets)?;
+        let report = Erased { not_found, ..Erased::default() };
+        let mut plan =
+            Self { asked: Takedowns::default(), all: output.takedowns().clone(), report };
+        plan.add(&targets);
+
+        // A takedown that was cut short may not have looked for copies yet.
+        let mut sought = plan.asked.clone();
+        for url in Survey::make(output, &plan.all)?.unerased(output) {
+            sought.add(&Target::Url(url.clone()));
+        }
+        let copies = Copies::find(output, &sought, &plan.all)?;
+        record(&copies.targets)?;
+        plan.add(&copies.targets);
+        let staying = |urls: std::collections::BTreeSet<Url>| {
+            urls.into_iter().filter(|url| !plan.all.covers(url)).map(String::from).collect()
+        };
+        plan.report.copies = staying(copies.erased);
+        plan.report.quoting = staying(copies.quoting);
+        plan.report.elsewhere = staying(copies.elsewhere);
+        Ok(plan)
+    }
+
+    fn add(&mut self, targets: &[Target]) {
+        for target in targets {
+            self.asked.add(target);
+            self.all.add(target);
+        }
+    }
+
+    /// The report, with the pages that the requests come to.
+    fn into_report(self, survey: &Survey) -> Erased {
+        let pages =
+            survey.urls.iter().filter(|(url, known)| known.has_answered && self.asked.covers(*url));
+        Erased { urls: pages.map(|(url, _)| url.to_string()).collect(), ..self.report }
+    }
+}
+
 impl Takedown {
-    /// Locks a crawl's folder, or each of its workers' folders, and records the requests in all of them.
+    /// What the requests would erase. Nothing is changed.
+    pub fn preview(output: &Output, requests: &[Request]) -> Result<Erased, Error> {
+        let plan = Plan::make(output, requests, |_| Ok(()))?;
+        let survey = Survey::make(output, &plan.all)?;
+        let mut archive = output.archive();
+        let records =
+            survey.records.keys().filter(|place| survey::is_unerased(place, &mut archive));
+        let files = survey.downloads.keys().filter(|path| path.is_file());
+        let (records, files) = (records.count() as u64, files.count() as u64);
+        Ok(Erased { records, files, ..plan.into_report(&survey) })
+    }
+
+    /// Records the requests in a crawl's folder, or in each of its workers' folders, with the copies that they lead to.
     pub fn begin(crawl: &Path, requests: Vec<Request>) -> Result<Self, Error> {
         let folders = Output::open([crawl])?.folders().to_vec();
-        let appenders = folders.iter().map(|folder| LogAppender::open(folder.path()));
+        let _locks = folders.iter().map(lock_takedowns).collect::<Result<_, _>>()?;
+        let appenders = folders.iter().map(|folder| match LogAppender::open(folder.path()) {
+            Err(FolderError::Busy(_)) => Ok(None),
+            opened => opened.map(Some),
+        });
         let appenders = appenders.collect::<Result<Vec<_>, _>>()?;
-        // Each folder gets the others' too: a crash may have come between two of them.
-        let (mut all, time) = (Vec::new(), Timestamp::now());
-        for folder in &folders {
-            all.extend(folder.takedowns()?);
-        }
-        let targets = requests.iter().flat_map(|request| request.targets.iter().cloned());
-        all.extend(targets.map(|target| adab_folder::Takedown { format: FORMAT, time, target }));
-        for folder in &folders {
-            let mut held: Takedowns = folder.takedowns()?.iter().map(|it| &it.target).collect();
-            let new: Vec<_> = all.iter().filter(|it| held.add(&it.target)).cloned().collect();
-            if !new.is_empty() {
-                folder.add_takedowns(&new)?;
-            }
-        }
-        let output = Output::open(folders.iter().map(Folder::path))?;
-        Ok(Self { requests, appenders, output })
+        let open = || Output::open(folders.iter().map(Folder::path));
+        let plan = Plan::make(&open()?, &requests, |targets| record(&folders, targets))?;
+        let output = open()?;
+        let report = plan.into_report(&Survey::make(&output, output.takedowns())?);
+        Ok(Self { report, appenders, output, _locks })
     }
 
     /// The crawl, with these takedowns among its own: for erasing them elsewhere too, such as in a search index.
@@ -87,25 +161,28 @@ impl Takedown {
         &self.output
     }
 
-    /// Erases the content of everything that is taken down, and logs that for each URL.
+    /// Erases the content and the titles of everything that is taken down, and logs that for each URL.
     pub fn finish(self) -> Result<Erased, Error> {
-        let Self { requests, appenders, output } = self;
-        let survey = Survey::make(&output)?;
+        let Self { mut report, appenders, output, _locks } = self;
+        let takedowns = output.takedowns();
+        let survey = Survey::make(&output, takedowns)?;
         // The new lines must be the last of their URLs, even if a worker's clock was ahead.
         let now = Timestamp::now().max(survey.latest);
-        let (urls, not_found) = survey.answer(&requests);
-        let mut report = Erased {
-            copies: survey.copies(&output, &urls)?,
-            urls: urls.into_iter().map(Url::to_string).collect(),
-            not_found,
-            ..Erased::default()
-        };
         erase::all(&output, &survey, now, &mut report)?;
-        for (index, mut appender) in appenders.into_iter().enumerate() {
-            match cdxj::erase(&output.folders()[index], output.takedowns()) {
+        for (index, (folder, appender)) in output.folders().iter().zip(appenders).enumerate() {
+            match cdxj::erase(folder, takedowns) {
                 Ok(lines) => report.cdxj_lines += lines,
                 Err(error) => report.failures.push(error.to_string()),
             }
+            folder.erase_titles(|line| takedowns.covers_line(line))?;
+            let Some(mut appender) = appender else {
+                report.is_crawl_running = true;
+                continue;
+            };
+            let is_erased = |url: &Url, place: Option<&Place>| {
+                takedowns.covers(url) || place.is_some_and(|place| takedowns.covers_record(place))
+            };
+            report.failures.extend(folder.forget_pages(is_erased).err().map(|it| it.to_string()));
             let unlogged = survey.urls.iter().filter(|(_, it)| it.folder == index && !it.is_logged);
             for batch in unlogged.collect::<Vec<_>>().chunks(BATCH) {
                 let lines = batch.iter().map(|(url, known)| {
@@ -119,4 +196,32 @@ impl Takedown {
         }
         Ok(report)
     }
+}
+
+/// Waits for any other takedown in the folder to end. A running crawl holds the folder's own lock.
+fn lock_takedowns(folder: &Folder) -> Result<File, Error> {
+    let path = folder.path().join(".takedown.lock");
+    File::create(&path).and_then(|file| file.lock().map(|()| file)).at(&path)
+}
+
+/// Adds targets to each folder's takedowns. Each gets the others' too, since a crash may have come between two.
+fn record(folders: &[Folder], targets: &[Target]) -> Result<(), Error> {
+    let mut all = Vec::new();
+    for folder in folders {
+        all.extend(folder.takedowns()?);
+    }
+    let time = Timestamp::now();
+    all.extend(targets.iter().cloned().map(|target| adab_folder::Takedown {
+        format: FORMAT,
+        time,
+        target,
+    }));
+    for folder in folders {
+        let mut held: Takedowns = folder.takedowns()?.iter().map(|it| &it.target).collect();
+        let new: Vec<_> = all.iter().filter(|it| held.add(&it.target)).cloned().collect();
+        if !new.is_empty() {
+            folder.add_takedowns(&new)?;
+        }
+    }
+    Ok(())
 }

@@ -1,7 +1,8 @@
-//! What may be used of each record of a crawl (U10 to U14). Releases, the search index and `recheck` all ask here.
+//! What may be used of each record of a crawl (U10 to U17). Releases, the search index and `recheck` all ask here.
 
 mod outage;
 mod reading;
+mod refused;
 mod reread;
 
 use std::cmp::max_by_key;
@@ -14,9 +15,11 @@ use url::Url;
 use self::outage::Standing;
 pub use self::outage::Turnover;
 pub use self::reading::{Original, Reading};
+pub use self::refused::Sample;
+use self::refused::{Refusals, Sites};
 use self::reread::Rereader;
 use crate::history::{Finding, History};
-use crate::{Archive, Entry, FolderError, Line, Output, Removal};
+use crate::{Archive, Entry, FolderError, Line, Output, RefusedText, Removal};
 
 /// Tells one record's content from any other's. It is the first half of a SHA-256.
 pub type ContentKey = [u8; 16];
@@ -28,6 +31,10 @@ pub struct Usable<'a> {
     /// One for each record, in the log's order.
     judgements: Vec<Judgement>,
     date: Timestamp,
+    /// The text that refuses the purpose.
+    sites: Sites,
+    /// For a search index, the text that refuses to be context for generated answers.
+    sites_for_answers: Sites,
 }
 
 /// A page or file that the crawl recorded, and what may be used of it.
@@ -52,9 +59,9 @@ pub enum Withheld {
     Refused,
     /// It was taken down.
     TakenDown,
-    /// The same content is refused at another URL.
+    /// The same content, or most of its text, is refused at another URL.
     CopyOfRefused,
-    /// The same content was taken down at another URL.
+    /// The same content, or most of its text, was taken down at another URL.
     CopyOfTakenDown,
     /// A later download was saved under its file's name.
     Replaced,
@@ -77,6 +84,11 @@ fn is_allowed(verdict: Result<Verdict, Withheld>) -> bool {
     verdict.is_ok_and(|verdict| verdict.decision == Decision::Fetch)
 }
 
+/// Errors pass, so that whoever reads them reports them.
+fn is_record(entry: &Result<Entry, FolderError>) -> bool {
+    entry.as_ref().map_or(true, |entry| entry.line.is_record())
+}
+
 impl Output {
     /// Judges every record for a purpose. `now` is the time at which `unavailable_after` is judged.
     pub fn usable(&self, purpose: Purpose, now: Timestamp) -> Result<Usable<'_>, FolderError> {
@@ -91,9 +103,12 @@ impl Output {
         let mut downloads = HashMap::default();
         let mut archive = self.archive();
         let mut rereader = Rereader::new(self)?;
+        let mut refusals = Refusals::default();
+        let mut refusals_for_answers = Refusals::default();
         for entry in self.lines_in(standing.lines.clone())? {
             let mut entry = entry?;
             if !entry.line.is_record() {
+                refusals.add_absent(&entry.line, purpose);
                 continue;
             }
             let url = self.url_of(&entry)?;
@@ -103,6 +118,8 @@ impl Output {
             let asked = self.asked_by_site(line, &reread, &url, purpose, now)?;
             let verdict = if self.takedowns().covers(&url) {
                 Err(Withheld::TakenDown)
+            } else if line.warc.as_ref().is_some_and(|it| self.takedowns().covers_record(it)) {
+                Err(Withheld::CopyOfTakenDown)
             } else if !is_open {
                 Err(Withheld::Refused)
             } else {
@@ -111,6 +128,19 @@ impl Output {
             let content_key = content_key(line, &mut archive);
             if asked.decision != Decision::Fetch {
                 refused.extend(content_key);
+            }
+            if asked.decision != Decision::Fetch || !is_open {
+                refusals.add_refused(line);
+            } else if is_allowed(verdict) {
+                refusals.add_allowed(line);
+            }
+            if purpose == Purpose::Search {
+                let for_answers = self.asked_by_site(line, &reread, &url, Purpose::AiInput, now)?;
+                if for_answers.decision != Decision::Fetch {
+                    refusals_for_answers.add_refused(line);
+                } else if is_allowed(verdict) {
+                    refusals_for_answers.add_allowed(line);
+                }
             }
             // A listed URL that redirects elsewhere than before saves its new target under the same name.
             if let Some(file) = &line.file
@@ -131,7 +161,22 @@ impl Output {
                 judgement.verdict = Err(Withheld::CopyOfRefused);
             }
         }
-        Ok(Usable { output: self, standing, judgements, date })
+        let mut sites = refusals.gather(self)?;
+        let mut sites_for_answers = refusals_for_answers.gather(self)?;
+        if !sites.is_empty() || !sites_for_answers.is_empty() {
+            let entries = self.lines_in(standing.lines.clone())?;
+            for (entry, judgement) in entries.filter(is_record).zip(&judgements) {
+                let entry = entry?;
+                if is_allowed(judgement.verdict) {
+                    let url = self.url_of(&entry)?;
+                    sites.add_allowed(self, &entry, &url)?;
+                    if entry.line.uses.ai_input == Decision::Fetch {
+                        sites_for_answers.add_allowed(self, &entry, &url)?;
+                    }
+                }
+            }
+        }
+        Ok(Usable { output: self, standing, judgements, date, sites, sites_for_answers })
     }
 
     /// The strictest of what was logged for the purpose, what the logged signals say now, and what those say
@@ -198,14 +243,29 @@ impl Usable<'_> {
         &self,
     ) -> Result<impl Iterator<Item = Result<Record, FolderError>> + Send, FolderError> {
         let entries = self.output.lines_in(self.standing.lines.clone())?;
-        let entries =
-            entries.filter(|entry| entry.as_ref().map_or(true, |entry| entry.line.is_record()));
-        Ok(entries.zip(&self.judgements).map(|(entry, &Judgement { verdict, content_key })| {
-            let mut entry = entry?;
-            let url = self.output.url_of(&entry)?;
-            self.standing.update(self.output, &mut entry, &url)?;
-            Ok(Record { checked_at: entry.line.time, entry, url, verdict, content_key })
-        }))
+        Ok(entries.filter(is_record).zip(&self.judgements).map(
+            |(entry, &Judgement { verdict, content_key })| {
+                let mut entry = entry?;
+                let url = self.output.url_of(&entry)?;
+                self.standing.update(self.output, &mut entry, &url)?;
+                Ok(Record { checked_at: entry.line.time, entry, url, verdict, content_key })
+            },
+        ))
+    }
+
+    /// The text that [`Usable::read`] cuts out of a host's pages, if there is any.
+    pub fn refused_text(&self, host: &str, archive: &mut Archive) -> Option<&RefusedText> {
+        self.sites.text(host, archive)
+    }
+
+    /// For a search index, the text that a host's pages may show in snippets, but not in passages for answers.
+    pub fn refused_for_answers(&self, host: &str, archive: &mut Archive) -> Option<&RefusedText> {
+        self.sites_for_answers.text(host, archive)
+    }
+
+    /// A number that changes when either of those texts does, and so tells when a page must be read again.
+    pub fn refused_text_version(&self, host: &str) -> u64 {
+        self.sites.version(host) ^ self.sites_for_answers.version(host).rotate_left(1)
     }
 
     /// Every other page or file that the crawl knows, with the reason that it is no record.

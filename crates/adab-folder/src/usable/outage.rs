@@ -1,4 +1,4 @@
-//! Judges a page that could not be asked for under the newest rules that the crawl holds (U14).
+//! Judges a page that could not be asked for under the newest rules that the crawl holds (U16).
 
 use std::collections::BTreeMap;
 

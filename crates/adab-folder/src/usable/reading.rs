@@ -4,16 +4,15 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use adab_extract::{Extract, License, Source};
+use adab_extract::{Extract, License, Options, Source};
 use adab_policy::sha256_hex;
 use bytes::Bytes;
 use http::HeaderMap;
 
 use super::{Record, Usable, Withheld};
-use crate::{Archive, FolderError, Line, Place};
+use crate::stored::LARGEST_READ_DOWNLOAD;
+use crate::{Archive, FolderError, Line, Place, is_feed};
 
-/// A larger download is only a file, even if it has text.
-const LARGEST_READ_DOWNLOAD: u64 = 64 << 20;
 /// How much of a download is enough to tell its format.
 const SNIFFED_BYTES: u64 = 4096;
 
@@ -43,24 +42,41 @@ pub enum Original {
 
 impl Usable<'_> {
     /// Reads a record. The content of one that is not [allowed](Record::is_allowed) is never opened, so its
-    /// reading is empty.
+    /// reading is empty. The text of its site's refused pages is cut out (U17).
     pub fn read(
         &self,
         record: &Record,
         archive: &mut Archive,
     ) -> Result<Result<Reading, Withheld>, FolderError> {
+        self.read_with(record, archive, &Options::default())
+    }
+
+    /// As [`Usable::read`], with options for the text.
+    pub fn read_with(
+        &self,
+        record: &Record,
+        archive: &mut Archive,
+        options: &Options<'_>,
+    ) -> Result<Result<Reading, Withheld>, FolderError> {
+        // On a site that refuses some text, a page's links help to tell whether it is a listing.
+        let skip_links = options.skip_links && self.sites.version(&record.entry.line.host) == 0;
+        let options = &Options { skip_links, ..*options };
         if !record.is_allowed() {
             return Ok(record.verdict.map(|_| Reading::default()));
         }
         let line = &record.entry.line;
-        if let Some(path) = self.output.download_of(&record.entry)? {
-            return Reading::of_download(path, line).map(Ok);
-        }
-        let Some(place) = &line.warc else {
-            let cause = "it names no record for a page that was kept";
-            return Err(self.output.damaged_line(&record.entry, cause));
+        let mut reading = match (self.output.download_of(&record.entry)?, &line.warc) {
+            (Some(path), _) => Reading::of_download(path, line, options)?,
+            (None, Some(place)) => match Reading::of_response(place, line, archive, options)? {
+                Some(reading) => reading,
+                None => return Ok(Err(Withheld::TakenDown)),
+            },
+            (None, None) => {
+                let cause = "it names no record for a page that was kept";
+                return Err(self.output.damaged_line(&record.entry, cause));
+            }
         };
-        Ok(Reading::of_response(place, line, archive)?.ok_or(Withheld::TakenDown))
+        Ok(self.sites.cut(&mut reading, line, &record.url, archive).map(|()| reading))
     }
 }
 
@@ -70,6 +86,7 @@ impl Reading {
         place: &Place,
         line: &Line,
         archive: &mut Archive,
+        options: &Options<'_>,
     ) -> Result<Option<Self>, FolderError> {
         let Some(served) = archive.content(place)? else { return Ok(None) };
         line.check_hash(&sha256_hex(&served.body), &archive.path_of(place))?;
@@ -84,7 +101,11 @@ impl Reading {
             body: &served.body,
             rendered: rendered.as_deref(),
         };
-        let mut reading = Self::of(&source);
+        // A feed repeats its site's posts, those that refuse included.
+        if is_feed(source.content_type, source.body) {
+            return Ok(Some(Self { headers: served.headers, ..Self::default() }));
+        }
+        let mut reading = Self::of(&source, options);
         let links = served.headers.get_all("link").iter().filter_map(|link| link.to_str().ok());
         if reading.license.is_none() {
             reading.license = adab_extract::license_in_link_header(links, &line.url);
@@ -95,12 +116,15 @@ impl Reading {
         Ok(Some(Self { headers: served.headers, ..reading }))
     }
 
-    fn of_download(path: PathBuf, line: &Line) -> Result<Self, FolderError> {
+    fn of_download(path: PathBuf, line: &Line, options: &Options<'_>) -> Result<Self, FolderError> {
         let failed = FolderError::io(&path);
         let mut file = File::open(&path).map_err(failed)?;
         let mut head = Vec::new();
         file.by_ref().take(SNIFFED_BYTES).read_to_end(&mut head).map_err(failed)?;
         let content_type = line.content_type.as_deref();
+        if is_feed(content_type, &head) {
+            return Ok(Self::default());
+        }
         let source = Source { url: &line.url, content_type, body: &head, rendered: None };
         if !source.may_have_text() || file.metadata().map_err(failed)?.len() > LARGEST_READ_DOWNLOAD
         {
@@ -113,12 +137,12 @@ impl Reading {
         line.check_hash(&sha256_hex(&body), &path)?;
         let source = Source { body: &body, ..source };
         let original = (!source.withholds_text()).then_some(Original::Download(path));
-        Ok(Self { original, ..Self::of(&source) })
+        Ok(Self { original, ..Self::of(&source, options) })
     }
 
-    fn of(source: &Source<'_>) -> Self {
+    fn of(source: &Source<'_>, options: &Options<'_>) -> Self {
         let html_bytes = source.is_html().then(|| source.rendered.unwrap_or(source.body).len());
-        let extract = source.read();
+        let extract = source.read_with(options);
         let license = extract.as_ref().and_then(|extract| extract.license.clone());
         Self { extract, license, html_bytes, ..Self::default() }
     }

@@ -36,7 +36,20 @@ pub fn in_response(
     let page = adab_scan::is_html(label, body)
         .then(|| adab_scan::scan(body, label, policy.limits.max_links));
     let page = page.transpose().map_err(Limit::Content)?;
-    Ok([in_headers(headers, url), in_body(body, page.as_ref(), label, url, policy)].concat())
+    let found =
+        [in_headers(headers, url), in_body(body, page.as_ref(), label, url, policy)].concat();
+    fit(&found).map(|()| found)
+}
+
+/// Fails where signals are too long to be logged. Cutting one short could drop a refusal, so the page is skipped.
+pub fn fit(signals: &[Signal]) -> Result<(), Limit> {
+    const LONGEST_VALUE: usize = 2 << 10;
+    const MOST_BYTES: usize = 16 << 10;
+    /// What a signal takes in the log besides its name and its value.
+    const FRAME: usize = 50;
+    let bytes: usize = signals.iter().map(|it| it.name.len() + it.value.len() + FRAME).sum();
+    let fits = bytes <= MOST_BYTES && signals.iter().all(|it| it.value.len() <= LONGEST_VALUE);
+    if fits { Ok(()) } else { Err(Limit::SignalSize) }
 }
 
 /// The signals in a response's headers. Each header line is a signal of its own.

@@ -13,7 +13,7 @@ pub use adab_signals::{Directives, Signal, Source, name};
 use url::Url;
 
 pub use self::collect::{
-    content_type, from_embedded, image_mark, in_body, in_feed_item, in_file, in_headers,
+    content_type, fit, from_embedded, image_mark, in_body, in_feed_item, in_file, in_headers,
     in_response,
 };
 pub use self::terms::{Wanted, next_document};

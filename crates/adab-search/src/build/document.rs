@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use adab_extract::Extract;
+use adab_folder::Passages;
 use adab_policy::{domains_of, host_of};
 use percent_encoding::percent_decode_str;
 use tantivy::TantivyDocument;
@@ -21,6 +22,8 @@ pub(super) struct Text {
     pub extract: Extract,
     /// Whether `extract`'s title is a heading, since the page has no `<title>`.
     pub lacks_title: bool,
+    /// The passages of pages that refuse AI input (U17).
+    pub refused_for_answers: Passages,
     pub date: String,
     pub license: Option<String>,
 }
@@ -48,6 +51,9 @@ impl Text {
         }
         document.add_text(fields.headings, marked(stems, &headings.join("\n")));
         document.add_text(fields.shown_body, text);
+        let refused = self.refused_for_answers.ranges.iter();
+        let refused: String = refused.map(|it| format!("{} {}\n", it.start, it.end)).collect();
+        document.add_text(fields.refused_for_answers, refused);
         document.add_text(fields.body, marked(stems, text));
         document.add_text(fields.wording, marked(Cut::Wording, text));
         document

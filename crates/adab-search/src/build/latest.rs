@@ -20,10 +20,10 @@ pub(super) struct Page {
 }
 
 impl Page {
-    fn of(record: Record, directives: &Directives) -> Self {
+    fn of(record: Record, directives: &Directives, refused_text: u64) -> Self {
         let (line, may_use) = (&record.entry.line, record.is_allowed());
         let version = (&line.sha256, &line.title, &line.content_type, &line.rendered);
-        let version = serde_json::json!([version, may_use, directives.nofollow]);
+        let version = serde_json::json!([version, may_use, directives.nofollow, refused_text]);
         let limit = directives.max_snippet.and_then(|it| it.try_into().ok()).unwrap_or(u32::MAX);
         Self {
             targets: vec![target_of(&record.url)],
@@ -60,7 +60,8 @@ pub(super) fn pages(
             let line = &record.entry.line;
             let token = crawl.settings_of(line)?.policy.identity.token();
             let directives = Directives::read(&line.signals, token, now);
-            pages.push((key_of(&line.url), Page::of(record, &directives)));
+            let refused_text = usable.refused_text_version(&line.host);
+            pages.push((key_of(&line.url), Page::of(record, &directives, refused_text)));
         }
     }
     let mut redirects = HashMap::default();

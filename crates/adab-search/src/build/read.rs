@@ -90,7 +90,13 @@ impl Read {
             ..Extract::default()
         };
         let date = line.fetched_at.unwrap_or(line.time).strftime("%F").to_string();
-        let text = Text { extract, lacks_title: false, date, license: None };
+        let text = Text {
+            extract,
+            lacks_title: false,
+            refused_for_answers: Default::default(),
+            date,
+            license: None,
+        };
         Self { text, bytes: None, version: Some(page.version) }
     }
 
@@ -99,7 +105,14 @@ impl Read {
         page: &Page,
         archive: &mut Archive,
     ) -> Result<Option<Self>> {
-        Ok(usable.read(&page.record, archive)?.ok().map(|content| Self::of(page, content)))
+        let Ok(content) = usable.read(&page.record, archive)? else { return Ok(None) };
+        let mut read = Self::of(page, content);
+        if page.terms.ai_input
+            && let Some(refused) = usable.refused_for_answers(&page.record.entry.line.host, archive)
+        {
+            read.text.refused_for_answers = refused.find(&read.text.extract.text);
+        }
+        Ok(Some(read))
     }
 
     fn of(page: &Page, content: adab_folder::Reading) -> Self {
@@ -114,6 +127,7 @@ impl Read {
             full_title.take().map(|title| title.chars().take(LONGEST_TITLE_CHARS).collect());
         let text = Text {
             lacks_title: page.record.entry.line.title.is_none(),
+            refused_for_answers: Default::default(),
             date: extract.published.take().unwrap_or(unread.text.date),
             license: content.license.map(|license| license.as_str().to_owned()),
             extract,
@@ -130,6 +144,7 @@ impl Read {
         Reading {
             version: self.version,
             has_text: !text.is_empty(),
+            refuses_answers: self.text.refused_for_answers.are_most(),
             quality: self
                 .bytes
                 .map_or(quality::UNKNOWN, |bytes| quality::of(extract, url, language, bytes)),

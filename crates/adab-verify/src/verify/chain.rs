@@ -43,7 +43,21 @@ pub(super) fn follow_log(
     let (mut chain, mut length, mut lines) = (Chain::default(), 0, 0);
     let mut reached_mark = mark.is_some_and(|(length, _)| length == 0);
     while let Some(raw) = log.next_raw()? {
-        if !chain.follow(raw.bytes) {
+        let follows = chain.follow(raw.bytes);
+        let is_title_erased = Chain::is_title_erased(raw.bytes);
+        let erased = if is_title_erased { raw.parse::<Line>().ok() } else { None };
+        let erased = erased.filter(|line| line.title.is_none());
+        let is_covered = erased.as_ref().is_some_and(|line| output.takedowns().covers_line(line));
+        let is_older = erased.as_ref().is_some_and(|line| {
+            output.settings_of(line).is_ok_and(|settings| settings.policy.revision == 1)
+        });
+        if erased.is_some() && !is_covered {
+            spot.line(raw.number)
+                .broken(Promise::Takedowns, "its title is erased, but no takedown covers it");
+        }
+        if !follows && is_covered && is_older {
+            spot.note("a takedown erased titles that adab 0.1.0 had logged, so a later link does not vouch for those lines or the ones before them");
+        } else if !follows {
             spot.line(raw.number).broken(
                 Promise::Log,
                 "the chain breaks here: this line was edited, or lines before it were removed, added or moved",

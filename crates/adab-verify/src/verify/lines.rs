@@ -136,7 +136,7 @@ impl<'a> Worker<'a> {
         };
         let crawl_delay = replay.run();
         check_reaction(&replay);
-        self.records.check(&replay, output.takedowns().covers(&url));
+        self.records.check(&replay, output.takedowns());
         if line.kind.document().is_none() && takedowns.precede(&line, self.folder, number) {
             spot.broken(Promise::Takedowns, "it was requested after it had been taken down");
         }

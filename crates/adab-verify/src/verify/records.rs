@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use adab_folder::{Content, Kind, Outcome, Place};
+use adab_folder::{Content, Kind, Outcome, Place, Takedowns};
 use adab_policy::signals::{in_body, in_headers};
 use adab_policy::{Decision, Document, Kept, Policy, Signal, sha256_hex};
 use adab_warc::{Reader, Record, coding};
@@ -49,7 +49,8 @@ impl<'a> Records<'a> {
         Self { warcs, open: None, claims: Vec::new(), revisits: Vec::new() }
     }
 
-    pub(super) fn check(&mut self, replay: &Replay<'_>, is_taken_down: bool) {
+    pub(super) fn check(&mut self, replay: &Replay<'_>, takedowns: &Takedowns) {
+        let is_taken_down = takedowns.covers(replay.url);
         let Replay { line, spot, .. } = *replay;
         let keeps = line.warc.is_some() || line.rendered.is_some() || line.file.is_some();
         let may_keep = line.decision == Decision::Fetch
@@ -69,8 +70,10 @@ impl<'a> Records<'a> {
             self.revisits.push(capture_key(&line.url, sent_at));
         }
 
-        let mut read = |place: &Option<Place>| self.read(place.as_ref()?, replay, is_taken_down);
-        let (served, rendered) = (read(&line.warc), read(&line.rendered));
+        let is_taken_down = |place| is_taken_down || takedowns.covers_record(place);
+        let mut read = |place| self.read(place, replay, is_taken_down(place));
+        let served = line.warc.as_ref().and_then(&mut read);
+        let rendered = line.rendered.as_ref().and_then(&mut read);
         if let Some((record, content)) = &served {
             check_body(replay, record, content);
             match line.kind.document() {

@@ -28,6 +28,7 @@ pub enum Promise {
     Digests,
     Storage,
     Takedowns,
+    Release,
 }
 
 impl Promise {
@@ -45,6 +46,7 @@ impl Promise {
             Self::Digests => "every record and file is there, and has its hash",
             Self::Storage => "nothing is on disk that a decision did not permit",
             Self::Takedowns => "what was taken down is gone, and nothing else was erased",
+            Self::Release => "the release holds no refused page, passage or feed",
         }
     }
 }
@@ -119,6 +121,16 @@ impl Verification {
         "What was done with copies outside these folders.",
     ];
 
+    /// Adds the check of a release, with the file, the URL and the message of each finding.
+    pub fn add_release(&mut self, found: impl ExactSizeIterator<Item = (PathBuf, String, String)>) {
+        let (promise, broken) = (Promise::Release, found.len() as u64);
+        self.ok &= broken == 0;
+        self.checks.push(Check { promise, statement: promise.statement(), broken });
+        let finding =
+            |(file, url, message)| Finding { promise, file, line: None, url: Some(url), message };
+        self.findings.extend(found.take(MOST_KEPT).map(finding));
+    }
+
     /// How many findings there are, those that are only counted too.
     pub fn broken(&self) -> u64 {
         self.checks.iter().map(|check| check.broken).sum()
@@ -154,7 +166,11 @@ impl Findings {
             broken: found.get(&promise).map_or(0, |(count, _)| *count),
         };
         (
-            Promise::VARIANTS.iter().map(check).collect(),
+            Promise::VARIANTS
+                .iter()
+                .filter(|&&promise| promise != Promise::Release)
+                .map(check)
+                .collect(),
             found.into_values().flat_map(|(_, kept)| kept).collect(),
             self.notes.into_inner().into_iter().collect(),
         )

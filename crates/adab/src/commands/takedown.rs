@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use adab_bucket::{Bucket, TakedownLock};
 use adab_crawl::{Database, NetworkOptions, share_takedowns};
 use adab_dataset::{Erased, Request, Takedown};
-use adab_folder::{Folder, Line, Output};
-use adab_policy::parse_url;
+use adab_folder::{Folder, Line, Output, Target};
 use adab_report::thousands;
+use adab_search::Index;
 use adab_verify::similar_urls;
 use anyhow::{Context, anyhow, ensure};
 use serde::Serialize;
@@ -25,7 +25,7 @@ pub struct Args {
     /// A crawl's folder, a folder of its workers' folders, or an s3:// location
     #[arg(value_name = "DIR")]
     crawl: PathBuf,
-    /// A URL, a record id, or a domain with its subdomains; with none, earlier takedowns are finished
+    /// A URL, a folder such as example.org/2026/*, a record id, or a domain with its subdomains; with none, earlier takedowns are finished
     #[arg(value_name = "URL_OR_ID")]
     requests: Vec<String>,
     /// A list of them, or a table with a URL or id column; - is standard input
@@ -34,6 +34,9 @@ pub struct Args {
     /// A fleet's database, through which running workers learn of the takedown
     #[arg(long, value_name = "URL")]
     frontier: Option<Database>,
+    /// Say what would be erased, and change nothing
+    #[arg(long)]
+    dry_run: bool,
     /// How to report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -49,28 +52,26 @@ struct Report {
 
 impl Args {
     pub fn run(self) -> Ending {
-        let _only_one = lock_storage(&self.crawl)?;
+        let _only_one = if self.dry_run { None } else { Some(lock_storage(&self.crawl)?) };
         let crawl = Locations::reach(std::slice::from_ref(&self.crawl), Part::Everything)?;
-        let (requests, urls): (_, Vec<_>) =
-            self.requests().context("nothing was taken down").bad_input()?.into_iter().unzip();
-        let takedown = Takedown::begin(&crawl.paths()[0], requests).map_err(dataset_failure)?;
-        let unshared = self.share(takedown.output());
-        let in_search = erase_from_search(&crawl.paths()[0], takedown.output());
-        let mut erased = takedown.finish().map_err(dataset_failure)?;
-        erased
-            .failures
-            .extend(in_search.into_iter().chain(unshared.err().map(|error| error.to_string())));
-        crawl.store_changes()?;
-        let urls: Vec<Url> = urls.into_iter().flatten().collect();
+        let requests = self.requests().context("nothing was taken down").bad_input()?;
+        let urls: Vec<Url> = requests.iter().flat_map(Request::urls).cloned().collect();
+        let erased = if self.dry_run {
+            Takedown::preview(&crawl.open()?, &requests).map_err(dataset_failure)?
+        } else {
+            let erased = take_down(&crawl.paths()[0], requests, self.frontier.as_ref())?;
+            crawl.store_changes()?;
+            erased
+        };
         let mut similar = similar_urls(&crawl.open()?, &urls, Line::is_record)?;
-        let copies: HashSet<&String> = erased.copies.iter().collect();
-        similar.retain(|url| !copies.contains(url));
+        let named: HashSet<&String> = erased.urls.iter().chain(&erased.copies).collect();
+        similar.retain(|url| !named.contains(url));
         let report = Report { erased, similar };
 
         let mut out = io::stdout().lock();
         let written = match self.format {
             Format::Json => json_line(&mut out, &report),
-            Format::Text => write_report(&mut out, &report),
+            Format::Text => write_report(&mut out, &report, self.dry_run),
         };
         if !report.erased.failures.is_empty() {
             let failures = report.erased.failures.join("\n  ");
@@ -78,20 +79,12 @@ impl Args {
             return Err(anyhow!("some content could not be erased; {advice}:\n  {failures}").into());
         }
         written?;
-        Ok(Done::Clean)
+        Ok(Done::found_if(!report.erased.not_found.is_empty()))
     }
 
-    fn share(&self, output: &Output) -> anyhow::Result<()> {
-        let Some(database) = &self.frontier else { return Ok(()) };
-        let recorded =
-            output.folders().iter().map(Folder::takedowns).collect::<Result<Vec<_>, _>>()?;
-        let targets = recorded.into_iter().flatten().map(|takedown| takedown.target).collect();
-        Ok(share_takedowns(database, &NetworkOptions::default(), targets)?)
-    }
-
-    /// All of them or an error, since a removal that was passed over would look done. Each comes with its reading as a URL.
-    fn requests(&self) -> anyhow::Result<Vec<(Request, Option<Url>)>> {
-        let read = |text: &str| text.parse::<Request>().map(|it| (it, parse_url(text).ok()));
+    /// All of them or an error, since a removal that was passed over would look done.
+    fn requests(&self) -> anyhow::Result<Vec<Request>> {
+        let read = str::parse::<Request>;
         let mut requests = Vec::new();
         for (index, text) in self.requests.iter().enumerate() {
             ensure!(!Path::new(text).is_file(), "{text} is a file; give a list with --input");
@@ -121,33 +114,83 @@ fn lock_storage(crawl: &Path) -> Result<Option<TakedownLock>, Failure> {
     lock.map(Some).map_err(|error| crawl_failure(error.into()))
 }
 
+/// Carries out some requests, and finishes all earlier ones, in a crawl's folder, its index and its database.
+pub(super) fn take_down(
+    crawl: &Path,
+    requests: Vec<Request>,
+    database: Option<&Database>,
+) -> Result<Erased, Failure> {
+    let takedown = Takedown::begin(crawl, requests).map_err(dataset_failure)?;
+    let unshared = database.and_then(|database| share(database, takedown.output()).err());
+    let in_search = erase_from_search(crawl, takedown.output());
+    let mut erased = takedown.finish().map_err(dataset_failure)?;
+    erased.failures.extend(in_search.into_iter().chain(unshared.map(|error| error.to_string())));
+    Ok(erased)
+}
+
+fn share(database: &Database, output: &Output) -> anyhow::Result<()> {
+    let recorded = output.folders().iter().map(Folder::takedowns).collect::<Result<Vec<_>, _>>()?;
+    let targets = recorded.into_iter().flatten().map(|takedown| takedown.target);
+    // Workers need to know only what they may not fetch.
+    let targets = targets.filter(|target| !matches!(target, Target::Record(_) | Target::Text(_)));
+    Ok(share_takedowns(database, &NetworkOptions::default(), targets.collect())?)
+}
+
 /// Erases from the index of the whole crawl and from each worker's. Returns the failures, which stop nothing else.
 fn erase_from_search(crawl: &Path, output: &Output) -> Vec<String> {
     let workers = output.folders().iter().map(Folder::path).filter(|&folder| folder != crawl);
-    let erase = |folder| adab_search::erase(folder, output.takedowns()).err();
-    workers.chain([crawl]).filter_map(erase).map(|error| error.to_string()).collect()
+    let erase = |folder: &Path| -> anyhow::Result<()> {
+        adab_search::erase(folder, output.takedowns())?;
+        // The site's other pages are read again, without the text that is taken down.
+        let index = Index::of(folder);
+        if index.path().is_dir() {
+            index.prepare(&Output::open([folder])?, jiff::Timestamp::now())?;
+        }
+        Ok(())
+    };
+    workers
+        .chain([crawl])
+        .filter_map(|folder| erase(folder).err())
+        .map(|it| it.to_string())
+        .collect()
 }
 
-fn write_report(out: &mut impl Write, Report { erased, similar }: &Report) -> io::Result<()> {
-    write_urls(out, "Taken down:", &erased.urls)?;
+fn write_report(out: &mut impl Write, report: &Report, is_dry_run: bool) -> io::Result<()> {
+    let Report { erased, similar } = report;
+    if is_dry_run {
+        writeln!(out, "Nothing was changed. Without --dry-run, the report would be:\n")?;
+    }
     let not_found = erased.not_found.iter().map(|missing| match &missing.redirects_to {
         Some(target) => {
             format!("{} redirects to {target}, which is not taken down", missing.request)
         }
         None => missing.request.clone(),
     });
-    let title = "Not found in the crawl, and blocked from now on:";
-    write_urls(out, title, &not_found.collect::<Vec<_>>())?;
-    let title = "The same bytes stay in the archive at these URLs, which releases leave out:";
-    write_urls(out, title, &erased.copies)?;
-    let title = "These may be the same pages, and stay until you take them down too:";
-    write_urls(out, title, similar)?;
+    for (title, urls) in [
+        ("Taken down:", &erased.urls),
+        ("Not found in the crawl, and blocked from now on:", &not_found.collect()),
+        ("Copies, listings and feeds that held the text, erased but not blocked:", &erased.copies),
+        (
+            "These quote the text and stay, but releases and search leave the passage out:",
+            &erased.quoting,
+        ),
+        ("Other sites' copies, which stay until you take them down too:", &erased.elsewhere),
+        ("These may be the same pages, and stay until you take them down too:", similar),
+    ] {
+        write_urls(out, title, urls)?;
+    }
     writeln!(
         out,
         "Archive records erased: {}. Downloads deleted: {}.",
         thousands(erased.records),
         thousands(erased.files),
     )?;
+    if erased.is_crawl_running {
+        writeln!(
+            out,
+            "A crawl is running. It asks for none of them again, and clears its state when it ends."
+        )?;
+    }
     if !erased.urls.is_empty() {
         writeln!(out, "Earlier releases still hold them: make a new release, and replace those.")?;
     }

@@ -7,8 +7,8 @@ use adab_folder::Chain;
 use adab_report::{Cell, Table, printable, thousands};
 use adab_verify::{Finding, Verification, verify_with_links};
 
-use crate::exit::folder_failure;
 use crate::exit::{Done, Ending};
+use crate::exit::{dataset_failure, folder_failure};
 use crate::locations::{Locations, Part};
 use crate::output::{Format, json_line};
 
@@ -23,6 +23,9 @@ pub struct Args {
     /// A last link that was published earlier, which the log must still lead through; repeatable
     #[arg(long, value_name = "LINK", value_parser = parse_link)]
     link: Vec<Chain>,
+    /// A release of the crawl, to be checked for refused pages, passages and feeds
+    #[arg(long, value_name = "DIR")]
+    release: Option<PathBuf>,
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -34,11 +37,14 @@ fn parse_link(text: &str) -> Result<Chain, &'static str> {
 
 impl Args {
     pub fn run(self) -> Ending {
-        let verification = verify_with_links(
-            &Locations::reach(&self.crawl, Part::Everything)?.open()?,
-            &self.link,
-        )
-        .map_err(folder_failure)?;
+        let locations = Locations::reach(&self.crawl, Part::Everything)?;
+        let output = locations.open()?;
+        let mut verification = verify_with_links(&output, &self.link).map_err(folder_failure)?;
+        if let Some(release) = &self.release {
+            let leaks = adab_dataset::check_release(&output, release, jiff::Timestamp::now());
+            let leaks = leaks.map_err(dataset_failure)?.into_iter();
+            verification.add_release(leaks.map(|it| (it.file, it.url, it.message.to_owned())));
+        }
         let mut out = io::stdout().lock();
         let written = match self.format {
             Format::Text => write_verification(&mut out, &verification),

@@ -1,6 +1,7 @@
 //! `release`, `takedown` and `cdxj`, through the binary, on crawls of sites on loopback.
 
 mod outages;
+mod passages;
 mod readers;
 mod refusals;
 mod release;

@@ -55,7 +55,7 @@ impl Months {
 }
 
 #[test]
-fn u14_pages_stay_while_robots_txt_fails_and_leave_after_thirty_days_of_it() {
+fn u16_pages_stay_while_robots_txt_fails_and_leave_after_thirty_days_of_it() {
     let it = Months::of("/a /b");
     let checked_at = || {
         let output = Output::open([it.desk.path("crawl")]).unwrap();
@@ -76,7 +76,7 @@ fn u14_pages_stay_while_robots_txt_fails_and_leave_after_thirty_days_of_it() {
 }
 
 #[test]
-fn u14_a_page_leaves_for_its_own_answer_and_not_for_that_of_another() {
+fn u16_a_page_leaves_for_its_own_answer_and_not_for_that_of_another() {
     let it = Months::of("/gone /moved /noindex /broken /closed /waiting");
     it.released();
     let site = &it.desk.site;
@@ -96,7 +96,7 @@ fn u14_a_page_leaves_for_its_own_answer_and_not_for_that_of_another() {
 }
 
 #[test]
-fn u14_a_page_that_could_not_be_asked_for_is_judged_under_the_newest_rules() {
+fn u16_a_page_that_could_not_be_asked_for_is_judged_under_the_newest_rules() {
     let it = Months::of("/closed /disallowed /reserved /stays");
     let site = &it.desk.site;
     site.robots("User-agent: *\nDisallow: /disallowed\nContent-Signal: /reserved ai-train=no\n");
@@ -114,7 +114,7 @@ fn u14_a_page_that_could_not_be_asked_for_is_judged_under_the_newest_rules() {
 }
 
 #[test]
-fn u14_a_failed_tdmrep_file_costs_no_page_but_one_that_refuses_meanwhile() {
+fn u16_a_failed_tdmrep_file_costs_no_page_but_one_that_refuses_meanwhile() {
     let it = Months::of("/noai /stays");
     it.desk.site.on("/.well-known/tdmrep.json", Reply::status(502));
     it.desk.site.page("/noai", article("<meta name=robots content=noai>", ""));
@@ -124,7 +124,7 @@ fn u14_a_failed_tdmrep_file_costs_no_page_but_one_that_refuses_meanwhile() {
 }
 
 #[test]
-fn u14_a_resume_asks_again_for_a_page_whose_server_failed() {
+fn u16_a_resume_asks_again_for_a_page_whose_server_failed() {
     let it = Months::of("/a");
     it.desk.site.in_turn("/a", [Reply::status(502), Reply::html(article("", "NEW"))]);
     it.crawl_after(2, true);
@@ -133,7 +133,7 @@ fn u14_a_resume_asks_again_for_a_page_whose_server_failed() {
 }
 
 #[test]
-fn u14_the_summary_of_a_refresh_says_what_left_and_what_stays_unchecked() {
+fn u16_the_summary_of_a_refresh_says_what_left_and_what_stays_unchecked() {
     let desk = Desk::with_pages("/a /b /c");
     desk.site.on("/a", Reply::status(404)).on("/b", Reply::status(500));
     let printed = desk.run(&format!("fetch {} --out crawl --refresh {CRAWLER}", desk.urls("/c")));

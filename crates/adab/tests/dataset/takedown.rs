@@ -9,6 +9,13 @@ use serde_json::json;
 
 use crate::{CRAWLER, Desk, article, files, paths};
 
+/// The report of a takedown in which some request matches nothing.
+fn unmatched(desk: &Desk, requests: &str) -> serde_json::Value {
+    let (status, printed) = desk.attempt(&format!("takedown crawl {requests} --format json"));
+    assert_eq!(status, 1, "{printed}");
+    serde_json::from_str(&printed).unwrap()
+}
+
 #[test]
 fn u12_every_version_of_a_url_is_erased_and_it_is_never_fetched_or_released_again() {
     let desk = Desk::with_pages("/a /gone /z");
@@ -35,29 +42,30 @@ fn u12_every_version_of_a_url_is_erased_and_it_is_never_fetched_or_released_agai
 
 #[test]
 fn u12_a_list_may_mix_urls_ids_and_domains_and_the_report_says_what_was_not_found() {
-    let desk = Desk::with_pages("/by-id /مقال /no-scheme /stays");
+    let desk = Desk::with_pages("/by-id /مقال /no-scheme /target /stays");
     let sites = ["news.gone.example", "notgone.example"].map(|host| Web::new().site(host));
     for site in &sites {
         site.page("/", article("", &format!("MARKER-{}", site.host())));
         let resolve = format!("--resolve {}=127.0.0.1", site.host());
         desk.run(&format!("fetch {} --out crawl {resolve} {CRAWLER}", site.url("/")));
     }
-    desk.site.on("/moved", Reply::redirect("/stays"));
-    desk.fetch("/moved", "--out crawl");
+    desk.site.on("/moved", Reply::redirect("/target")).on("/deleted", Reply::redirect("/"));
+    desk.fetch("/moved /deleted", "--out crawl");
     let list = [
         record_id(&desk.site.url("/by-id")).to_uppercase(),
         desk.site.url("/مقال"),
         desk.site.url("/no-scheme").replace("http://", ""),
         "Gone.Example".to_owned(),
         desk.site.url("/moved"),
+        desk.site.url("/deleted"),
         "https://user:secret@else.example/x".to_owned(),
     ];
     desk.write("list.txt", format!("\u{feff}# Removals\r\n{}\r\n", list.join("\r\n")));
 
-    let report = desk.json("takedown crawl --input list.txt");
-    assert_eq!(report["records"], 4);
+    let report = unmatched(&desk, "--input list.txt");
+    assert_eq!(report["records"], 5);
     let not_found = json!([
-        {"request": desk.site.url("/moved"), "redirects_to": desk.site.url("/stays")},
+        {"request": desk.site.url("/deleted"), "redirects_to": desk.site.url("/")},
         {"request": "https://else.example/x", "redirects_to": null},
     ]);
     assert_eq!(report["not_found"], not_found);
@@ -113,7 +121,7 @@ fn u12_a_takedown_that_a_crash_tore_binds_at_once_and_is_finished_by_any_other()
     fs::write(&warc, bytes).unwrap();
     assert_eq!(paths(&desk.release("")), "/stays");
 
-    assert_eq!(desk.json("takedown crawl else.example")["records"], 2);
+    assert_eq!(unmatched(&desk, "else.example")["records"], 2);
     assert_eq!(
         desk.everything_in("crawl").matches("MARKER/").count(),
         2,
@@ -178,7 +186,7 @@ fn u12_an_archive_that_was_moved_away_is_reported_and_erased_once_it_is_back() {
 }
 
 #[test]
-fn a_request_that_could_mean_too_much_or_a_busy_folder_changes_nothing() {
+fn a_request_that_could_mean_too_much_changes_nothing() {
     let desk = Desk::with_pages("/a");
     desk.write("list.txt", format!("{}\nhttp://\n", desk.urls("/a")));
     desk.write("empty.txt", "");
@@ -189,28 +197,71 @@ fn a_request_that_could_mean_too_much_or_a_busy_folder_changes_nothing() {
         ("1234", "not a URL, a domain or a record id"),
         ("owner@example.org", "not a URL, a domain or a record id"),
         ("127.0.0.1:8080", "no port or path"),
-        ("https://example.org/news/*", "no port or path"),
+        ("https://example.org/news*", "no port or path"),
         ("list.txt", "--input"),
         ("--input empty.txt", "empty.txt lists nothing"),
         ("--input list.txt", "list.txt, line 2"),
     ] {
         desk.refuses(&format!("takedown crawl 127.0.0.1 {request}"), cause);
     }
-    let _crawling = Folder::at(desk.path("crawl")).lock().unwrap();
-    let (status, printed) = desk.attempt("takedown crawl 127.0.0.1");
-    assert!(status == 3 && printed.contains("another adab process"), "{printed}");
     assert!(files(&desk.path("crawl")) == before);
 }
 
 #[test]
-fn the_report_names_the_other_spellings_of_a_page_that_stay() {
-    let desk = Desk::with_pages("/أدب/ /أدب?from=feed /story?id=1 /story?id=2 /other");
+fn u12_a_takedown_covers_a_pages_spellings_or_a_folder_and_names_what_is_only_similar() {
+    let desk = Desk::with_pages(
+        "/أدب/ /أدب/index.html /أدب?from=feed /story?id=1 /story?id=2 /2026/ /2026/a/b /20260",
+    );
     // The first has its hamza as a mark of its own, as some systems write it.
-    let asked = desk.urls("/\u{627}\u{654}دب /story?id=1&utm_source=mail");
-    let staying = desk.urls("/أدب/ /أدب?from=feed /story?id=1").replace(' ', "\n  ");
-    let printed = desk.run(&format!("takedown crawl {asked}"));
-    assert!(printed.contains(&format!("take them down too:\n  {staying}\n\n")), "{printed}");
-    let report = desk.json(&format!("takedown crawl {}", desk.urls("/أدب/ /أدب?from=feed")));
-    assert_eq!((&report["records"], &report["similar"]), (&2.into(), &serde_json::json!([])));
+    let asked = desk.urls("/\u{627}\u{654}دب، /story?utm_source=mail&id=1 /2026/*");
+    let printed = desk.run(&format!("takedown crawl {}", asked.replace("http:", "https:")));
+    assert!(printed.contains(&format!("too:\n  {}\n\n", desk.urls("/أدب?from=feed"))), "{printed}");
+    assert_eq!(desk.release("").len(), 3);
+    desk.run("verify crawl");
     desk.refuses("takedown crawl crawl", "only one crawl");
+}
+
+#[test]
+fn u12_a_title_is_erased_and_no_other_edit_to_one_passes() {
+    let desk = Desk::new();
+    desk.site.page("/gone", "<title>A \"NAME\" \\</title>").page("/stays", "<title>Other</title>");
+    desk.fetch("/gone /stays", "--out crawl");
+    desk.fetch("/stays", "--out crawl --refresh");
+    let link = desk.json("verify crawl")["logs"][0]["last_link"].as_str().unwrap().to_owned();
+    desk.run(&format!("takedown crawl {}", desk.urls("/gone")));
+    assert!(!desk.everything_in("crawl").contains("NAME"));
+    desk.run(&format!("verify crawl --link {link}"));
+
+    let (log, title) = (desk.read("crawl/signals.jsonl"), r#","title":"Other""#);
+    for edit in [r#","title":"Otter""#, &" ".repeat(title.len())] {
+        desk.write("crawl/signals.jsonl", log.replace(title, edit));
+        assert_eq!(desk.attempt("verify crawl").0, 1);
+    }
+}
+
+#[test]
+fn u12_a_takedown_works_beside_a_running_crawl_which_then_finishes_it() {
+    let desk = Desk::new();
+    let (reached, is_waiting) = std::sync::mpsc::channel();
+    let is_released = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
+    let released = is_released.clone();
+    desk.site.page("/gone", "<title>NAME</title>MARKER").page("/later", "MARKER");
+    desk.site.handle("/slow", move |_| {
+        _ = reached.send(());
+        match released.load(std::sync::atomic::Ordering::SeqCst) {
+            true => Reply::html("done"),
+            false => Reply::status(503).header("Retry-After", "5"),
+        }
+    });
+    std::thread::scope(|scope| {
+        scope.spawn(|| desk.fetch("/gone /slow /later", "--out crawl"));
+        is_waiting.recv().unwrap();
+        let report = unmatched(&desk, &desk.urls("/gone /later"));
+        assert!(report["records"] == 1 && report["is_crawl_running"] == true, "{report}");
+        is_released.store(true, std::sync::atomic::Ordering::SeqCst);
+    });
+    let crawl = desk.everything_in("crawl");
+    assert!(!crawl.contains("MARKER") && !crawl.contains("NAME"));
+    assert_eq!(desk.site.count("/later"), 0);
+    desk.run("verify crawl");
 }

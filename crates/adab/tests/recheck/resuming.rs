@@ -68,7 +68,7 @@ fn a_day_later_the_rules_are_asked_for_again_and_every_row_is_logged_anew() {
 }
 
 #[test]
-fn u14_a_recheck_that_can_ask_no_one_leaves_the_kept_rows_as_they_were() {
+fn u16_a_recheck_that_can_ask_no_one_leaves_the_kept_rows_as_they_were() {
     let (desk, site) = (Desk::new(), site());
     site.page("/", "<p>The first page.</p><a href=/b>b</a>").page("/b", "<p>The second.</p>");
     desk.run(&format!("crawl {} --out crawl", site.url("/")));

@@ -1,0 +1,250 @@
+//! Finds fingerprinted passages in a text, and removes them.
+
+use std::ops::Range;
+
+use adab_extract::Extract;
+use foldhash::{HashMap, HashSet};
+use url::Url;
+
+use super::words::{STRIDE, WINDOW, Word, window_hash, words};
+use super::{Fingerprints, Role};
+
+/// What stands in the place of a passage that was cut out of a line.
+const GAP: &str = "[…]";
+
+/// The text that one site's other pages may not show.
+#[derive(Clone, Debug, Default)]
+pub struct RefusedText {
+    windows: HashMap<u64, Window>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Window {
+    /// Whether the refused text starts with it, so that nothing before it can be part of the passage.
+    is_first: bool,
+    is_last: bool,
+    is_taken_down: bool,
+}
+
+/// The refused passages in a text.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Passages {
+    /// Their bytes, in order.
+    pub ranges: Vec<Range<usize>>,
+    /// How many words they have.
+    pub words: usize,
+    /// How many words the rest of the text has.
+    pub other_words: usize,
+    /// Whether any is from a page that was taken down.
+    pub is_taken_down: bool,
+}
+
+impl RefusedText {
+    /// Adds the text of one page.
+    pub fn add(&mut self, fingerprints: &Fingerprints, is_taken_down: bool) {
+        let windows = &fingerprints.windows;
+        for (index, &hash) in windows.iter().enumerate() {
+            let (is_first, is_last) = (index == 0, index + 1 == windows.len());
+            let known =
+                self.windows.entry(hash).or_insert(Window { is_first, is_last, is_taken_down });
+            known.is_first &= is_first;
+            known.is_last &= is_last;
+            known.is_taken_down |= is_taken_down;
+        }
+    }
+
+    /// Adds all that another holds.
+    pub fn extend(&mut self, other: &Self) {
+        self.windows.extend(&other.windows);
+    }
+
+    /// Whether there is nothing to look for.
+    pub fn is_empty(&self) -> bool {
+        self.windows.is_empty()
+    }
+
+    /// Stops looking for what most of these texts hold, such as a disclaimer. They are a sample of the site's
+    /// allowed pages, without listings and copies.
+    pub fn spare_boilerplate(&mut self, sample: &[impl AsRef<str>]) {
+        let mut holders = HashMap::<u64, usize>::default();
+        for text in sample {
+            let words: Vec<Word> = words(text.as_ref()).collect();
+            let hashes = words.windows(WINDOW).map(window_hash);
+            let held: HashSet<u64> =
+                hashes.filter(|hash| self.windows.contains_key(hash)).collect();
+            held.into_iter().for_each(|hash| *holders.entry(hash).or_default() += 1);
+        }
+        // Two pages may both quote an article, so two count only where the site has no others.
+        let least = if sample.len() == 2 { 2 } else { (sample.len() / 2 + 1).max(3) };
+        for (hash, _) in holders.iter().filter(|(_, count)| **count >= least) {
+            self.windows.remove(hash);
+        }
+    }
+
+    /// The refused passages in plain text or Markdown.
+    pub fn find(&self, text: &str) -> Passages {
+        self.find_in(text, Role::Original)
+    }
+
+    /// The text without its refused passages, or `None` if it has none.
+    pub fn cut(&self, text: &str) -> Option<String> {
+        let passages = self.find(text);
+        (!passages.ranges.is_empty()).then(|| passages.remove_from(text))
+    }
+
+    /// Cuts the refused passages out of all that a page says, and returns those of its main text.
+    pub fn cut_page(&self, page: &mut Extract, url: &Url) -> Passages {
+        let mut passages = self.find(&page.text);
+        if !passages.ranges.is_empty() {
+            if Role::of(page, url) == Role::Listing {
+                passages = self.find_in(&page.text, Role::Listing);
+            }
+            let moved = passages.offset_after(&page.text);
+            for section in &mut page.sections {
+                section.range = moved(section.range.start)..moved(section.range.end);
+            }
+            page.sections.retain(|section| !section.range.is_empty());
+            page.text = passages.remove_from(&page.text);
+        }
+        page.description.take_if(|description| self.cut(description).is_some());
+        let titles = [&mut page.title, &mut page.full_title].into_iter().flatten();
+        let headings = page.sections.iter_mut().map(|section| &mut section.heading);
+        let links = page.links.iter_mut().map(|link| &mut link.text);
+        for text in titles.chain(headings).chain(&mut page.headings).chain(links) {
+            if let Some(rest) = self.cut(text) {
+                *text = rest;
+            }
+        }
+        passages
+    }
+
+    fn find_in(&self, text: &str, role: Role) -> Passages {
+        let mut passages = Passages::default();
+        let mut add = |words: &[Word], run: Run| {
+            let span = run.widened(text, words, role);
+            let bytes = words[span.start].bytes.start..words[span.end - 1].bytes.end;
+            let reached = passages.ranges.last().map_or(0, |last| last.end);
+            passages.words +=
+                words[span.clone()].iter().filter(|it| it.bytes.start >= reached).count();
+            passages.is_taken_down |= run.is_taken_down;
+            let before = span.start.checked_sub(1).map(|index| words[index].bytes.start);
+            match passages.ranges.last_mut() {
+                Some(last) if before.is_none_or(|before| before < last.end) => {
+                    last.end = last.end.max(bytes.end);
+                }
+                _ => passages.ranges.push(bytes),
+            }
+        };
+        let words: Vec<Word> = words(text).collect();
+        let mut run: Option<Run> = None;
+        for (start, window) in words.windows(WINDOW).enumerate() {
+            let Some(found) = self.windows.get(&window_hash(window)) else { continue };
+            if let Some(ended) = run.take_if(|run| run.end < start) {
+                add(&words, ended);
+            }
+            let run =
+                run.get_or_insert(Run { start, opens_text: found.is_first, ..Run::default() });
+            run.end = start + WINDOW;
+            run.closes_text = found.is_last;
+            run.is_taken_down |= found.is_taken_down;
+        }
+        run.into_iter().for_each(|run| add(&words, run));
+        passages.other_words = words.len() - passages.words;
+        passages
+    }
+}
+
+/// Words in a row that known windows cover.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    start: usize,
+    end: usize,
+    opens_text: bool,
+    closes_text: bool,
+    is_taken_down: bool,
+}
+
+impl Run {
+    /// The passage may reach up to seven words past its first and last window. They go too, as far as the end of
+    /// the sentence, or in a listing that of the line, since a listing has no sentences of its own there.
+    fn widened(self, text: &str, words: &[Word], role: Role) -> Range<usize> {
+        let joins = |index: usize| {
+            let (before, after) = (&words[index - 1].bytes, &words[index].bytes);
+            let ends_sentence = text[before.clone()].ends_with(ends_sentence)
+                || text[after.clone()].starts_with(['"', '“', '«', '„']);
+            !text[before.end..after.start].contains('\n')
+                && (role == Role::Listing || !ends_sentence)
+        };
+        let Self { mut start, mut end, .. } = self;
+        while !self.opens_text && start > 0 && self.start - start < STRIDE - 1 && joins(start) {
+            start -= 1;
+        }
+        while !self.closes_text && end < words.len() && end - self.end < STRIDE - 1 && joins(end) {
+            end += 1;
+        }
+        start..end
+    }
+}
+
+fn ends_sentence(c: char) -> bool {
+    matches!(c, '.' | '!' | '?' | ':' | '؟' | '।' | '。' | '！' | '？' | '"' | '”' | '»')
+}
+
+impl Passages {
+    /// Whether they are most of the text.
+    pub fn are_most(&self) -> bool {
+        self.words > self.other_words
+    }
+
+    /// The text that they were found in, without them.
+    pub fn remove_from(&self, text: &str) -> String {
+        let mut rest = String::with_capacity(text.len());
+        let mut copied = 0;
+        for (range, replacement) in self.edits(text) {
+            rest.extend([&text[copied..range.start], replacement]);
+            copied = range.end;
+        }
+        rest + &text[copied..]
+    }
+
+    /// Maps an offset in the text to the same place once they are removed.
+    pub fn offset_after(&self, text: &str) -> impl Fn(usize) -> usize + use<> {
+        let mut removed = 0isize;
+        let mut edits = Vec::new();
+        for (range, replacement) in self.edits(text) {
+            let new_start = range.start.wrapping_add_signed(-removed);
+            removed += range.len() as isize - replacement.len() as isize;
+            edits.push((range, new_start, removed));
+        }
+        move |offset| match edits[..edits.partition_point(|edit| edit.0.start <= offset)].last() {
+            Some((range, new_start, _)) if offset < range.end => *new_start,
+            Some((_, _, removed)) => offset.wrapping_add_signed(-removed),
+            None => offset,
+        }
+    }
+
+    /// What to replace, and with what. Lines that would be left with only their markup go whole.
+    fn edits(&self, text: &str) -> Vec<(Range<usize>, &'static str)> {
+        let is_boundary = |c: char| c == '\n' || c.is_alphanumeric();
+        let mut edits: Vec<(Range<usize>, _)> = Vec::new();
+        for range in &self.ranges {
+            let before = text[..range.start].trim_end_matches(|c| !is_boundary(c));
+            let after = text[range.end..].trim_start_matches(|c| !is_boundary(c));
+            let is_whole = (before.is_empty() || before.ends_with('\n'))
+                && (after.is_empty() || after.starts_with('\n'));
+            // A block of code that the cut opens or closes must stay balanced.
+            let breaks_fence = text[range.clone()].matches("```").count() % 2 == 1;
+            let reached = edits.last().map_or(0, |(last, _)| last.end);
+            edits.push(match (is_whole, breaks_fence) {
+                (_, true) => (range.clone(), "\n```\n"),
+                (false, _) => (range.clone(), GAP),
+                (true, _) => {
+                    let after = after.trim_start_matches('\n');
+                    let before = if after.is_empty() { before.trim_end() } else { before };
+                    (before.len().max(reached)..text.len() - after.len(), "")
+                }
+            });
+        }
+        edits
+    }
+}

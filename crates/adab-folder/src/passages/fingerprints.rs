@@ -1,0 +1,73 @@
+//! What is kept of a refused page's text: enough to recognise it, and too little to rebuild it.
+
+use adab_extract::Extract;
+use adab_policy::fingerprint;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use url::Url;
+
+use super::role::{Role, original_of};
+use super::words::{STRIDE, WINDOW, Word, window_hash, words};
+use crate::page_key;
+
+/// The most words of one page that are fingerprinted, which bounds its line in the log to 270 kB.
+const MOST_WORDS: usize = 200_000;
+
+/// The hashes of a text's words, thirteen at a time, starting at every eighth.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Fingerprints {
+    /// In the text's order. There are none where the crawl [did not take them](Fingerprints::omitted).
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(serialize_with = "to_base64", deserialize_with = "from_base64")]
+    pub(super) windows: Vec<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    original: Option<i64>,
+}
+
+impl Fingerprints {
+    /// Those of plain text or Markdown, or `None` if it is too short to be told from other text.
+    pub fn of_text(text: &str) -> Option<Self> {
+        let words: Vec<Word> = words(text).take(MOST_WORDS).collect();
+        let last = words.len().checked_sub(WINDOW)?;
+        let starts = (0..last).step_by(STRIDE).chain([last]);
+        let windows = starts.map(|start| window_hash(&words[start..start + WINDOW])).collect();
+        Some(Self { windows, original: None })
+    }
+
+    /// Those of a page's main text, or `None` if the page only shows the text of others.
+    pub fn of_page(page: &Extract, url: &Url) -> Option<Self> {
+        if Role::of(page, url) != Role::Original {
+            return None;
+        }
+        let original = original_of(page, url).map(|original| fingerprint(&page_key(&original)));
+        Some(Self { original, ..Self::of_text(&page.text)? })
+    }
+
+    /// The hash of the [key](page_key) of the page that this one may be a view of. If that page is allowed, the
+    /// text is its own.
+    pub fn original(&self) -> Option<i64> {
+        self.original
+    }
+
+    /// The mark of a page whose fingerprints were not taken, because its site seemed to refuse everything.
+    pub fn omitted() -> Self {
+        Self::default()
+    }
+
+    /// Whether this is that mark.
+    pub fn is_omitted(&self) -> bool {
+        self.windows.is_empty()
+    }
+}
+
+fn to_base64<S: Serializer>(windows: &[u64], out: S) -> Result<S::Ok, S::Error> {
+    let bytes: Vec<u8> = windows.iter().flat_map(|window| window.to_le_bytes()).collect();
+    out.serialize_str(&STANDARD_NO_PAD.encode(bytes))
+}
+
+fn from_base64<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<u64>, D::Error> {
+    let text = String::deserialize(input)?;
+    let bytes = STANDARD_NO_PAD.decode(text).map_err(serde::de::Error::custom)?;
+    Ok(bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect())
+}

@@ -1,0 +1,266 @@
+//! Gathers, for each site that has allowed pages, the text that its refused pages keep out of them (U17).
+
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+use std::sync::OnceLock;
+
+use adab_extract::Extract;
+use adab_policy::{Decision, Purpose, Rule, fingerprint};
+use foldhash::quality::FixedState;
+use foldhash::{HashMap, HashSet};
+use url::Url;
+
+use super::{Original, Reading, Withheld};
+use crate::passages::{Fingerprints, RefusedText, Role, loose_text, site_of};
+use crate::{Archive, Entry, FolderError, Line, Output, StoredPage, page_key};
+
+/// How many of a site's pages are read to tell what it repeats on most of them.
+const SAMPLE_PAGES: usize = 24;
+/// A page with fewer words of its own is a copy, and says nothing about what the site repeats.
+const FEWEST_OWN_WORDS: usize = 13;
+
+/// What the first pass over the standing lines learns.
+#[derive(Default)]
+pub(super) struct Refusals {
+    /// The hashes of the URLs that refuse the purpose.
+    urls: HashSet<u64>,
+    /// The hashes of the sites that have an allowed page.
+    open_sites: HashSet<u64>,
+    /// Those of the sites that have a refusing one.
+    refusing_sites: HashSet<u64>,
+}
+
+/// The sites in whose pages refused text must be looked for.
+#[derive(Default)]
+pub(super) struct Sites(HashMap<String, Site>);
+
+#[derive(Default)]
+struct Site {
+    /// Each with whether its page was taken down.
+    fingerprints: HashSet<(Fingerprints, bool)>,
+    /// Refused pages that the archive holds, from before they refused or from a crawl for another purpose.
+    stored: Vec<(StoredPage, bool)>,
+    /// The hashes of the refused URLs whose fingerprints the crawl did not take.
+    omissions: HashSet<u64>,
+    /// The keys of its allowed pages.
+    allowed: HashSet<i64>,
+    sample: Sample,
+    /// A hash of its refusals.
+    version: u64,
+    text: OnceLock<RefusedText>,
+}
+
+/// Some of a site's pages. Which ones does not depend on the order of the crawl.
+#[derive(Default)]
+pub struct Sample(BTreeMap<i64, StoredPage>);
+
+fn hash(value: impl std::hash::Hash) -> u64 {
+    FixedState::default().hash_one(value)
+}
+
+impl Refusals {
+    pub(super) fn add_allowed(&mut self, line: &Line) {
+        self.open_sites.insert(hash(site_of(&line.host)));
+    }
+
+    pub(super) fn add_refused(&mut self, line: &Line) {
+        self.urls.insert(hash(&line.url));
+        self.refusing_sites.insert(hash(site_of(&line.host)));
+    }
+
+    /// Notes a standing line that is no record, if it is the site's own refusal.
+    pub(super) fn add_absent(&mut self, line: &Line, purpose: Purpose) {
+        let is_refusal = line.rule == Rule::RobotsDisallow
+            || matches!(line.status, Some(401..=403))
+            || (line.rule.is_usage_signal() && line.uses.get(purpose) != Decision::Fetch);
+        if is_refusal {
+            self.add_refused(line);
+        }
+    }
+
+    /// Reads the log again for the text of what is refused, unless nothing is.
+    pub(super) fn gather(self, output: &Output) -> Result<Sites, FolderError> {
+        let takedowns = output.takedowns();
+        let mut sites = Sites::default();
+        let none_refuses = self.open_sites.is_disjoint(&self.refusing_sites);
+        if self.open_sites.is_empty() || (takedowns.is_empty() && none_refuses) {
+            return Ok(sites);
+        }
+        let is_open = |host: &str| self.open_sites.contains(&hash(site_of(host)));
+        let mut seen = HashSet::default();
+        for entry in output.lines()? {
+            let mut entry = entry?;
+            let line = &entry.line;
+            let has_text = line.fingerprints.is_some() || line.is_kept();
+            if !has_text || !is_open(&line.host) {
+                continue;
+            }
+            let is_taken_down = !takedowns.is_empty() && takedowns.covers(&output.url_of(&entry)?);
+            if !is_taken_down && !self.urls.contains(&hash(&line.url)) {
+                continue;
+            }
+            let version = hash((&line.url, &line.sha256, &line.rendered, &line.fingerprints));
+            if !seen.insert(version) {
+                continue;
+            }
+            let site = sites.0.entry(site_of(&line.host).to_owned()).or_default();
+            site.version ^= version;
+            let url = hash(&line.url);
+            match entry.line.fingerprints.take() {
+                Some(fingerprints) if fingerprints.is_omitted() => _ = site.omissions.insert(url),
+                Some(fingerprints) => {
+                    site.omissions.remove(&url);
+                    site.fingerprints.insert((fingerprints, is_taken_down));
+                }
+                None => site.stored.push((output.stored_page(&entry)?, is_taken_down)),
+            }
+        }
+        for text in takedowns.texts() {
+            let host = adab_policy::host_of(&text.url);
+            if is_open(host) {
+                let site = sites.0.entry(site_of(host).to_owned()).or_default();
+                site.version ^= hash(text);
+                site.fingerprints.insert((text.fingerprints.clone(), true));
+            }
+        }
+        Ok(sites)
+    }
+}
+
+impl Sample {
+    /// Considers a page that may be used.
+    pub fn offer(&mut self, output: &Output, entry: &Entry, url: &Url) -> Result<(), FolderError> {
+        let rank = fingerprint(url.as_str());
+        let is_beaten = self.0.len() == SAMPLE_PAGES && self.0.keys().next_back() < Some(&rank);
+        let is_page = entry.line.content_type.as_deref().is_none_or(|label| label.contains("html"));
+        // A front page often lists the latest posts.
+        if is_beaten
+            || !is_page
+            || &url[url::Position::BeforePath..] == "/"
+            || Role::of_url(url) != Role::Original
+        {
+            return Ok(());
+        }
+        self.0.insert(rank, output.stored_page(entry)?);
+        if self.0.len() > SAMPLE_PAGES {
+            self.0.pop_last();
+        }
+        Ok(())
+    }
+
+    /// Stops looking for the text that the site repeats on most of its pages.
+    pub fn spare_boilerplate(&self, refused: &mut RefusedText, archive: &mut Archive) {
+        if refused.is_empty() {
+            return;
+        }
+        let mut texts = Vec::new();
+        // A page that cannot be read is reported when its own turn comes.
+        for body in self.0.values().filter_map(|page| page.load(archive).ok().flatten()) {
+            let Some(page) = body.extract() else { continue };
+            let passages = refused.find(&page.text);
+            let is_copy = passages.words > 0 && passages.other_words < FEWEST_OWN_WORDS;
+            if !is_copy && Role::of(&page, body.url()) == Role::Original && !body.is_alias(&page) {
+                texts.extend(body.loose_text());
+            }
+        }
+        refused.spare_boilerplate(&texts);
+    }
+}
+
+impl Sites {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(super) fn add_allowed(
+        &mut self,
+        output: &Output,
+        entry: &Entry,
+        url: &Url,
+    ) -> Result<(), FolderError> {
+        let Some(site) = self.0.get_mut(site_of(&entry.line.host)) else { return Ok(()) };
+        site.allowed.insert(fingerprint(&page_key(url)));
+        site.sample.offer(output, entry, url)
+    }
+
+    /// A number that changes when the text that is kept out of this host's pages does. It is 0 where there is none.
+    pub(super) fn version(&self, host: &str) -> u64 {
+        self.0.get(site_of(host)).map_or(0, |site| site.version)
+    }
+
+    /// The text that this host's pages may not show.
+    pub(super) fn text(&self, host: &str, archive: &mut Archive) -> Option<&RefusedText> {
+        let site = self.0.get(site_of(host))?;
+        Some(site.text.get_or_init(|| site.read_text(archive)))
+    }
+
+    /// Cuts the refused text out of an allowed record, or says why nothing of it is left.
+    pub(super) fn cut(
+        &self,
+        reading: &mut Reading,
+        line: &Line,
+        url: &Url,
+        archive: &mut Archive,
+    ) -> Result<(), Withheld> {
+        let Some(site) = self.0.get(site_of(&line.host)) else { return Ok(()) };
+        let shows_others = |page: &Extract| Role::of(page, url) != Role::Original;
+        if !site.omissions.is_empty() && reading.extract.as_ref().is_some_and(shows_others) {
+            return Err(Withheld::CopyOfRefused);
+        }
+        let refused = site.text.get_or_init(|| site.read_text(archive));
+        if refused.is_empty() {
+            return Ok(());
+        }
+        let copy_of = |is_taken_down| match is_taken_down {
+            true => Withheld::CopyOfTakenDown,
+            false => Withheld::CopyOfRefused,
+        };
+        if let Some(page) = &mut reading.extract {
+            let passages = refused.cut_page(page, url);
+            if passages.are_most() {
+                return Err(copy_of(passages.is_taken_down));
+            } else if passages.words > 0 {
+                reading.original = None;
+            }
+        }
+        // A file cannot be cut, so it goes whole.
+        let label = line.content_type.as_deref();
+        let text = reading.original.as_ref().and_then(|original| text_of_file(original, label));
+        if text.is_some_and(|text| refused.find(&text).words > 0) {
+            reading.original = None;
+        }
+        Ok(())
+    }
+}
+
+impl Site {
+    fn read_text(&self, archive: &mut Archive) -> RefusedText {
+        let mut text = RefusedText::default();
+        let mut add = |fingerprints: &Fingerprints, is_taken_down| {
+            if !fingerprints.original().is_some_and(|original| self.allowed.contains(&original)) {
+                text.add(fingerprints, is_taken_down);
+            }
+        };
+        for (fingerprints, is_taken_down) in &self.fingerprints {
+            add(fingerprints, *is_taken_down);
+        }
+        for (page, is_taken_down) in &self.stored {
+            // A takedown saves a page's fingerprints before it erases or tears its record.
+            if let Ok(Some(body)) = page.load(archive)
+                && let Some(page) = body.extract()
+                && let Some(fingerprints) = Fingerprints::of_page(&page, body.url())
+            {
+                add(&fingerprints, *is_taken_down);
+            }
+        }
+        self.sample.spare_boilerplate(&mut text, archive);
+        text
+    }
+}
+
+fn text_of_file(original: &Original, label: Option<&str>) -> Option<String> {
+    match original {
+        Original::Media(body) => loose_text(label, body),
+        Original::Download(path) => loose_text(label, &crate::stored::read_download(path).ok()??),
+    }
+}
