@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use adab_extract::Extract;
+use adab_extract::{Extract, Section};
 use adab_folder::Passages;
 use adab_policy::{domains_of, host_of};
 use percent_encoding::percent_decode_str;
@@ -83,11 +83,16 @@ impl Text {
     fn add_sections(&self, document: &mut TantivyDocument) {
         let Extract { text, sections, .. } = &self.extract;
         let (mut offsets, mut anchors) = (String::new(), String::new());
+        let mut open: Vec<&Section> = Vec::new();
         for section in sections.iter().filter(|section| section.range.start < text.len()) {
             let start = section.range.start;
             let rest = &text[start..text.floor_char_boundary(section.range.end)];
             offsets += &format!("{start} {} ", start + rest.find('\n').unwrap_or(rest.len()));
-            if let Some(anchor) = section.anchor.as_ref().filter(|anchor| !anchor.contains('\n')) {
+            // A section without an anchor is reached by that of the section around it.
+            open.retain(|outer| outer.level < section.level);
+            open.push(section);
+            let anchor = open.iter().rev().find_map(|section| section.anchor.as_ref());
+            if let Some(anchor) = anchor.filter(|anchor| !anchor.contains('\n')) {
                 anchors += &format!("{start} {anchor}\n");
             }
         }

@@ -10,6 +10,8 @@ pub(super) const UNKNOWN: f32 = 0.5 * LAYOUT + (1.0 - LAYOUT);
 /// The layout's share of the quality. The rest is for not repeating a better page.
 const LAYOUT: f32 = 0.25;
 const SHORTEST_LISTING_BYTES: usize = 100;
+const SHORTEST_PARAGRAPH_BYTES: usize = 200;
+const ENOUGH_PROSE_BYTES: f32 = 1500.0;
 
 /// From 0 to 1. The page's weight counts against it from 100 kB to 3.2 MB.
 pub(super) fn of(page: &Extract, url: &Url, language: Option<Language>, bytes: usize) -> f32 {
@@ -52,8 +54,11 @@ pub(super) fn listing(page: &Extract) -> f32 {
         page.links.iter().filter(|link| link.in_main_text).map(|link| link.text.len()).sum();
     let share = in_links as f32 / page.text.len().max(1) as f32;
     if page.text.len() < SHORTEST_LISTING_BYTES {
-        0.0
-    } else {
-        ((share - 0.25) / 0.4).clamp(0.0, 1.0)
+        return 0.0;
     }
+    // A chapter that opens with its table of contents still has something to say.
+    let in_paragraphs: usize =
+        page.text.lines().map(str::len).filter(|&bytes| bytes >= SHORTEST_PARAGRAPH_BYTES).sum();
+    let prose = (in_paragraphs as f32 / ENOUGH_PROSE_BYTES).min(1.0);
+    ((share - 0.25) / 0.4).clamp(0.0, 1.0) * (1.0 - prose)
 }

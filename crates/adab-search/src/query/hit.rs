@@ -109,8 +109,7 @@ impl Hit {
                 .get(start..heading_end)
                 .filter(|it| !it.is_empty())
                 .map(|it| snippet::cut(it, 0, SECTION_CHARS, false));
-            if let (Some(anchor), Ok(mut url)) = (stored.anchor_before(start), Url::parse(&hit.url))
-            {
+            if let (Some(anchor), Ok(mut url)) = (stored.anchor_at(start), Url::parse(&hit.url)) {
                 url.set_fragment(Some(anchor));
                 hit.url = url.into();
             }

@@ -127,7 +127,19 @@ impl Places {
     pub fn best_stretch(&self, words: &[Sought], part: Range<u32>, bytes: u32) -> u32 {
         let within =
             |offsets: &Vec<u32>| offsets.iter().copied().filter(|at| part.contains(at)).collect();
-        let places: Vec<Vec<u32>> = self.body.iter().map(within).collect();
+        let mut places: Vec<Vec<u32>> = self.body.iter().map(within).collect();
+        // The title is shown above the snippet, so the snippet goes to the words that the title lacks.
+        if places
+            .iter()
+            .zip(&self.title)
+            .any(|(in_part, in_title)| !in_part.is_empty() && in_title.is_empty())
+        {
+            places
+                .iter_mut()
+                .zip(&self.title)
+                .filter(|(_, in_title)| !in_title.is_empty())
+                .for_each(|(in_part, _)| in_part.clear());
+        }
         stretches(&places, words, [bytes])[0].start
     }
 }

@@ -46,8 +46,8 @@ fn sources(index: &Snapshot) -> Result<Vec<Source<'_>>> {
         (FIELDS.title, Factor::Title, 1.0, 0.9),
         (FIELDS.spelling, Factor::Title, 1.0, 0.9),
         (FIELDS.headings, Factor::Headings, 0.1, 0.75),
-        (FIELDS.body, Factor::Body, 3.0, 0.75),
-        (FIELDS.anchors, Factor::Anchors, 0.15, 0.5),
+        (FIELDS.body, Factor::Body, 3.0, 0.95),
+        (FIELDS.anchors, Factor::Anchors, 0.25, 0.5),
         (FIELDS.address, Factor::Url, 0.1, 0.75),
     ];
     let source = |(field, factor, weight, b): (_, _, f32, f32)| {

@@ -10,8 +10,8 @@ const SATURATION: f32 = 1.2;
 const LENGTH_PENALTY: f32 = 0.5;
 const USUAL_BYTES: f32 = 1000.0;
 /// What a word earns in a section's text and in its heading, for each unit of rarity.
-const BODY: f32 = 2.0;
-const HEADING: f32 = 2.0;
+const BODY: f32 = 1.0;
+const HEADING: f32 = 1.0;
 
 /// What a page's best section earns, by its text and by its heading.
 #[derive(Clone, Debug, Default)]

@@ -237,12 +237,9 @@ impl Stored {
         self.0.get_first(field)?.as_str()
     }
 
-    /// The last anchor at or before an offset of the text. A section without one is reached by the one above it.
-    pub fn anchor_before(&self, offset: usize) -> Option<&str> {
-        let anchors =
-            self.text(FIELDS.shown_anchors)?.lines().filter_map(|line| line.split_once(' '));
-        let before = anchors
-            .take_while(|(start, _)| start.parse().is_ok_and(|start: usize| start <= offset));
-        before.last().map(|(_, anchor)| anchor)
+    /// The anchor that leads to the section which starts at this offset of the text.
+    pub fn anchor_at(&self, start: usize) -> Option<&str> {
+        let start = format!("{start} ");
+        self.text(FIELDS.shown_anchors)?.lines().find_map(|line| line.strip_prefix(&start))
     }
 }

@@ -16,7 +16,7 @@ const NAMES: [(Name, f32); 5] = [
     (Name::Heading, 2.0),
     (Name::Member, 1.0),
     (Name::Entry, 0.7),
-    (Name::Link, 1.0),
+    (Name::Link, 2.0),
 ];
 
 pub(super) struct Wording {

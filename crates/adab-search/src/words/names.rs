@@ -65,7 +65,10 @@ pub(crate) fn entry_names(text: &str) -> impl Iterator<Item = String> {
     text.lines().filter_map(|line| {
         let end = line.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(line.len());
         let (identifier, rest) = line.split_at(end);
-        let is_entry = rest.is_empty() || rest.starts_with(['(', '\t']) || rest.starts_with(" (");
+        let is_entry = rest.is_empty()
+            || identifier.contains('_')
+            || rest.starts_with(['(', '\t', '='])
+            || rest.starts_with(" (");
         if is_entry { Name::Entry.of(identifier) } else { None }
     })
 }
