@@ -89,7 +89,10 @@ impl Crawl {
                     started => started?,
                 };
             let (mut scheduler, seeds_again) = (
-                Scheduler::new(Shared { engine, frontier, renderer, pages: pages.clone() }),
+                Scheduler::new(
+                    Shared { engine, frontier, renderer, pages: pages.clone() },
+                    adab_folder::Folder::at(&out),
+                ),
                 seeds.again(),
             );
             match scheduler.run(seeds).await {

@@ -21,6 +21,7 @@
 //! # Ok(()) }
 //! ```
 
+mod absence;
 mod batch;
 mod client;
 mod clock;
@@ -35,6 +36,7 @@ mod gate;
 mod options;
 mod page;
 mod progress;
+mod queue_watch;
 mod render;
 mod replay;
 mod scheduler;
@@ -47,7 +49,8 @@ mod url_list;
 mod visit;
 mod writer;
 
-pub use adab_folder::{HostProblem, Kind, Line, Listing, Outcome, Tally};
+pub use absence::Absence;
+pub use adab_folder::{HostProblem, Kind, Line, Listing, Outcome, Queue, Tally};
 pub use adab_policy::{Decision, Limits, Purpose, Rule, Scope};
 pub use batch::Batch;
 pub use client::{Client, MOST_PROBES, Site, fetch_robots};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
-use adab_folder::Line;
+use adab_folder::{Line, Queue};
 use adab_policy::WaitReason;
 use parking_lot::{Mutex, RwLock};
 use tokio_util::sync::CancellationToken;
@@ -49,6 +49,8 @@ pub struct Progress {
     pub transfer: Option<Transfer>,
     /// What this process has found and not followed.
     pub left_out: LeftOut,
+    /// What a crawl has left, once that has been counted.
+    pub queue: Option<Queue>,
 }
 
 /// What a crawl found and did not follow, apart from what its log has. A link may count again if it comes much later.
@@ -185,6 +187,10 @@ impl Monitor {
 
     pub(crate) fn set_cut_off(&self, cut_off: bool) {
         self.0.progress.lock().cut_off = cut_off;
+    }
+
+    pub(crate) fn set_queue(&self, queue: Queue) {
+        self.0.progress.lock().queue = Some(queue);
     }
 
     pub(crate) fn set_hosts(&self, hosts: usize) {

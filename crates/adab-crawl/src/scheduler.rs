@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use adab_folder::Folder;
 use foldhash::HashMap;
 use jiff::Timestamp;
 use tokio::runtime::Handle;
@@ -14,6 +15,7 @@ use tokio::time::MissedTickBehavior;
 use crate::error::Halt;
 use crate::frontier::Seeds;
 use crate::page::RETRY_FAILED_AFTER;
+use crate::queue_watch::QueueWatch;
 use crate::replay::replay;
 use crate::store::{MOST_VISITS, Requeue};
 use crate::visit::Shared;
@@ -34,18 +36,20 @@ pub(crate) struct Scheduler {
     hosts: HashMap<task::Id, String>,
     most_visits: usize,
     next_requeue: Timestamp,
+    queue: QueueWatch,
     failure: Option<Error>,
     pub(crate) all_imported: bool,
 }
 
 impl Scheduler {
-    pub(crate) fn new(crawl: Shared) -> Self {
+    pub(crate) fn new(crawl: Shared, out: Folder) -> Self {
         let most = if crawl.renderer.is_some() { MOST_RENDERED_VISITS } else { MOST_VISITS };
         // A small allowance of pages should not cost thousands of hosts a request for robots.txt.
         let most_visits =
             crawl.engine.options.max_pages.map_or(most, |pages| pages.clamp(16, most));
         let next_requeue = crawl.engine.clock().now() + REQUEUE_EVERY;
         Self {
+            queue: QueueWatch::new(&crawl.engine, out),
             crawl: Arc::new(crawl),
             visits: JoinSet::new(),
             hosts: HashMap::default(),
@@ -65,6 +69,8 @@ impl Scheduler {
         };
         self.visits.shutdown().await;
         let finished = self.all_imported && self.finish_run().await.unwrap_or(false);
+        // A writer that has failed says why when it is closed.
+        _ = self.queue.count(&crawl.engine, finished).await;
         let summary = crawl.engine.close(drained, finished).await?;
         self.failure.take().map_or(Ok(summary), Err)
     }
@@ -92,6 +98,7 @@ impl Scheduler {
             if is_idle && (is_ending || !engine.writer.ask(|store| store.may_get_work()).await?) {
                 return Ok(());
             }
+            self.queue.count_if_due(engine).await?;
             let has_room = !is_ending && self.room() > 0;
             tokio::select! {
                 Some(ended) = self.visits.join_next_with_id() => self.note_ends(ended),

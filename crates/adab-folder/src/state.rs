@@ -33,6 +33,17 @@ impl Folder {
         }
     }
 
+    /// Reads from the crawl's state without changing it. `None` where there is none, or a crawl is using it.
+    pub fn read_state<T>(
+        &self,
+        read: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>, FolderError> {
+        let path = self.state_path();
+        let (Ok(_lock), true) = (self.lock_to_read(), path.exists()) else { return Ok(None) };
+        let value = open_to_read(&path).and_then(|db| read(&db));
+        value.map(Some).map_err(|error| FolderError::damaged(&path, error))
+    }
+
     /// Fails unless the log is known to have its end, since lost lines may be the ones that refuse a page.
     pub fn check_log_length(&self) -> Result<(), FolderError> {
         // A crawl that is running has checked it.

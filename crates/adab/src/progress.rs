@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use adab_crawl::{Monitor, Outcome, Progress};
 use adab_report::{byte_size, thousands};
+use adab_verify::Status;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde_json::json;
 use tracing::Level;
@@ -80,12 +81,14 @@ pub(super) fn show_events(format: Format) {
 
 fn log_progress(monitor: &Monitor, stopped: &mpsc::Receiver<()>) {
     while stopped.recv_timeout(LOG_EVERY) == Err(RecvTimeoutError::Timeout) {
-        let Progress { tally, hosts, in_flight, hosts_waiting, cut_off, .. } = monitor.progress();
+        let Progress { tally, hosts, in_flight, hosts_waiting, cut_off, queue, .. } =
+            monitor.progress();
         log_event(
             "progress",
             json!({
                 "requests": tally.requests, "bytes": tally.bytes, "outcomes": tally.outcomes,
                 "hosts": hosts, "in_flight": in_flight, "hosts_waiting": hosts_waiting, "cut_off": cut_off,
+                "queued": queue.map(|queue| queue.queued), "seconds_left": queue.map(|queue| queue.seconds_left),
             }),
         );
     }
@@ -149,6 +152,9 @@ fn describe(progress: &Progress, history: &mut VecDeque<(Instant, u64)>) -> Stri
         thousands(progress.hosts as u64),
         byte_size(tally.bytes),
     );
+    if let Some(queue) = &progress.queue {
+        text += &format!(". {}", Status::what_is_left(queue).en);
+    }
     for host in &progress.waiting {
         text += &format!("\n  {} waits {} s: {}", host.host, host.left.as_secs() + 1, host.reason);
     }

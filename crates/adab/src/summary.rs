@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use adab_crawl::{Decision, HostProblem, Outcome, Summary, Tally};
+use adab_crawl::{Decision, HostProblem, LeftOut, Outcome, Summary, Tally};
 use adab_folder::Turnover;
 use adab_report::{Cell, Table, byte_size, counted, printable, readable_url, thousands};
 
@@ -68,6 +68,62 @@ pub(super) fn write(
     }
     write_troubles(out, &summary.troubles)?;
     write_unfinished(out, summary)
+}
+
+/// Counts the links that were not followed, and names the option that would help where little was kept.
+pub(super) fn write_left_out(
+    out: &mut impl Write,
+    summary: &Summary,
+    left_out: &LeftOut,
+) -> io::Result<()> {
+    const FEW_PAGES: u64 = 3;
+    let reasons = [
+        (left_out.out_of_scope, "out of scope"),
+        (left_out.excluded, "by --include, --exclude or a block list"),
+        (left_out.past_domain_hosts, "past --max-domain-hosts"),
+    ];
+    let reasons: Vec<String> = reasons
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, words)| format!("{} {words}", thousands(count)))
+        .collect();
+    if !reasons.is_empty() {
+        writeln!(out, "Links left out: {}.", reasons.join(", "))?;
+    }
+    let tally = &summary.tally;
+    let kept: u64 = [Outcome::Stored, Outcome::Indexed, Outcome::NotModified]
+        .map(|it| tally.count(it))
+        .iter()
+        .sum();
+    if left_out.need_scripts > 0 && left_out.need_scripts * 2 >= kept {
+        let pages = counted(left_out.need_scripts, "page");
+        writeln!(
+            out,
+            "{pages} had nothing to show without scripts. To run them, add --render --refresh."
+        )?;
+    }
+    // A crawl that was cut short, or that only finished an earlier one's work, is small for that reason.
+    if kept > FEW_PAGES || !summary.finished || summary.resumed {
+        return Ok(());
+    }
+    if left_out.on_same_host > 0 {
+        writeln!(
+            out,
+            "The scope is the seed's folder. For the rest of its host, add --scope host --refresh."
+        )
+    } else if left_out.in_same_domain > 0 {
+        writeln!(
+            out,
+            "Links lead to other hosts of the domain. To follow them, add --scope domain --refresh."
+        )
+    } else if left_out.out_of_scope > 0 && kept <= 1 && left_out.need_scripts == 0 {
+        writeln!(
+            out,
+            "Links lead only to other sites. To fetch those pages, add --scope any --depth 1 --refresh."
+        )
+    } else {
+        Ok(())
+    }
 }
 
 /// Says what a refresh did to the pages that were kept before it.

@@ -5,6 +5,7 @@
 mod change;
 mod keys;
 mod postgres;
+mod queries;
 mod records;
 mod sqlite;
 mod stop_causes;
@@ -65,6 +66,9 @@ pub(crate) trait Store: Send {
     /// Ends the lease of a host that this worker cannot reach, so that another can take it at once.
     fn give_back(&mut self, _host: &str) {}
 
+    /// Counts the queued URLs and the seeds. It takes time in proportion to them.
+    fn queue_size(&mut self) -> Result<QueueSize, Error>;
+
     /// Whether any URL is still queued.
     fn has_work(&mut self) -> Result<bool, Error>;
 
@@ -123,6 +127,14 @@ pub(crate) struct Updates {
     /// Of the scope.
     pub(crate) roots: Vec<i64>,
     pub(crate) takedowns: Vec<Target>,
+}
+
+#[derive(Default)]
+pub(crate) struct QueueSize {
+    pub(crate) urls: u64,
+    /// The host that has the most of them, and how many.
+    pub(crate) longest: Option<(String, u64)>,
+    pub(crate) is_lower_bound: bool,
 }
 
 /// Which settled URLs are queued again.

@@ -10,9 +10,10 @@ use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::change::{from_json, to_json};
+use super::queries::{queue_size, read_roots};
 use super::{
-    Change, HostState, Record, RecordKey, Requeue, SeedChunk, Settled, Store, Task, TaskKey,
-    TaskRow, Updates,
+    Change, HostState, QueueSize, Record, RecordKey, Requeue, SeedChunk, Settled, Store, Task,
+    TaskKey, TaskRow, Updates,
 };
 use crate::{Error, HostProblem};
 
@@ -282,6 +283,10 @@ impl Store for Sqlite {
         }
     }
 
+    fn queue_size(&mut self) -> Result<QueueSize, Error> {
+        Ok(queue_size(&self.db)?)
+    }
+
     fn has_work(&mut self) -> Result<bool, Error> {
         let sql = "SELECT EXISTS (SELECT 1 FROM seeds) OR EXISTS (SELECT 1 FROM urls INDEXED BY queue WHERE fate = 0)";
         Ok(self.db.query_row(sql, [], |row| row.get(0))?)
@@ -303,9 +308,7 @@ impl Store for Sqlite {
         let mut roots = Vec::new();
         while let Some(row) = rows.next()? {
             self.last_roots = row.get(0)?;
-            roots.extend(
-                row.get::<_, Vec<u8>>(1)?.as_chunks().0.iter().copied().map(i64::from_le_bytes),
-            );
+            roots.extend(read_roots(&row.get::<_, Vec<u8>>(1)?));
         }
         Ok(Updates { roots, takedowns: Vec::new() })
     }

@@ -8,8 +8,7 @@ mod shortfall;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use adab_folder::{FolderError, Output};
-use adab_folder::{HostProblem, Tally};
+use adab_folder::{FolderError, HostProblem, Output, Queue, Tally};
 use adab_policy::{Policy, Purpose};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -35,6 +34,12 @@ pub struct Status {
     pub started_at: Timestamp,
     /// The time of the latest line.
     pub last_line_at: Option<Timestamp>,
+    /// Whether the crawl has ended with nothing left to do. `None` where the folder has no count of its queue.
+    pub finished: Option<bool>,
+    /// The URLs that wait for their turn.
+    pub queued: Option<u64>,
+    /// That count in full, with the time left.
+    pub queue: Option<Queue>,
     /// The lines in the logs.
     pub lines: u64,
     /// The requests of all runs, and each page and file once, by its standing decision.
@@ -89,6 +94,7 @@ pub fn status(output: &Output) -> Result<Status, FolderError> {
     }
     let hosts = Hosts::sum(rows.sorted(), latest).map_err(spill_failure)?;
     let Tally { requests, bytes, first_error, .. } = all;
+    let queue = output.queue();
     Ok(Status {
         user_agent: identity.user_agent().to_owned(),
         purpose: *purpose,
@@ -96,6 +102,9 @@ pub fn status(output: &Output) -> Result<Status, FolderError> {
         workers: output.settings().iter().map(|settings| settings.worker.clone()).collect(),
         started_at: first.started_at,
         last_line_at,
+        finished: queue.map(|queue| queue.finished),
+        queued: queue.map(|queue| queue.queued),
+        queue,
         lines,
         tally: Tally { requests, bytes, first_error, ..hosts.latest },
         statuses,

@@ -1,6 +1,6 @@
 //! A status as tables, and as a page with charts.
 
-use adab_folder::Outcome;
+use adab_folder::{Outcome, Queue};
 use adab_i18n::{Language, Text, joined, text};
 use adab_policy::{Decision, Rule};
 use adab_report::{
@@ -51,6 +51,30 @@ impl Status {
             start = minute(self.started_at),
             workers,
             last
+        )
+    }
+
+    /// The queue and the time left, in a sentence.
+    pub fn what_is_left(queue: &Queue) -> Text {
+        if queue.finished {
+            return Text::new(
+                "Finished: nothing is queued.",
+                "انتهى الزحف: لا شيء في قائمة الانتظار.",
+            );
+        }
+        let count = thousands(queue.queued) + if queue.is_lower_bound { "+" } else { "" };
+        let time = match queue.seconds_left {
+            seconds @ ..120 => text!("{seconds} s", "{seconds} ث"),
+            seconds @ ..7200 => {
+                text!("{minutes} min", "{minutes} د", minutes = seconds.div_ceil(60))
+            }
+            seconds @ ..172_800 => text!("{hours} h", "{hours} س", hours = seconds.div_ceil(3600)),
+            seconds => text!("{days} days", "{days} ي", days = thousands(seconds.div_ceil(86_400))),
+        };
+        text!(
+            "Queued: {count}, time left: about {time}.",
+            "في قائمة الانتظار: {count}، والوقت المتبقي نحو {time}.",
+            time
         )
     }
 
@@ -180,6 +204,9 @@ impl Status {
         let say = |en, ar| language.pick(en, ar);
         let mut page = Page::in_language(language, say("Crawl status", "حالة الزحف"));
         page.subtitle(self.headline().get(language));
+        if let Some(queue) = &self.queue {
+            page.paragraph(Self::what_is_left(queue).get(language));
+        }
         for ((decision, tone, arabic), english) in
             DECISIONS.into_iter().zip(["Kept", "Index only", "Skipped", "Stopped"])
         {

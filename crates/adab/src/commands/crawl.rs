@@ -1,11 +1,12 @@
 //! `adab crawl` and `adab fetch`.
 
-use std::io;
+use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use adab_crawl::{Crawl, Summary};
+use adab_crawl::{Crawl, LeftOut, Progress, Summary};
 use adab_folder::{Output, Turnover};
+use adab_verify::Status;
 use serde::Serialize;
 
 use crate::arguments::{CrawlArgs, typed_urls};
@@ -42,6 +43,8 @@ pub struct Args {
 struct Report {
     #[serde(flatten)]
     summary: Summary,
+    queued: Option<u64>,
+    left_out: LeftOut,
     #[serde(skip_serializing_if = "Option::is_none")]
     turnover: Option<Turnover>,
 }
@@ -76,16 +79,25 @@ impl Args {
         }
         let started = std::time::Instant::now();
         let started_at = jiff::Timestamp::now();
-        let summary = run_watched(&crawl.monitor(), self.crawl.reporting, crawl.run())?;
+        let monitor = crawl.monitor();
+        let summary = run_watched(&monitor, self.crawl.reporting, crawl.run())?;
+        let Progress { left_out, queue, .. } = monitor.progress();
         let turnover = if refresh { turnover(&self.out, started_at) } else { None };
         let outage = summary.outage;
         let mut out = io::stdout().lock();
         match self.crawl.format {
             Format::Text => {
                 summary::write(&mut out, &summary, &self.out, started.elapsed())?;
+                if let Some(queue @ adab_crawl::Queue { finished: false, .. }) = &queue {
+                    writeln!(out, "{}", Status::what_is_left(queue).en)?;
+                }
+                summary::write_left_out(&mut out, &summary, &left_out)?;
                 turnover.iter().try_for_each(|it| summary::write_turnover(&mut out, it))?;
             }
-            Format::Json => json_line(&mut out, &Report { summary, turnover })?,
+            Format::Json => json_line(
+                &mut out,
+                &Report { summary, queued: queue.map(|queue| queue.queued), left_out, turnover },
+            )?,
         }
         match outage {
             Some(cause) => {

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use adab_crawl::Absence;
 use adab_folder::{Line, Outcome};
 use adab_policy::{Decision, Purpose};
 use adab_report::{Table, readable_url};
@@ -46,9 +47,12 @@ impl Args {
                 };
                 let taken_down = urls.iter().any(|url| output.takedowns().covers(url));
                 let similar = similar_urls(&output, urls, |_| true).map_err(folder_failure)?;
-                let why = match taken_down {
-                    true => "It is taken down, and will not be fetched.",
-                    false => "It was not found, is out of scope, or is still in the queue.",
+                // A bare domain stands for both schemes, and only one of them can be queued.
+                let absences = urls.iter().map(|url| Absence::of(&output, url));
+                let absence = absences.min_by_key(|absence| *absence != Absence::Queued);
+                let why = match &absence {
+                    _ if taken_down => "It is taken down, and will not be fetched.".to_owned(),
+                    absence => describe(absence.as_ref().unwrap_or(&Absence::Unknown)),
                 };
                 match format {
                     Format::Text => {
@@ -61,12 +65,33 @@ impl Args {
                     }
                     Format::Json => json_line(
                         &mut out,
-                        &json!({key: name, "decision": null, "taken_down": taken_down, "similar": similar}),
+                        &json!({key: name, "decision": null, "taken_down": taken_down, "absence": absence, "similar": similar}),
                     )?,
                 }
             }
         }
         Ok(Done::found_if(explanation.is_none()))
+    }
+}
+
+fn describe(absence: &Absence) -> String {
+    match absence {
+        Absence::Queued => "It is still in the queue.".into(),
+        Absence::Excluded => "It matches --exclude.".into(),
+        Absence::NotIncluded => "It matches no --include.".into(),
+        Absence::Blocked => "A block list covers it.".into(),
+        Absence::OutOfScope { scope } => {
+            format!(
+                "It is out of scope under --scope {scope}. Give it as a seed, or widen --scope and add --refresh."
+            )
+        }
+        Absence::Tidied { instead } => {
+            format!("Links to it are followed as {}.", readable_url(instead.as_str()))
+        }
+        Absence::NotFound => {
+            "It is in scope, but no link that was followed led to it within --depth.".into()
+        }
+        Absence::Unknown => "It was not found, is out of scope, or is still in the queue.".into(),
     }
 }
 

@@ -59,6 +59,9 @@ fn write_status(out: &mut impl Write, status: &Status, language: Language) -> io
         "المضيفات: {hosts}، الطلبات: {requests}، الحجم المستلم: {size}."
     );
     writeln!(out, "{}", totals.get(language))?;
+    if let Some(queue) = &status.queue {
+        writeln!(out, "{}", Status::what_is_left(queue).get(language))?;
+    }
     let rules = status.rule_table(language);
     if !rules.is_empty() {
         write!(out, "\n{rules}")?;

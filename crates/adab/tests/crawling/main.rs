@@ -4,6 +4,7 @@
 mod crashes;
 mod get;
 mod inputs;
+mod left;
 mod remembered;
 #[cfg(unix)]
 mod restore;

@@ -29,10 +29,12 @@ const CRAWL_MODULES: &[&str] = &[
     "page",
     "visit",
     "replay",
+    "queue_watch",
     "scheduler",
     "crawl",
     "download",
     "client",
+    "absence",
 ];
 
 fn crates() -> PathBuf {

@@ -23,7 +23,8 @@ pub(crate) use self::lease::Lease;
 use self::lease::{LEASE, RENEW_EVERY};
 use super::change::{from_json, to_json};
 use super::{
-    Change, HostState, Record, RecordKey, Requeue, SendLockGrant, Store, Task, TaskKey, Updates,
+    Change, HostState, QueueSize, Record, RecordKey, Requeue, SendLockGrant, Store, Task, TaskKey,
+    Updates,
 };
 use crate::{Database, Error, HostProblem, Monitor, NetworkOptions};
 
@@ -281,6 +282,10 @@ impl Store for Postgres {
 
     fn give_back(&mut self, host: &str) {
         self.end_visit(host, ReleaseKind::Yield);
+    }
+
+    fn queue_size(&mut self) -> Result<QueueSize, Error> {
+        self.count_queue()
     }
 
     fn has_work(&mut self) -> Result<bool, Error> {

@@ -8,7 +8,7 @@ use super::hosts::{HOSTS_AT_ONCE, ReleaseKind};
 use super::{Postgres, batch};
 use crate::Error;
 use crate::store::change::to_json;
-use crate::store::{SeedChunk, Task, TaskRow};
+use crate::store::{QueueSize, SeedChunk, Task, TaskRow};
 
 /// About how many bytes of a host's seeds are queued at a time.
 const PLANTED_BYTES: i64 = 4096;
@@ -47,6 +47,22 @@ impl Postgres {
             }
             return rows.iter().take(most).map(|row| read_task(id, row)).collect();
         }
+    }
+
+    /// Every worker asks, and the queue may hold billions, so counting stops at a million rows.
+    pub(super) fn count_queue(&mut self) -> Result<QueueSize, Error> {
+        let sql = "WITH links AS (SELECT host, count(*) AS urls FROM (SELECT host FROM urls WHERE fate = 0 LIMIT 1000000) AS some_urls GROUP BY host),
+                   chunks AS (SELECT host, length(urls) - length(replace(urls, chr(10), '')) AS urls FROM seeds LIMIT 10000),
+                   queues AS (SELECT host, sum(urls)::bigint AS urls FROM (TABLE links UNION ALL TABLE chunks) AS parts GROUP BY host)
+                   SELECT (SELECT sum(urls)::bigint FROM queues), name, urls,
+                       (SELECT coalesce(sum(urls), 0) FROM links) = 1000000 OR (SELECT count(*) FROM chunks) = 10000
+                   FROM (SELECT * FROM queues ORDER BY urls DESC LIMIT 1) AS longest JOIN hosts ON id = host";
+        let rows = self.query(sql, &[])?;
+        Ok(rows.first().map_or_else(QueueSize::default, |row| QueueSize {
+            urls: row.get::<_, i64>(0) as u64,
+            longest: Some((row.get(1), row.get::<_, i64>(2) as u64)),
+            is_lower_bound: row.get(3),
+        }))
     }
 
     fn has_seeds(&mut self, host: i64) -> Result<bool, Error> {
