@@ -85,7 +85,8 @@ impl Cell {
     }
 
     pub(crate) fn is_long(&self) -> bool {
-        self.text.width() > if matches!(self.style, Style::Code) { 12 } else { 24 }
+        let is_code = matches!(self.style, Style::Code) || self.text.starts_with('`');
+        self.text.width() > if is_code { 12 } else { 24 }
     }
 
     pub(crate) fn to_html(&self, language: Language) -> String {

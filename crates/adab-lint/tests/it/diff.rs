@@ -81,9 +81,10 @@ fn wildcard_rules_in_folders_of_their_own_are_all_compared() {
 
 #[test]
 fn a_change_is_found_where_only_wildcard_rules_overlap() {
-    let old = "User-agent: a\nDisallow: /*/private/*.pdf\n";
-    let difference = diff(old, &format!("{old}Allow: /*?download=*&signed=yes"));
-    assert!(!difference.incomplete && turned(&difference).iter().any(|&(_, allowed)| allowed));
+    let old = "User-agent: a\nDisallow: /docs/*.pdf$\n";
+    let difference = diff(old, &format!("{old}Allow: /*/public-files/"));
+    assert!(!difference.incomplete);
+    assert!(matches!(turned(&difference)[..], [(path, true)] if path.starts_with("/docs/")));
 }
 
 fn small_file() -> impl Strategy<Value = Vec<String>> {

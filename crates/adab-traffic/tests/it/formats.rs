@@ -182,6 +182,13 @@ proptest! {
     #![proptest_config(adab_testkit::seeded(512))]
 
     #[test]
+    fn a_log_format_with_any_text_in_it_leaves_known_formats_readable(middle in r#"[ $"'{}\\|a-cع]{0,12}"#) {
+        let log_format = format!("$msec|$uri|$http_user_agent|{middle}").parse().ok();
+        let log = format!("1777629605|/|a|{middle}\n{}", SAME_REQUEST[0].1);
+        prop_assert_eq!(analyse(Options { log_format, ..Options::default() }, log).crawlers.len(), 1);
+    }
+
+    #[test]
     fn a_damaged_line_does_not_cost_the_next_one(
         which in 0..SAME_REQUEST.len(),
         edits in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..6),
