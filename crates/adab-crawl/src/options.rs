@@ -68,6 +68,9 @@ pub struct Options {
     /// The most requests in flight to names that share one address
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t = Options::PER_ADDRESS, help_heading = "Pace"))]
     pub per_address: usize,
+    /// The memory to stay within, such as 500M or 4G; sites that send more are read more slowly
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SIZE", default_value_t = Options::MEMORY, value_parser = parse_size, help_heading = "Limits"))]
+    pub memory: u64,
 
     /// Link steps from a seed; 0 fetches just the seeds and reads no sitemap
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t = Options::DEPTH, help_heading = "Scope"))]
@@ -188,6 +191,7 @@ impl Options {
     /// The default depth. It is a trap limit, so what lies just beyond it is logged as `skip.limit`.
     pub const DEPTH: u32 = 100;
     const PER_ADDRESS: usize = 4;
+    const MEMORY: u64 = 1_000_000_000;
     const RENDER_TIMEOUT: f64 = adab_browser::PAGE_TIME_LIMIT.as_secs_f64();
     const UPLOAD_EVERY: f64 = 300.0;
     const WARC_SIZE: u64 = 1_000_000_000;
@@ -207,6 +211,7 @@ impl Options {
             own_host: Vec::new(),
             concurrency: None,
             per_address: Self::PER_ADDRESS,
+            memory: Self::MEMORY,
             depth: Self::DEPTH,
             scope: Scope::default(),
             include: Vec::new(),
@@ -317,6 +322,7 @@ impl Options {
                 (1..=1 << 20).contains(&self.per_address),
                 "--per-address must be from 1 to a million",
             ),
+            (self.memory >= 100_000_000, "--memory must be at least 100M"),
             (self.max_pages != Some(0), "--max-pages must be at least 1"),
             (
                 (8192..=1 << 30).contains(&limits.max_header_size),
@@ -348,4 +354,17 @@ impl Options {
 
 pub(crate) fn key_of(value: &impl Serialize) -> i64 {
     adab_policy::fingerprint(&serde_json::to_string(value).unwrap_or_default())
+}
+
+/// Reads a number of bytes, with or without a unit such as `M`, `MB` or `MiB`.
+#[cfg(feature = "clap")]
+fn parse_size(text: &str) -> Result<u64, &'static str> {
+    const EXPECTED: &str = "expected a size such as 500M or 4G";
+    let text = text.trim().to_ascii_lowercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let base: f64 = if unit.ends_with("ib") { 1024.0 } else { 1000.0 };
+    let prefix = unit.trim_end_matches('b').trim_end_matches('i');
+    let power = ["", "k", "m", "g", "t"].iter().position(|&it| it == prefix).ok_or(EXPECTED)?;
+    let number: f64 = number.trim().parse().or(Err(EXPECTED))?;
+    Ok((number * base.powi(power as i32)) as u64)
 }

@@ -20,7 +20,7 @@ use crate::error::Halt;
 use crate::fingerprints;
 use crate::frontier::{Arrival, Frontier};
 use crate::gate::Host;
-use crate::gate::{Checked, Refusal, Request};
+use crate::gate::{Checked, Refusal, Request, Share};
 use crate::render::{RENDERED_TYPE, Renderer};
 use crate::store::{Change, Fate, FoundBy, Previous, Settled, Task};
 
@@ -33,6 +33,8 @@ pub(crate) struct Handled {
     pub(crate) headers: http::HeaderMap,
     /// The body, where it may be used and someone wants it.
     pub(crate) body: Option<Bytes>,
+    /// To be held until the change is committed.
+    pub(crate) memory: Option<Share>,
 }
 
 /// Takes tasks through the gate and decides what is kept of them.
@@ -78,7 +80,7 @@ impl Handler<'_> {
         }
         let received = match revisit {
             Revisit::Unneeded(known) => *known,
-            Revisit::Conditional | Revisit::Whole => self.engine.fetch(&request).await?,
+            Revisit::Conditional | Revisit::Whole => self.engine.fetch_page(&request).await?,
         };
         Box::pin(self.conclude(task, host, received)).await
     }
@@ -130,7 +132,7 @@ impl Handler<'_> {
         change.settled.push(Settled { fate: fate(&line), task });
         change.hosts.push(host.shared.clone());
         change.lines.insert(0, line);
-        Ok(Handled { change, headers, body })
+        Ok(Handled { change, headers, body, memory: content.memory })
     }
 
     async fn plan_revisit(

@@ -95,6 +95,7 @@ impl Renderer {
         url: &Url,
         received: &mut Received,
     ) -> Result<Option<Rendering>, Halt> {
+        engine.set_aside(&mut received.content);
         let _place = self.pages.acquire().await;
         let Received { line, headers, content, .. } = received;
         let document = Document {

@@ -172,9 +172,9 @@ impl Visit<'_> {
             renderer: renderer.as_ref(),
             wants_bodies: pages.is_some(),
         };
-        let Handled { mut change, headers, body } =
+        let Handled { mut change, headers, body, memory } =
             handler.handle(task, self.host, objection).await?;
-        self.add_sitemaps(&mut change);
+        Box::pin(self.add_sitemaps(&mut change)).await?;
         let links = change
             .found
             .iter()
@@ -208,6 +208,7 @@ impl Visit<'_> {
         }
         // The host's next request waits for this commit, so a kill repeats one request at most.
         let line = engine.writer.commit(change).await?.swap_remove(0);
+        drop(memory);
         if let Some(pages) = pages.as_ref().filter(|_| line.kind == Kind::Page) {
             // A consumer that has gone wants no more pages.
             if pages.send(Fetched::new(line, headers, body, engine.policy())).await.is_err() {
@@ -240,20 +241,27 @@ impl Visit<'_> {
         Ok(original.is_none_or(|original| original.url == task.url))
     }
 
-    fn add_sitemaps(&mut self, change: &mut Change) {
+    async fn add_sitemaps(&mut self, change: &mut Change) -> Result<(), Halt> {
         let Shared { engine, frontier, .. } = self.crawl;
         let task = &change.settled[0].task;
-        let Some(robots) = self.host.documents.robots(&task.url, change.lines[0].time) else {
-            return;
-        };
         let origin = origin_of(&task.url);
+        let robots = match self.host.documents.robots(&task.url, change.lines[0].time) {
+            Some(robots) => robots,
+            None if self.host.documents.robots.has_dropped(origin) => {
+                let Some(robots) = engine.stored_robots(self.host, &task.url).await? else {
+                    return Ok(());
+                };
+                robots
+            }
+            None => return Ok(()),
+        };
         if robots.value.sitemaps().is_empty()
             || self
                 .sitemaps_queued
                 .iter()
                 .any(|(queued, expires)| queued == origin && *expires == robots.expires)
         {
-            return;
+            return Ok(());
         }
         let before = change.found.len();
         if task.found_by != FoundBy::Sitemap {
@@ -262,5 +270,6 @@ impl Visit<'_> {
         if change.found.len() > before {
             self.sitemaps_queued.push((origin.to_owned(), robots.expires));
         }
+        Ok(())
     }
 }

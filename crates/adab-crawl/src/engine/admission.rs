@@ -43,7 +43,11 @@ impl Engine {
                     found.is_looked_up = true;
                 }
                 Err(Need::Robots) => found.robots = Some(self.robots(&host, url, follow_up).await?),
-                Err(Need::Tdm) => found.tdm = Some(self.tdm(&host, url, follow_up).await?),
+                Err(Need::Tdm) => {
+                    // A large robots.txt must be free to leave memory while its host waits.
+                    found.robots = None;
+                    found.tdm = Some(self.tdm(&host, url, follow_up).await?);
+                }
                 Err(Need::Policy(url)) => {
                     let answer = Box::pin(self.policy_document(&url, follow_up)).await?;
                     found.policies.push((url, answer));

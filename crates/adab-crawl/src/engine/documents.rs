@@ -58,6 +58,39 @@ impl Engine {
         }
     }
 
+    /// The same from the store alone, for a caller that must not wait for the network.
+    pub(crate) async fn stored_robots(
+        &self,
+        host: &Host,
+        url: &Url,
+    ) -> Result<Option<Arc<Dated<RobotsFile>>>, Halt> {
+        let (start, mut known) = (Document::robots_url(url), Vec::<(Url, Answer)>::new());
+        loop {
+            let answer_of = |url: &Url| known.iter().find(|(asked, _)| asked == url);
+            match follow(&start, |url| answer_of(url).map(|(_, answer)| answer)) {
+                Trail::Ends(answer) => {
+                    let robots = RobotsFile::from_answer(&answer, self.policy());
+                    return Ok(Some(self.keep_robots(host, url, robots, &answer)));
+                }
+                Trail::Needs(url) => match self.stored_answer(Document::Robots, &url).await? {
+                    Some(answer) => known.push((url, answer)),
+                    None => return Ok(None),
+                },
+            }
+        }
+    }
+
+    fn keep_robots(
+        &self,
+        host: &Host,
+        url: &Url,
+        value: RobotsFile,
+        answer: &Answer,
+    ) -> Arc<Dated<RobotsFile>> {
+        let robots = Dated { value, expires: expiry(Document::Robots, answer) };
+        host.documents.robots.put(origin_of(url), robots, answer.kept.len(), &self.gate.memory)
+    }
+
     async fn load_robots(
         &self,
         host: &Host,
@@ -102,7 +135,7 @@ impl Engine {
             change.hosts.push(host.shared.clone());
             self.writer.post(change);
         }
-        Ok(host.documents.robots.put(origin_of(url), robots, expiry(Document::Robots, &answer)))
+        Ok(self.keep_robots(host, url, robots, &answer))
     }
 
     /// The TDMRep file in force for a URL of this host (U5).
@@ -126,16 +159,19 @@ impl Engine {
     ) -> Result<Arc<Dated<TdmFile>>, Halt> {
         let start = Document::tdmrep_url(url);
         let robots = self.robots(host, url, follow_up).await?;
-        if !robots.value.access(&start, false).is_granted() {
-            return Ok(host.documents.tdm.put(origin_of(url), TdmFile::default(), robots.expires));
-        }
-        let answer = self.document(Document::Tdmrep, &start, follow_up).await?;
-        // It also expires with robots.txt, which may then no longer allow it.
-        Ok(host.documents.tdm.put(
-            origin_of(url),
-            TdmFile::from_answer(&answer),
-            answer.expires().min(robots.expires),
-        ))
+        let (is_granted, robots_expire) =
+            (robots.value.access(&start, false).is_granted(), robots.expires);
+        // Thousands of hosts wait for their turn here at once.
+        drop(robots);
+        let (tdm, bytes) = if is_granted {
+            let answer = self.document(Document::Tdmrep, &start, follow_up).await?;
+            // It also expires with robots.txt, which may then no longer allow it.
+            let expires = answer.expires().min(robots_expire);
+            (Dated { value: TdmFile::from_answer(&answer), expires }, answer.kept.len())
+        } else {
+            (Dated { value: TdmFile::default(), expires: robots_expire }, 0)
+        };
+        Ok(host.documents.tdm.put(origin_of(url), tdm, bytes, &self.gate.memory))
     }
 
     /// Adds the terms of each policy and licence that the signals name (U6).
@@ -162,8 +198,13 @@ impl Engine {
             return Ok(policy);
         }
         let answer = self.document(Document::Policy, url, follow_up).await?;
-        let expires = answer.expires();
-        Ok(host.documents.policies.put(url.as_str(), answer, expires))
+        let (expires, bytes) = (answer.expires(), answer.kept.len());
+        Ok(host.documents.policies.put(
+            url.as_str(),
+            Dated { value: answer, expires },
+            bytes,
+            &self.gate.memory,
+        ))
     }
 
     /// The end of a document's trail of redirects. It is boxed because fetching a document needs robots.txt.
@@ -195,6 +236,7 @@ impl Engine {
         document: Document,
         url: &Url,
     ) -> Result<Option<Answer>, Halt> {
+        let _one_of_few = self.gate.memory.loading.acquire().await;
         let record =
             self.writer.record::<StoredAnswer>(&RecordKey::document(document, url)).await?;
         let holds = |(stored, _): &(StoredAnswer, _)| {
@@ -247,6 +289,7 @@ impl Engine {
             })
             .into_iter()
             .collect();
+        let _memory = received.content.memory.take();
         self.writer.commit(Change { records, state_records, ..received.into_change() }).await?;
         Ok(stored.answer)
     }

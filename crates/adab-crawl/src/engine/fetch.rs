@@ -4,18 +4,13 @@ use std::sync::Arc;
 
 use adab_folder::{Kind, Line, Outcome};
 use adab_policy::signals::content_type;
-use adab_policy::{Decision, Limit, Rule, Verdicts, judge, signals};
-use adab_scan::{Page, Wall};
-use adab_warc::coding::{self, DecodeError};
-use bytes::Bytes;
+use adab_policy::{Decision, Rule, Verdicts, host_of, judge, signals};
 use http::HeaderMap;
 use url::Url;
 
-use super::Engine;
+use super::{Content, Engine};
 use crate::error::Halt;
-use crate::gate::{
-    Checked, Ended, Exchange, Failure, Host, Payload, Refusal, Request, is_server_error,
-};
+use crate::gate::{Checked, Ended, Host, Refusal, Request, Share, is_server_error};
 use crate::store::Change;
 
 /// How often a URL is asked for while the network fails.
@@ -28,19 +23,6 @@ pub(crate) struct Received {
     pub(crate) sent_headers: HeaderMap,
     pub(crate) headers: HeaderMap,
     pub(crate) content: Content,
-}
-
-/// A body, read.
-#[derive(Default)]
-pub(crate) struct Content {
-    /// As it came.
-    pub(crate) payload: Bytes,
-    /// With its content coding undone.
-    pub(crate) body: Bytes,
-    /// Whether `body` is only the start, as it may be of robots.txt.
-    pub(crate) is_cut: bool,
-    pub(crate) page: Option<Page>,
-    pub(crate) wall: Option<Wall>,
 }
 
 impl Received {
@@ -112,78 +94,36 @@ impl Engine {
         }
     }
 
+    /// As [`Engine::fetch`]. A page that would have to wait for its policy, with no memory to wait in, is dropped, and
+    /// asked for again once the policy has been read.
+    pub(crate) async fn fetch_page(&self, request: &Request<'_>) -> Result<Received, Halt> {
+        let mut received = self.fetch(request).await?;
+        let bytes = received.content.memory.as_ref().map_or(0, Share::bytes);
+        if !received.succeeded() || !request.judged || self.gate.memory.waiting.has_room_for(bytes)
+        {
+            return Ok(received);
+        }
+        let of_the_site = received.line.signals.clone();
+        self.collect_signals(&mut received, request.url);
+        let mut signals = std::mem::replace(&mut received.line.signals, of_the_site);
+        let Some(wanted) = signals::next_document(&signals) else { return Ok(received) };
+        let host = self.gate.host(host_of(&wanted.url)).await?;
+        if host.documents.policies.get(wanted.url.as_str(), self.clock().now()).is_some() {
+            return Ok(received);
+        }
+        received.line.outcome = Outcome::Retry;
+        received.line.detail =
+            Some("there was no memory to hold it until its policy was read".into());
+        Box::pin(self.writer.commit(received.into_change())).await?;
+        self.read_terms(&mut signals, request.url, false).await?;
+        Box::pin(self.fetch(request)).await
+    }
+
     /// Logs that a URL's redirects go on too long, or in a loop (R8).
     pub(crate) async fn give_up_redirects(&self, mut line: Line) -> Result<Line, Halt> {
         line.refuse(Rule::Redirects);
         let change = Change { lines: vec![line], ..Change::default() };
         Ok(self.writer.commit(change).await?.swap_remove(0))
-    }
-
-    /// Reads a response's body within its kind's limit.
-    pub(crate) async fn read(&self, exchange: &mut Exchange<'_>, kind: Kind) -> Content {
-        let (limit, name) = self.size_limit(kind);
-        let payload = if kind == Kind::Robots {
-            // A coded body can be a little longer than what it holds.
-            exchange.read(limit + (64 << 10)).await
-        } else if exchange.declared_length().is_some_and(|length| length > limit as u64) {
-            exchange.fail(Failure::Limit(name));
-            Payload { bytes: Bytes::new(), is_whole: false }
-        } else {
-            exchange.read(limit).await
-        };
-        self.inspect(exchange, payload, kind)
-    }
-
-    fn size_limit(&self, kind: Kind) -> (usize, Limit) {
-        match kind {
-            Kind::Robots => (self.policy().robots_size(), Limit::PageSize),
-            Kind::Sitemap => (adab_scan::MAX_SITEMAP_BYTES, Limit::SitemapSize),
-            _ => (self.policy().limits.max_page_size, Limit::PageSize),
-        }
-    }
-
-    /// Decodes and scans a payload, and looks for a wall. What goes wrong is recorded in the exchange.
-    pub(crate) fn inspect(
-        &self,
-        exchange: &mut Exchange<'_>,
-        payload: Payload,
-        kind: Kind,
-    ) -> Content {
-        let Some((status, headers)) = exchange.head() else { return Content::default() };
-        let (limit, name) = self.size_limit(kind);
-        let decoded = match kind {
-            Kind::Robots => {
-                coding::decode_start(headers, &payload.bytes, limit).map_err(DecodeError::from)
-            }
-            _ if payload.is_whole => coding::decode(headers, &payload.bytes, limit),
-            _ => Err(DecodeError::TooLarge),
-        };
-        let (body, mut failure) = match decoded {
-            Ok(body) => (body, None),
-            Err(DecodeError::TooLarge) => (Bytes::new(), Some(Failure::Limit(name))),
-            Err(broken) => (Bytes::new(), Some(Failure::response(broken))),
-        };
-        let label = content_type(headers);
-        let scan = adab_scan::is_html(label, &body)
-            .then(|| adab_scan::scan(&body, label, self.policy().limits.max_links));
-        if let Some(Err(limit)) = scan.as_ref().filter(|_| kind.document().is_none()) {
-            failure.get_or_insert(Failure::Limit(Limit::Content(*limit)));
-        }
-        let mut page = scan.and_then(Result::ok);
-        if let Some(page) = &mut page {
-            page.links.add_refresh_header(headers);
-        }
-        let wall = adab_scan::recognise_wall(status, headers, &body, page.as_ref());
-        if let Some(failure) = failure {
-            exchange.fail(failure);
-        }
-        Content {
-            is_cut: kind == Kind::Robots && body.len() == limit,
-            payload: payload.bytes,
-            body,
-            page,
-            wall,
-        }
     }
 
     /// Adds a successful answer's own signals to its line.
@@ -197,6 +137,16 @@ impl Engine {
             url,
             self.policy(),
         ));
+        if signals::next_document(&line.signals).is_some() {
+            self.set_aside(content);
+        }
+    }
+
+    /// Takes content that is about to wait for other requests out of their way.
+    pub(crate) fn set_aside(&self, content: &mut Content) {
+        if let Some(share) = &mut content.memory {
+            share.move_to(&self.gate.memory.waiting);
+        }
     }
 
     /// Reads the documents that the line's signals name, and decides.

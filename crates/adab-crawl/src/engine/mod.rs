@@ -5,6 +5,7 @@
 mod admission;
 mod documents;
 mod fetch;
+mod reading;
 pub(crate) mod records;
 
 use std::path::Path;
@@ -15,7 +16,8 @@ use adab_policy::{Blocklist, DEFAULT_DELAY, Policy};
 use parking_lot::RwLock;
 use url::Url;
 
-pub(crate) use self::fetch::{Attempts, Content, Received};
+pub(crate) use self::fetch::{Attempts, Received};
+pub(crate) use self::reading::Content;
 use crate::error::Halt;
 use crate::gate::{Gate, Network};
 use crate::startup::{self, Backlog, Run, Started};

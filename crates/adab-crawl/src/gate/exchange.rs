@@ -11,14 +11,20 @@ use http::{HeaderMap, Method, header};
 use jiff::Timestamp;
 use tokio::sync::{MutexGuard, SemaphorePermit};
 
-use super::capacity::Capacity;
 use super::host::Idle;
+use super::memory::{Share, UpTo};
 use super::net::{self, Connection, Incoming, TimeLimit};
 use super::opening::Permit;
 use super::send_lock::SendGuard;
 use super::{Clearance, Failure, Gate, Host, Request};
 use crate::clock::Guard;
 use crate::store::Change;
+
+/// A body needs no share of the memory budget until it is this long.
+const FREE_BYTES: usize = 64 << 10;
+/// Past that it reserves its declared length up to the larger of these, or else the smaller.
+const USUAL_BYTES: usize = 512 << 10;
+const MOST_RESERVED: usize = 4 << 20;
 
 pub(crate) struct Exchange<'a> {
     gate: &'a Gate,
@@ -49,7 +55,8 @@ struct Turn<'a> {
     kept: MutexGuard<'a, Option<Idle>>,
     permit: Option<Permit<'a>>,
     ticket: Option<SemaphorePermit<'a>>,
-    room: Vec<SemaphorePermit<'a>>,
+    /// For the body, while it arrives.
+    memory: Share,
     /// After `kept`, so that a handover finds the turn free and can close the connection.
     _send_guard: Option<SendGuard<'a>>,
     _busy: Guard<'a>,
@@ -109,7 +116,7 @@ impl<'a> Exchange<'a> {
             kept,
             permit: None,
             ticket,
-            room: Vec::new(),
+            memory: Share::of(&gate.memory.receiving),
             _send_guard: send_guard,
             _busy: gate.clock.busy(),
         };
@@ -166,6 +173,10 @@ impl<'a> Exchange<'a> {
         self.failure.is_some()
     }
 
+    pub(crate) fn url(&self) -> &url::Url {
+        self.request.url
+    }
+
     /// The status and headers, if they came.
     pub(crate) fn head(&self) -> Option<(u16, &HeaderMap)> {
         self.response.as_ref().map(|response| (response.status, &response.headers))
@@ -213,11 +224,23 @@ impl<'a> Exchange<'a> {
             };
             let Some(chunk) = chunk else { break };
             body.extend_from_slice(&chunk);
-            if Capacity::lacks_room(body.len(), self.turn.room.len()) {
-                self.gate.capacity.room_for(body.len(), &mut self.turn.room).await;
+            if body.len() > FREE_BYTES.max(self.turn.memory.bytes()) {
+                self.make_room(body.len(), expected).await;
             }
         }
         Payload { bytes: body.freeze(), is_whole: self.is_read() }
+    }
+
+    /// New bodies leave room for those that have begun to grow, and large ones for small ones. A body is charged for
+    /// little more than has come of it, so a host that stalls takes next to nothing from the others.
+    async fn make_room(&mut self, length: usize, declared: usize) {
+        let (bytes, up_to) = match (self.turn.memory.bytes(), declared) {
+            (0, 0) => (USUAL_BYTES, UpTo::Half),
+            (0, ..=USUAL_BYTES) => (declared, UpTo::ThreeQuarters),
+            (0, _) => (declared.min(MOST_RESERVED), UpTo::Half),
+            _ => (length + USUAL_BYTES, UpTo::All),
+        };
+        self.turn.memory.resize(bytes.max(length), up_to).await;
     }
 
     /// Ends the exchange: applies the answer to the host's pace and stop, and gives the turn back.

@@ -6,6 +6,7 @@ mod documents;
 mod domain_pace;
 mod exchange;
 mod host;
+mod memory;
 mod net;
 mod opening;
 mod outage;
@@ -31,6 +32,8 @@ use self::domain_pace::Domains;
 pub(crate) use self::exchange::{Ended, Exchange, Payload, is_server_error};
 pub(crate) use self::host::Host;
 use self::host::Idle;
+use self::memory::Memory;
+pub(crate) use self::memory::{Share, UpTo};
 pub(crate) use self::net::Failure;
 use self::net::{Connector, Dns};
 use self::outage::Health;
@@ -52,6 +55,7 @@ pub(crate) struct Gate {
     crashed_before: Option<Timestamp>,
     lease: Option<Arc<Lease>>,
     hosts: Mutex<HashMap<String, Arc<OnceCell<Arc<Host>>>>>,
+    pub(crate) memory: Memory,
     capacity: Capacity,
     dns: Dns,
     connector: Connector,
@@ -63,6 +67,7 @@ pub(crate) struct Gate {
 
 /// The parts of a gate that the options alone decide, made first so that bad ones leave the folder untouched.
 pub(crate) struct Network {
+    memory: Memory,
     capacity: Capacity,
     dns: Dns,
     connector: Connector,
@@ -72,9 +77,11 @@ pub(crate) struct Network {
 
 impl Network {
     pub(crate) fn new(options: &Options) -> Result<Self, Error> {
-        let capacity = Capacity::new(options);
+        let memory = Memory::new(options.memory);
+        let capacity = Capacity::new(options, memory.requests);
         let dns = Dns::new(&options.network, (capacity.concurrency / 4).clamp(1, 128));
         Ok(Self {
+            memory,
             capacity,
             dns,
             connector: Connector::new(options)?,
@@ -93,7 +100,7 @@ impl Gate {
         crashed: bool,
         monitor: Monitor,
     ) -> Result<Self, Error> {
-        let Network { capacity, dns, connector, signer, clock } = network;
+        let Network { memory, capacity, dns, connector, signer, clock } = network;
         let user_agent =
             HeaderValue::from_str(settings.policy.identity.user_agent()).map_err(Error::input)?;
         let crashed_before = crashed.then(|| clock.now());
@@ -105,6 +112,7 @@ impl Gate {
             crashed_before,
             lease,
             hosts: Mutex::default(),
+            memory,
             capacity,
             dns,
             connector,
@@ -294,6 +302,7 @@ impl Gate {
             stays
         });
         self.capacity.forget_unused_addresses();
+        self.capacity.make_up_for_slow_requests();
         self.forget_rested_domains();
         self.monitor.set_waiting(waiting);
     }

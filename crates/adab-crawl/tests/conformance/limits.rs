@@ -238,3 +238,39 @@ fn c41_a_redirect_that_only_adds_a_session_id_is_followed() {
 
     assert_eq!(world.crawl(&[site.url("/")]).summary.stored(), 1);
 }
+
+#[test]
+fn a_small_memory_budget_loses_no_page_that_waits_for_its_policy() {
+    let mut world = World::new();
+    world.options.memory = 100_000_000;
+    let page = Reply::html(gzip(format!("<title>Long</title>{}", " ".repeat(5_000_000))))
+        .header("Content-Encoding", "gzip")
+        .header("tdm-reservation", "1")
+        .header("tdm-policy", "/policy.json");
+    let sites = world.sites(&[(); 3], |site, ()| _ = site.on("/", page.clone()));
+
+    let run = world.crawl_homes(&sites);
+
+    for site in &sites {
+        assert_eq!(pages_asked(site), ["/", "/policy.json", "/"]);
+        assert_eq!(run.verdict(&site.url("/")), "index_only tdm.reserved");
+    }
+}
+
+#[test]
+fn a_robots_txt_that_has_left_memory_still_binds_and_is_not_asked_for_again() {
+    let mut world = World::new();
+    world.options.memory = 100_000_000;
+    let robots =
+        format!("User-agent: *\nDisallow: /no\nSitemap: /map.xml\n{}", "#\n".repeat(240_000));
+    let sites = world.sites(&[(); 8], |site, ()| {
+        site.robots(robots.clone()).on("/", linking(&["/no"]));
+        site.on("/map.xml", sitemap(&[site.url("/listed")]));
+    });
+
+    world.crawl_homes(&sites);
+
+    for site in &sites {
+        assert_eq!(site.paths(), [ROBOTS, TDMREP, "/", "/map.xml", "/listed"]);
+    }
+}
