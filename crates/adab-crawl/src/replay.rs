@@ -120,8 +120,8 @@ impl Replay<'_> {
         let is_complete = self.learn(line, &mut task, &mut change);
         let fate = match fate(line) {
             _ if !is_of_this_run || !is_complete => QUEUED,
-            // Deciding it again costs no request, and the options may have changed.
-            Fate::SetAside(_) if line.sent_at.is_none() => QUEUED,
+            // A resume tries again what failed, and the options that set the rest aside may have changed.
+            Fate::SetAside(_) => QUEUED,
             fate => fate,
         };
         change.settled.push(Settled { task, fate });

@@ -17,12 +17,14 @@ type Released = BTreeMap<String, String>;
 pub struct Oracle {
     /// The log's whole lines so far.
     log: String,
-    /// The pages that were stored, and whose owners have never refused them.
+    /// The pages that were stored, and whose owners have not refused them since.
     must_have: BTreeSet<Page>,
     /// The pages whose refusal was heard, and has not been lifted by a later answer.
     must_lack: BTreeSet<Page>,
     ever_refused: BTreeSet<Page>,
     taken_down: BTreeSet<Page>,
+    /// The sites that were ever stopped, which only a refresh lifts.
+    stopped: BTreeSet<usize>,
     /// For a host, and for one path of it or any, a time and how long after it no request may come.
     quiet: Vec<(String, Option<&'static str>, SystemTime, Duration)>,
 }
@@ -31,6 +33,7 @@ impl Oracle {
     pub fn changed(&mut self, page: Page, stance: Stance) {
         if stance != Stance::Allowed {
             self.ever_refused.insert(page);
+self.must_have.remove(&page);
         }
     }
 
@@ -68,21 +71,25 @@ impl Oracle {
         let gave_a_refusal = matches!(line.status, Some(200 | 304 | 404))
             && matches!(stance, Stance::NoAi | Stance::NoIndex | Stance::Gone)
             && line.outcome != Outcome::Retry;
-        if gave_a_refusal || line.rule == Rule::RobotsDisallow {
+        if line.status == Some(403) {
+self.stopped.insert(page.site);
+}
+if gave_a_refusal || line.status == Some(403) || line.rule == Rule::RobotsDisallow {
             self.must_have.remove(&page);
             self.must_lack.insert(page);
         } else if line.is_record() && line.decision == Decision::Fetch {
             self.must_lack.remove(&page);
-            self.must_have.insert(page);
+            // A copy of robots.txt may be older or newer than the owner's stance.
+if !sites.history(page).contains(&Stance::Disallowed) {
+self.must_have.insert(page);
+}
         }
     }
 
     pub fn check_release(&self, sites: &Sites, released: &Released) {
         for page in Page::all() {
             let Some(text) = released.get(&sites.url(page)) else {
-                let may_lack = !self.must_have.contains(&page)
-                    || self.taken_down.contains(&page)
-                    || self.ever_refused.contains(&page);
+                let may_lack = !self.must_have.contains(&page) || self.taken_down.contains(&page);
                 assert!(may_lack, "{page:?} is lost");
                 continue;
             };
@@ -106,7 +113,8 @@ impl Oracle {
         self.check_release(sites, released);
         for page in Page::all().filter(|&page| self.is_in_reach(page)) {
             let is_there = released.contains_key(&sites.url(page));
-            assert!(is_there || self.ever_refused.contains(&page), "{page:?} was never fetched");
+let may_lack = self.ever_refused.contains(&page) || self.stopped.contains(&page.site);
+            assert!(is_there || may_lack, "{page:?} was never fetched");
         }
     }
 

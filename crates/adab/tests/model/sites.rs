@@ -67,12 +67,14 @@ pub enum Health {
     HangsUp,
     /// The next page is answered with a `Retry-After`.
     BusyOnce,
+    /// One page answers 403, which stops the host.
+    Forbids,
 }
 
 impl Health {
     pub fn random(random: &mut Rng) -> Self {
         use Health::*;
-        random.choice([Well, BadGateway, PagesFail, TdmrepFails, HangsUp, BusyOnce]).unwrap()
+        random.choice([Well, BadGateway, PagesFail, TdmrepFails, HangsUp, BusyOnce, Forbids]).unwrap()
     }
 }
 
@@ -90,7 +92,8 @@ impl Script {
         match (self.health[site], number) {
             (Health::BadGateway, _) | (Health::PagesFail, Some(_)) => Reply::status(502),
             (Health::TdmrepFails, None) if !is_robots => Reply::status(502),
-            (Health::HangsUp, _) => Reply::raw(""),
+            (Health::Forbids, Some(2)) => Reply::status(403),
+(Health::HangsUp, _) => Reply::raw(""),
             (Health::BusyOnce, Some(_)) => {
                 self.health[site] = Health::Well;
                 Reply::status(429).header("Retry-After", RETRY_AFTER.as_secs().to_string())
