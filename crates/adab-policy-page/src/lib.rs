@@ -204,9 +204,7 @@ pub fn publish(
         let path = out.join(name);
         let folder = path.parent().unwrap_or(out);
         fs::create_dir_all(folder).map_err(failure_at(folder))?;
-        let aside = folder.join(".policy.new");
-        fs::write(&aside, text)
-            .and_then(|()| fs::rename(&aside, &path))
+        adab_io::replace_file(&path, |file| file.write_all(text.as_bytes()))
             .map_err(failure_at(&path))?;
         files.push(path);
     }
@@ -225,9 +223,8 @@ fn read_earlier(path: &Path) -> Result<Option<Earlier>, PolicyPageError> {
         .map_err(|error| unusable(error.to_string()))?;
     let earlier: Earlier =
         serde_json::from_str(&text).map_err(|error| unusable(error.to_string()))?;
-    if earlier.format > FORMAT {
-        return Err(unusable(format!("it is in format {}, from a newer adab", earlier.format)));
-    }
+    adab_io::check_format("it", earlier.format, FORMAT)
+        .map_err(|error| unusable(error.to_string()))?;
     Ok(Some(earlier))
 }
 

@@ -63,7 +63,7 @@ pub(crate) enum Cause {
     #[error("its rows cannot be written to {0}: {1}")]
     Write(String, io::Error),
     #[error("this is {0}; save it as CSV, JSON Lines or plain text, in UTF-8")]
-    Unsupported(&'static str),
+    Unsupported(String),
     #[cfg(not(feature = "parquet"))]
     #[error("this is a Parquet file, and this build lacks the `parquet` feature")]
     ParquetLeftOut,

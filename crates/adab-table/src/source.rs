@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
+use adab_io::Packing;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
@@ -13,12 +14,9 @@ use crate::text::TextTable;
 
 pub(crate) type Stream = Box<dyn Read + Send>;
 
-const UNSUPPORTED: [(&[u8], &str); 10] = [
+const UNSUPPORTED: [(&[u8], &str); 7] = [
     (b"PK\x03\x04", "a spreadsheet (.xlsx, .ods) or another zip archive"),
     (b"\xD0\xCF\x11\xE0", "an Excel or Word file"),
-    (b"\x28\xB5\x2F\xFD", "compressed with zstd, and only gzip is read"),
-    (b"\xFD7zXZ", "compressed with xz, and only gzip is read"),
-    (b"BZh9", "compressed with bzip2, and only gzip is read"),
     (b"%PDF-", "a PDF file"),
     (b"{\\rtf", "rich text (RTF)"),
     (b"WARC/", "a WARC file"),
@@ -37,9 +35,15 @@ pub(crate) fn open(path: &Path, wanted: Wanted<'_>) -> Result<Table, Fault> {
     let stream: Stream =
         if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let (mut head, mut stream) = peek(stream)?;
-    let gzipped = head.starts_with(b"\x1F\x8B");
+    let gzipped = Packing::of(&head) == Some(Packing::Gzip);
     if gzipped {
         (head, stream) = peek(Box::new(MultiGzDecoder::new(stream)))?;
+    }
+    if let Some(packing @ (Packing::Zstd | Packing::Xz | Packing::Bzip2)) = Packing::of(&head) {
+        return Err(Cause::Unsupported(format!(
+            "compressed with {packing}, and only gzip is read"
+        ))
+        .into());
     }
     if head.starts_with(b"PAR1") {
         return open_parquet(
@@ -53,11 +57,13 @@ pub(crate) fn open(path: &Path, wanted: Wanted<'_>) -> Result<Table, Fault> {
     let starts_with =
         |magic: &[u8]| head.get(..magic.len()).is_some_and(|h| h.eq_ignore_ascii_case(magic));
     if let Some((_, kind)) = UNSUPPORTED.iter().find(|(magic, _)| starts_with(magic)) {
-        return Err(Cause::Unsupported(kind).into());
+        return Err(Cause::Unsupported((*kind).to_owned()).into());
     }
     let controls = head.iter().filter(|&&byte| byte < b' ' && !byte.is_ascii_whitespace()).count();
     if controls > 2 && controls * 20 > head.len() {
-        return Err(Cause::Unsupported("binary data, or UTF-16 without a byte order mark").into());
+        return Err(
+            Cause::Unsupported("binary data, or UTF-16 without a byte order mark".into()).into()
+        );
     }
     let named_as_table = path.file_name().is_some_and(|name| {
         name.to_string_lossy().to_lowercase().trim_end_matches(".gz").ends_with(".csv")

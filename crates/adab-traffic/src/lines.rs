@@ -2,24 +2,23 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
+use adab_io::Packing;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
 /// Servers refuse requests far shorter than this.
 pub const MAX_LINE: usize = 1 << 20;
 
-const OTHER_ARCHIVES: [(&[u8], &str); 4] =
-    [(b"\x28\xB5\x2F\xFD", "zstd"), (b"\xFD7zXZ", "xz"), (b"BZh", "bzip2"), (b"PK\x03\x04", "zip")];
-
 /// The text of a log, unzipped if it starts as gzip does.
 pub fn open<'a>(mut source: impl Read + 'a) -> io::Result<impl BufRead + 'a> {
     let mut start = Vec::new();
     source.by_ref().take(6).read_to_end(&mut start)?;
-    if let Some((_, name)) = OTHER_ARCHIVES.iter().find(|(magic, _)| start.starts_with(magic)) {
+    let packing = Packing::of(&start);
+    if let Some(name) = packing.filter(|&packing| packing != Packing::Gzip) {
         let advice = format!("it is packed with {name}: unpack it, or pipe it to `adab logs -`");
         return Err(io::Error::new(io::ErrorKind::InvalidData, advice));
     }
-    let gzipped = start.starts_with(b"\x1F\x8B");
+    let gzipped = packing.is_some();
     let source = io::Cursor::new(start).chain(source);
     let bytes: Box<dyn Read> =
         if gzipped { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) };

@@ -220,7 +220,7 @@ impl Visit {
     }
 
     fn resolved(&self, is_wanted: impl Fn(&Link<'_>) -> bool) -> impl Iterator<Item = Url> {
-        let base = self.page.as_ref().and_then(|page| self.url.join(page.base.as_ref()?).ok());
+        let base = self.page.as_ref().map(|page| page.base_url(&self.url));
         let links =
             self.page.iter().flat_map(|page| page.links.iter().map(|it| (it, page.encoding)));
         links.filter(move |(link, _)| is_wanted(link)).filter_map(move |(link, encoding)| {

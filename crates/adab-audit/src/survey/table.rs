@@ -96,9 +96,9 @@ fn each_row(path: &Path, mut visit: impl FnMut(HostRow) -> Result<(), Error>) ->
         let line = line.map_err(FolderError::io(path))?;
         match serde_json::from_slice::<HostRow>(&line) {
             Ok(row) if row.version == VERSION => visit(row)?,
-            _ if serde_json::from_slice(&line).is_ok_and(|it: Versioned| it.version > VERSION) => {
-                let path = path.display();
-                return Err(Error::Input(format!("{path} was written by a newer adab")));
+            _ if let Ok(Versioned { version }) = serde_json::from_slice(&line) => {
+                adab_io::check_format(path.display(), version, VERSION)
+                    .map_err(|error| Error::Input(error.to_string()))?;
             }
             _ => {}
         }

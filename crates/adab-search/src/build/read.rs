@@ -1,7 +1,6 @@
 //! Reads pages from the archive into the index, on every core.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::thread;
 
 use adab_extract::{Extract, Link};
 use adab_folder::{Archive, Usable};
@@ -62,12 +61,7 @@ pub(super) fn pages(
             }
             Ok(())
         };
-        thread::scope(|scope| {
-            let workers: Vec<_> = (0..threads()).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().try_for_each(|worker| {
-                worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            })
-        })?;
+        adab_io::on_threads(threads(), work)?;
         writer.end_segments()?;
     }
     Ok(all_attributes.into_inner())

@@ -10,16 +10,14 @@ use std::sync::Arc;
 
 use adab_folder::{Line, Outcome, Output, Settings};
 use adab_policy::{Answer, Document, RobotsFile, TdmFile, Trail, follow, origin_of};
-use foldhash::HashMap;
 use foldhash::quality::FixedState;
 use jiff::Timestamp;
-use parking_lot::Mutex;
 use url::Url;
 
 use crate::line::is_crawl_delay_stop;
 
 /// About how much memory the parsed documents of one kind may take.
-const CACHE_BYTES: usize = 48 << 20;
+const CACHE_BYTES: u64 = 48 << 20;
 const OFFSET_BITS: u32 = 48;
 
 #[derive(Default)]
@@ -69,11 +67,20 @@ pub(super) struct InForce<T> {
 
 pub(super) type Found<T> = Result<Arc<InForce<T>>, Lack>;
 
-/// Parsed documents, by origin or URL and by settings, each with the microseconds in which it was the latest.
-type Entries<T> = HashMap<u64, (Range<i64>, Found<T>)>;
+/// Parsed documents, by origin or URL and by settings.
+struct Cache<T>(quick_cache::sync::Cache<u64, Cached<T>, ByBytes>);
 
-/// Entries, and about how many bytes they take.
-struct Cache<T>(Mutex<(Entries<T>, usize)>);
+/// A document, the microseconds in which it was the latest, and about how many bytes it takes.
+type Cached<T> = (Range<i64>, Found<T>, usize);
+
+#[derive(Clone)]
+struct ByBytes;
+
+impl<T> quick_cache::Weighter<u64, Cached<T>> for ByBytes {
+    fn weight(&self, _: &u64, (_, _, bytes): &Cached<T>) -> u64 {
+        *bytes as u64
+    }
+}
 
 pub(super) struct Documents<'a> {
     output: &'a Output,
@@ -85,7 +92,8 @@ pub(super) struct Documents<'a> {
 
 impl<T> Cache<T> {
     fn new() -> Self {
-        Self(Mutex::default())
+        // Few enough shards that the largest robots.txt fits in one.
+        Self(quick_cache::sync::Cache::with_weighter(256, CACHE_BYTES, ByBytes))
     }
 
     fn get(
@@ -96,22 +104,16 @@ impl<T> Cache<T> {
         parse: impl FnOnce(Answer) -> T,
     ) -> Found<T> {
         let key = FixedState::default().hash_one(key);
-        if let Some((span, found)) = self.0.lock().0.get(&key)
+        if let Some((span, found, _)) = self.0.get(&key)
             && span.contains(&at.as_microsecond())
         {
-            return found.clone();
+            return found;
         }
         let (span, answer) = load();
         let weight = 400 + answer.as_ref().map_or(0, |answer| answer.kept.len() * 4);
         let found = answer
             .map(|answer| Arc::new(InForce { expires: answer.expires(), value: parse(answer) }));
-        let (entries, size) = &mut *self.0.lock();
-        if *size > CACHE_BYTES {
-            entries.clear();
-            *size = 0;
-        }
-        *size += weight;
-        entries.insert(key, (span, found.clone()));
+        self.0.insert(key, (span, found.clone(), weight));
         found
     }
 }

@@ -57,11 +57,7 @@ impl Pass<'_> {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         for folder in 0..self.output.folders().len() {
             let log = Mutex::new(self.output.log(folder)?);
-            let work = || Worker::new(self, folder).run(&log, &harvest);
-            std::thread::scope(|scope| {
-                let threads: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
-                threads.into_iter().try_for_each(super::joined)
-            })?;
+            adab_io::on_threads(cores, || Worker::new(self, folder).run(&log, &harvest))?;
         }
         let mut harvest = harvest.into_inner();
         harvest.revisits.sort_unstable();

@@ -17,9 +17,8 @@ mod tail;
 mod takedowns;
 mod timeline;
 
-use std::thread::ScopedJoinHandle;
-
 use adab_folder::{Chain, FolderError, Output};
+use adab_io::joined;
 
 use self::chain::{Followed, Gathered, follow_log};
 use self::documents::Documents;
@@ -118,8 +117,4 @@ fn list_warcs(output: &Output) -> Result<Warcs, FolderError> {
     }
     warcs.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(Warcs(warcs))
-}
-
-fn joined<T>(thread: ScopedJoinHandle<'_, T>) -> T {
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -85,7 +85,8 @@ fn an_older_state_loses_no_page_and_no_opt_out_and_repeats_no_request() {
 
 #[test]
 fn the_command_that_the_error_names_rebuilds_a_missing_or_damaged_state() {
-    let damages: [fn(Vec<u8>) -> Option<Vec<u8>>; 4] = [
+    type Damage = fn(Vec<u8>) -> Option<Vec<u8>>;
+    let damages: [Damage; 4] = [
         |_| None,
         |_| Some(Vec::new()),
         |bytes| Some(vec![b'x'; bytes.len()]),

@@ -33,7 +33,7 @@ impl Oracle {
     pub fn changed(&mut self, page: Page, stance: Stance) {
         if stance != Stance::Allowed {
             self.ever_refused.insert(page);
-self.must_have.remove(&page);
+            self.must_have.remove(&page);
         }
     }
 
@@ -72,17 +72,17 @@ self.must_have.remove(&page);
             && matches!(stance, Stance::NoAi | Stance::NoIndex | Stance::Gone)
             && line.outcome != Outcome::Retry;
         if line.status == Some(403) {
-self.stopped.insert(page.site);
-}
-if gave_a_refusal || line.status == Some(403) || line.rule == Rule::RobotsDisallow {
+            self.stopped.insert(page.site);
+        }
+        if gave_a_refusal || line.status == Some(403) || line.rule == Rule::RobotsDisallow {
             self.must_have.remove(&page);
             self.must_lack.insert(page);
         } else if line.is_record() && line.decision == Decision::Fetch {
             self.must_lack.remove(&page);
             // A copy of robots.txt may be older or newer than the owner's stance.
-if !sites.history(page).contains(&Stance::Disallowed) {
-self.must_have.insert(page);
-}
+            if !sites.history(page).contains(&Stance::Disallowed) {
+                self.must_have.insert(page);
+            }
         }
     }
 
@@ -113,7 +113,7 @@ self.must_have.insert(page);
         self.check_release(sites, released);
         for page in Page::all().filter(|&page| self.is_in_reach(page)) {
             let is_there = released.contains_key(&sites.url(page));
-let may_lack = self.ever_refused.contains(&page) || self.stopped.contains(&page.site);
+            let may_lack = self.ever_refused.contains(&page) || self.stopped.contains(&page.site);
             assert!(is_there || may_lack, "{page:?} was never fetched");
         }
     }

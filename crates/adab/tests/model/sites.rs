@@ -74,7 +74,9 @@ pub enum Health {
 impl Health {
     pub fn random(random: &mut Rng) -> Self {
         use Health::*;
-        random.choice([Well, BadGateway, PagesFail, TdmrepFails, HangsUp, BusyOnce, Forbids]).unwrap()
+        random
+            .choice([Well, BadGateway, PagesFail, TdmrepFails, HangsUp, BusyOnce, Forbids])
+            .unwrap()
     }
 }
 
@@ -93,7 +95,7 @@ impl Script {
             (Health::BadGateway, _) | (Health::PagesFail, Some(_)) => Reply::status(502),
             (Health::TdmrepFails, None) if !is_robots => Reply::status(502),
             (Health::Forbids, Some(2)) => Reply::status(403),
-(Health::HangsUp, _) => Reply::raw(""),
+            (Health::HangsUp, _) => Reply::raw(""),
             (Health::BusyOnce, Some(_)) => {
                 self.health[site] = Health::Well;
                 Reply::status(429).header("Retry-After", RETRY_AFTER.as_secs().to_string())
