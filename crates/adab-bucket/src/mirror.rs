@@ -79,6 +79,9 @@ impl Mirror {
             let is_warc = file
                 .strip_prefix("warc/")
                 .is_some_and(|warc| warc.ends_with(".warc.gz") && !warc.contains('/'));
+            let is_checkpoint = file
+                .split_once('/')
+                .is_some_and(|(folder, name)| folder == Folder::CHECKPOINTS && !name.contains('/'));
             if let Some(start) = Folder::segment_start(file).filter(|_| part >= Part::Logs) {
                 segments.push((
                     format!("{worker}/signals.jsonl"),
@@ -87,7 +90,7 @@ impl Mirror {
                     name,
                 ));
             } else if matches!(file, "settings.jsonl" | "takedowns.jsonl")
-                || (is_warc && part == Part::Everything)
+                || ((is_warc || is_checkpoint) && part == Part::Everything)
             {
                 mirror.append(&name, &name)?;
             }

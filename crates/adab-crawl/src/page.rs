@@ -70,6 +70,7 @@ impl Handler<'_> {
         request.objection = objection;
         request.redirected = !task.route.redirects.is_empty();
         request.inherited.extend(task.no_image_ai.then(Signal::no_image_ai));
+        request.inherited.extend(task.route.item_terms.as_deref().cloned());
 
         let revisit = match &task.previous {
             Some(previous) => Box::pin(self.plan_revisit(&request, previous, task.lastmod)).await?,

@@ -1,8 +1,11 @@
 //! A registered feed's enclosures, and nothing else that it links to (B4).
 
+use std::collections::BTreeMap;
+
 use adab_folder::{Line, Outcome};
-use adab_policy::{Validators, normalise};
-use adab_scan::EntryKind;
+use adab_policy::signals::in_feed_item;
+use adab_policy::{Signal, Validators, normalise};
+use adab_scan::{EntryKind, Sitemap};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -16,10 +19,39 @@ use crate::store::{Change, RecordKey};
 struct Feed {
     validators: Validators,
     enclosures: Vec<Url>,
+    /// The terms of the RSL licences in their items (U14).
+    #[serde(default)]
+    terms: BTreeMap<Url, Signal>,
+}
+
+/// A file of a feed, and what its item says of its use.
+pub(super) struct Enclosure {
+    pub(super) url: Url,
+    pub(super) terms: Option<Signal>,
+}
+
+impl Feed {
+    fn new(sitemap: &Sitemap, base: &Url, validators: Validators) -> Self {
+        let mut feed = Self { validators, enclosures: Vec::new(), terms: BTreeMap::new() };
+        for entry in sitemap.entries.iter().filter(|entry| entry.kind == EntryKind::Enclosure) {
+            let Some(url) = base.join(&entry.loc).ok().and_then(normalise) else { continue };
+            feed.terms.extend(in_feed_item(entry, &url).map(|terms| (url.clone(), terms)));
+            feed.enclosures.push(url);
+        }
+        feed
+    }
+
+    fn into_enclosures(self) -> Vec<Enclosure> {
+        let with_terms = |url| Enclosure { terms: self.terms.get(&url).cloned(), url };
+        self.enclosures.into_iter().map(with_terms).collect()
+    }
 }
 
 /// Asks for a feed, conditionally if it is known (P9), and logs that.
-pub(super) async fn read(engine: &Engine, request: &Request<'_>) -> Result<(Line, Vec<Url>), Halt> {
+pub(super) async fn read(
+    engine: &Engine,
+    request: &Request<'_>,
+) -> Result<(Line, Vec<Enclosure>), Halt> {
     let key = RecordKey::feed(request.url);
     let known = engine.writer.record::<Feed>(&key).await?.map(|(feed, _)| feed);
     let conditions = known.as_ref().map(|feed| feed.validators.conditions()).unwrap_or_default();
@@ -30,16 +62,10 @@ pub(super) async fn read(engine: &Engine, request: &Request<'_>) -> Result<(Line
     if received.succeeded() {
         match adab_scan::read_sitemap(&received.content.body) {
             Ok(read) => {
-                let entries =
-                    read.entries.iter().filter(|entry| entry.kind == EntryKind::Enclosure);
-                let urls =
-                    entries.filter_map(|entry| normalise(request.url.join(&entry.loc).ok()?));
                 let validators = Validators::read(&received.headers, received.line.time);
-                state_records = Change::recording(
-                    key,
-                    feed.insert(Feed { validators, enclosures: urls.collect() }),
-                )
-                .state_records;
+                state_records =
+                    Change::recording(key, feed.insert(Feed::new(&read, request.url, validators)))
+                        .state_records;
             }
             Err(error) => received.line.fail(error),
         }
@@ -49,5 +75,5 @@ pub(super) async fn read(engine: &Engine, request: &Request<'_>) -> Result<(Line
         .commit(Change { state_records, ..received.into_change() })
         .await?
         .swap_remove(0);
-    Ok((line, feed.map(|feed| feed.enclosures).unwrap_or_default()))
+    Ok((line, feed.map(Feed::into_enclosures).unwrap_or_default()))
 }

@@ -166,10 +166,10 @@ impl Job<'_> {
         }
         for (url, sha256) in wanted {
             match self.listing {
-                Listing::OfferedBy(_) => self.file(url, sha256.as_deref()).await?,
+                Listing::OfferedBy(_) => self.file(url, sha256.as_deref(), None).await?,
                 Listing::RegisteredBy(_) => {
                     for enclosure in self.enclosures(url).await? {
-                        self.file(&enclosure, None).await?;
+                        self.file(&enclosure.url, None, enclosure.terms).await?;
                     }
                 }
             }
@@ -177,10 +177,10 @@ impl Job<'_> {
         Ok(())
     }
 
-    async fn enclosures(&mut self, feed: &Url) -> Result<Vec<Url>, Ending> {
+    async fn enclosures(&mut self, feed: &Url) -> Result<Vec<feed::Enclosure>, Ending> {
         let mut entries = Vec::new();
         let line = self
-            .follow(feed, Kind::Sitemap, async |request| {
+            .follow(feed, Kind::Sitemap, None, async |request| {
                 let line;
                 (line, entries) = feed::read(self.engine, request).await?;
                 Ok(line)
@@ -190,11 +190,16 @@ impl Job<'_> {
         if line.decision != Decision::Fetch || !was_read {
             self.files.push(ListedFile::of(feed, &line, false));
         }
-        entries.retain(|url| self.patterns.admit(url));
+        entries.retain(|enclosure| self.patterns.admit(&enclosure.url));
         Ok(entries)
     }
 
-    async fn file(&mut self, listed: &Url, sha256: Option<&str>) -> Result<(), Ending> {
+    async fn file(
+        &mut self,
+        listed: &Url,
+        sha256: Option<&str>,
+        item_terms: Option<Signal>,
+    ) -> Result<(), Ending> {
         if !self.seen.insert(listed.clone()) {
             return Ok(());
         }
@@ -217,8 +222,9 @@ impl Job<'_> {
             return Ok(());
         }
         let mut transfer = Transfer::new(engine, folder, listed, sha256, state);
-        let line =
-            self.follow(listed, Kind::File, async |request| transfer.run(request).await).await;
+        let line = self
+            .follow(listed, Kind::File, item_terms, async |request| transfer.run(request).await)
+            .await;
         engine.monitor.set_transfer(None);
         let line = line?;
         leftover::erase_if_refused(engine, transfer.partial).await?;
@@ -231,11 +237,13 @@ impl Job<'_> {
         &self,
         listed: &Url,
         kind: Kind,
+        item_terms: Option<Signal>,
         mut fetch: impl AsyncFnMut(&Request<'_>) -> Result<Line, Ending>,
     ) -> Result<Line, Ending> {
         let engine = self.engine;
-        let (mut url, mut redirects, mut inherited) =
-            (listed.clone(), Redirects::default(), Vec::new());
+        let mut url = listed.clone();
+        let mut redirects = Redirects::default();
+        let mut inherited = Vec::from_iter(item_terms);
         loop {
             let line = fetch(&Request {
                 listing: Some(self.listing),

@@ -123,7 +123,9 @@ impl Frontier {
         if redirects.iter().any(|url| Task::new(url.clone(), from.found_by, 0).key == task.key) {
             task.key = TaskKey::spelling(target);
         }
-        let route = Route { redirects, nesting: from.route.nesting, ..Route::default() };
+        let item_terms = from.route.item_terms.clone();
+        let route =
+            Route { redirects, nesting: from.route.nesting, item_terms, ..Route::default() };
         change.found.push(Task { route, no_image_ai: from.no_image_ai, ..task });
         true
     }

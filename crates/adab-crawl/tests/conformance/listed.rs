@@ -204,3 +204,30 @@ fn b4_include_and_exclude_pick_among_the_enclosures() {
     assert_eq!(pages_asked(&site), ["/feed.xml", "/1.mp3"]);
     assert_eq!(run.files.len(), 1);
 }
+
+#[test]
+fn u14_a_licence_in_a_feeds_item_covers_its_page_and_its_enclosure() {
+    let licence = "<rsl:content url=''><rsl:license><rsl:prohibits>ai-train</rsl:prohibits></rsl:license></rsl:content>";
+    let items = format!(
+        "<rss xmlns:rsl='https://rslstandard.org/rsl'><channel>\
+         <item><link>/1</link><enclosure url='/1.mp3'/>{licence}</item>\
+         <item><link>/2</link><enclosure url='/2.mp3'/></item></channel></rss>"
+    );
+    for ending in ["", ".mp3"] {
+        let mut world = World::new();
+        let site = world.site("a.example");
+        site.on("/feed.xml", Reply::of("application/rss+xml", items.clone()))
+            .on(&format!("/1{ending}"), Reply::redirect("/moved"))
+            .on("/moved", marked(""))
+            .on(&format!("/2{ending}"), plain());
+
+        let run = match ending {
+            "" => world.crawl(&[site.url("/feed.xml")]),
+            _ => download_feed(&world, &site),
+        };
+
+        assert_eq!(run.verdict(&site.url("/moved")), "index_only rsl.restricted", "{ending}");
+        assert_eq!(run.verdict(&site.url(&format!("/2{ending}"))), "fetch allowed", "{ending}");
+        assert!(!world.holds(MARKER));
+    }
+}
