@@ -12,6 +12,9 @@ use super::{Fingerprints, Role};
 /// What stands in the place of a passage that was cut out of a line.
 const GAP: &str = "[…]";
 
+/// The most words that two short pages may share for being made from one template.
+const LONGEST_TEMPLATE: usize = 30;
+
 /// The text that one site's other pages may not show.
 #[derive(Clone, Debug, Default)]
 pub struct RefusedText {
@@ -35,6 +38,8 @@ pub struct Passages {
     pub words: usize,
     /// How many words the rest of the text has.
     pub other_words: usize,
+    /// Whether any is all of a refused page's text.
+    pub has_whole_text: bool,
     /// Whether any is from a page that was taken down.
     pub is_taken_down: bool,
 }
@@ -74,8 +79,16 @@ impl RefusedText {
                 hashes.filter(|hash| self.windows.contains_key(hash)).collect();
             held.into_iter().for_each(|hash| *holders.entry(hash).or_default() += 1);
         }
-        // Two pages may both quote an article, so two count only where the site has no others.
-        let least = if sample.len() == 2 { 2 } else { (sample.len() / 2 + 1).max(3) };
+        let is_stub = |text: &str| {
+            let shared = self.find(text);
+            shared.are_most() && shared.words <= LONGEST_TEMPLATE && !shared.has_whole_text
+        };
+        // A page or two may well quote an article, so they count only where the site has no others.
+        let least = match sample {
+            [only] if is_stub(only.as_ref()) => 1,
+            [_, _] => 2,
+            _ => (sample.len() / 2 + 1).max(3),
+        };
         for (hash, _) in holders.iter().filter(|(_, count)| **count >= least) {
             self.windows.remove(hash);
         }
@@ -127,6 +140,7 @@ impl RefusedText {
             passages.words +=
                 words[span.clone()].iter().filter(|it| it.bytes.start >= reached).count();
             passages.is_taken_down |= run.is_taken_down;
+            passages.has_whole_text |= run.opens_text && run.closes_text;
             let before = span.start.checked_sub(1).map(|index| words[index].bytes.start);
             match passages.ranges.last_mut() {
                 Some(last) if before.is_none_or(|before| before < last.end) => {

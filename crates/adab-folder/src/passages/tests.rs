@@ -36,6 +36,18 @@ fn u17_escaped_html_in_a_feed_or_an_api_is_read() {
     assert_eq!(refusing(PLAIN).find(&text).other_words, 0);
 }
 
+#[test]
+fn u17_only_what_most_pages_hold_is_spared() {
+    let holder = format!("{}\n{PLAIN}", "Words of its own. ".repeat(20));
+    for (holders, others, is_spared) in
+        [(1, 0, false), (2, 0, true), (2, 1, false), (3, 3, false), (4, 3, true)]
+    {
+        let mut refused = refusing(PLAIN);
+        refused.spare_boilerplate(&[vec![&*holder; holders], vec!["Other."; others]].concat());
+        assert_eq!(refused.is_empty(), is_spared, "{holders} of {}", holders + others);
+    }
+}
+
 /// Stored fingerprints must match in every later release.
 #[test]
 fn the_hashes_never_change() {

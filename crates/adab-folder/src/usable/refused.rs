@@ -16,7 +16,7 @@ use crate::{Archive, Entry, FolderError, Line, Output, StoredPage, page_key};
 
 /// How many of a site's pages are read to tell what it repeats on most of them.
 const SAMPLE_PAGES: usize = 24;
-/// A page with fewer words of its own is a copy, and says nothing about what the site repeats.
+/// A page with a whole refused text and fewer words of its own is a copy, and says nothing about what the site repeats.
 const FEWEST_OWN_WORDS: usize = 13;
 
 /// What the first pass over the standing lines learns.
@@ -158,7 +158,7 @@ impl Sample {
         for body in self.0.values().filter_map(|page| page.load(archive).ok().flatten()) {
             let Some(page) = body.extract() else { continue };
             let passages = refused.find(&page.text);
-            let is_copy = passages.words > 0 && passages.other_words < FEWEST_OWN_WORDS;
+            let is_copy = passages.has_whole_text && passages.other_words < FEWEST_OWN_WORDS;
             if !is_copy && Role::of(&page, body.url()) == Role::Original && !body.is_alias(&page) {
                 texts.extend(body.loose_text());
             }

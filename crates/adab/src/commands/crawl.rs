@@ -58,6 +58,10 @@ fn turnover(out: &Path, since: jiff::Timestamp) -> Option<Turnover> {
     output.turnover_since(since).ok()
 }
 
+fn takedowns_length(out: &Path) -> Option<u64> {
+    Some(adab_folder::Folder::at(out).takedowns_path().metadata().ok()?.len())
+}
+
 impl Args {
     pub fn run(mut self) -> Ending {
         let options = &mut self.crawl.options;
@@ -80,8 +84,16 @@ impl Args {
         let started = std::time::Instant::now();
         let started_at = jiff::Timestamp::now();
         let monitor = crawl.monitor();
+        let takedowns = takedowns_length(&self.out);
         let summary = run_watched(&monitor, self.crawl.reporting, crawl.run())?;
         let Progress { left_out, queue, .. } = monitor.progress();
+        if takedowns_length(&self.out) != takedowns {
+            // A takedown that came meanwhile could not write to the state, nor add to the log.
+            let failures = super::takedown::take_down(&self.out, Vec::new(), None)?.failures;
+            failures
+                .iter()
+                .for_each(|failure| eprintln!("adab: a takedown is unfinished: {failure}"));
+        }
         let turnover = if refresh { turnover(&self.out, started_at) } else { None };
         let outage = summary.outage;
         let mut out = io::stdout().lock();
