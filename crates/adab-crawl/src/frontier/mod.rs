@@ -46,9 +46,10 @@ impl Frontier {
         })
     }
 
-    /// A URL past the limit is never requested, so the state and the log get only enough of it to show that.
+    /// A URL past the limit is never requested, so the state and the log get only the start of a huge one.
     fn shortened(&self, url: Url) -> Url {
-        let start = url.as_str().get(..self.max_url_length.saturating_add(16));
+        const LONGEST_LOGGED: usize = 16 << 10;
+        let start = url.as_str().get(..self.max_url_length.saturating_add(16).max(LONGEST_LOGGED));
         start.and_then(|start| Url::parse(start).ok()).unwrap_or(url)
     }
 

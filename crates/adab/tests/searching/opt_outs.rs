@@ -125,7 +125,9 @@ fn u11_an_unchanged_page_takes_its_latest_verdict() {
     let unchanged = |tag| Reply::status(304).header("X-Robots-Tag", tag);
     let whole =
         Reply::html(page("Oasis", "", "Palms and springs, Zq7Wx9Kv.")).header("ETag", "\"1\"");
-    it.site.in_turn("/", [whole, unchanged("noarchive, max-snippet:9"), unchanged("nosnippet")]);
+    // Once a header has refused something, the page is asked for whole.
+    let last = whole.clone().header("X-Robots-Tag", "nosnippet");
+    it.site.in_turn("/", [whole, unchanged("noarchive, max-snippet:9"), last]);
     it.seed("/").crawl().index();
     assert_eq!(it.found("palms", AI_INPUT), ["/"]);
     assert_eq!(it.refresh().index(), [0, 0, 0]);
