@@ -68,18 +68,18 @@ impl Signature {
 /// Give the texts in the order of preference: a text only gives way to an earlier one that stays and that it
 /// resembles itself. It takes 76 bytes a text, beside the signatures.
 pub fn originals<'a>(count: u32, signature: impl Fn(u32) -> &'a Signature) -> Vec<u32> {
-    let mut earlier_in_bucket = vec![[NO_TEXT; BANDS]; count as usize];
+    let mut earlier_in_bucket = vec![vec![NO_TEXT; count as usize]; BANDS];
     let mut keys = Vec::with_capacity(count as usize);
-    for band in 0..BANDS {
+    for (band, earlier) in earlier_in_bucket.iter_mut().enumerate() {
         keys.clear();
         keys.extend((0..count).map(|text| (signature(text).band(band), text)));
         keys.sort_unstable();
         for pair in keys.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
-            earlier_in_bucket[pair[1].1 as usize][band] = pair[0].1;
+            earlier[pair[1].1 as usize] = pair[0].1;
         }
     }
     let earlier = |text: u32, band: usize| {
-        Some(earlier_in_bucket[text as usize][band]).filter(|&found| found != NO_TEXT)
+        Some(earlier_in_bucket[band][text as usize]).filter(|&found| found != NO_TEXT)
     };
     let mut originals: Vec<u32> = Vec::with_capacity(count as usize);
     for text in 0..count {

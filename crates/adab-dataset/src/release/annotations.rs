@@ -4,11 +4,13 @@ use std::path::PathBuf;
 
 use adab_policy::{duplicate_key, parse_url, record_id};
 use foldhash::HashMap;
+use icu_normalizer::ComposingNormalizerBorrowed;
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use url::Url;
 
 use super::columns::{self, Column, Type};
-use super::selection::key;
+use super::key;
 use crate::Error;
 
 /// More than this is no table of annotations, but a JSON file with data in its keys.
@@ -82,7 +84,7 @@ impl Annotations {
                 _ => Type::Text,
             });
         }
-        let mut taken: Vec<String> = columns::standard().into_iter().map(|c| c.name).collect();
+        let mut taken: Vec<String> = columns::standard_names().map(str::to_owned).collect();
         for (mut name, kind) in names.into_iter().zip(types) {
             while name.is_empty() || taken.contains(&name.to_lowercase()) {
                 name.insert_str(0, "annotation_");
@@ -128,8 +130,11 @@ impl Annotations {
     }
 }
 
+/// Systems differ in whether they write a letter and its accent or hamza as one character or as two.
 fn url_key(url: &Url) -> Option<[u8; 16]> {
-    key(&record_id(&duplicate_key(url)))
+    let plain = duplicate_key(url);
+    let Ok(decoded) = percent_decode_str(&plain).decode_utf8() else { return key(&record_id(&plain)) };
+    key(&record_id(&ComposingNormalizerBorrowed::new_nfkc().normalize(&decoded)))
 }
 
 fn type_of(value: &Value) -> Type {

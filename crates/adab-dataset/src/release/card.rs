@@ -2,34 +2,64 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
 
 use adab_report::{byte_size, percent, printable, thousands};
 
-use super::Manifest;
 use super::changes::CHANGES;
 use super::columns::Column;
 use super::filter::NONE;
+use super::licenses::Declared;
+use super::{Manifest, ReleaseOptions, Saved, TextFormat, omitted};
+use crate::Error;
+use crate::error::{At, if_present};
 
 pub(super) const FILE: &str = "README.md";
 const TOP_DOMAINS: usize = 20;
 
 /// What holds for every row, also said in the Croissant file.
 pub(super) const TERMS: &str = "Each page stays under its own licence. Where a row names none, its page \
-    stated none, and all rights may be reserved. A licence is read from the page and is not verified.";
+    stated none, and all rights may be reserved. A licence is read from the page or declared by the publisher, and is not verified.";
 
-pub(super) fn write(manifest: &Manifest, columns: &[Column]) -> String {
+/// A comment in Markdown, which ends what adab writes.
+const END: &str = "[//]: # (Add your own sections below this line. Later releases keep them.)\n";
+
+pub(super) fn write(manifest: &Manifest, options: &ReleaseOptions, columns: &[Column]) -> String {
     let sections = [
         header(manifest, columns),
         introduction(manifest),
         rights(manifest),
+        section("Declared licences", &declared(options)),
+        section("Processing", &processing(manifest, options)),
         section("Changes", &changes(manifest)),
         section("Languages", &shares("Language", &manifest.totals.languages)),
         section("Licences", &shares("Licence", &manifest.totals.licenses)),
         section("Top domains", &domains(manifest)),
         section("Left out", &left_out(manifest)),
         section("Columns", &described(columns)),
+        END.to_owned(),
     ];
     sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// What the publisher has added after the card that adab wrote. An edit to the card itself would be lost, so it is refused.
+pub(super) fn own_section(release: &Path, manifest: &Manifest) -> Result<String, Error> {
+    let path = release.join(FILE);
+    let Some(found) = if_present(fs::read_to_string(&path)).at(&path)? else { return Ok(String::new()) };
+    // Editors and Git may add a byte order mark and change the line ends.
+    let found = found.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
+    let written = manifest.card.as_ref().or_else(|| manifest.files.iter().find(|file| file.path == FILE));
+    let own = written.and_then(|written| {
+        let (card, own) = found.split_at_checked(written.bytes as usize)?;
+        (Saved::of(FILE, card) == *written).then_some(own)
+    });
+    own.map(str::to_owned).ok_or_else(|| {
+        Error::Input(format!(
+            "{} was edited, and a new release would replace it; keep your own sections at its end, or move it away",
+            path.display()
+        ))
+    })
 }
 
 fn header(manifest: &Manifest, columns: &[Column]) -> String {
@@ -57,6 +87,7 @@ fn introduction(manifest: &Manifest) -> String {
         ("Crawled as", agents),
         ("Rows", thousands(totals.rows)),
         ("Rows with text", thousands(totals.rows_with_text)),
+        ("Words", thousands(totals.words)),
         ("Text", byte_size(totals.text_bytes)),
         ("Rows with a file", thousands(totals.rows_with_file)),
         ("Domains", thousands(totals.domains)),
@@ -85,6 +116,29 @@ fn rights(manifest: &Manifest) -> String {
         if withheld.is_empty() { "" } else { "\n" },
     );
     section("Rights", &text)
+}
+
+fn declared(options: &ReleaseOptions) -> String {
+    let declared = Declared::all(&options.site_license).unwrap_or_default().into_iter();
+    table(["Site", "Licence", "Stated at"], declared.map(|it| [it.site, it.license.as_str().to_owned(), it.page.into()]))
+}
+
+fn processing(manifest: &Manifest, options: &ReleaseOptions) -> String {
+    let only = |what: &str, names: &[String]| format!("Only these {what} are kept: {}.", markdown(&names.join(", ")));
+    let truncated = thousands(manifest.totals.rows_truncated);
+    let steps = [
+        (true, "The main text of each page is extracted, without menus and the like.".to_owned()),
+        (options.text == TextFormat::Markdown, "It is written as Markdown.".to_owned()),
+        (manifest.totals.rows_truncated > 0, format!("Rows marked `truncated`, whose page was too large to read to its end: {truncated}.")),
+        (!options.license.is_empty(), only("licences", &options.license)),
+        (!options.language.is_empty(), only("languages", &options.language)),
+        (!options.keep_listings, "Listings, soft 404s and password notices are omitted.".to_owned()),
+        (options.min_words > 0, format!("Rows of fewer than {} words are omitted.", options.min_words)),
+        (options.filter_quality, "Text must pass the repetition and quality rules of FineWeb-2 (Penedo et al., 2025) for its language.".to_owned()),
+        (!options.keep_duplicates, "Of exact and near duplicates one stays, by MinHash over word 5-grams in 14 bands of 8.".to_owned()),
+        (!options.keep_personal_data, "Email addresses, phone numbers, IBANs and card numbers are masked where they were recognised, though not in copied files.".to_owned()),
+    ];
+    steps.into_iter().filter(|(is_done, _)| *is_done).map(|(_, step)| format!("- {step}\n")).collect()
 }
 
 fn changes(manifest: &Manifest) -> String {
@@ -116,8 +170,10 @@ fn domains(manifest: &Manifest) -> String {
 }
 
 fn left_out(manifest: &Manifest) -> String {
-    let reasons = manifest.totals.left_out.iter();
-    table(["Reason", "Pages"], reasons.map(|(why, &n)| [why.meaning().to_owned(), thousands(n)]))
+    let steps = manifest.totals.funnel();
+    let steps = steps.map(|it| [it.reason.meaning().to_owned(), thousands(it.omitted), thousands(it.left)]);
+    let steps = table(["Reason", "Pages", "Left"], steps);
+    if steps.is_empty() { steps } else { format!("{steps}\n`{}` lists them.\n", omitted::FILE) }
 }
 
 fn described(columns: &[Column]) -> String {

@@ -7,14 +7,14 @@ use std::path::Path;
 
 use adab_folder::{FolderError, Usable};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::Manifest;
 use super::checksummed::{Checksummed, Saved};
-use super::columns::Column;
+use super::columns::{self, Column};
 use super::removals::Removals;
-use super::row::Row;
-use super::selection::key;
+use super::shards::DATA;
+use super::{Manifest, key};
 use crate::Error;
 use crate::error::At;
 
@@ -31,35 +31,41 @@ pub struct Changes {
     pub since: Option<String>,
     /// Rows that it lacked.
     pub added: u64,
-    /// Rows whose content, verdict or annotations differ.
+    /// Rows whose text, licence, verdict or annotations differ.
     pub changed: u64,
     /// Rows that are gone.
     pub removed: u64,
 }
 
-#[derive(Default)]
 pub(super) struct Fingerprints {
+    columns: Vec<Column>,
     rows: Vec<Fingerprint>,
+    /// A hash of all columns and rows, whatever the format of the shards.
     whole: Sha256,
 }
 
 impl Fingerprints {
-    pub(super) fn add(&mut self, row: &Row) {
-        let content = std::array::from_fn(|index| row.digests[0][index]);
-        self.rows.extend(key(&row.id).map(|id| (id, content)));
-        self.whole.update(row.digests.as_flattened());
-    }
-
-    /// A hash of all columns and rows, whatever the format of the shards.
-    pub(super) fn digest(&self, columns: &[Column]) -> String {
-        let mut hash = self.whole.clone();
-        for column in columns {
-            hash.update(format!("{:?} {}\n", column.name, column.kind.name()));
+    pub(super) fn new(columns: Vec<Column>) -> Self {
+        let mut whole = Sha256::new();
+        for column in &columns {
+            whole.update(format!("{:?} {}\n", column.name, column.kind.name()));
         }
-        const_hex::encode(hash.finalize())
+        Self { columns, rows: Vec::new(), whole }
     }
 
-    /// Writes both files, and sets the manifest's number and changes.
+    /// Adds a row, with a value for each column.
+    pub(super) fn add(&mut self, values: &[Value]) {
+        let fields: Vec<(&str, &Value)> = self.columns.iter().map(|column| &*column.name).zip(values).collect();
+        let fingerprint = fingerprint(&fields);
+        self.rows.extend(values[0].as_str().and_then(key).map(|id| (id, fingerprint)));
+        // The fingerprint stands for the text, which is most of a row.
+        self.whole.update(fingerprint);
+        for (_, value) in fields.iter().filter(|(name, _)| *name != "text") {
+            add_value(&mut self.whole, value);
+        }
+    }
+
+    /// Writes both files, and sets the manifest's digest, number and changes.
     pub(super) fn write(
         mut self,
         release: &Path,
@@ -68,6 +74,7 @@ impl Fingerprints {
         mut removals: Removals,
         manifest: &mut Manifest,
     ) -> Result<[Saved; 2], Error> {
+        manifest.digest = const_hex::encode(self.whole.finalize());
         self.rows.sort_unstable();
         let mut list = Checksummed::create(release, FINGERPRINTS)?;
         let mut lines =
@@ -100,7 +107,58 @@ impl Fingerprints {
     }
 }
 
+/// A hash of what makes a row "changed". Markup that changes around the same text is no part of it.
+fn fingerprint(fields: &[(&str, &Value)]) -> [u8; 8] {
+    let value = |wanted: &str| fields.iter().find(|(name, _)| *name == wanted).map_or(&Value::Null, |it| it.1);
+    let mut hash = Sha256::new();
+    for name in ["text", "license", "license_url", "decision"] {
+        add_value(&mut hash, value(name));
+    }
+    if value("text").is_null() && value("decision") == "fetch" {
+        add_value(&mut hash, value("sha256"));
+    }
+    let is_annotation = |name: &str| columns::standard_names().all(|standard| standard != name);
+    let mut annotations: Vec<_> = fields.iter().filter(|(name, value)| !value.is_null() && is_annotation(name)).collect();
+    annotations.sort_by_key(|(name, _)| name);
+    for annotation in annotations {
+        add_value(&mut hash, &serde_json::json!(annotation));
+    }
+    let hash = hash.finalize();
+    std::array::from_fn(|index| hash[index])
+}
+
+fn add_value(hash: &mut Sha256, value: &Value) {
+    match value {
+        Value::String(text) => {
+            hash.update((text.len() as u64).to_le_bytes());
+            hash.update(text);
+        }
+        Value::Null => hash.update([0xFF]),
+        other => hash.update(format!("{other}\n")),
+    }
+}
+
+/// The fingerprints of format 1 covered more columns, so they are made again from its rows. Where its shards have been
+/// moved away, its own list serves, and every row that stays counts as changed.
+fn read_format_1(release: &Path, manifest: &Manifest) -> Option<Vec<Fingerprint>> {
+    let mut rows = Vec::new();
+    for shard in manifest.files.iter().filter(|file| file.path.starts_with(DATA)) {
+        for row in adab_table::read_rows(&release.join(&shard.path)).ok()? {
+            let row = row.ok()?;
+            let fields: Vec<_> = row.fields.iter().map(|(name, value)| (&**name, value)).collect();
+            rows.push((key(row.id.as_deref()?)?, fingerprint(&fields)));
+        }
+    }
+    rows.sort_unstable();
+    (rows.len() as u64 == manifest.totals.rows).then_some(rows)
+}
+
 fn read((release, manifest): (&Path, &Manifest)) -> Result<Vec<Fingerprint>, Error> {
+    if manifest.release_format == 1
+        && let Some(rows) = read_format_1(release, manifest)
+    {
+        return Ok(rows);
+    }
     let path = release.join(FINGERPRINTS);
     let parse = |line: &str| {
         let (id, row) = line.split_once(' ')?;

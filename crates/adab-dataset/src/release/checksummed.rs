@@ -21,6 +21,13 @@ pub struct Saved {
     pub sha256: String,
 }
 
+impl Saved {
+    pub(super) fn of(path: &str, text: &str) -> Self {
+        let sha256 = const_hex::encode(Sha256::digest(text));
+        Self { path: path.to_owned(), bytes: text.len() as u64, sha256 }
+    }
+}
+
 pub(super) struct Checksummed {
     file: BufWriter<File>,
     name: String,

@@ -1,58 +1,85 @@
-//! Keeps the rows of some languages and licences.
+//! The operator's filters, which are checked before any page is read.
 
-use super::LeftOut;
-use super::content::Reading;
+use adab_extract::License;
+use adab_policy::UrlPatterns;
+use adab_refine::{Language, LanguageFilter};
+use adab_report::thousands;
+use url::Url;
+
+use super::licenses::Wanted;
+use super::{LeftOut, Manifest, ReleaseOptions};
 use crate::Error;
 
 /// What stands for a row's missing language or licence.
 pub(super) const NONE: &str = "none";
 
 pub(super) struct Filter {
-    languages: Vec<String>,
-    licenses: Vec<String>,
+    excluded: UrlPatterns,
+    licenses: Wanted,
+    /// `None` takes the rows that have no language.
+    languages: Vec<Option<LanguageFilter>>,
 }
 
 impl Filter {
-    pub(super) fn new(languages: &[String], licenses: &[String]) -> Result<Self, Error> {
-        let tidy = |text: &String| text.trim().to_ascii_lowercase().replace([' ', '_'], "-");
-        let language = |typed: &String| {
-            // Text tells a language, and not a region: `ar-EG` means `ar`.
-            let tag = tidy(typed);
-            match tag.split('-').next().unwrap_or_default() {
-                "und" | NONE => Ok(NONE.to_owned()),
-                code if (2..=3).contains(&code.len())
-                    && code.bytes().all(|b| b.is_ascii_lowercase()) =>
-                {
-                    Ok(code.to_owned())
-                }
-                _ => Err(Error::Input(format!(
-                    "{typed:?} is not a language tag; give one such as ar or en, or none"
-                ))),
-            }
+    pub(super) fn new(options: &ReleaseOptions) -> Result<Self, Error> {
+        let language = |typed: &String| match LanguageFilter::parse(typed) {
+            _ if [NONE, "und"].iter().any(|it| typed.trim().eq_ignore_ascii_case(it)) => Ok(None),
+            Some(language) => Ok(Some(language)),
+            None => Err(Error::Input(format!(
+                "{typed:?} is not a language tag; give one such as ar or en, a name such as arb_Arab, or none"
+            ))),
         };
         Ok(Self {
-            languages: languages.iter().map(language).collect::<Result<_, _>>()?,
-            licenses: licenses.iter().map(tidy).collect(),
+            excluded: UrlPatterns::new(&options.exclude)
+                .map_err(|error| Error::Input(format!("--exclude: {error}")))?,
+            licenses: Wanted::new(&options.license)?,
+            languages: options.language.iter().map(language).collect::<Result<_, _>>()?,
         })
     }
 
-    pub(super) fn objection(&self, reading: &Reading) -> Option<LeftOut> {
-        let language = reading.language.and_then(|tag| tag.split('-').next()).unwrap_or(NONE);
-        if !self.languages.is_empty() && !self.languages.iter().any(|wanted| wanted == language) {
-            return Some(LeftOut::Language);
-        }
-        let license = reading.license.as_ref().map_or(NONE, adab_extract::License::as_str);
-        let is_wanted = |wanted: &String| names_license(wanted, &license.to_ascii_lowercase());
-        (!self.licenses.is_empty() && !self.licenses.iter().any(is_wanted))
-            .then_some(LeftOut::License)
+    pub(super) fn excludes(&self, url: &Url) -> bool {
+        self.excluded.matches(url)
+    }
+
+    pub(super) fn takes_license(&self, license: Option<&License>) -> bool {
+        self.licenses.takes(license)
+    }
+
+    pub(super) fn takes_language(&self, language: Option<&Language>) -> bool {
+        let takes = |wanted: &Option<LanguageFilter>| match (wanted, language) {
+            (Some(wanted), Some(language)) => wanted.matches(language),
+            (wanted, language) => wanted.is_none() && language.is_none(),
+        };
+        self.languages.is_empty() || self.languages.iter().any(takes)
     }
 }
 
-/// `cc-by` is every version of CC BY, and not CC BY-NC.
-fn names_license(wanted: &str, license: &str) -> bool {
-    match license.strip_prefix(wanted).map(str::as_bytes) {
-        Some([]) => true,
-        Some([b'-', next, ..]) => next.is_ascii_digit(),
-        _ => false,
+/// Refuses filters that leave no row. Those that the last release had may, since its last rows must be able to leave.
+pub(super) fn check_matched(
+    options: &ReleaseOptions,
+    made: &Manifest,
+    last: Option<&Manifest>,
+) -> Result<(), Error> {
+    if made.totals.rows > 0 || last.is_some_and(|last| last.options == made.options) {
+        return Ok(());
     }
+    let cause = |(reason, &pages): (&LeftOut, &u64)| {
+        let (option, hint) = match reason {
+            LeftOut::Excluded => ("--exclude", ""),
+            LeftOut::License => ("--license", " (most pages state none; see --site-license)"),
+            LeftOut::Language if options.language_model.is_none() => {
+                ("--language", " (only a --language-model tells dialects)")
+            }
+            LeftOut::Language => ("--language", ""),
+            LeftOut::TooShort => ("--min-words", ""),
+            LeftOut::LowQuality => ("--filter-quality", ""),
+            _ => return None,
+        };
+        Some(format!("{option} omits {}{hint}", thousands(pages)))
+    };
+    let causes: Vec<String> = made.totals.left_out.iter().filter_map(cause).collect();
+    if causes.is_empty() {
+        return Ok(());
+    }
+    Err(Error::Input(format!("no page matches the filters, so nothing was released: {}", causes.join("; "))))
 }

@@ -1,75 +1,63 @@
 //! A release: the part of a crawl that may be published and trained on (U11).
 //!
-//! One pass over the log chooses the rows. A second extracts them on every core and writes them in the log's order.
+//! Records are read, filtered and masked on every core, into drafts that wait on disk. Duplicates are then found among
+//! all drafts, and the rest are written in the log's order.
 
 mod annotations;
 mod card;
 mod changes;
 mod checksummed;
 mod columns;
-mod content;
 mod croissant;
+mod drafts;
+mod duplicates;
+mod files;
 mod filter;
+mod licenses;
 mod manifest;
+mod omitted;
+mod options;
 mod parallel;
 mod parquet;
+mod refiner;
 mod removals;
+mod report;
 mod row;
-mod selection;
 mod shards;
 mod stage;
+mod totals;
+mod writer;
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
-use adab_folder::Output;
+use adab_folder::{Folder, Output};
 use adab_policy::Purpose;
 use jiff::Timestamp;
 
 use self::annotations::Annotations;
 pub use self::changes::Changes;
-use self::changes::Fingerprints;
 pub use self::checksummed::Saved;
-use self::filter::Filter;
-use self::manifest::Tally;
-pub use self::manifest::{Domain, LeftOut, Manifest, RELEASE_FORMAT, Totals};
-use self::removals::Removals;
-use self::row::Rows;
-use self::selection::Selection;
+use self::drafts::Drafts;
+pub use self::manifest::{Manifest, RELEASE_FORMAT};
+pub use self::omitted::LeftOut;
+pub use self::options::{ReleaseOptions, TextFormat};
+use self::refiner::Refiner;
 pub use self::shards::DataFormat;
-use self::shards::Shards;
 use self::stage::Stage;
+pub use self::totals::{Domain, FunnelStep, Totals};
+use self::writer::Writer;
 use crate::Error;
 
-/// What to release, and how. The same crawl and settings give the same bytes.
+/// What to release, and how. The same crawl and options give the same bytes.
 #[derive(Clone, Debug)]
 pub struct Release {
-    /// The format of the shards.
-    pub format: DataFormat,
-    /// Keeps only these languages, as BCP 47 tags; `none` is a row without one. Empty keeps all.
-    pub languages: Vec<String>,
-    /// Keeps only these licences, as SPDX identifiers with or without a version; `none` is a row without one.
-    pub licenses: Vec<String>,
-    /// Tables whose columns are joined to the rows by URL or id.
-    pub annotations: Vec<PathBuf>,
-    /// Keeps a row for each URL that serves the same bytes.
-    pub keep_duplicates: bool,
-    /// Copies downloads and media. They are listed either way.
-    pub copy_files: bool,
-    /// The bytes of values, before compression, at which a shard ends.
-    pub shard_size: u64,
+    /// What the release holds and says. [`ReleaseOptions::recall`] fills in those of the last release.
+    pub options: ReleaseOptions,
     /// The release to compare with, in place of the one in the output folder.
     pub previous: Option<PathBuf>,
-    /// The dataset's name.
-    pub name: String,
     /// Its version. By default the first is 1.0.0, and each release whose rows differ takes the next major number.
     pub version: Option<String>,
-    /// What it is about.
-    pub description: Option<String>,
-    /// Who publishes it. By default, the crawl's contact.
-    pub creator: Option<String>,
-    /// Where it is published. By default, the crawl's contact.
-    pub url: Option<url::Url>,
     /// The time at which `unavailable_after` is judged. It is not written anywhere.
     pub now: Timestamp,
     /// How many pages are extracted at once.
@@ -79,19 +67,9 @@ pub struct Release {
 impl Default for Release {
     fn default() -> Self {
         Self {
-            format: DataFormat::default(),
-            languages: Vec::new(),
-            licenses: Vec::new(),
-            annotations: Vec::new(),
-            keep_duplicates: false,
-            copy_files: true,
-            shard_size: 500_000_000,
+            options: ReleaseOptions::default(),
             previous: None,
-            name: "web-crawl".to_owned(),
             version: None,
-            description: None,
-            creator: None,
-            url: None,
             now: Timestamp::now(),
             threads: std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN),
         }
@@ -111,10 +89,10 @@ impl Release {
         out: &Path,
         mut progress: impl FnMut(u64, u64),
     ) -> Result<Manifest, Error> {
-        output.folders().iter().try_for_each(adab_folder::Folder::check_log_length)?;
-        let filter = Filter::new(&self.languages, &self.licenses)?;
-        let annotations = Annotations::read(&self.annotations)?;
+        output.folders().iter().try_for_each(Folder::check_log_length)?;
+        let annotations = Annotations::read(&self.options.annotations)?;
         let stage = Stage::open(out)?;
+        let refiner = Refiner::new(&self.options, &annotations, stage.path())?;
         let previous_folder = self.previous.as_deref().unwrap_or(out);
         let previous = Manifest::read(previous_folder)?;
         if previous.is_none() && self.previous.is_some() {
@@ -123,65 +101,40 @@ impl Release {
         }
 
         let usable = output.usable(Purpose::Train, self.now)?;
-        let selection = Selection::make(&usable, self, &annotations)?;
-        let columns = [columns::standard(), annotations.columns().to_vec()].concat();
-        let rows = Rows {
-            usable: &usable,
-            release: self,
-            filter: &filter,
-            annotations: &annotations,
-            folder: stage.path(),
-        };
-        let mut shards = Shards::new(stage.path(), &columns, self.format, self.shard_size);
-        let (mut tally, mut fingerprints) = (Tally::default(), Fingerprints::default());
-        let mut removals = Removals::default();
-        let mut done = 0;
+        let mut drafts = Drafts::new(stage.path())?;
         parallel::map_in_order(
-            selection.records()?,
+            usable.records()?,
             self.threads,
             || output.archive(),
-            |archive, record| {
-                let record = record?;
-                let url = record.0.url.to_string();
-                Ok::<_, Error>((url, rows.make(archive, record)?))
-            },
-            |made| {
-                done += 1;
-                progress(done, selection.len());
-                match made? {
-                    (_, Ok(row)) => {
-                        tally.add(&row);
-                        fingerprints.add(&row);
-                        shards.add(row.into_values())
-                    }
-                    (url, Err(reason)) => {
-                        removals.leave_out(&url, reason);
-                        tally.leave_out(reason);
-                        Ok(())
-                    }
-                }
+            |archive, record| refiner.draft(&usable, archive, record?),
+            |draft| {
+                progress(drafts.len() as u64 + 1, usable.len() as u64);
+                drafts.add(draft?)
             },
         )?;
+        let mut writer = Writer::new(stage.path(), &self.options, &annotations)?;
+        drafts.finish(|fate| writer.add(fate))?;
 
-        let mut files = shards.finish()?;
-        let mut manifest = Manifest::new(self, output, selection.date, tally, &annotations);
-        manifest.digest = fingerprints.digest(&columns);
+        let mut manifest = Manifest::new(&self.options, output, usable.date(), out)?;
         let previous = previous.as_ref().map(|manifest| (previous_folder, manifest));
-        files.extend(fingerprints.write(
-            stage.path(),
-            previous,
-            &usable,
-            removals,
-            &mut manifest,
-        )?);
-        manifest.version = self
-            .version
-            .clone()
-            .unwrap_or_else(|| manifest.version_after(previous.map(|(_, it)| it)));
-        manifest.files = files;
+        let samples = writer.finish(&usable, previous, &mut manifest)?;
+        filter::check_matched(&self.options, &manifest, previous.map(|(_, it)| it))?;
+        manifest.version = match &self.version {
+            Some(version) => version.clone(),
+            None => manifest.version_after(previous.map(|(_, it)| it)),
+        };
+
+        let columns = columns::with(&annotations);
+        let card = card::write(&manifest, &self.options, &columns);
+        manifest.card = Some(Saved::of(card::FILE, &card));
+        let own_section = match (stage.own_section(), previous) {
+            ("", Some((folder, previous))) => card::own_section(folder, previous)?,
+            (section, _) => section.to_owned(),
+        };
         for (name, text) in [
+            (report::FILE, report::write(&manifest, &samples)),
             (croissant::FILE, croissant::write(&manifest, &columns)),
-            (card::FILE, card::write(&manifest, &columns)),
+            (card::FILE, card + &own_section),
         ] {
             manifest.files.push(checksummed::save(stage.path(), name, &text)?);
         }
@@ -189,4 +142,9 @@ impl Release {
         stage.publish()?;
         Ok(manifest)
     }
+}
+
+/// The start of a hash or an id.
+fn key(hex: &str) -> Option<[u8; 16]> {
+    const_hex::decode_to_array(hex.get(..32)?).ok()
 }

@@ -4,8 +4,8 @@ use adab_folder::{Removal, Usable};
 use adab_policy::record_id;
 use foldhash::HashMap;
 
-use super::LeftOut;
-use super::selection::key;
+use super::omitted::name_of;
+use super::{LeftOut, key};
 use crate::Error;
 
 /// The reasons for which pages have no row, by their ids.
@@ -20,8 +20,8 @@ enum Reason {
 
 impl Removals {
     /// Notes a record that this release leaves out.
-    pub(super) fn leave_out(&mut self, url: &str, reason: LeftOut) {
-        self.0.extend(key(&record_id(url)).map(|id| (id, Reason::LeftOut(reason))));
+    pub(super) fn leave_out(&mut self, id: &str, reason: LeftOut) {
+        self.0.extend(key(id).map(|id| (id, Reason::LeftOut(reason))));
     }
 
     /// Notes the pages that are no longer records, among those that had a row.
@@ -43,7 +43,7 @@ impl Removals {
         match self.0.get(id) {
             Some(Reason::Absent(removal)) => removal.to_string(),
             Some(Reason::LeftOut(reason)) => {
-                serde_json::json!(reason).as_str().unwrap_or_default().to_owned()
+                name_of(reason)
             }
             None => "not_in_crawl".to_owned(),
         }

@@ -46,7 +46,7 @@ enum Shard {
 
 pub(super) struct Shards<'a> {
     release: &'a Path,
-    columns: &'a [Column],
+    columns: Vec<Column>,
     format: DataFormat,
     shard_size: u64,
     /// The shard being written, and the size of its values.
@@ -57,7 +57,7 @@ pub(super) struct Shards<'a> {
 impl<'a> Shards<'a> {
     pub(super) fn new(
         release: &'a Path,
-        columns: &'a [Column],
+        columns: Vec<Column>,
         format: DataFormat,
         shard_size: u64,
     ) -> Self {
@@ -69,7 +69,7 @@ impl<'a> Shards<'a> {
         let size = values.iter().map(|value| value.as_str().map_or(8, str::len) as u64).sum();
         let written = match &mut shard {
             Shard::Parquet(shard) => shard.add(values, size),
-            Shard::Jsonl(file) => write_json(file, self.columns, &values),
+            Shard::Jsonl(file) => write_json(file, &self.columns, &values),
         };
         written.or_else(|error| Err(error).at(&self.release.join(self.name())))?;
         if held + size >= self.shard_size {
@@ -96,7 +96,7 @@ impl<'a> Shards<'a> {
         let file = Checksummed::create(self.release, &self.name())?;
         let shard = match self.format {
             DataFormat::Jsonl => Ok(Shard::Jsonl(file)),
-            DataFormat::Parquet => ParquetShard::new(file, self.columns).map(Shard::Parquet),
+            DataFormat::Parquet => ParquetShard::new(file, &self.columns).map(Shard::Parquet),
         };
         Ok((shard.at(&self.release.join(self.name()))?, 0))
     }

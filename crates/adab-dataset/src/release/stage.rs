@@ -10,21 +10,22 @@ use std::path::{Path, PathBuf};
 use adab_policy::sha256_hex;
 
 use super::changes::{CHANGES, FINGERPRINTS};
-use super::content::FILES;
+use super::files::FILES;
 use super::shards::DATA;
-use super::{Manifest, card, croissant, manifest};
+use super::{Manifest, card, croissant, manifest, omitted, report};
 use crate::Error;
 use crate::error::{At, if_present};
 
 const WRITING: &str = ".adab-writing";
 const WHOLE: &str = ".adab-whole";
-const PARTS: [&str; 7] =
-    [DATA, FILES, CHANGES, FINGERPRINTS, croissant::FILE, card::FILE, manifest::FILE];
+const PARTS: [&str; 9] =
+    [DATA, FILES, CHANGES, FINGERPRINTS, omitted::FILE, report::FILE, croissant::FILE, card::FILE, manifest::FILE];
 
 pub(super) struct Stage {
     out: PathBuf,
     path: PathBuf,
     is_new: bool,
+    own_section: String,
     _lock: Option<File>,
 }
 
@@ -41,8 +42,8 @@ impl Stage {
             return Err(Error::Busy(out.to_owned()));
         }
         move_into_place(out).at(out)?;
-        check_replaceable(out)?;
-        let stage = Self { out: out.to_owned(), path: out.join(WRITING), is_new, _lock: lock };
+        let own_section = check_replaceable(out)?;
+        let stage = Self { out: out.to_owned(), path: out.join(WRITING), is_new, own_section, _lock: lock };
         if_present(fs::remove_dir_all(&stage.path)).at(&stage.path)?;
         for folder in [DATA, FILES] {
             fs::create_dir_all(stage.path.join(folder)).at(&stage.path)?;
@@ -53,6 +54,11 @@ impl Stage {
     /// Where the release is written.
     pub(super) fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// What the publisher added to the card of the release that this one replaces.
+    pub(super) fn own_section(&self) -> &str {
+        &self.own_section
     }
 
     pub(super) fn publish(self) -> Result<(), Error> {
@@ -87,12 +93,12 @@ fn move_into_place(out: &Path) -> io::Result<()> {
     fs::remove_dir_all(whole)
 }
 
-/// Only an empty folder or an unedited release is written over.
-fn check_replaceable(out: &Path) -> Result<(), Error> {
+/// Only an empty folder or an unedited release is written over. Returns the publisher's own section of its card.
+fn check_replaceable(out: &Path) -> Result<String, Error> {
     let refuse = |path: &Path, cause| Err(Error::Input(format!("{} {cause}", path.display())));
     let Some(manifest) = Manifest::read(out)? else {
         return match visible_names(out)?.is_empty() {
-            true => Ok(()),
+            true => Ok(String::new()),
             false => refuse(out, "is neither empty nor a release; choose another folder"),
         };
     };
@@ -102,14 +108,14 @@ fn check_replaceable(out: &Path) -> Result<(), Error> {
             return refuse(&out.join(name), "is not part of the release there; move it away");
         }
     }
-    for name in [card::FILE, croissant::FILE] {
+    for name in [omitted::FILE, report::FILE, croissant::FILE] {
         let path = out.join(name);
         let found = if_present(fs::read(&path)).at(&path)?.map(|bytes| sha256_hex(&bytes));
         if found.is_some() && found.as_ref() != listed(name).map(|file| &file.sha256) {
             return refuse(&path, "was edited, and a new release would replace it; move it away");
         }
     }
-    Ok(())
+    card::own_section(out, &manifest)
 }
 
 fn visible_names(folder: &Path) -> Result<Vec<String>, Error> {

@@ -3,66 +3,112 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use adab_dataset::{DataFormat, LeftOut, Manifest, Release};
-use adab_report::{Cell, Table, byte_size, printable, thousands};
+use adab_dataset::{DataFormat, Manifest, Release, ReleaseOptions, TextFormat};
+use adab_folder::Overrides;
+use adab_report::{Cell, Table, byte_size, counted, printable, thousands};
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish};
 
-use crate::exit::dataset_failure;
-use crate::exit::{Done, Ending};
+use crate::config::ConfigFile;
+use crate::exit::{Done, Ending, dataset_failure};
 use crate::locations::{Locations, Part};
 use crate::output::{Format, json_line, notice};
 
+const FILTERS: &str = "Which pages get a row";
+const CONTENT: &str = "What a row holds";
+const CARD: &str = "The dataset card";
+
 #[derive(clap::Args)]
 pub struct Args {
+    #[command(flatten)]
+    overrides: Overrides,
     /// A crawl's folder, or the folders of its workers
     #[arg(value_name = "DIR", required = true)]
     crawls: Vec<PathBuf>,
-    /// A new folder, or an earlier release to replace
+    /// A new folder, or an earlier release to replace, whose options are remembered
     #[arg(long, short, value_name = "DIR")]
     out: PathBuf,
-    /// The format of the shards
-    #[arg(long = "as", value_name = "FORMAT", default_value = "parquet", ignore_case = true, value_parser = data_format())]
-    data_format: DataFormat,
-    /// Keep only this language, such as ar; repeatable
-    #[arg(long, value_name = "TAG", value_delimiter = ',')]
-    language: Vec<String>,
-    /// Keep only this licence, such as CC-BY-4.0, or CC-BY for every version; repeatable
-    #[arg(long, alias = "licence", value_name = "SPDX", value_delimiter = ',')]
-    license: Vec<String>,
-    /// A CSV, JSON Lines or Parquet table whose columns are joined by URL or id; repeatable
-    #[arg(long, value_name = "FILE")]
-    annotations: Vec<PathBuf>,
-    /// Keep a row for each URL that serves the same bytes
-    #[arg(long)]
-    keep_duplicates: bool,
-    /// List downloads and media without copying them
-    #[arg(long)]
-    no_files: bool,
-    /// The megabytes of a shard, before compression
-    #[arg(long, value_name = "MB", default_value_t = Release::default().shard_size as u32 / 1_000_000, value_parser = clap::value_parser!(u32).range(1..))]
-    shard_size: u32,
-    /// The release to compare with; the one in --out by default
+    /// The release to compare with and to take options from; the one in --out by default
     #[arg(long, value_name = "DIR")]
     previous: Option<PathBuf>,
-    /// The dataset's name; that of the last release, or web-crawl, by default
-    #[arg(long, value_parser = NonEmptyStringValueParser::new())]
-    name: Option<String>,
-    /// Its version; by default 1.0.0, then the next major number whenever the rows differ
+    /// The dataset's version; by default 1.0.0, then the next major number whenever the rows differ
     #[arg(long, value_parser = NonEmptyStringValueParser::new())]
     version: Option<String>,
-    /// What it is about, for the dataset card; as in the last release by default
-    #[arg(long, value_name = "TEXT")]
-    description: Option<String>,
-    /// Who publishes it; as in the last release, or the crawl's contact, by default
-    #[arg(long, value_name = "NAME")]
-    creator: Option<String>,
-    /// Where it is published; as in the last release, or the crawl's contact, by default
-    #[arg(long, value_parser = adab_policy::parse_url)]
-    url: Option<url::Url>,
     /// How to report; json prints the manifest
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten)]
+    config: ConfigFile,
+    #[command(flatten)]
+    options: OptionArgs,
+}
+
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+struct OptionArgs {
+    /// The format of the shards
+    #[arg(id = "as", long = "as", value_name = "FORMAT", default_value = "parquet", ignore_case = true, value_parser = data_format())]
+    data_format: DataFormat,
+    /// The megabytes of a shard, before compression
+    #[arg(long, value_name = "MB", default_value_t = ReleaseOptions::default().shard_size as u32, value_parser = clap::value_parser!(u32).range(1..))]
+    shard_size: u32,
+
+    /// Keep only this language, such as ar or arb_Arab; repeatable
+    #[arg(long, value_name = "TAG", value_delimiter = ',', help_heading = FILTERS)]
+    language: Vec<String>,
+    /// Keep only this licence: open, CC-BY-4.0, or CC-BY for every version; repeatable
+    #[arg(long, alias = "licence", value_name = "SPDX", value_delimiter = ',', help_heading = FILTERS)]
+    license: Vec<String>,
+    /// Omit URLs that match this regular expression; repeatable
+    #[arg(long, value_name = "REGEX", help_heading = FILTERS)]
+    exclude: Vec<String>,
+    /// Omit rows with fewer words
+    #[arg(long, value_name = "N", help_heading = FILTERS)]
+    min_words: Option<u64>,
+    /// Omit text that fails FineWeb-2's repetition and quality rules for its language
+    #[arg(long, help_heading = FILTERS)]
+    filter_quality: bool,
+    /// Keep archive, tag and search listings, soft 404s and password notices
+    #[arg(long, help_heading = FILTERS)]
+    keep_listings: bool,
+    /// Keep exact and near duplicates
+    #[arg(long, help_heading = FILTERS)]
+    keep_duplicates: bool,
+
+    /// The format of the text
+    #[arg(long, value_name = "FORMAT", default_value = "plain", ignore_case = true, value_parser = text_format(), help_heading = CONTENT)]
+    text: TextFormat,
+    /// Mask no email addresses, phone numbers, IBANs or card numbers
+    #[arg(long, help_heading = CONTENT)]
+    keep_personal_data: bool,
+    /// A fastText model that tells languages, such as GlotLID for dialects
+    #[arg(long, value_name = "FILE", help_heading = CONTENT)]
+    language_model: Option<PathBuf>,
+    /// A site's licence and the page that states it, as example.org,CC-BY-4.0,https://example.org/terms; repeatable
+    #[arg(long, alias = "site-licence", value_name = "SITE,SPDX,URL", help_heading = CONTENT)]
+    site_license: Vec<String>,
+    /// A CSV, JSON Lines or Parquet table whose columns are joined by URL or id; repeatable
+    #[arg(long, value_name = "FILE", help_heading = CONTENT)]
+    annotations: Vec<PathBuf>,
+    /// Copy crawled files too, beside downloads and images
+    #[arg(long, help_heading = CONTENT)]
+    copy_files: bool,
+    /// List downloads and images without copying them
+    #[arg(long, conflicts_with = "copy_files", help_heading = CONTENT)]
+    no_files: bool,
+
+    /// The dataset's name
+    #[arg(long, default_value_t = ReleaseOptions::default().name, value_parser = NonEmptyStringValueParser::new(), help_heading = CARD)]
+    name: String,
+    /// What it is about
+    #[arg(long, value_name = "TEXT", help_heading = CARD)]
+    description: Option<String>,
+    /// Who publishes it; the crawl's contact by default
+    #[arg(long, value_name = "NAME", help_heading = CARD)]
+    creator: Option<String>,
+    /// Where it is published; the crawl's contact by default
+    #[arg(long, value_parser = adab_policy::parse_url, help_heading = CARD)]
+    url: Option<url::Url>,
 }
 
 fn data_format() -> impl TypedValueParser<Value = DataFormat> {
@@ -71,27 +117,49 @@ fn data_format() -> impl TypedValueParser<Value = DataFormat> {
     })
 }
 
+fn text_format() -> impl TypedValueParser<Value = TextFormat> {
+    PossibleValuesParser::new(["plain", "markdown"]).map(|name| {
+        if name.eq_ignore_ascii_case("markdown") { TextFormat::Markdown } else { TextFormat::Plain }
+    })
+}
+
+impl From<OptionArgs> for ReleaseOptions {
+    fn from(args: OptionArgs) -> Self {
+        Self {
+            format: args.data_format,
+            text: args.text,
+            language: args.language,
+            language_model: args.language_model,
+            license: args.license,
+            site_license: args.site_license,
+            exclude: args.exclude,
+            min_words: args.min_words.unwrap_or(0),
+            filter_quality: args.filter_quality,
+            keep_listings: args.keep_listings,
+            keep_duplicates: args.keep_duplicates,
+            keep_personal_data: args.keep_personal_data,
+            copy_files: args.copy_files,
+            no_files: args.no_files,
+            annotations: args.annotations,
+            shard_size: args.shard_size.into(),
+            name: args.name,
+            description: args.description,
+            creator: args.creator,
+            url: args.url,
+        }
+    }
+}
+
 impl Args {
     pub fn run(self) -> Ending {
-        // The release itself reports a manifest that cannot be read.
-        let last = Manifest::read(self.previous.as_ref().unwrap_or(&self.out)).ok().flatten();
-        let usual = last.as_ref().map_or_else(Release::default, described_as);
-        let release = Release {
-            format: self.data_format,
-            languages: self.language,
-            licenses: self.license,
-            annotations: self.annotations,
-            keep_duplicates: self.keep_duplicates,
-            copy_files: !self.no_files,
-            shard_size: u64::from(self.shard_size) * 1_000_000,
-            previous: self.previous,
-            name: self.name.unwrap_or(usual.name),
-            version: self.version,
-            description: self.description.or(usual.description),
-            creator: self.creator.or(usual.creator),
-            url: self.url.or(usual.url),
-            ..Release::default()
-        };
+        let last = self.previous.as_ref().unwrap_or(&self.out);
+        let given = ReleaseOptions::from(self.options);
+        let (options, recalled) = given.recall(last, &self.overrides).map_err(dataset_failure)?;
+        if !recalled.is_empty() {
+            let message = format!("remembered from the last release: {recalled} (--reset NAME forgets one)");
+            notice(Format::Text, &message);
+        }
+        let release = Release { options, previous: self.previous, version: self.version, ..Release::default() };
         let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
         let progress = move |done, all| {
             if done == 1 {
@@ -99,14 +167,11 @@ impl Args {
             }
             bar.set_position(done);
         };
-        let manifest = release
-            .write_watched(
-                &Locations::reach(&self.crawls, Part::Everything)?.open()?,
-                &self.out,
-                progress,
-            )
-            .map_err(dataset_failure)?;
-        surprises(&release, &manifest, last.as_ref()).for_each(|it| notice(Format::Text, it));
+        let output = Locations::reach(&self.crawls, Part::Everything)?.open()?;
+        let manifest = release.write_watched(&output, &self.out, progress).map_err(dataset_failure)?;
+        if manifest.totals.records() == 0 {
+            notice(Format::Text, "the crawl has kept no page; `adab status` says why");
+        }
         let mut out = io::stdout().lock();
         match self.format {
             Format::Json => json_line(&mut out, &manifest)?,
@@ -116,75 +181,38 @@ impl Args {
     }
 }
 
-/// What the publisher said of an earlier release. What came from the crawl's contact follows the crawl.
-fn described_as(last: &Manifest) -> Release {
-    let is_own = |text: &&String| text.strip_prefix("mailto:").unwrap_or(text) != last.contact;
-    Release {
-        name: last.name.clone(),
-        description: Some(last.description.clone()),
-        creator: Some(&last.creator).filter(is_own).cloned(),
-        url: Some(&last.url).filter(is_own).and_then(|url| url.parse().ok()),
-        ..Release::default()
-    }
-}
-
-/// What the publisher may not have meant, and should know before uploading.
-fn surprises(
-    release: &Release,
-    made: &Manifest,
-    last: Option<&Manifest>,
-) -> impl Iterator<Item = &'static str> {
-    let left_out = |manifest: &Manifest, why| manifest.totals.left_out.contains_key(&why);
-    let dropped =
-        |filter: &[String], why| filter.is_empty() && last.is_some_and(|it| left_out(it, why));
-    let is_empty = made.totals.rows == 0;
-    [
-        (
-            dropped(&release.licenses, LeftOut::License),
-            "the last release kept only some licences, and this one keeps all; give --license again if you meant the same",
-        ),
-        (
-            dropped(&release.languages, LeftOut::Language),
-            "the last release kept only some languages, and this one keeps all; give --language again if you meant the same",
-        ),
-        (
-            is_empty && left_out(made, LeftOut::Language),
-            "no page is left; languages go by their shortest tag, such as ar and not ara",
-        ),
-        (
-            is_empty && left_out(made, LeftOut::License),
-            "no page is left; most pages state no licence, and `--license none` keeps those",
-        ),
-        (
-            is_empty && made.totals.left_out.is_empty(),
-            "the crawl has kept no page; `adab status` says why",
-        ),
-    ]
-    .into_iter()
-    .filter_map(|(holds, words)| holds.then_some(words))
-}
-
 pub fn write_summary(out: &mut impl Write, manifest: &Manifest, folder: &Path) -> io::Result<()> {
     let (totals, changes) = (&manifest.totals, &manifest.changes);
+    let mut funnel = Table::new(["Left", "Omitted", "From pages to rows"]);
+    funnel.row([totals.records().into(), Cell::from("").numeric(), "recorded by the crawl".into()]);
+    for step in totals.funnel() {
+        funnel.row([Cell::from(step.left), step.omitted.into(), step.reason.meaning().into()]);
+    }
+    writeln!(out, "{funnel}")?;
+
+    let text = format!("with text: {}, {}", counted(totals.words, "word"), byte_size(totals.text_bytes));
     let mut counts = vec![
-        (totals.rows_with_text, format!("with text, {} in all", byte_size(totals.text_bytes))),
+        (totals.rows_with_text, text),
+        (totals.rows_truncated, "marked as truncated: too large to read to the end".to_owned()),
         (totals.rows_with_file, "with a file".to_owned()),
     ];
     let withheld = totals.index_only.iter();
     counts.extend(withheld.map(|(rule, &rows)| (rows, format!("listed only: {}", rule.meaning()))));
-    let left_out = totals.left_out.iter();
-    counts.extend(left_out.map(|(why, &pages)| (pages, format!("left out: {}", why.meaning()))));
     counts.push((totals.unmatched_annotations, "annotated, but not in the release".to_owned()));
-    let mut table = Table::new(["URLs", "In the release"]);
+    let mut table = Table::new(["Rows", "In the release"]);
     for (count, words) in counts.into_iter().filter(|(count, _)| *count > 0) {
         table.row([Cell::from(count), words.into()]);
     }
     if !table.is_empty() {
         writeln!(out, "{table}")?;
     }
+    if !totals.masked.is_empty() {
+        let masked = totals.masked.iter().map(|(kind, &count)| format!("{} {}", thousands(count), kind.mask()));
+        writeln!(out, "Masked: {}.", masked.collect::<Vec<_>>().join(", "))?;
+    }
     writeln!(
         out,
-        "Released version {} in {}. Rows: {}.",
+        "Released version {} in {}. Rows: {}. See report.html there.",
         printable(&manifest.version),
         printable(&folder.to_string_lossy()),
         thousands(totals.rows),

@@ -2,7 +2,7 @@
 
 use std::num::NonZero;
 
-use adab_dataset::{DataFormat, Release};
+use adab_dataset::{DataFormat, Release, ReleaseOptions};
 use adab_folder::Output;
 use adab_policy::{record_id, sha256_hex};
 use adab_testweb::Reply;
@@ -10,7 +10,9 @@ use serde_json::{Value, json};
 
 use crate::{ARABIC, Desk, ENGLISH, article, files, page, paths};
 
-fn licensed(terms: &str) -> String {
+const PLAIN: &str = "Sailors have always watched the water, and they wrote down the hours at which it was high.";
+
+pub fn licensed(terms: &str) -> String {
     format!("<link rel=license href='https://creativecommons.org/licenses/{terms}/'>")
 }
 
@@ -20,7 +22,7 @@ pub fn varied() -> Desk {
     desk.site
         .page("/ar", page(&licensed("by/4.0"), ARABIC))
         .page("/en", page(&licensed("by-nc/4.0"), ENGLISH))
-        .on("/plain", Reply::text(ENGLISH))
+        .on("/plain", Reply::text(PLAIN))
         .on("/photo.PNG", Reply::of("image/png", b"\x89PNG\r\n\x1a\n"))
         .page("/refused", article("<meta name=robots content=noai>", "REFUSED"));
     desk.fetch("/refused /photo.PNG /ar /en /plain", "--out crawl");
@@ -42,7 +44,7 @@ fn a_row_has_the_main_text_its_language_its_licence_and_its_provenance() {
     let line = desk.log("crawl").into_iter().find(|line| line.url == url).unwrap();
     let fetched_at: jiff::Timestamp = rows["/ar"]["fetched_at"].as_str().unwrap().parse().unwrap();
     assert_eq!(Some(fetched_at), line.sent_at);
-    assert!(rows["/plain"]["text"] == ENGLISH && rows["/plain"]["language"] == "en");
+    assert!(rows["/plain"]["text"] == PLAIN && rows["/plain"]["language"] == "en");
 }
 
 #[test]
@@ -100,9 +102,10 @@ fn filters_keep_the_languages_and_licences_that_are_asked_for() {
         ("--license cc-by", "/ar"),
         ("--license CC-BY-NC-4.0 --license CC-BY-3.0", "/en"),
         ("--license none --language en", "/plain"),
-        ("--language fa", ""),
+        ("--license open", "/ar"),
+        ("--language arb_Arab,fra", "/ar"),
     ] {
-        assert_eq!(paths(&desk.release(options)), expected, "{options}");
+        assert_eq!(paths(&desk.release(&format!("--reset language,license {options}"))), expected, "{options}");
     }
     assert!(!desk.path("out/files").exists());
     desk.refuses("release crawl --out out --language Arabic", "not a language tag");
@@ -117,7 +120,7 @@ fn of_exact_duplicates_the_shortest_url_stays_unless_another_is_annotated() {
     assert_eq!(desk.manifest()["left_out"], json!({"duplicate": 2}));
     assert_eq!(desk.release("--keep-duplicates").len(), 3);
     desk.write("notes.csv", format!("url,topic\n{},sea\n", desk.urls("/a/index.html")));
-    assert_eq!(paths(&desk.release("--annotations notes.csv")), "/a/index.html");
+    assert_eq!(paths(&desk.release("--annotations notes.csv --reset keep-duplicates")), "/a/index.html");
 }
 
 #[test]
@@ -161,7 +164,8 @@ fn the_same_crawl_gives_the_same_bytes_with_any_number_of_threads() {
     for format in [DataFormat::Parquet, DataFormat::Jsonl] {
         let [one, three] = [1, 3].map(|threads| {
             let (out, threads) = (format!("{format:?}-{threads}"), NonZero::new(threads).unwrap());
-            let release = Release { format, threads, shard_size: 10_000, ..Release::default() };
+            let options = ReleaseOptions { format, shard_size: 0.01, keep_duplicates: true, ..Default::default() };
+ let release = Release { options, threads, ..Release::default() };
             release.write(&output, &desk.path(&out)).unwrap();
             files(&desk.path(&out))
         });
@@ -182,7 +186,7 @@ fn the_manifest_has_the_checksum_of_every_file_and_the_top_domains() {
         assert!(file["sha256"] == sha256_hex(&bytes) && file["bytes"] == bytes.len());
     }
     assert_eq!(found.into_keys().collect::<Vec<_>>(), [std::path::Path::new("manifest.json")]);
-    let text_bytes = ARABIC.len() + 2 * ENGLISH.len();
+    let text_bytes = ARABIC.len() + ENGLISH.len() + PLAIN.len();
     assert_eq!(
         manifest["top_domains"],
         json!([{"domain": "127.0.0.1", "rows": 5, "text_bytes": text_bytes}])
@@ -194,14 +198,14 @@ fn text_in_the_card_cannot_become_markup() {
     let desk = varied();
     let hostile = "x\"\n---\n# <script>[a](b)|`\u{2028}y";
     desk.write("a.jsonl", json!({"url": desk.site.url("/ar"), hostile: 1}).to_string());
-    let release = Release {
+    let options = ReleaseOptions {
         name: hostile.into(),
-        version: Some(hostile.into()),
         description: Some(hostile.into()),
         creator: Some(hostile.into()),
         annotations: vec![desk.path("a.jsonl")],
-        ..Release::default()
+        ..ReleaseOptions::default()
     };
+    let release = Release { options, version: Some(hostile.into()), ..Release::default() };
     release.write(&Output::open([desk.path("crawl")]).unwrap(), &desk.path("out")).unwrap();
     let card = desk.read("out/README.md");
     let (header, body) = card.split_once("\n---\n").unwrap();

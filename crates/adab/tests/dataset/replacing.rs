@@ -4,8 +4,10 @@ use std::fs;
 
 use adab_folder::Folder;
 use adab_policy::record_id;
+use serde_json::json;
 
-use crate::{Desk, article, files};
+use crate::release::varied;
+use crate::{Desk, article, files, paths};
 
 #[test]
 fn a_release_tells_what_changed_and_the_same_rows_stay_the_same_release() {
@@ -103,17 +105,78 @@ fn a_move_that_a_crash_cut_short_is_finished_by_the_next_release() {
 }
 
 #[test]
-fn a_release_keeps_the_last_ones_name_and_says_when_it_drops_a_filter() {
-    let desk = Desk::with_pages("/a");
-    let first = "release crawl --out out --name tides --creator Lab --url lab.example/tides";
-    assert!(desk.run(&format!("{first} --license MIT")).contains("`--license none` keeps those"));
-    assert!(desk.run("release crawl --out out").contains("give --license again"));
-    let manifest = desk.manifest();
-    let described = ["name", "creator", "url"].map(|key| manifest[key].as_str().unwrap());
-    assert_eq!(described, ["tides", "Lab", "https://lab.example/tides"]);
-    assert!(!desk.run("release crawl --out out").contains("again"));
-    assert!(desk.run("release crawl --out out --language eng").contains("such as ar and not ara"));
+fn a_forgotten_option_keeps_its_value_and_exclusions_add_up() {
+    let desk = varied();
+    desk.write("a.csv", format!("url,topic\n{},sea\n", desk.urls("/en")));
+    desk.write("first.toml", "name = 'tides'\nlicense = ['CC-BY', 'CC-BY-NC']\n");
+    desk.release("--config first.toml --creator Lab --annotations a.csv --exclude /ar");
+    let printed = desk.run("release crawl --out out --exclude /photo");
+    assert!(printed.contains("--exclude /ar --license CC-BY --license CC-BY-NC"), "{printed}");
+    assert_eq!(paths(&desk.rows("out")), "/en");
+    assert_eq!(desk.rows("out")["/en"]["topic"], "sea");
+    let expected = json!({
+        "annotations": ["../a.csv"], "as": "jsonl", "creator": "Lab", "exclude": ["/ar", "/photo"],
+        "license": ["CC-BY", "CC-BY-NC"], "name": "tides",
+    });
+    assert_eq!(desk.manifest()["options"], expected);
+
+    assert_eq!(paths(&desk.release("--license none")), "/plain /refused");
+    assert_eq!(desk.release("--reset license --reset exclude").len(), 5);
+    desk.run("release crawl --out out --as parquet");
+    assert_eq!(desk.manifest()["data_format"], "parquet");
     desk.refuses("release out --out other", "it is a release");
+}
+
+#[test]
+fn a_filter_that_is_unknown_or_matches_nothing_leaves_the_last_release_whole() {
+    let desk = varied();
+    desk.release("");
+    let earlier = files(&desk.path("out"));
+    for (options, cause) in [
+        ("--license CC-BI", "not a licence"),
+        ("--license MIT", "--license omits 5"),
+        ("--language qq", "not a language"),
+        ("--language ary_Arab", "--language-model"),
+        ("--exclude (", "--exclude"),
+        ("--min-words 500", "--min-words omits"),
+        ("--site-license example.org,CC-BY-4.0", "the page that states it"),
+        ("--language-model crawl/signals.jsonl", "not a whole fastText model"),
+        ("--reset licnese", "no such option"),
+    ] {
+        desk.refuses(&format!("release crawl --out out {options}"), cause);
+    }
+    assert!(files(&desk.path("out")) == earlier);
+}
+
+#[test]
+fn the_last_row_that_a_remembered_filter_took_can_still_be_taken_down() {
+    let desk = varied();
+    desk.release("--license open");
+    desk.run(&format!("takedown crawl {}", desk.urls("/ar")));
+    assert!(desk.release("").is_empty());
+    assert!(!desk.everything_in("out").contains(&desk.urls("/ar")));
+}
+
+#[test]
+fn a_row_whose_text_is_the_same_has_not_changed() {
+    let desk = Desk::with_pages("/a");
+    desk.release("");
+    desk.site.page("/a", article("<meta name=nonce content=2>", "MARKER/A"));
+    desk.fetch("/a", "--out crawl --refresh");
+    desk.release("");
+    assert_eq!(desk.read("out/changes.tsv").lines().count(), 1);
+}
+
+#[test]
+fn the_publishers_own_section_of_the_card_is_kept() {
+    let desk = Desk::with_pages("/a");
+    desk.release("");
+    let edited = desk.read("out/README.md") + "\n## Thanks\n\nTo the sea.\n";
+    desk.write("out/README.md", edited.replace('\n', "\r\n"));
+    desk.release("--name tides");
+    desk.release("");
+    let card = desk.read("out/README.md");
+    assert!(card.contains("# tides") && card.ends_with(")\n\n## Thanks\n\nTo the sea.\n"), "{card}");
 }
 
 #[test]

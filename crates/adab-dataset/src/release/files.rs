@@ -1,49 +1,24 @@
-//! What a row takes from its record's content: the text, or a file to copy.
+//! The downloads and media that are copied into a release.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use adab_extract::License;
-use adab_folder::{Original, Record};
+use adab_folder::{Line, Original, Record};
 use url::Url;
 
+use super::ReleaseOptions;
 use super::checksummed::Checksummed;
 use crate::Error;
 use crate::error::At;
 
 pub(super) const FILES: &str = "files";
 
-/// What a record says, and what may be copied of it.
-#[derive(Default)]
-pub(super) struct Reading {
-    pub(super) title: Option<String>,
-    pub(super) text: Option<String>,
-    pub(super) description: Option<String>,
-    pub(super) language: Option<&'static str>,
-    pub(super) license: Option<License>,
-    pub(super) original: Option<Original>,
-}
-
-impl Reading {
-    pub(super) fn of(record: &Record, content: adab_folder::Reading) -> Self {
-        let Some(page) = content.extract else {
-            return Self {
-                title: record.entry.line.title.clone(),
-                license: content.license,
-                original: content.original,
-                ..Self::default()
-            };
-        };
-        Self {
-            language: adab_extract::language(&page.text, page.declared_language.as_deref()),
-            title: page.title,
-            text: Some(page.text),
-            description: page.description,
-            license: content.license,
-            original: content.original,
-        }
-    }
+/// Downloads and images were asked for. Any other file is one that a link happened to lead to.
+pub(super) fn is_copied(line: &Line, options: &ReleaseOptions) -> bool {
+    let media_type = line.content_type.as_deref().unwrap_or_default().trim().to_ascii_lowercase();
+    let was_asked_for = line.file.is_some() || media_type.starts_with("image/");
+    !options.no_files && (was_asked_for || options.copy_files)
 }
 
 /// Copies a file into the release under the name of its hash, and returns that path.
