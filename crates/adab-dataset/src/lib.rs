@@ -2,13 +2,14 @@
 //! `docs/datasets.md` describes what is written.
 //!
 //! ```no_run
-//! use adab_dataset::{Release, Takedown};
+//! use adab_dataset::{Release, ReleaseOptions, Takedown};
 //! use adab_folder::Output;
 //!
 //! let takedown = Takedown::begin("crawl".as_ref(), vec!["example.org".parse()?])?;
 //! println!("erased {} records", takedown.finish()?.records);
 //!
-//! let release = Release { languages: vec!["ar".into()], ..Release::default() };
+//! let options = ReleaseOptions { language: vec!["ar".into()], ..ReleaseOptions::default() };
+//! let release = Release { options, ..Release::default() };
 //! let manifest = release.write(&Output::open(["crawl"])?, "dataset".as_ref())?;
 //! println!("version {} has {} rows", manifest.version, manifest.totals.rows);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -24,6 +25,7 @@ pub use cdxj::{ReplayIndex, write_cdxj};
 pub use check::{Leak, check_release};
 pub use error::Error;
 pub use release::{
-    Changes, DataFormat, Domain, LeftOut, Manifest, RELEASE_FORMAT, Release, Saved, Totals,
+    Changes, DataFormat, Domain, FunnelStep, LeftOut, Manifest, RELEASE_FORMAT, Release,
+    ReleaseOptions, Saved, TextFormat, Totals,
 };
 pub use takedown::{Erased, NotFound, Request, RequestError, Takedown};

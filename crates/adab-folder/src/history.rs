@@ -55,6 +55,23 @@ struct Fields<'a> {
     rule: Cow<'a, str>,
     outcome: Outcome,
     status: Option<u16>,
+    fetched_at: Option<Timestamp>,
+    source_file: Option<serde::de::IgnoredAny>,
+}
+
+impl Fields<'_> {
+    /// Archives may hold several captures of a URL, in any order. The newest stands, and what we saw ourselves is newer.
+    fn rank(&self) -> u32 {
+        let has_no_content =
+            self.decision == Decision::Fetch && self.outcome == Outcome::NotRequested;
+        let captured = self.fetched_at.and_then(|time| time.as_second().try_into().ok());
+        match self.source_file {
+            // A revisit, or the text in a WET file, must not hide the page.
+            _ if has_no_content && captured.is_some() => 0,
+            Some(_) => captured.unwrap_or(0),
+            None => u32::MAX,
+        }
+    }
 }
 
 impl Finding {
@@ -100,10 +117,12 @@ pub fn is_passing_error(status: u16) -> bool {
     matches!(status, 408 | 421 | 425 | 429 | 500..)
 }
 
-/// One line about a page or file, in 32 bytes.
+/// One line about a page or file, in 40 bytes.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Event {
     url: [u64; 2],
+    /// See [`Fields::rank`].
+    rank: u32,
     /// The latest time so far in its log, in microseconds, so that the log's own order always holds.
     pub(crate) time: i64,
     folder: u16,
@@ -154,6 +173,7 @@ impl History {
                     history.end = history.end.max(Some(line.time));
                     history.events.push(Event {
                         url: [1, 2].map(|seed| FixedState::with_seed(seed).hash_one(&line.url)),
+                        rank: line.rank(),
                         time: time.as_microsecond(),
                         folder: folder as u16,
                         number,

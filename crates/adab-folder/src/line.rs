@@ -208,6 +208,12 @@ pub struct Line {
     /// The record that holds the content, or a document's rule lines (U13). For an unchanged page, the earlier one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub warc: Option<Place>,
+    /// The archive that `adab recheck` found the page in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source_file: Option<String>,
+    /// Whether that archive marks it as cut short.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
     /// The record that holds the rendered page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rendered: Option<Place>,
@@ -254,6 +260,9 @@ fn some_microseconds<S: Serializer>(time: &Option<Timestamp>, out: S) -> Result<
 }
 
 impl Line {
+    /// How the files under `warc/` begin that hold what a recheck kept of others' archives.
+    pub const CAPTURES_PREFIX: &str = "captures-";
+
     /// A line for a URL that nothing restricts and that has not been requested.
     pub fn new(url: &Url, kind: Kind, time: Timestamp, settings: &crate::Settings) -> Self {
         let mut line = Self::blank(time, settings);
@@ -305,6 +314,8 @@ impl Line {
             title: None,
             fetched_at: None,
             warc: None,
+            source_file: None,
+            truncated: false,
             rendered: None,
             fingerprints: None,
             missing: Vec::new(),

@@ -18,9 +18,17 @@ pub struct Checker {
 #[pymethods]
 impl Checker {
     #[new]
-    fn new(py: Python<'_>, arguments: Vec<String>, out: Option<PathBuf>) -> PyResult<Self> {
+    fn new(
+        py: Python<'_>,
+        arguments: Vec<String>,
+        out: Option<PathBuf>,
+        rules: Option<PathBuf>,
+    ) -> PyResult<Self> {
         let options = options::parse(arguments)?;
-        let checker = py.detach(|| adab_recheck::Checker::new(options, out.as_deref()));
+        let checker = py.detach(|| match &rules {
+            Some(rules) => adab_recheck::Checker::by_rules(rules, options, out.as_deref()),
+            None => adab_recheck::Checker::new(options, out.as_deref()),
+        });
         Ok(Self { threads: Threads::of_this_process(py)?, checker: checker.map_err(failure)? })
     }
 

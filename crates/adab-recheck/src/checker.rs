@@ -5,12 +5,15 @@ use std::sync::Arc;
 
 use adab_crawl::{Client, Clock, Options, Patterns, Site, Summary, read_blocklist};
 use adab_folder::{Kind, Line, Takedowns};
-use adab_policy::{Answer, AsUrl, Blocklist, Document, Known, Rule, origin_of};
+use adab_policy::{
+    Answer, AsUrl, Blocklist, Document, Known, RobotsFile, Rule, TdmFile, origin_of,
+};
 use foldhash::HashMap;
 use tokio::task::JoinSet;
 use url::Url;
 
 use crate::row::{Past, host_key};
+use crate::rules::{Entry, Rules, RulesWriter};
 use crate::{Error, verdict};
 
 /// The most hosts that are in hand at once. Each takes a few seconds, mostly the delay between its requests.
@@ -24,6 +27,17 @@ pub struct Checker {
     pub(crate) client: Client,
     pub(crate) clock: Clock,
     ruled_out: Arc<RuledOut>,
+    pub(crate) answers: Arc<Answers>,
+}
+
+/// Where the origins' files come from.
+pub(crate) enum Answers {
+    /// The origins are asked.
+    Asked,
+    /// They are asked, and their answers kept for other tasks.
+    Recorded(RulesWriter),
+    /// They were asked earlier, and no request is sent.
+    Stored(Rules),
 }
 
 /// What the operator has ruled out, whatever the sites say.
@@ -63,11 +77,18 @@ impl RuledOut {
 impl Checker {
     /// With a folder, it keeps its log and its copies of the rules there, as a [`Recheck`](crate::Recheck) does.
     pub fn new(options: Options, out: Option<&Path>) -> Result<Self, Error> {
-        Self::with(RuledOut::by(&options)?, options, out)
+        Self::with(RuledOut::by(&options)?, Answers::Asked, options, out)
+    }
+
+    /// One that sends no request, and decides by the folder that `recheck --rules-only` wrote.
+    pub fn by_rules(rules: &Path, options: Options, out: Option<&Path>) -> Result<Self, Error> {
+        let rules = Rules::open(rules, options.clock.now())?;
+        Self::with(RuledOut::by(&options)?, Answers::Stored(rules), options, out)
     }
 
     pub(crate) fn with(
         ruled_out: RuledOut,
+        answers: Answers,
         options: Options,
         out: Option<&Path>,
     ) -> Result<Self, Error> {
@@ -76,7 +97,7 @@ impl Checker {
             Some(out) => Client::logging_to(options, out),
             None => Client::new(options),
         };
-        Ok(Self { client: client?, clock, ruled_out: ruled_out.into() })
+        Ok(Self { client: client?, clock, ruled_out: ruled_out.into(), answers: answers.into() })
     }
 
     /// Decides and logs URLs that [`adab_policy::parse_url`] gave, many hosts at once. The lines are in their order.
@@ -117,14 +138,73 @@ impl Checker {
         }
         match need {
             Need::Site(url) => {
-                held.sites.insert(origin_of(&url).to_owned(), self.client.site(&url).await?);
+                held.sites.insert(origin_of(&url).to_owned(), self.site(&url).await?);
             }
             Need::Policy(url) => {
-                let answer = self.client.document(Document::Policy, &url).await?;
+                let answer = self.policy(&url).await?;
                 held.policies.insert(url, answer);
             }
         }
         Ok(())
+    }
+
+    async fn site(&self, url: &Url) -> Result<Site, Error> {
+        let key = origin_of(url);
+        if let Answers::Stored(rules) = &*self.answers {
+            return Ok(self.stored_site(rules.get(key)?));
+        }
+        let site = self.client.site(url).await?;
+        if let Answers::Recorded(rules) = &*self.answers {
+            let mut answers = Vec::new();
+            if site.refusal.is_none() {
+                // The client has both at hand by now.
+                answers.push(
+                    self.client.document(Document::Robots, &Document::robots_url(url)).await?,
+                );
+                answers.push(
+                    self.client.document(Document::Tdmrep, &Document::tdmrep_url(url)).await?,
+                );
+            }
+            rules.add(&Entry { key: key.to_owned(), refusal: site.refusal, answers })?;
+        }
+        Ok(site)
+    }
+
+    /// An origin that the rules lack is one whose robots.txt could not be had.
+    fn stored_site(&self, entry: Option<Entry>) -> Site {
+        let (refusal, answers) = entry
+            .map_or((Some(Rule::RobotsUnavailable), Vec::new()), |it| (it.refusal, it.answers));
+        let policy = self.client.policy();
+        match &answers[..] {
+            [robots, tdm] => Site {
+                refusal,
+                robots: RobotsFile::from_answer(robots, policy),
+                tdm: TdmFile::from_answer(tdm),
+            },
+            _ => Site {
+                refusal,
+                robots: RobotsFile::from_answer(&self.no_answer(), policy),
+                tdm: TdmFile::default(),
+            },
+        }
+    }
+
+    async fn policy(&self, url: &Url) -> Result<Answer, Error> {
+        // A policy at the root of a site must not be taken for that site's origin.
+        let key = format!("policy {url}");
+        if let Answers::Stored(rules) = &*self.answers {
+            let answer = rules.get(&key)?.and_then(|mut entry| entry.answers.pop());
+            return Ok(answer.unwrap_or_else(|| self.no_answer()));
+        }
+        let answer = self.client.document(Document::Policy, url).await?;
+        if let Answers::Recorded(rules) = &*self.answers {
+            rules.add(&Entry { key, refusal: None, answers: vec![answer.clone()] })?;
+        }
+        Ok(answer)
+    }
+
+    fn no_answer(&self) -> Answer {
+        Answer::none(self.clock.now(), "the rules hold no answer")
     }
 
     /// Makes the line the URL's, if the documents in hand are enough.

@@ -59,7 +59,13 @@ pub(crate) fn read(crawl: &Usable<'_>, gathered: &mut Gathered<'_>) -> Result<()
             (line.url.clone(), line.fetched_at.or(line.sent_at).or(Some(line.time)));
         gathered.add(
             &url,
-            Some(&Past { fetched_at, signals, limit: None, is_copy, record: Some(line.into()) }),
+            Some(&Past {
+                fetched_at,
+                signals,
+                is_copy,
+                record: Some(line.into()),
+                ..Past::default()
+            }),
         )?;
     }
     Ok(())

@@ -4,13 +4,14 @@ use std::io;
 use std::sync::Arc;
 
 use adab_crawl::Batch;
-use adab_folder::Line;
+use adab_folder::{Line, Outcome};
 use adab_policy::{AsUrl, Decision, Unparsed, UrlError, parse_url};
 use tokio::sync::Semaphore;
 use tokio::task::JoinHandle;
 use url::Url;
 
-use crate::checker::{Held, Need, many_at_once};
+use crate::archive::Captures;
+use crate::checker::{Answers, Held, Need, many_at_once};
 use crate::logged::Logged;
 use crate::outage::Outage;
 use crate::report::Tally;
@@ -26,7 +27,8 @@ const BATCH_BYTES: usize = 128 << 10;
 pub(crate) struct Decider {
     pub(crate) checker: Checker,
     pub(crate) spilled: Spilled,
-    pub(crate) logged: Logged,
+    pub(crate) logged: Arc<Logged>,
+    pub(crate) captures: Arc<Captures>,
     pub(crate) outage: Arc<Outage>,
     pub(crate) kept: Arc<KeptRows>,
     pub(crate) progress: Progress,
@@ -126,9 +128,7 @@ impl Decider {
                     if is_kept {
                         self.kept.add(row.number);
                     }
-                    if !self.logged.claim(line) {
-                        batch.push(line);
-                    }
+                    self.log(row.number, line, batch)?;
                 }
                 Ok(Err(needed)) => {
                     host.blocks.push(block);
@@ -141,6 +141,17 @@ impl Decider {
         }
         self.progress.add(rows);
         Ok(need)
+    }
+
+    fn log(&self, row: u64, line: &mut Line, batch: &mut Batch) -> io::Result<()> {
+        if matches!(*self.checker.answers, Answers::Recorded(_)) {
+            // The tasks that read the rules log the rows.
+        } else if line.source_file.is_some() && line.outcome == Outcome::NotModified {
+            self.captures.hold(row, line)?;
+        } else if !self.logged.claim(line) {
+            batch.push(line);
+        }
+        Ok(())
     }
 }
 

@@ -1,23 +1,53 @@
 //! Tells what kind of dataset a path holds, and finds its files.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+use std::{fs, io};
 
 use adab_folder::{Folder, FolderError, Output};
-use flate2::read::MultiGzDecoder;
 use walkdir::WalkDir;
 
 use crate::Error;
+use crate::archive::Packing;
 use crate::output::{DATA, REPORT};
 
 /// The endings of a folder's shards, before any `.gz`. The second set counts only where the first finds nothing,
 /// since such files usually describe a dataset.
 const ENDINGS: [&[&str]; 2] = [
-    &[".parquet", ".jsonl", ".ndjson", ".json.gz", ".csv", ".tsv", ".warc", ".wet", ".wat"],
+    &[
+        ".parquet", ".jsonl", ".ndjson", ".json.gz", ".csv", ".tsv", ".warc", ".arc", ".wacz",
+        ".wet", ".wat",
+    ],
     &[".json", ".txt"],
 ];
+
+/// One of several equal shares of a folder's files, written `I/N` with `I` from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Share {
+    index: usize,
+    count: usize,
+}
+
+impl Share {
+    /// All of the files.
+    pub const WHOLE: Self = Self { index: 0, count: 1 };
+
+    fn of<T>(self, files: Vec<T>) -> impl Iterator<Item = T> {
+        files.into_iter().skip(self.index).step_by(self.count)
+    }
+}
+
+impl std::str::FromStr for Share {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parse = |(index, count): (&str, &str)| {
+            Some(Self { index: index.parse().ok()?, count: count.parse().ok()? })
+        };
+        let share = text.split_once('/').and_then(parse).filter(|it| it.index < it.count);
+        share.ok_or("expected I/N with I from 0, such as 0/8 for the first of eight shards")
+    }
+}
 
 pub(crate) enum Input {
     Shards(Vec<Shard>),
@@ -28,7 +58,10 @@ pub(crate) struct Shard {
     pub(crate) path: PathBuf,
     /// The path of its copy in the output folder.
     pub(crate) name: PathBuf,
-    pub(crate) is_warc: bool,
+    /// Its path in the input.
+    pub(crate) source: String,
+    /// `None` for a table.
+    pub(crate) packing: Option<Packing>,
     stamp: (u64, Option<SystemTime>),
 }
 
@@ -41,7 +74,12 @@ impl Input {
         }
     }
 
-    pub(crate) fn open(path: &Path, out: &Path, notices: &mut Vec<String>) -> Result<Self, Error> {
+    pub(crate) fn open(
+        path: &Path,
+        out: &Path,
+        share: Share,
+        notices: &mut Vec<String>,
+    ) -> Result<Self, Error> {
         let not_a_file =
             || Error::in_file(path, "it is read twice, so it must be a file or a folder");
         let whole = match path.canonicalize() {
@@ -57,7 +95,7 @@ impl Input {
         }
         if whole.is_file() {
             let name = Path::new(path.file_name().unwrap_or_default());
-            return Ok(Self::Shards(vec![Shard::open(path, name)?]));
+            return Ok(Self::Shards(share.of(vec![Shard::open(path, name)?]).collect()));
         } else if !whole.is_dir() {
             return Err(not_a_file());
         }
@@ -67,12 +105,19 @@ impl Input {
             beside.retain(|file| !file.starts_with(&data) && has_ending(file, ENDINGS[0]));
             notices.extend(passed_over(&beside, "outside data/"));
         }
-        let shards = match Folder::at(path).exists() {
-            _ if data.is_dir() => shards_in(&data, notices)?,
-            true => Vec::new(),
-            false => shards_in(path, notices)?,
-        };
-        if shards.is_empty() { Self::crawl(path) } else { Ok(Self::Shards(shards)) }
+        let folder = if data.is_dir() { &data } else { path };
+        let files =
+            if Folder::at(folder).exists() { Vec::new() } else { shards_in(folder, notices)? };
+        if files.is_empty() && share != Share::WHOLE {
+            return Err(Error::in_file(
+                path,
+                "--shard takes a share of a folder of archives or tables",
+            ));
+        } else if files.is_empty() {
+            return Self::crawl(path);
+        }
+        let open = |file: PathBuf| Shard::open(&file, file.strip_prefix(folder).unwrap_or(&file));
+        share.of(files).map(open).collect::<Result<_, _>>().map(Self::Shards)
     }
 
     /// A crawl's folder, or a folder of workers' folders.
@@ -128,7 +173,7 @@ fn passed_over(files: &[PathBuf], why: &str) -> Option<String> {
     Some(format!("files {why} were not read or copied: {count}, such as {first}"))
 }
 
-fn shards_in(folder: &Path, notices: &mut Vec<String>) -> Result<Vec<Shard>, Error> {
+fn shards_in(folder: &Path, notices: &mut Vec<String>) -> Result<Vec<PathBuf>, Error> {
     let files = files_in(folder)?;
     let endings =
         ENDINGS.into_iter().find(|endings| files.iter().any(|file| has_ending(file, endings)));
@@ -136,7 +181,7 @@ fn shards_in(folder: &Path, notices: &mut Vec<String>) -> Result<Vec<Shard>, Err
     let (shards, others): (Vec<_>, Vec<_>) =
         files.into_iter().partition(|file| has_ending(file, endings));
     notices.extend(passed_over(&others, "of other kinds"));
-    shards.iter().map(|path| Shard::open(path, path.strip_prefix(folder).unwrap_or(path))).collect()
+    Ok(shards)
 }
 
 fn stamp(path: &Path) -> io::Result<(u64, Option<SystemTime>)> {
@@ -145,16 +190,15 @@ fn stamp(path: &Path) -> io::Result<(u64, Option<SystemTime>)> {
 
 impl Shard {
     fn open(path: &Path, name: &Path) -> Result<Self, Error> {
-        let starts_as_warc = |input: &mut dyn Read| {
-            let mut start = [0; 5];
-            input.read_exact(&mut start).is_ok() && start == *b"WARC/"
-        };
         let open = || -> io::Result<Self> {
-            let is_warc = starts_as_warc(&mut File::open(path)?)
-                || starts_as_warc(&mut MultiGzDecoder::new(File::open(path)?))
-                || has_ending(path, &[".warc"]);
-            let name = Path::new(DATA).join(name);
-            Ok(Self { path: path.to_owned(), name, is_warc, stamp: stamp(path)? })
+            let by_name = has_ending(path, &[".warc", ".arc"]).then_some(Packing::Records);
+            Ok(Self {
+                path: path.to_owned(),
+                name: Path::new(DATA).join(name),
+                source: name.to_string_lossy().into_owned(),
+                packing: Packing::of(path)?.or(by_name),
+                stamp: stamp(path)?,
+            })
         };
         open().map_err(|cause| Error::in_file(path, cause))
     }

@@ -10,6 +10,7 @@
 //! # Ok::<(), adab_recheck::Error>(())
 //! ```
 
+mod archive;
 mod checker;
 mod crawl;
 mod decide;
@@ -22,13 +23,14 @@ mod progress;
 mod recheck;
 mod report;
 mod row;
+mod rules;
 mod spill;
 mod verdict;
-mod warc;
 
 pub use checker::Checker;
 pub use error::Error;
+pub use input::Share;
 pub use progress::{Progress, Stage};
-pub use recheck::Recheck;
+pub use recheck::{Asking, Recheck};
 pub use report::{Counts, DomainLoss, Report, RuleLoss};
 pub use verdict::decide_offline;

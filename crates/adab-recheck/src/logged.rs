@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use adab_folder::{Folder, Kind, Line};
+use adab_folder::{Folder, Kind, Line, Place};
 use adab_policy::{DOCUMENT_LIFE, Rule, Uses};
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -37,6 +37,7 @@ struct Fields<'a> {
     rule: Rule,
     uses: Uses,
     fetched_at: Option<Timestamp>,
+    warc: Option<Place>,
 }
 
 /// An archive may hold several captures of a URL, each with its own decision.
@@ -44,8 +45,10 @@ pub(crate) fn subject(url: &str, fetched_at: Option<Timestamp>) -> u64 {
     key_of((url, fetched_at.map(Timestamp::as_microsecond)))
 }
 
-fn verdict(rule: Rule, uses: Uses) -> u32 {
+/// A capture whose copy has moved needs a new line too.
+fn verdict(rule: Rule, uses: Uses, place: Option<&Place>) -> u32 {
     u32::from_le_bytes([rule as u8, uses.train as u8, uses.search as u8, uses.ai_input as u8])
+        ^ place.map_or(0, |place| key_of(&place.file) as u32)
 }
 
 fn bucket(subject: u64, buckets: usize) -> usize {
@@ -61,7 +64,7 @@ impl Logged {
             if line.kind.is_content() && line.time > since {
                 all.push(Latest {
                     subject: subject(&line.url, line.fetched_at),
-                    verdict: verdict(line.rule, line.uses),
+                    verdict: verdict(line.rule, line.uses, line.warc.as_ref()),
                     lines: (all.len() as u32).into(),
                 });
             }
@@ -93,7 +96,7 @@ impl Logged {
         found.filter(|latest| latest.subject == subject).is_some_and(|latest| {
             let Latest { verdict: logged, lines, .. } = latest;
             let take_one = |lines: u32| lines.checked_sub(1);
-            *logged == verdict(line.rule, line.uses)
+            *logged == verdict(line.rule, line.uses, line.warc.as_ref())
                 && lines.try_update(Ordering::Relaxed, Ordering::Relaxed, take_one).is_ok()
         })
     }

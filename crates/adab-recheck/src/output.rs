@@ -57,13 +57,15 @@ pub(crate) fn write_report(out: &Path, report: &impl Serialize) -> Result<(), Er
 pub(crate) struct Drafts<'a> {
     out: &'a Path,
     names: Vec<PathBuf>,
+    /// Those that the report does not name.
+    unlisted: Vec<PathBuf>,
 }
 
 impl<'a> Drafts<'a> {
     /// Hold the folder's lock: this removes what a killed run left.
     pub(crate) fn begin(out: &'a Path) -> Self {
         _ = fs::remove_dir_all(out.join(DRAFTS));
-        Self { out, names: Vec::new() }
+        Self { out, names: Vec::new(), unlisted: Vec::new() }
     }
 
     /// Where to write the file that will have this path in the folder.
@@ -74,9 +76,16 @@ impl<'a> Drafts<'a> {
         Ok(path)
     }
 
+    /// The same for a file that only adab reads.
+    pub(crate) fn unlisted_path(&mut self, name: PathBuf) -> Result<PathBuf, Error> {
+        let path = self.path(name)?;
+        self.unlisted.extend(self.names.pop());
+        Ok(path)
+    }
+
     /// Returns the files' paths in the folder.
     pub(crate) fn publish(mut self) -> Result<Vec<PathBuf>, Error> {
-        for name in &self.names {
+        for name in self.names.iter().chain(&self.unlisted) {
             let path = self.out.join(name);
             make_parent(&path)
                 .and_then(|()| fs::rename(self.out.join(DRAFTS).join(name), &path))

@@ -1,5 +1,7 @@
 //! A whole recheck: gather the rows by host, decide them, and copy those that are kept.
 
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,7 +9,8 @@ use adab_crawl::Options;
 use adab_folder::{Folder, Usable};
 use adab_policy::{Policy, parse_url};
 
-use crate::checker::RuledOut;
+use crate::archive::{self, Archive, Captures, Contents};
+use crate::checker::{Answers, RuledOut};
 use crate::decide::Decider;
 use crate::input::{Input, Shard};
 use crate::logged::Logged;
@@ -15,8 +18,9 @@ use crate::outage::Outage;
 use crate::output::{self, DATA, Drafts};
 use crate::report::Tally;
 use crate::row::{KeptRows, Past};
+use crate::rules::{self, Rules, RulesWriter};
 use crate::spill::Spill;
-use crate::{Checker, Error, Progress, Report, Stage, crawl, warc};
+use crate::{Checker, Error, Progress, Report, Share, Stage, crawl};
 
 /// A recheck of one dataset into an output folder. Running it again on the same folder resumes it.
 pub struct Recheck {
@@ -24,8 +28,25 @@ pub struct Recheck {
     input: PathBuf,
     out: PathBuf,
     url_column: Option<String>,
+    asking: Asking,
+    share: Share,
     progress: Progress,
 }
+
+/// Which stages of a recheck one process does.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Asking {
+    /// It asks the origins, and copies the kept rows.
+    #[default]
+    AndCopying,
+    /// It only asks, and keeps the answers in its output folder.
+    Only,
+    /// It sends no request, and takes the answers from the folder of a recheck that only asked.
+    Done(PathBuf),
+}
+
+/// The numbers of a file's rows, and an archive's contents.
+type Noted = (std::ops::Range<u64>, Option<Contents>);
 
 /// The first pass's result so far.
 pub(crate) struct Gathered<'a> {
@@ -33,20 +54,29 @@ pub(crate) struct Gathered<'a> {
     spill: Spill,
     rows: u64,
     tally: Tally,
+    /// A line of JSON for each file, with what is [`Noted`] of it.
+    contents: BufWriter<File>,
 }
 
 impl Gathered<'_> {
-    pub(crate) fn add(&mut self, url: &str, past: Option<&Past>) -> Result<(), Error> {
+    /// Adds a row, and returns its number.
+    pub(crate) fn add(&mut self, url: &str, past: Option<&Past>) -> Result<u64, Error> {
         self.spill.push(self.rows, url, past).map_err(Error::writing(&self.recheck.out))?;
         self.rows += 1;
         self.recheck.progress.add(1);
-        Ok(())
+        Ok(self.rows - 1)
     }
 
-    /// Counts a row that the last pass will ask about, and that is never kept.
-    pub(crate) fn add_unreadable(&mut self, fault: impl FnOnce() -> String) {
+    /// The same for a row that is never kept.
+    pub(crate) fn add_unreadable(&mut self, fault: impl FnOnce() -> String) -> u64 {
         self.tally.add_unreadable(fault);
         self.rows += 1;
+        self.rows - 1
+    }
+
+    /// Whether the rows' lines will be logged, and so need their content described.
+    pub(crate) fn describes(&self) -> bool {
+        self.recheck.asking != Asking::Only
     }
 }
 
@@ -54,13 +84,33 @@ impl Recheck {
     /// `input` is a Parquet, JSON Lines, CSV or WARC file, a folder of them, or an adab crawl.
     pub fn new(options: Options, input: impl AsRef<Path>, out: impl AsRef<Path>) -> Self {
         let (input, out) = (input.as_ref().to_owned(), out.as_ref().to_owned());
-        Self { options, input, out, url_column: None, progress: Progress::default() }
+        Self {
+            options,
+            input,
+            out,
+            url_column: None,
+            asking: Asking::default(),
+            share: Share::WHOLE,
+            progress: Progress::default(),
+        }
     }
 
     /// Names the tables' URL column, where its name doesn't say so.
     #[must_use]
     pub fn url_column(self, url_column: Option<String>) -> Self {
         Self { url_column, ..self }
+    }
+
+    /// Does one stage of the work, so that many machines can share it.
+    #[must_use]
+    pub fn asking(self, asking: Asking) -> Self {
+        Self { asking, ..self }
+    }
+
+    /// Takes only a share of the input's files. It needs [`Asking::Done`], since each share would ask the same hosts.
+    #[must_use]
+    pub fn share(self, share: Share) -> Self {
+        Self { share, ..self }
     }
 
     /// A handle for watching it.
@@ -73,7 +123,17 @@ impl Recheck {
         let policy = self.options.policy()?;
         let mut ruled_out = RuledOut::by(&self.options)?;
         let mut notices = Vec::new();
-        let input = Input::open(&self.input, &self.out, &mut notices)?;
+        let now = self.options.clock.now();
+        let stored = match &self.asking {
+            Asking::Done(rules) => Some(Rules::open(rules, now)?),
+            _ if self.share == Share::WHOLE => None,
+            _ => {
+                return Err(Error::input(
+                    "--shard needs --rules DIR, or each shard would ask the same hosts; --rules-only makes that folder",
+                ));
+            }
+        };
+        let input = Input::open(&self.input, &self.out, self.share, &mut notices)?;
         output::claim(&self.out)?;
         let folder = Folder::at(&self.out);
         let mut takedowns = folder.takedowns()?;
@@ -91,20 +151,31 @@ impl Recheck {
         ruled_out.takedowns = takedowns.iter().map(|takedown| &takedown.target).collect();
 
         // All input is read before any host is asked, so a bad file costs no request.
-        let Gathered { spill, rows, mut tally, .. } =
+        let Gathered { spill, rows, mut tally, contents, .. } =
             self.gather(&input, usable.as_ref(), &policy)?;
         let (spilled, hosts) = spill.finish().map_err(Error::writing(&self.out))?;
 
         let runtime = tokio::runtime::Runtime::new().map_err(Error::work)?;
-        let checker = Checker::with(ruled_out, self.options.clone(), Some(&self.out))?;
+        let answers = match stored {
+            Some(rules) => Answers::Stored(rules),
+            None if self.asking == Asking::Only => {
+                Answers::Recorded(RulesWriter::new_in(&self.out, now)?)
+            }
+            None => Answers::Asked,
+        };
+        let checker = Checker::with(ruled_out, answers, self.options.clone(), Some(&self.out))?;
         let decide_and_write = || {
             self.progress.begin(Stage::Deciding, rows);
             let kept = Arc::new(KeptRows::none_of(rows));
             let outage = Arc::new(Outage::before_run(&folder)?);
+            let logged = Arc::new(Logged::read(&folder, checker.clock.now())?);
+            let captures =
+                Arc::new(Captures::new_in(&self.out).map_err(Error::writing(&self.out))?);
             let decider = Decider {
                 checker: checker.clone(),
                 spilled,
-                logged: Logged::read(&folder, checker.clock.now())?,
+                logged: logged.clone(),
+                captures: captures.clone(),
                 outage: outage.clone(),
                 kept: kept.clone(),
                 progress: self.progress(),
@@ -115,6 +186,9 @@ impl Recheck {
                     &self.input,
                     format!("no row has a URL that can be checked ({fault})"),
                 ));
+            }
+            if let Answers::Recorded(rules) = &*checker.answers {
+                return rules.publish().map(|()| vec![rules::FILE.into()]);
             }
             if outage.expired() > 0 && (tally.unasked() + outage.kept()) * 10 > rows * 9 {
                 return Err(Error::work(
@@ -135,11 +209,22 @@ impl Recheck {
                     &checker.client,
                 ))?;
             }
-            let keeps = &mut kept.in_order(rows, &self.progress);
-            match &usable {
-                Some(crawl) => self.write_crawl(crawl, keeps),
-                None => self.write_shards(input.shards(), keeps, &mut notices),
+            if let Some(crawl) = &usable {
+                return self.write_crawl(crawl, &mut kept.in_order(rows, &self.progress));
             }
+            self.progress.begin(Stage::Writing, rows);
+            let files = self.write_shards(input.shards(), contents, &kept, &captures, &policy)?;
+            let copies = runtime.block_on(captures.log(&checker.client, &logged))?;
+            archive::remove_unused(&self.out, &copies, now)?;
+            let earlier = output::earlier_files(&self.out, DATA, &files);
+            notices.extend(earlier.first().map(|first| {
+                format!(
+                    "files of earlier runs were left as they are: {}, such as {}",
+                    earlier.len(),
+                    first.display()
+                )
+            }));
+            Ok(files)
         };
         let files = { decide_and_write }();
         let summary = runtime.block_on(checker.close());
@@ -156,22 +241,38 @@ impl Recheck {
         policy: &Policy,
     ) -> Result<Gathered<'_>, Error> {
         let spill = Spill::new_in(&self.out).map_err(Error::writing(&self.out))?;
-        let mut gathered = Gathered { recheck: self, spill, rows: 0, tally: Tally::default() };
-        match crawl {
-            Some(crawl) => crawl::read(crawl, &mut gathered)?,
-            None => input.shards().iter().try_for_each(|shard| match shard.is_warc {
-                true => warc::read(&shard.path, policy, &mut gathered),
-                false => self.read_table(shard, &mut gathered),
-            })?,
+        let failed = Error::writing(&self.out);
+        let contents = BufWriter::new(tempfile::tempfile_in(&self.out).map_err(failed)?);
+        let mut gathered =
+            Gathered { recheck: self, spill, rows: 0, tally: Tally::default(), contents };
+        if let Some(crawl) = crawl {
+            crawl::read(crawl, &mut gathered)?;
+        }
+        for shard in input.shards() {
+            let first_row = gathered.rows;
+            let contents = match self.archive(shard, policy) {
+                Some(archive) => Some(archive.read(&mut gathered)?),
+                None => self.read_table(shard, &mut gathered).map(|()| None)?,
+            };
+            if gathered.describes() {
+                let noted: Noted = (first_row..gathered.rows, contents);
+                serde_json::to_writer(&mut gathered.contents, &noted)
+                    .map_err(|it| failed(it.into()))?;
+                gathered.contents.write_all(b"\n").map_err(failed)?;
+            }
         }
         Ok(gathered)
+    }
+
+    fn archive<'a>(&'a self, shard: &'a Shard, policy: &'a Policy) -> Option<Archive<'a>> {
+        Some(Archive { shard, packing: shard.packing?, policy, scratch: &self.out })
     }
 
     fn read_table(&self, shard: &Shard, gathered: &mut Gathered<'_>) -> Result<(), Error> {
         for cell in
             adab_table::read_urls(&shard.path, self.url_column.as_deref()).map_err(Error::input)?
         {
-            match cell {
+            _ = match cell {
                 // Parsing is left to the second pass, but only here can a fault be told with its line.
                 Ok(cell) if cell.text.starts_with("http") => gathered.add(&cell.text, None)?,
                 Ok(cell) => match parse_url(&cell.text) {
@@ -182,7 +283,7 @@ impl Recheck {
                 },
                 Err(fault) if fault.is_bad_line() => gathered.add_unreadable(|| fault.to_string()),
                 Err(fault) => return Err(Error::input(fault)),
-            }
+            };
         }
         Ok(())
     }
@@ -204,35 +305,30 @@ impl Recheck {
     fn write_shards(
         &self,
         shards: &[Shard],
-        keeps: &mut dyn FnMut() -> bool,
-        notices: &mut Vec<String>,
+        noted: BufWriter<File>,
+        kept: &KeptRows,
+        captures: &Captures,
+        policy: &Policy,
     ) -> Result<Vec<PathBuf>, Error> {
+        let failed = Error::writing(&self.out);
+        let mut noted = noted.into_inner().map_err(|error| failed(error.into()))?;
+        noted.rewind().map_err(failed)?;
         let mut drafts = Drafts::begin(&self.out);
-        for shard in shards {
+        for (shard, line) in shards.iter().zip(BufReader::new(noted).lines()) {
+            let parsed: io::Result<Noted> = line.and_then(|line| Ok(serde_json::from_str(&line)?));
+            let (mut rows, contents) = parsed.map_err(failed)?;
+            self.progress.add(rows.end - rows.start);
             shard.check_unchanged()?;
-            let draft = drafts.path(shard.name.clone())?;
-            if shard.is_warc {
-                warc::copy(&shard.path, &draft, keeps)?;
+            if let Some((archive, contents)) = self.archive(shard, policy).zip(contents) {
+                captures.place(archive.copy(&contents, kept, &mut drafts)?);
             } else {
-                adab_table::filter_rows(
-                    &shard.path,
-                    &draft,
-                    self.url_column.as_deref(),
-                    &mut *keeps,
-                )
-                .map_err(Error::work)?;
+                let draft = drafts.path(shard.name.clone())?;
+                let keeps = || rows.next().is_some_and(|row| kept.contains(row));
+                adab_table::filter_rows(&shard.path, &draft, self.url_column.as_deref(), keeps)
+                    .map_err(Error::work)?;
             }
             shard.check_unchanged()?;
         }
-        let files = drafts.publish()?;
-        let earlier = output::earlier_files(&self.out, DATA, &files);
-        notices.extend(earlier.first().map(|first| {
-            format!(
-                "files of earlier runs were left as they are: {}, such as {}",
-                earlier.len(),
-                first.display()
-            )
-        }));
-        Ok(files)
+        drafts.publish()
     }
 }

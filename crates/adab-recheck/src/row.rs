@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use adab_folder::{Line, Outcome};
+use adab_folder::{Description, Fingerprints, Line, Outcome};
 use adab_policy::{Decision, Limit, Signal};
 use foldhash::quality::FixedState;
 use jiff::Timestamp;
@@ -21,6 +21,14 @@ pub(crate) struct Past {
     pub(crate) limit: Option<String>,
     /// Whether its content is refused or taken down at another URL of the crawl.
     pub(crate) is_copy: bool,
+    /// The archive that it was found in.
+    pub(crate) source_file: Option<String>,
+    /// Whether that marks it as cut short.
+    pub(crate) truncated: bool,
+    /// What recognises its text elsewhere, where its own signals refuse training (U17).
+    pub(crate) fingerprints: Option<Fingerprints>,
+    /// Its content, where that is a page in an archive.
+    pub(crate) description: Option<Description>,
     /// Its line in a crawl's log.
     pub(crate) record: Option<Box<Line>>,
 }
@@ -37,6 +45,18 @@ impl Past {
     /// Ties today's line to the capture, and to its content if that is kept.
     pub(crate) fn describe(&self, line: &mut Line) {
         line.fetched_at = self.fetched_at;
+        line.source_file.clone_from(&self.source_file);
+        line.truncated = self.truncated;
+        if line.uses.train != Decision::Fetch {
+            line.fingerprints.clone_from(&self.fingerprints);
+        }
+        if let Some(description) = &self.description
+            && line.decision <= Decision::IndexOnly
+        {
+            line.keep_unchanged(description.clone(), self.fetched_at);
+            let is_kept = line.decision == Decision::Fetch;
+            line.outcome = if is_kept { Outcome::NotModified } else { Outcome::Indexed };
+        }
         let Some(record) = self.record.as_deref().cloned() else { return };
         let description = record.description();
         (line.kind, line.offered_by, line.registered_by) =

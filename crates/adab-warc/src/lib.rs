@@ -14,11 +14,14 @@
 //! # Ok::<(), adab_warc::WarcError>(())
 //! ```
 
+mod arc;
 pub mod coding;
 mod message;
 mod read;
+mod salvage;
 mod write;
 
 pub use message::{Response, request_head, response_head};
 pub use read::{Reader, Record, WarcError};
+pub use salvage::Salvage;
 pub use write::{Draft, Packing, digest, erased};

@@ -5,6 +5,7 @@ use std::io::{self, BufRead, Read};
 use bytes::Bytes;
 use flate2::bufread::GzDecoder;
 
+use crate::arc;
 use crate::write::digest;
 
 /// The most bytes in a record's fields.
@@ -22,6 +23,19 @@ pub enum WarcError {
     /// The file cannot be read or inflated.
     #[error("the record at byte {0} cannot be read: {1}")]
     Io(u64, io::Error),
+}
+
+impl WarcError {
+    pub(crate) fn offset(&self) -> u64 {
+        let (Self::Cut(offset) | Self::Malformed(offset, _) | Self::Io(offset, _)) = self;
+        *offset
+    }
+
+    pub(crate) fn moved_by(mut self, bytes: u64) -> Self {
+        let (Self::Cut(offset) | Self::Malformed(offset, _) | Self::Io(offset, _)) = &mut self;
+        *offset += bytes;
+        self
+    }
 }
 
 /// One record.
@@ -71,7 +85,7 @@ impl Record {
     }
 }
 
-fn field<'a>(head: &'a str, name: &str) -> Option<&'a str> {
+pub(crate) fn field<'a>(head: &'a str, name: &str) -> Option<&'a str> {
     head.lines()
         .filter_map(|line| line.split_once(':'))
         .find(|(key, _)| key.eq_ignore_ascii_case(name))
@@ -87,13 +101,16 @@ fn unfold(head: &mut Vec<u8>, start: usize) {
     }
 }
 
-/// The records of an archive, in order. It ends at the first error.
+/// The records of an archive, in order. It ends at the first error, where a [`Salvage`](crate::Salvage) goes on.
 pub struct Reader<R> {
     input: Input<R>,
     /// Where the current gzip member starts.
     member: u64,
     block_limit: u64,
     failed: bool,
+    is_arc: bool,
+    /// Whether a record must end where its length says.
+    checks_ends: bool,
 }
 
 enum Input<R> {
@@ -115,13 +132,35 @@ impl<R: BufRead> Reader<R> {
         } else {
             Input::Plain(input)
         };
-        Ok(Self { input, member: 0, block_limit: Self::DEFAULT_BLOCK_LIMIT, failed: false })
+        Ok(Self {
+            input,
+            member: 0,
+            block_limit: Self::DEFAULT_BLOCK_LIMIT,
+            failed: false,
+            is_arc: false,
+            checks_ends: false,
+        })
     }
 
     /// Passes over what lies beyond the first `bytes` of each block.
     #[must_use]
     pub fn block_limit(self, bytes: u64) -> Self {
         Self { block_limit: bytes, ..self }
+    }
+
+    pub(crate) fn checking_ends(self, is_arc: bool) -> Self {
+        Self { checks_ends: true, is_arc, ..self }
+    }
+
+    pub(crate) fn is_arc(&self) -> bool {
+        self.is_arc
+    }
+
+    pub(crate) fn into_inner(self) -> Option<R> {
+        match self.input {
+            Input::Plain(input) => input.inner,
+            Input::Gzip(input) => input.into_inner().into_inner().inner,
+        }
     }
 
     fn offset(&self) -> u64 {
@@ -174,10 +213,17 @@ impl<R: BufRead> Reader<R> {
         let failed = |error| failure(offset, error);
 
         let mut head = Vec::with_capacity(640);
+        let was_arc = self.is_arc;
         let mut fields = self.text().take(MAX_FIELDS);
         while !(head.ends_with(b"\n\r\n") || head.ends_with(b"\n\n")) {
             let start = head.len();
             let read = fields.read_until(b'\n', &mut head).map_err(failed)?;
+            if was_arc || head.starts_with(arc::SIGNATURE) {
+                let converted = arc::head(&String::from_utf8_lossy(&head));
+                head = converted.ok_or(WarcError::Malformed(offset, "it is no ARC record"))?.into();
+                self.is_arc = true;
+                break;
+            }
             unfold(&mut head, start);
             if !head.iter().zip(b"WARC/").all(|(found, expected)| found == expected) {
                 return Err(WarcError::Malformed(offset, "it does not start with WARC/"));
@@ -200,8 +246,18 @@ impl<R: BufRead> Reader<R> {
         if block.len() as u64 + passed < length {
             return Err(WarcError::Cut(offset));
         }
+        let checks_end = self.checks_ends && !self.is_arc;
+        let mut end = Vec::new();
+        self.text().take(if checks_end { 4 } else { 0 }).read_to_end(&mut end).map_err(failed)?;
         // Reading to the member's end checks its CRC.
-        self.skip_line_ends().map_err(failed)?;
+        let has_more = self.skip_line_ends().map_err(failed)?;
+        let is_followed_by_text =
+            has_more && !self.text().fill_buf().map_err(failed)?.starts_with(b"W");
+        if checks_end
+            && (end != b"\r\n\r\n" || (is_followed_by_text && matches!(self.input, Input::Gzip(_))))
+        {
+            return Err(WarcError::Malformed(offset, "it does not end where its length says"));
+        }
         Ok(Some(Record { offset, head, block: block.into(), length }))
     }
 }

@@ -8,6 +8,8 @@ use libdeflater::{CompressionLvl, Compressor};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
+use crate::Record;
+
 const GZIP_HEADER: [u8; 10] = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff];
 const STORED_BLOCK: usize = u16::MAX as usize;
 const END: &[u8] = b"\r\n\r\n";
@@ -25,6 +27,24 @@ pub enum Packing {
 pub fn digest(parts: &[&[u8]]) -> String {
     let hash = parts.iter().fold(Sha256::new(), Digest::chain_update).finalize();
     format!("sha256:{}", const_hex::Buffer::<32>::new().format_slice(hash))
+}
+
+/// A record id that is always the same for the same text.
+pub(crate) fn id_of(text: &str) -> String {
+    let hash = Sha256::digest(text);
+    format!(
+        "<{}>",
+        uuid::Builder::from_custom_bytes(std::array::from_fn(|index| hash[index]))
+            .into_uuid()
+            .urn()
+    )
+}
+
+impl Record {
+    /// Appends it to `out` as a gzip member of its own. Its block must be whole.
+    pub fn write(&self, out: &mut Vec<u8>) {
+        deflated_member(&[self.head.as_bytes(), &self.block, END].concat(), out);
+    }
 }
 
 /// A record whose fields are being set.

@@ -56,6 +56,8 @@ impl Locations {
 fn check_local(path: &Path) -> anyhow::Result<()> {
     let cause = if matches!(path.try_exists(), Ok(false)) {
         "there is no such folder"
+    } else if is_archive(path) || (!Folder::at(path).exists() && holds_archives(path)) {
+        "for anyone's archives, first run `adab recheck ARCHIVES --out DIR --contact ADDRESS`, and give that DIR"
     } else if path.is_file() {
         "it is a file"
     } else if !Folder::at(path).exists() && matches!(Manifest::read(path), Ok(Some(_))) {
@@ -64,4 +66,16 @@ fn check_local(path: &Path) -> anyhow::Result<()> {
         return Ok(());
     };
     bail!("{} is not a crawl's folder: {cause}", path.display())
+}
+
+fn is_archive(path: &Path) -> bool {
+    let name = path.to_string_lossy().to_ascii_lowercase();
+    path.is_file()
+        && [".warc", ".arc", ".wacz"].iter().any(|it| name.trim_end_matches(".gz").ends_with(it))
+}
+
+fn holds_archives(folder: &Path) -> bool {
+    let paths: Vec<PathBuf> =
+        folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
+    paths.iter().any(|path| is_archive(path)) && !paths.iter().any(|path| Folder::at(path).exists())
 }

@@ -133,7 +133,9 @@ impl Annotations {
 /// Systems differ in whether they write a letter and its accent or hamza as one character or as two.
 fn url_key(url: &Url) -> Option<[u8; 16]> {
     let plain = duplicate_key(url);
-    let Ok(decoded) = percent_decode_str(&plain).decode_utf8() else { return key(&record_id(&plain)) };
+    let Ok(decoded) = percent_decode_str(&plain).decode_utf8() else {
+        return key(&record_id(&plain));
+    };
     key(&record_id(&ComposingNormalizerBorrowed::new_nfkc().normalize(&decoded)))
 }
 

@@ -46,10 +46,13 @@ pub(super) fn write(manifest: &Manifest, options: &ReleaseOptions, columns: &[Co
 /// What the publisher has added after the card that adab wrote. An edit to the card itself would be lost, so it is refused.
 pub(super) fn own_section(release: &Path, manifest: &Manifest) -> Result<String, Error> {
     let path = release.join(FILE);
-    let Some(found) = if_present(fs::read_to_string(&path)).at(&path)? else { return Ok(String::new()) };
+    let Some(found) = if_present(fs::read_to_string(&path)).at(&path)? else {
+        return Ok(String::new());
+    };
     // Editors and Git may add a byte order mark and change the line ends.
     let found = found.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
-    let written = manifest.card.as_ref().or_else(|| manifest.files.iter().find(|file| file.path == FILE));
+    let written =
+        manifest.card.as_ref().or_else(|| manifest.files.iter().find(|file| file.path == FILE));
     let own = written.and_then(|written| {
         let (card, own) = found.split_at_checked(written.bytes as usize)?;
         (Saved::of(FILE, card) == *written).then_some(own)
@@ -120,16 +123,21 @@ fn rights(manifest: &Manifest) -> String {
 
 fn declared(options: &ReleaseOptions) -> String {
     let declared = Declared::all(&options.site_license).unwrap_or_default().into_iter();
-    table(["Site", "Licence", "Stated at"], declared.map(|it| [it.site, it.license.as_str().to_owned(), it.page.into()]))
+    table(
+        ["Site", "Licence", "Stated at"],
+        declared.map(|it| [it.site, it.license.as_str().to_owned(), it.page.into()]),
+    )
 }
 
 fn processing(manifest: &Manifest, options: &ReleaseOptions) -> String {
-    let only = |what: &str, names: &[String]| format!("Only these {what} are kept: {}.", markdown(&names.join(", ")));
+    let only = |what: &str, names: &[String]| {
+        format!("Only these {what} are kept: {}.", markdown(&names.join(", ")))
+    };
     let truncated = thousands(manifest.totals.rows_truncated);
     let steps = [
         (true, "The main text of each page is extracted, without menus and the like.".to_owned()),
         (options.text == TextFormat::Markdown, "It is written as Markdown.".to_owned()),
-        (manifest.totals.rows_truncated > 0, format!("Rows marked `truncated`, whose page was too large to read to its end: {truncated}.")),
+        (manifest.totals.rows_truncated > 0, format!("Rows marked `truncated`, whose text is cut short: {truncated}.")),
         (!options.license.is_empty(), only("licences", &options.license)),
         (!options.language.is_empty(), only("languages", &options.language)),
         (!options.keep_listings, "Listings, soft 404s and password notices are omitted.".to_owned()),
@@ -138,7 +146,11 @@ fn processing(manifest: &Manifest, options: &ReleaseOptions) -> String {
         (!options.keep_duplicates, "Of exact and near duplicates one stays, by MinHash over word 5-grams in 14 bands of 8.".to_owned()),
         (!options.keep_personal_data, "Email addresses, phone numbers, IBANs and card numbers are masked where they were recognised, though not in copied files.".to_owned()),
     ];
-    steps.into_iter().filter(|(is_done, _)| *is_done).map(|(_, step)| format!("- {step}\n")).collect()
+    steps
+        .into_iter()
+        .filter(|(is_done, _)| *is_done)
+        .map(|(_, step)| format!("- {step}\n"))
+        .collect()
 }
 
 fn changes(manifest: &Manifest) -> String {
@@ -171,7 +183,8 @@ fn domains(manifest: &Manifest) -> String {
 
 fn left_out(manifest: &Manifest) -> String {
     let steps = manifest.totals.funnel();
-    let steps = steps.map(|it| [it.reason.meaning().to_owned(), thousands(it.omitted), thousands(it.left)]);
+    let steps =
+        steps.map(|it| [it.reason.meaning().to_owned(), thousands(it.omitted), thousands(it.left)]);
     let steps = table(["Reason", "Pages", "Left"], steps);
     if steps.is_empty() { steps } else { format!("{steps}\n`{}` lists them.\n", omitted::FILE) }
 }

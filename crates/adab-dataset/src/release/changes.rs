@@ -55,7 +55,8 @@ impl Fingerprints {
 
     /// Adds a row, with a value for each column.
     pub(super) fn add(&mut self, values: &[Value]) {
-        let fields: Vec<(&str, &Value)> = self.columns.iter().map(|column| &*column.name).zip(values).collect();
+        let fields: Vec<(&str, &Value)> =
+            self.columns.iter().map(|column| &*column.name).zip(values).collect();
         let fingerprint = fingerprint(&fields);
         self.rows.extend(values[0].as_str().and_then(key).map(|id| (id, fingerprint)));
         // The fingerprint stands for the text, which is most of a row.
@@ -109,7 +110,9 @@ impl Fingerprints {
 
 /// A hash of what makes a row "changed". Markup that changes around the same text is no part of it.
 fn fingerprint(fields: &[(&str, &Value)]) -> [u8; 8] {
-    let value = |wanted: &str| fields.iter().find(|(name, _)| *name == wanted).map_or(&Value::Null, |it| it.1);
+    let value = |wanted: &str| {
+        fields.iter().find(|(name, _)| *name == wanted).map_or(&Value::Null, |it| it.1)
+    };
     let mut hash = Sha256::new();
     for name in ["text", "license", "license_url", "decision"] {
         add_value(&mut hash, value(name));
@@ -118,7 +121,8 @@ fn fingerprint(fields: &[(&str, &Value)]) -> [u8; 8] {
         add_value(&mut hash, value("sha256"));
     }
     let is_annotation = |name: &str| columns::standard_names().all(|standard| standard != name);
-    let mut annotations: Vec<_> = fields.iter().filter(|(name, value)| !value.is_null() && is_annotation(name)).collect();
+    let mut annotations: Vec<_> =
+        fields.iter().filter(|(name, value)| !value.is_null() && is_annotation(name)).collect();
     annotations.sort_by_key(|(name, _)| name);
     for annotation in annotations {
         add_value(&mut hash, &serde_json::json!(annotation));

@@ -40,7 +40,7 @@ pub(super) struct Column {
 type Standard = (&'static str, Type, &'static str, fn(&mut Row) -> Value);
 
 #[rustfmt::skip]
-const STANDARD: [Standard; 27] = {
+const STANDARD: [Standard; 28] = {
     use Type::{Boolean, Float, Integer, Text, Time};
     [
         ("id", Text, "The record's id, which is stable for a URL",
@@ -63,7 +63,7 @@ const STANDARD: [Standard; 27] = {
             |row| row.content.page_type.take().into()),
         ("words", Integer, "The words of the text; in scripts without spaces, its letters",
             |row| row.content.words.into()),
-        ("truncated", Boolean, "Whether the text is cut short, because the page was too large to read to its end",
+        ("truncated", Boolean, "Whether the text is cut short, because the page was too large to read or its archive cut it",
             |row| row.content.truncated.into()),
         ("no_text", Text, "Why a document has no text, such as that it is a scan",
             |row| row.content.no_text.take().into()),
@@ -97,6 +97,8 @@ const STANDARD: [Standard; 27] = {
             |row| row.robots_sha256.take().into()),
         ("offered_by", Text, "The page that offers a download",
             |row| row.offered_by.take().into()),
+        ("source_file", Text, "The archive that a rechecked page was found in",
+            |row| row.source_file.take().into()),
     ]
 };
 
@@ -107,7 +109,11 @@ pub(super) fn standard_names() -> impl Iterator<Item = &'static str> {
 
 /// Those columns, and then the annotations'.
 pub(super) fn with(annotations: &Annotations) -> Vec<Column> {
-    let standard = STANDARD.iter().map(|&(name, kind, meaning, _)| Column { name: name.to_owned(), kind, meaning });
+    let standard = STANDARD.iter().map(|&(name, kind, meaning, _)| Column {
+        name: name.to_owned(),
+        kind,
+        meaning,
+    });
     standard.chain(annotations.columns().iter().cloned()).collect()
 }
 

@@ -64,7 +64,10 @@ impl<'a> Drafts<'a> {
     }
 
     /// Finds the duplicates, and hands each record's fate to `take`.
-    pub(super) fn finish(self, mut take: impl FnMut(Fate) -> Result<(), Error>) -> Result<(), Error> {
+    pub(super) fn finish(
+        self,
+        mut take: impl FnMut(Fate) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let mut duplicates = duplicates::find(&self.candidates).into_iter();
         let mut file = self.file.into_inner().map_err(io::Error::from).at(self.folder)?;
         file.rewind().at(self.folder)?;
@@ -74,8 +77,10 @@ impl<'a> Drafts<'a> {
             let duplicate = if is_candidate { duplicates.next().flatten() } else { None };
             take(match (fate, duplicate) {
                 (Fate::Row(row), Some((reason, original))) => {
-                    let omission = Omission::new(&row.url, reason).because(&self.candidates[original].url);
-                    let omission = omission.showing(row.content.text.as_deref().unwrap_or_default());
+                    let omission =
+                        Omission::new(&row.url, reason).because(&self.candidates[original].url);
+                    let omission =
+                        omission.showing(row.content.text.as_deref().unwrap_or_default());
                     Fate::Omitted(Omission { file: row.content.file, ..omission })
                 }
                 (fate, _) => fate,

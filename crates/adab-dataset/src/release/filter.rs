@@ -81,5 +81,8 @@ pub(super) fn check_matched(
     if causes.is_empty() {
         return Ok(());
     }
-    Err(Error::Input(format!("no page matches the filters, so nothing was released: {}", causes.join("; "))))
+    Err(Error::Input(format!(
+        "no page matches the filters, so nothing was released: {}",
+        causes.join("; ")
+    )))
 }

@@ -72,7 +72,8 @@ impl Declared {
     /// Reads the values of `--site-license`, and puts the narrowest site first.
     pub(super) fn all(typed: &[String]) -> Result<Vec<Self>, Error> {
         let parse = |typed: &String| {
-            Self::parse(typed).map_err(|cause| Error::Input(format!("--site-license {typed}: {cause}")))
+            Self::parse(typed)
+                .map_err(|cause| Error::Input(format!("--site-license {typed}: {cause}")))
         };
         let mut all = typed.iter().map(parse).collect::<Result<Vec<_>, _>>()?;
         all.sort_by_key(|it| std::cmp::Reverse((it.site.len(), it.license.strictness())));
@@ -80,14 +81,17 @@ impl Declared {
     }
 
     fn parse(typed: &str) -> Result<Self, String> {
-        let [site, license, page] = typed.splitn(3, [',', '،']).map(str::trim).collect::<Vec<_>>()[..]
+        let [site, license, page] =
+            typed.splitn(3, [',', '،']).map(str::trim).collect::<Vec<_>>()[..]
         else {
             return Err("give the site, its licence and the page that states it, \
                         as example.org,CC-BY-4.0,https://example.org/terms"
                 .to_owned());
         };
         let url = |text| parse_url(text).map_err(|error| error.to_string());
-        let unknown = || format!("{license:?} is neither a known SPDX identifier, with its version, nor a URL");
+        let unknown = || {
+            format!("{license:?} is neither a known SPDX identifier, with its version, nor a URL")
+        };
         Ok(Self {
             site: page_key(&url(site)?),
             license: License::parse(license).ok_or_else(unknown)?,
@@ -102,9 +106,11 @@ impl Declared {
         }
         let page = page_key(url);
         let covers = |it: &&Self| {
-            page.strip_prefix(&it.site).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '?']))
+            page.strip_prefix(&it.site)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '?']))
         };
-        let is_stricter = |it: &&Self| own.is_none_or(|own| it.license.strictness() > own.strictness());
+        let is_stricter =
+            |it: &&Self| own.is_none_or(|own| it.license.strictness() > own.strictness());
         all.iter().find(covers).filter(is_stricter)
     }
 }

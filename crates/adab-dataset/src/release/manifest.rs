@@ -62,7 +62,8 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    pub(super) const DESCRIPTION: &str = "Pages from the web, with the text of those whose sites allow training.";
+    pub(super) const DESCRIPTION: &str =
+        "Pages from the web, with the text of those whose sites allow training.";
 
     /// A manifest that still lacks its version, totals, changes and files.
     pub(super) fn new(
@@ -82,18 +83,21 @@ impl Manifest {
             version: String::new(),
             number: 1,
             date,
-            description: options.description.clone().unwrap_or_else(|| Self::DESCRIPTION.to_owned()),
+            description: options
+                .description
+                .clone()
+                .unwrap_or_else(|| Self::DESCRIPTION.to_owned()),
             creator: options.creator.clone().unwrap_or_else(|| contact.to_owned()),
             url: options.url.as_ref().map_or(contact_url, url::Url::to_string),
             contact: contact.to_owned(),
             user_agents: identities.map(|identity| identity.user_agent().to_owned()).collect(),
             data_format: options.format,
- options: options.remembered(out)?,
+            options: options.remembered(out)?,
             digest: String::new(),
             totals: Totals::default(),
             changes: Changes::default(),
             files: Vec::new(),
- card: None,
+            card: None,
         })
     }
 

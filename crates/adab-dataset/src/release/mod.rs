@@ -101,6 +101,13 @@ impl Release {
         }
 
         let usable = output.usable(Purpose::Train, self.now)?;
+        let is_recheck = |folder: &Folder| folder.path().join("recheck.json").exists();
+        if usable.is_empty() && previous.is_none() && output.folders().iter().any(is_recheck) {
+            return Err(Error::input(
+                "this recheck holds no pages: rechecked tables are ready in its data/ folder, and a release needs \
+                 `adab recheck ARCHIVES --out DIR` on WARC, ARC or WACZ files",
+            ));
+        }
         let mut drafts = Drafts::new(stage.path())?;
         parallel::map_in_order(
             usable.records()?,

@@ -97,12 +97,17 @@ impl Default for ReleaseOptions {
 
 impl ReleaseOptions {
     /// Fills in what was left out from the release in a folder, if there is one, and returns that beside the whole.
-    pub fn recall(&self, release: &Path, overrides: &Overrides) -> Result<(Self, Remembered), Error> {
+    pub fn recall(
+        &self,
+        release: &Path,
+        overrides: &Overrides,
+    ) -> Result<(Self, Remembered), Error> {
         let mut earlier = match Manifest::read(release)? {
             None => Self::default(),
             Some(manifest) if manifest.release_format == 1 => Self::of_format_1(&manifest),
             Some(manifest) => {
-                let recalled = manifest.options.recall(&Self::default(), &Overrides::default(), &[]);
+                let recalled =
+                    manifest.options.recall(&Self::default(), &Overrides::default(), &[]);
                 recalled.map_err(Error::input)?.0
             }
         };

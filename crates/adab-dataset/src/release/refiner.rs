@@ -70,11 +70,12 @@ impl<'a> Refiner<'a> {
         };
         let (mut content, signature) = match self.judge(&record, &mut reading) {
             Ok(judged) => judged,
-            Err(omission) => return Ok(omission.into()),
+            Err(omission) => return Ok((*omission).into()),
         };
         // Every rule judges the plain text, so that both formats have the same rows.
         if self.options.text == TextFormat::Markdown && content.text.is_some() {
-            let markdown = adab_extract::Options { format: adab_extract::TextFormat::Markdown, ..plain };
+            let markdown =
+                adab_extract::Options { format: adab_extract::TextFormat::Markdown, ..plain };
             match usable.read_with(&record, archive, &markdown)? {
                 Ok(reading) => content.text = reading.extract.map(|page| page.text),
                 Err(withheld) => return omit(withheld.into()),
@@ -93,18 +94,22 @@ impl<'a> Refiner<'a> {
     }
 
     /// The row's content and its text's signature, unless a filter objects.
-    fn judge(&self, record: &Record, reading: &mut Reading) -> Result<(Content, Option<Signature>), Omission> {
+    fn judge(
+        &self,
+        record: &Record,
+        reading: &mut Reading,
+    ) -> Result<(Content, Option<Signature>), Box<Omission>> {
         let (url, line) = (&record.url, &record.entry.line);
         let (license, license_source) = self.license(record, reading).unzip();
         if !self.filter.takes_license(license.as_ref()) {
             let stated = license.as_ref().map(License::as_str).unwrap_or_default();
-            return Err(Omission::new(url, LeftOut::License).because(stated));
+            return Err(Omission::new(url, LeftOut::License).because(stated).into());
         }
         let page = reading.extract.take();
         let (language, score) = page.as_ref().and_then(|page| self.language(page)).unzip();
         if !self.filter.takes_language(language) {
             let found = language.map(Language::tag).unwrap_or_default();
-            return Err(Omission::new(url, LeftOut::Language).because(found));
+            return Err(Omission::new(url, LeftOut::Language).because(found).into());
         }
         let mut content = Content {
             language: language.map(|language| language.tag().to_owned()),
@@ -116,30 +121,36 @@ impl<'a> Refiner<'a> {
         };
         let Some(page) = page else {
             if self.options.min_words > 0 {
-                return Err(Omission::new(url, LeftOut::TooShort).because("0"));
+                return Err(Omission::new(url, LeftOut::TooShort).because("0").into());
             }
-            return Ok((Content { title: line.title.clone(), ..content }, None));
+            return Ok((
+                Content {
+                    title: line.title.clone(),
+                    truncated: line.truncated.then_some(true),
+                    ..content
+                },
+                None,
+            ));
         };
 
         let words = Words::of(&page.text);
         // The operator asked for a download by name, so it is never taken for a listing or a near duplicate.
         let is_download = line.file.is_some();
         if let Some((reason, detail)) = self.objection(&page, &words, language, is_download) {
-            return Err(Omission::new(url, reason).because(&detail).showing(&page.text));
+            return Err(Omission::new(url, reason).because(&detail).showing(&page.text).into());
         }
         let is_compared = !self.options.keep_duplicates && !is_download;
         let signature = if is_compared { words.signature() } else { None };
         content = Content {
             title: page.title,
-            text: page.no_text.is_none().then_some(page.text),
+            text: Some(page.text),
             description: page.description,
             author: page.author,
             published: page.published,
             canonical_url: page.canonical_url,
             page_type: reading.html_bytes.map(|_| page.page_type.name().to_owned()),
             words: Some(words.count()),
-            truncated: Some(page.truncated),
-            no_text: page.no_text.map(str::to_owned),
+            truncated: Some(page.truncated || line.truncated),
             ..content
         };
         Ok((content, signature))
@@ -173,13 +184,16 @@ impl<'a> Refiner<'a> {
     /// The stricter of what the page states and what the operator declares, with the name of its source.
     fn license(&self, record: &Record, reading: &Reading) -> Option<(License, &'static str)> {
         let page = reading.extract.as_ref();
-        if !record.is_allowed() || page.is_some_and(|page| page.reserves_rights) {
+        if !record.is_allowed() {
             return None;
         }
-        if let Some(declared) = Declared::of(&self.declared, &record.url, reading.license.as_ref()) {
+        if let Some(declared) = Declared::of(&self.declared, &record.url, reading.license.as_ref())
+        {
             return Some((declared.license.clone(), "operator"));
         }
-        let in_page = page.filter(|page| page.license == reading.license).and_then(|page| page.license_source);
+        let in_page = page
+            .filter(|page| page.license == reading.license)
+            .and_then(|page| page.license_source);
         Some((reading.license.clone()?, in_page.unwrap_or(LicenseSource::Header).name()))
     }
 
@@ -188,21 +202,34 @@ impl<'a> Refiner<'a> {
             return model.detect(&page.text);
         }
         let found = adab_extract::detect_language(&page.text, page.declared_language.as_deref())?;
-        let language = Language::of(found.tag, &page.text).or_else(|| Language::named(found.tag))?;
+        let language =
+            Language::of(found.tag, &page.text).or_else(|| Language::named(found.tag))?;
         Some((language, found.score))
     }
 
     /// How the row is compared with others, unless it stays in any case.
-    fn candidate(&self, record: &Record, content: &Content, signature: Option<Signature>) -> Option<Candidate> {
+    fn candidate(
+        &self,
+        record: &Record,
+        content: &Content,
+        signature: Option<Signature>,
+    ) -> Option<Candidate> {
         if self.options.keep_duplicates || !record.is_allowed() {
             return None;
         }
         let canonical = content.canonical_url.as_deref().and_then(|url| Url::parse(url).ok());
         let preference = Preference {
             lacks_annotations: !self.annotations.describe(&record.url),
-            defers_to_another: canonical.as_ref().is_some_and(|url| page_key(url) != page_key(&record.url)),
+            defers_to_another: canonical
+                .as_ref()
+                .is_some_and(|url| page_key(url) != page_key(&record.url)),
             is_not_canonical: canonical.is_none_or(|url| url != record.url),
         };
-        Some(Candidate { preference, url: record.url.as_str().into(), content: record.content_key, signature })
+        Some(Candidate {
+            preference,
+            url: record.url.as_str().into(),
+            content: record.content_key,
+            signature,
+        })
     }
 }

@@ -42,9 +42,7 @@ impl Removals {
     pub(super) fn reason(&self, id: &[u8; 16]) -> String {
         match self.0.get(id) {
             Some(Reason::Absent(removal)) => removal.to_string(),
-            Some(Reason::LeftOut(reason)) => {
-                name_of(reason)
-            }
+            Some(Reason::LeftOut(reason)) => name_of(reason),
             None => "not_in_crawl".to_owned(),
         }
     }

@@ -61,7 +61,8 @@ impl Samples {
 }
 
 fn offer<T>(samples: &mut BTreeMap<String, T>, most: usize, id: &str, sample: impl FnOnce() -> T) {
-    if samples.len() < most || samples.last_key_value().is_some_and(|(last, _)| id < last.as_str()) {
+    if samples.len() < most || samples.last_key_value().is_some_and(|(last, _)| id < last.as_str())
+    {
         samples.insert(id.to_owned(), sample());
     }
     if samples.len() > most {
@@ -72,12 +73,16 @@ fn offer<T>(samples: &mut BTreeMap<String, T>, most: usize, id: &str, sample: im
 pub(super) fn write(manifest: &Manifest, samples: &Samples) -> String {
     let totals = &manifest.totals;
     let mut page = Page::new(&manifest.name);
-    page.subtitle(format!("Version {}, crawled until {}", manifest.version, manifest.date.strftime("%F")))
-        .figure("Pages and files", thousands(totals.records()))
-        .figure("Rows", thousands(totals.rows))
-        .figure("Words", thousands(totals.words))
-        .figure("Text", byte_size(totals.text_bytes))
-        .figure("Domains", thousands(totals.domains));
+    page.subtitle(format!(
+        "Version {}, crawled until {}",
+        manifest.version,
+        manifest.date.strftime("%F")
+    ))
+    .figure("Pages and files", thousands(totals.records()))
+    .figure("Rows", thousands(totals.rows))
+    .figure("Words", thousands(totals.words))
+    .figure("Text", byte_size(totals.text_bytes))
+    .figure("Domains", thousands(totals.domains));
 
     let steps = totals.funnel().map(|step| (step.reason.meaning(), [step.left, step.omitted]));
     let funnel = [("recorded by the crawl", [totals.records(), 0])].into_iter().chain(steps);
@@ -85,14 +90,15 @@ pub(super) fn write(manifest: &Manifest, samples: &Samples) -> String {
     page.section("From pages to rows").chart(funnel.tones([Tone::Good, Tone::Bad]));
     if totals.rows_truncated > 0 {
         let rows = thousands(totals.rows_truncated);
-        page.paragraph(format!("Rows whose page was too large to read to its end: {rows}."));
+        page.paragraph(format!("Rows whose text is cut short: {rows}."));
     }
 
     page.section("What the rows hold");
     let lengths = LENGTHS.iter().map(|(_, label)| label).zip(samples.lengths);
     page.chart(Chart::bars("Rows by their words", lengths));
     let domains = totals.top_domains.iter().map(|it| (it.domain.clone(), it.rows)).collect();
-    let masked = totals.masked.iter().map(|(kind, &count)| (kind.mask().to_owned(), count)).collect();
+    let masked =
+        totals.masked.iter().map(|(kind, &count)| (kind.mask().to_owned(), count)).collect();
     for (title, counts) in [
         ("Rows by language", &totals.languages),
         ("Rows by licence", &totals.licenses),
@@ -100,7 +106,8 @@ pub(super) fn write(manifest: &Manifest, samples: &Samples) -> String {
         ("Rows of the largest domains", &domains),
         ("Personal data that was masked", &masked),
     ] {
-        let mut bars: Vec<(&String, u64)> = counts.iter().map(|(name, &count)| (name, count)).collect();
+        let mut bars: Vec<(&String, u64)> =
+            counts.iter().map(|(name, &count)| (name, count)).collect();
         bars.sort_by_key(|&(_, count)| Reverse(count));
         if !bars.is_empty() {
             page.chart(Chart::bars(title, bars.into_iter().take(MOST_BARS)));
@@ -114,7 +121,11 @@ fn add_samples(page: &mut Page, samples: &Samples) {
     if !samples.kept.is_empty() {
         let mut table = Table::new(["Page", "Words", "Its text begins"]);
         for row in samples.kept.values() {
-            table.row([Cell::from(&row.title).link(&row.url), row.words.into(), (&row.excerpt).into()]);
+            table.row([
+                Cell::from(&row.title).link(&row.url),
+                row.words.into(),
+                (&row.excerpt).into(),
+            ]);
         }
         page.section("A sample of the rows").table(table);
     }
@@ -123,10 +134,18 @@ fn add_samples(page: &mut Page, samples: &Samples) {
     }
     for (reason, omissions) in &samples.omitted {
         let is_duplicate = matches!(reason, LeftOut::Duplicate | LeftOut::NearDuplicate);
-        let mut table = Table::new(["Page", if is_duplicate { "Kept instead" } else { "Found" }, "Its text begins"]);
+        let mut table = Table::new([
+            "Page",
+            if is_duplicate { "Kept instead" } else { "Found" },
+            "Its text begins",
+        ]);
         let link = |url: &str| Cell::from(short_url(url)).link(url);
         for Omission { url, detail, excerpt, .. } in omissions.values() {
-            table.row([link(url), if is_duplicate { link(detail) } else { detail.into() }, excerpt.into()]);
+            table.row([
+                link(url),
+                if is_duplicate { link(detail) } else { detail.into() },
+                excerpt.into(),
+            ]);
         }
         page.subsection(format!("Omitted: {}", reason.meaning())).table(table);
     }

@@ -22,6 +22,7 @@ pub(super) struct Row {
     pub(super) checked_at: Timestamp,
     pub(super) robots_sha256: Option<String>,
     pub(super) offered_by: Option<String>,
+    pub(super) source_file: Option<String>,
 }
 
 /// What a row takes from its record's content. Unless the verdict is `fetch`, that is only a title.
@@ -50,8 +51,18 @@ pub(super) struct Content {
 
 impl Row {
     pub(super) fn new(record: Record, verdict: Verdict, content: Content) -> Self {
-        let Line { host, sha256, content_type, robots_sha256, offered_by, fetched_at, sent_at, time, .. } =
-            record.entry.line;
+        let Line {
+            host,
+            sha256,
+            content_type,
+            robots_sha256,
+            offered_by,
+            source_file,
+            fetched_at,
+            sent_at,
+            time,
+            ..
+        } = record.entry.line;
         Self {
             id: record_id(record.url.as_str()),
             url: record.url,
@@ -65,6 +76,7 @@ impl Row {
             checked_at: record.checked_at,
             robots_sha256,
             offered_by,
+            source_file,
         }
     }
 }

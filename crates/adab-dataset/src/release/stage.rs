@@ -18,8 +18,17 @@ use crate::error::{At, if_present};
 
 const WRITING: &str = ".adab-writing";
 const WHOLE: &str = ".adab-whole";
-const PARTS: [&str; 9] =
-    [DATA, FILES, CHANGES, FINGERPRINTS, omitted::FILE, report::FILE, croissant::FILE, card::FILE, manifest::FILE];
+const PARTS: [&str; 9] = [
+    DATA,
+    FILES,
+    CHANGES,
+    FINGERPRINTS,
+    omitted::FILE,
+    report::FILE,
+    croissant::FILE,
+    card::FILE,
+    manifest::FILE,
+];
 
 pub(super) struct Stage {
     out: PathBuf,
@@ -43,7 +52,8 @@ impl Stage {
         }
         move_into_place(out).at(out)?;
         let own_section = check_replaceable(out)?;
-        let stage = Self { out: out.to_owned(), path: out.join(WRITING), is_new, own_section, _lock: lock };
+        let stage =
+            Self { out: out.to_owned(), path: out.join(WRITING), is_new, own_section, _lock: lock };
         if_present(fs::remove_dir_all(&stage.path)).at(&stage.path)?;
         for folder in [DATA, FILES] {
             fs::create_dir_all(stage.path.join(folder)).at(&stage.path)?;

@@ -29,7 +29,7 @@ pub struct Totals {
     /// Its words.
     #[serde(default)]
     pub words: u64,
-    /// Rows whose page was too large to read to its end.
+    /// Rows whose text is cut short.
     #[serde(default)]
     pub rows_truncated: u64,
     /// Rows whose download or media is copied.
@@ -147,9 +147,14 @@ impl Tally {
     }
 
     pub(super) fn finish(self, annotations: &Annotations) -> Totals {
-        let mut domains: Vec<_> = self.domains.into_iter().map(|(name, it)| (Reverse(it), name)).collect();
+        let mut domains: Vec<_> =
+            self.domains.into_iter().map(|(name, it)| (Reverse(it), name)).collect();
         domains.sort_unstable();
-        let described = |(Reverse(DomainCounts { text_bytes, rows }), domain)| Domain { domain, rows, text_bytes };
+        let described = |(Reverse(DomainCounts { text_bytes, rows }), domain)| Domain {
+            domain,
+            rows,
+            text_bytes,
+        };
         Totals {
             domains: domains.len() as u64,
             top_domains: domains.into_iter().take(TOP_DOMAINS).map(described).collect(),

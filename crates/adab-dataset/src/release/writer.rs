@@ -92,7 +92,8 @@ impl<'a> Writer<'a> {
         manifest.totals = self.tally.finish(self.annotations);
         manifest.files = self.shards.finish()?;
         manifest.files.push(self.omitted.finish()?);
-        let lists = self.fingerprints.write(self.folder, previous, usable, self.removals, manifest)?;
+        let lists =
+            self.fingerprints.write(self.folder, previous, usable, self.removals, manifest)?;
         manifest.files.extend(lists);
         Ok(self.samples)
     }

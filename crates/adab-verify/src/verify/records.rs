@@ -122,10 +122,13 @@ impl<'a> Records<'a> {
         if is_taken_down && line.kind.document().is_none() {
             return wrong(Promise::Takedowns, "is still there, although it was taken down");
         }
-        if record.target() != Some(&line.url) {
+        // Others' archives spell URLs in their own way, and need no digest. The line's hash still binds the body.
+        let is_ours = line.source_file.is_none();
+        let target = record.target().and_then(|target| adab_policy::parse_url(target).ok());
+        if record.target() != Some(&line.url) && (is_ours || target.as_ref() != Some(replay.url)) {
             return wrong(Promise::Digests, "is of another URL");
         }
-        if record.field("WARC-Block-Digest").is_none() || !record.digests_hold() {
+        if is_ours && (record.field("WARC-Block-Digest").is_none() || !record.digests_hold()) {
             return wrong(Promise::Digests, "does not match its digest");
         }
         match Content::of(&record) {
@@ -154,7 +157,7 @@ impl<'a> Records<'a> {
 
 fn check_body(replay: &Replay<'_>, record: &Record, content: &Content) {
     let Replay { line, spot, .. } = *replay;
-    if content.headers.contains_key(header::SET_COOKIE) {
+    if line.source_file.is_none() && content.headers.contains_key(header::SET_COOKIE) {
         spot.broken(Promise::Identity, "its record holds a cookie");
     }
     // An excerpt of a document has its own digest only: the line's hash is of the whole answer.
@@ -164,7 +167,11 @@ fn check_body(replay: &Replay<'_>, record: &Record, content: &Content) {
     // The payload's digest has just been checked, and without a coding it is the body's.
     let checked = record
         .field("WARC-Payload-Digest")
-        .filter(|_| record.kind() == "response" && !coding::is_coded(&content.headers))
+        .filter(|_| {
+            line.source_file.is_none()
+                && record.kind() == "response"
+                && !coding::is_coded(&content.headers)
+        })
         .filter(|_| !content.headers.contains_key(header::TRANSFER_ENCODING))
         .and_then(|digest| digest.strip_prefix("sha256:"));
     let sha256 = checked.map_or_else(|| sha256_hex(&content.body), str::to_owned);

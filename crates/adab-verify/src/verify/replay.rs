@@ -94,7 +94,10 @@ impl Replay<'_> {
                 sent_at <= done_at && line.outcome != Outcome::NotRequested
             }
             (None, None) => {
-                matches!(line.outcome, Outcome::NotRequested | Outcome::NotModified)
+                let is_listed_capture =
+                    line.outcome == Outcome::Indexed && line.source_file.is_some();
+                (is_listed_capture
+                    || matches!(line.outcome, Outcome::NotRequested | Outcome::NotModified))
                     && line.status.is_none()
             }
             _ => false,

@@ -85,7 +85,8 @@ impl Sweep<'_> {
         gap: Range<u64>,
         keys: &mut Vec<u64>,
     ) -> io::Result<()> {
-        if gap.is_empty() {
+        // A recheck's copy of someone's archive also holds their requests, errors and notes, which nothing here uses.
+        if gap.is_empty() || warc.name.starts_with(adab_folder::Line::CAPTURES_PREFIX) {
             return Ok(());
         }
         let spot = self.findings.at(&warc.path);

@@ -1,5 +1,7 @@
 //! Writing, reading and erasing records, and undoing content codings.
 
+mod salvage;
+
 use std::io::{Read, Write};
 
 use adab_warc::coding::{self, DecodeError};

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use adab_crawl::Rule;
-use adab_recheck::{Progress, Recheck, Report, Stage};
+use adab_recheck::{Asking, Progress, Recheck, Report, Share, Stage};
 use adab_report::{Cell, Table, percent, printable, thousands};
 use indicatif::ProgressBar;
 use serde_json::json;
@@ -23,7 +23,7 @@ const MOST_TROUBLES: usize = 5;
 #[derive(clap::Args)]
 #[command(mut_args(|option| hide_idle(option, &["include", "max_pages"])))]
 pub struct Args {
-    /// A Parquet, JSON Lines, CSV or WARC file, a folder of them, or an adab crawl
+    /// A Parquet, JSON Lines, CSV, WARC, ARC or WACZ file, a folder of them, or an adab crawl
     #[arg(value_name = "FILE_OR_DIR")]
     input: PathBuf,
     /// The input's URL column, where its name doesn't say so
@@ -32,6 +32,15 @@ pub struct Args {
     /// The folder for the kept rows and the signals log; the same folder again resumes
     #[arg(long, short, value_name = "DIR")]
     out: PathBuf,
+    /// Only ask each origin of the input for its rules, and keep them for --rules
+    #[arg(long, conflicts_with = "rules")]
+    rules_only: bool,
+    /// Send no request, and decide by the folder that --rules-only wrote
+    #[arg(long, value_name = "DIR")]
+    rules: Option<PathBuf>,
+    /// With --rules, take only this share of the input's files, from 0/N
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Share>,
     #[command(flatten)]
     crawl: CrawlArgs,
 }
@@ -42,8 +51,15 @@ impl Args {
         if verbose {
             crate::progress::show_events(log_format);
         }
+        let asking = match self.rules {
+            Some(rules) => Asking::Done(rules),
+            None if self.rules_only => Asking::Only,
+            None => Asking::AndCopying,
+        };
         let recheck = Recheck::new(self.crawl.recall(&self.out)?, &self.input, &self.out)
-            .url_column(self.url_column);
+            .url_column(self.url_column)
+            .asking(asking)
+            .share(self.shard.unwrap_or(Share::WHOLE));
         let progress = recheck.progress();
         let result = std::thread::scope(|scope| {
             let (_running, ended) = mpsc::channel();
@@ -128,11 +144,17 @@ fn write_report(out: &mut impl Write, report: &Report, folder: &Path) -> io::Res
         _ => folder.to_owned(),
     };
     let shown = |path: &Path| printable(&path.to_string_lossy()).into_owned();
-    writeln!(out, "The kept rows are in {}.", shown(&place))?;
+    let has_rows = report.files != [Path::new("rules.bin")];
+    if has_rows {
+        writeln!(out, "The kept rows are in {}.", shown(&place))?;
+    } else {
+        writeln!(out, "The rules hold for 24 hours. Apply them with `--rules {}`.", shown(folder))?;
+    }
     writeln!(
         out,
-        "The full report is {}, and the signals log beside it has every row's decision. Requests sent: {}.",
+        "The full report is {}, and the signals log beside it has {}. Requests sent: {}.",
         shown(&folder.join("recheck.json")),
+        if has_rows { "every row's decision" } else { "every request" },
         thousands(report.requests),
     )?;
     if report.rules.iter().any(|loss| loss.rule == Rule::Address) {

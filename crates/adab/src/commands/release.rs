@@ -156,10 +156,16 @@ impl Args {
         let given = ReleaseOptions::from(self.options);
         let (options, recalled) = given.recall(last, &self.overrides).map_err(dataset_failure)?;
         if !recalled.is_empty() {
-            let message = format!("remembered from the last release: {recalled} (--reset NAME forgets one)");
+            let message =
+                format!("remembered from the last release: {recalled} (--reset NAME forgets one)");
             notice(Format::Text, &message);
         }
-        let release = Release { options, previous: self.previous, version: self.version, ..Release::default() };
+        let release = Release {
+            options,
+            previous: self.previous,
+            version: self.version,
+            ..Release::default()
+        };
         let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
         let progress = move |done, all| {
             if done == 1 {
@@ -168,7 +174,8 @@ impl Args {
             bar.set_position(done);
         };
         let output = Locations::reach(&self.crawls, Part::Everything)?.open()?;
-        let manifest = release.write_watched(&output, &self.out, progress).map_err(dataset_failure)?;
+        let manifest =
+            release.write_watched(&output, &self.out, progress).map_err(dataset_failure)?;
         if manifest.totals.records() == 0 {
             notice(Format::Text, "the crawl has kept no page; `adab status` says why");
         }
@@ -190,10 +197,11 @@ pub fn write_summary(out: &mut impl Write, manifest: &Manifest, folder: &Path) -
     }
     writeln!(out, "{funnel}")?;
 
-    let text = format!("with text: {}, {}", counted(totals.words, "word"), byte_size(totals.text_bytes));
+    let text =
+        format!("with text: {}, {}", counted(totals.words, "word"), byte_size(totals.text_bytes));
     let mut counts = vec![
         (totals.rows_with_text, text),
-        (totals.rows_truncated, "marked as truncated: too large to read to the end".to_owned()),
+        (totals.rows_truncated, "marked as truncated, since their text is cut short".to_owned()),
         (totals.rows_with_file, "with a file".to_owned()),
     ];
     let withheld = totals.index_only.iter();
@@ -207,7 +215,10 @@ pub fn write_summary(out: &mut impl Write, manifest: &Manifest, folder: &Path) -
         writeln!(out, "{table}")?;
     }
     if !totals.masked.is_empty() {
-        let masked = totals.masked.iter().map(|(kind, &count)| format!("{} {}", thousands(count), kind.mask()));
+        let masked = totals
+            .masked
+            .iter()
+            .map(|(kind, &count)| format!("{} {}", thousands(count), kind.mask()));
         writeln!(out, "Masked: {}.", masked.collect::<Vec<_>>().join(", "))?;
     }
     writeln!(

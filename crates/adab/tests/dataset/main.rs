@@ -3,6 +3,7 @@
 mod outages;
 mod passages;
 mod readers;
+mod refining;
 mod refusals;
 mod release;
 mod replacing;

@@ -10,7 +10,8 @@ use crate::{ARABIC, Desk, ENGLISH, files, page, paths};
 fn essay(seed: u64) -> String {
     let nouns = "tide moon harbour sailor river stone garden window market winter letter bridge lantern orchard";
     let nouns: Vec<&str> = nouns.split(' ').collect();
-    let noun = |n: u64| nouns[adab_policy::fingerprint(&format!("{seed} {n}")) as usize % nouns.len()];
+    let noun =
+        |n: u64| nouns[adab_policy::fingerprint(&format!("{seed} {n}")) as usize % nouns.len()];
     let sentence = |n: u64| {
         let [a, b, c, d, e] = [0, 1, 2, 3, 4].map(|at| noun(5 * n + at));
         format!("The {a} and {b} with {c} follow {d} behind {e}.")
@@ -21,7 +22,8 @@ fn essay(seed: u64) -> String {
 /// The reason and detail of each omitted path.
 fn omitted(desk: &Desk) -> Vec<String> {
     let lines = desk.read("out/omitted.tsv").replace(&desk.site.url(""), "");
-    let mut lines: Vec<String> = lines.lines().skip(1).map(|line| line[33..].replace('\t', " ")).collect();
+    let mut lines: Vec<String> =
+        lines.lines().skip(1).map(|line| line[33..].replace('\t', " ")).collect();
     lines.sort();
     lines
 }
@@ -48,7 +50,12 @@ fn of_near_duplicates_the_canonical_page_stays_unless_a_filter_took_it() {
 fn listings_and_soft_404s_have_no_row() {
     let desk = Desk::new();
     let teasers: String = (1..9)
-        .map(|n| format!("<article><h2><a href=/post-{n}>Post {n}</a></h2><p>{}…</p></article>", &essay(n)[..150]))
+        .map(|n| {
+            format!(
+                "<article><h2><a href=/post-{n}>Post {n}</a></h2><p>{}…</p></article>",
+                &essay(n)[..150]
+            )
+        })
         .collect();
     desk.site
         .page("/tag/sea/", format!("<title>Tag: sea</title><body class='archive tag'><main><h1>Tag: sea</h1>{teasers}"))
@@ -64,8 +71,13 @@ fn listings_and_soft_404s_have_no_row() {
 fn personal_data_is_masked_in_every_file_unless_it_is_to_be_kept() {
     let desk = Desk::new();
     let contact = "huda@example.net ٠٥٠١٢٣٤٥٦٧";
-    let html = page(&format!("<meta name=description content='{contact}'>"), &format!("{contact} {ARABIC}"));
-    desk.site.page("/a", html.replace("A title", contact)).page("/copy", html.replace("A title", contact));
+    let html = page(
+        &format!("<meta name=description content='{contact}'>"),
+        &format!("{contact} {ARABIC}"),
+    );
+    desk.site
+        .page("/a", html.replace("A title", contact))
+        .page("/copy", html.replace("A title", contact));
     desk.fetch("/a /copy", "--out crawl");
     assert_eq!(desk.release("")["/a"]["text"], format!("[email] [phone] {ARABIC}"));
     assert_eq!(desk.manifest()["masked"], json!({"email": 3, "phone": 3}));
@@ -99,7 +111,10 @@ fn a_declared_licence_holds_unless_the_page_is_stricter_and_omitted_text_is_not_
     let declared = format!("{},CC-BY-4.0,{}", desk.urls("/blog"), desk.urls("/terms"));
     let rows = desk.release(&format!("--license open --site-license {declared}"));
     assert_eq!(paths(&rows), "/blog/plain /ported");
-    assert_eq!([&rows["/blog/plain"]["license"], &rows["/blog/plain"]["license_source"]], ["CC-BY-4.0", "operator"]);
+    assert_eq!(
+        [&rows["/blog/plain"]["license"], &rows["/blog/plain"]["license_source"]],
+        ["CC-BY-4.0", "operator"]
+    );
     assert!(desk.read("out/README.md").contains(&desk.urls("/terms")));
     assert!(!desk.everything_in("out").contains("UNLICENSED"));
     assert_eq!(paths(&desk.release("--license CC-BY-SA-3.0")), "/ported");
@@ -108,7 +123,9 @@ fn a_declared_licence_holds_unless_the_page_is_stricter_and_omitted_text_is_not_
 #[test]
 fn a_crawled_file_is_copied_only_on_request_and_once() {
     let desk = Desk::new();
-    desk.site.on("/a.zip", Reply::of("application/zip", "same")).on("/copy.bin", Reply::of("application/zip", "same"));
+    desk.site
+        .on("/a.zip", Reply::of("application/zip", "same"))
+        .on("/copy.bin", Reply::of("application/zip", "same"));
     desk.fetch("/a.zip /copy.bin", "--out crawl");
     assert!(desk.release("")["/a.zip"]["file"].is_null());
     assert!(desk.release("--copy-files")["/a.zip"]["file"].is_string());
@@ -118,7 +135,9 @@ fn a_crawled_file_is_copied_only_on_request_and_once() {
 #[test]
 fn a_text_that_is_cut_short_is_marked_and_counted() {
     let desk = Desk::new();
-    desk.site.page("/whole", page("", ENGLISH)).page("/cut", format!("<p>{ARABIC}{}", "<br>".repeat(1_100_000)));
+    desk.site
+        .page("/whole", page("", ENGLISH))
+        .page("/cut", format!("<p>{ARABIC}{}", "<br>".repeat(1_100_000)));
     desk.fetch("/whole /cut", "--out crawl");
     assert!(desk.run("release crawl --out out --as jsonl").contains("1  marked as truncated"));
     let rows = desk.rows("out");
@@ -131,5 +150,8 @@ fn annotations_match_a_url_in_any_unicode_form() {
     desk.site.page("*", page("", ARABIC)).robots("");
     desk.fetch("/أدب", "--out crawl");
     desk.write("a.csv", format!("url,topic\n{},manners\n", desk.urls("/ا\u{654}دب")));
-    assert_eq!(desk.release("--annotations a.csv").into_values().next().unwrap()["topic"], "manners");
+    assert_eq!(
+        desk.release("--annotations a.csv").into_values().next().unwrap()["topic"],
+        "manners"
+    );
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use adab_dataset::{DataFormat, Release};
+use adab_dataset::{DataFormat, Release, ReleaseOptions};
 use adab_folder::Output;
 use adab_policy::{Decision, Purpose, Rule};
 use adab_testweb::{Reply, Web};
@@ -186,7 +186,8 @@ fn u11_a_page_whose_date_has_passed_since_the_crawl_has_no_row() {
     assert_eq!(paths(&desk.release("")), "/dated /open");
 
     let now = "2200-01-03T00:00:00Z".parse().unwrap();
-    let later = Release { now, format: DataFormat::Jsonl, ..Release::default() };
+    let options = ReleaseOptions { format: DataFormat::Jsonl, ..Default::default() };
+    let later = Release { now, options, ..Release::default() };
     later.write(&Output::open([desk.path("crawl")]).unwrap(), &desk.path("out")).unwrap();
     assert_eq!(paths(&desk.rows("out")), "/open");
 }

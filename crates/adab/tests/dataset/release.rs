@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 
 use crate::{ARABIC, Desk, ENGLISH, article, files, page, paths};
 
-const PLAIN: &str = "Sailors have always watched the water, and they wrote down the hours at which it was high.";
+const PLAIN: &str =
+    "Sailors have always watched the water, and they wrote down the hours at which it was high.";
 
 pub fn licensed(terms: &str) -> String {
     format!("<link rel=license href='https://creativecommons.org/licenses/{terms}/'>")
@@ -105,7 +106,11 @@ fn filters_keep_the_languages_and_licences_that_are_asked_for() {
         ("--license open", "/ar"),
         ("--language arb_Arab,fra", "/ar"),
     ] {
-        assert_eq!(paths(&desk.release(&format!("--reset language,license {options}"))), expected, "{options}");
+        assert_eq!(
+            paths(&desk.release(&format!("--reset language,license {options}"))),
+            expected,
+            "{options}"
+        );
     }
     assert!(!desk.path("out/files").exists());
     desk.refuses("release crawl --out out --language Arabic", "not a language tag");
@@ -120,7 +125,10 @@ fn of_exact_duplicates_the_shortest_url_stays_unless_another_is_annotated() {
     assert_eq!(desk.manifest()["left_out"], json!({"duplicate": 2}));
     assert_eq!(desk.release("--keep-duplicates").len(), 3);
     desk.write("notes.csv", format!("url,topic\n{},sea\n", desk.urls("/a/index.html")));
-    assert_eq!(paths(&desk.release("--annotations notes.csv --reset keep-duplicates")), "/a/index.html");
+    assert_eq!(
+        paths(&desk.release("--annotations notes.csv --reset keep-duplicates")),
+        "/a/index.html"
+    );
 }
 
 #[test]
@@ -164,8 +172,13 @@ fn the_same_crawl_gives_the_same_bytes_with_any_number_of_threads() {
     for format in [DataFormat::Parquet, DataFormat::Jsonl] {
         let [one, three] = [1, 3].map(|threads| {
             let (out, threads) = (format!("{format:?}-{threads}"), NonZero::new(threads).unwrap());
-            let options = ReleaseOptions { format, shard_size: 0.01, keep_duplicates: true, ..Default::default() };
- let release = Release { options, threads, ..Release::default() };
+            let options = ReleaseOptions {
+                format,
+                shard_size: 0.01,
+                keep_duplicates: true,
+                ..Default::default()
+            };
+            let release = Release { options, threads, ..Release::default() };
             release.write(&output, &desk.path(&out)).unwrap();
             files(&desk.path(&out))
         });

@@ -176,7 +176,10 @@ fn the_publishers_own_section_of_the_card_is_kept() {
     desk.release("--name tides");
     desk.release("");
     let card = desk.read("out/README.md");
-    assert!(card.contains("# tides") && card.ends_with(")\n\n## Thanks\n\nTo the sea.\n"), "{card}");
+    assert!(
+        card.contains("# tides") && card.ends_with(")\n\n## Thanks\n\nTo the sea.\n"),
+        "{card}"
+    );
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! `adab recheck`, through the binary, against sites on loopback.
 
 mod agreement;
+mod corpus;
 mod crawls;
 mod resuming;
 mod tables;

@@ -7,7 +7,7 @@ use flate2::write::GzEncoder;
 
 use crate::{Desk, counts, site};
 
-fn record(kind: &str, id: &str, fields: &str, block: &str) -> String {
+pub fn record(kind: &str, id: &str, fields: &str, block: &str) -> String {
     let (date, length) = ("2024-01-01T00:00:00Z", block.len());
     format!(
         "WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Record-ID: <{id}>\r\nWARC-Date: {date}\r\n{fields}\
@@ -15,7 +15,7 @@ fn record(kind: &str, id: &str, fields: &str, block: &str) -> String {
     )
 }
 
-fn target(url: &str) -> String {
+pub fn target(url: &str) -> String {
     format!("WARC-Target-URI: {url}\r\n")
 }
 
@@ -30,7 +30,7 @@ fn capture(id: &str, url: &str, header: &str, html: &str) -> [String; 3] {
     ]
 }
 
-fn gzip(text: &str) -> Vec<u8> {
+pub fn gzip(text: &str) -> Vec<u8> {
     let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
     gzip.write_all(text.as_bytes()).unwrap();
     gzip.finish().unwrap()
@@ -94,9 +94,9 @@ fn a_crawlers_own_records_are_no_rows_and_one_in_segments_is_not_vouched_for() {
 }
 
 #[test]
-fn a_cut_warc_is_refused_before_any_request() {
+fn a_warc_with_no_whole_capture_is_refused_before_any_request() {
     let (desk, site) = (Desk::new(), site());
-    let whole = capture("a", &site.url("/a"), "", "<p>fine").concat();
+    let whole = capture("a", &site.url("/a"), "", "<p>fine")[1].clone();
     desk.write("cut.warc", &whole[..whole.len() - 8]);
     let message = desk.refusal("cut.warc --out out");
     assert!(message.contains("cut.warc") && message.contains("cut short"), "{message}");
