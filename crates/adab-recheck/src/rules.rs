@@ -141,7 +141,7 @@ impl Rules {
         let oldest = Timestamp::from_second(oldest as i64).unwrap_or(Timestamp::UNIX_EPOCH);
         if now.duration_since(oldest).unsigned_abs() > DOCUMENT_LIFE {
             let cause = format!(
-                "its rules date from {oldest}, and hold for 24 hours; run `adab recheck --rules-only` again with --refresh"
+                "its rules date from {oldest}, and hold for 24 hours; run `adab recheck --rules-only` again"
             );
             return Err(Error::in_file(folder, cause));
         }

@@ -177,12 +177,10 @@ fn page(head: &str, text: &str) -> String {
     )
 }
 
-/// An English page with a marker in its text and in its description.
+/// An English page with a marker in its description, and so often in its text that it is no copy of another.
 fn article(head: &str, marker: &str) -> String {
-    page(
-        &format!("<meta name=description content='{marker}'>{head}"),
-        &format!("{ENGLISH} {marker}"),
-    )
+    let text = ENGLISH.replace(" the ", &format!(" {marker} the "));
+    page(&format!("<meta name=description content='{marker}'>{head}"), &format!("{text} {marker}"))
 }
 
 fn paths(rows: &BTreeMap<String, Value>) -> String {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use adab_crawl::{Crawl, Options, Resolve, rebuild};
-use adab_dataset::{DataFormat, Release, Takedown};
+use adab_dataset::{DataFormat, Release, ReleaseOptions, Takedown};
 use adab_folder::{Folder, Output};
 use fastrand::Rng;
 use tempfile::TempDir;
@@ -165,8 +165,15 @@ impl Operator {
 
     /// The text of each URL in a new release.
     pub fn release(&self, sites: &Sites) -> BTreeMap<String, String> {
-        let release =
-            Release { format: DataFormat::Jsonl, now: sites.clock.now(), ..Release::default() };
+        let release = Release {
+            options: ReleaseOptions {
+                format: DataFormat::Jsonl,
+                keep_duplicates: true,
+                ..Default::default()
+            },
+            now: sites.clock.now(),
+            ..Release::default()
+        };
         release.write(&Output::open([self.path("out")]).unwrap(), &self.path("release")).unwrap();
         let mut texts = BTreeMap::new();
         for shard in fs::read_dir(self.path("release/data")).unwrap() {

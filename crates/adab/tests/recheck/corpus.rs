@@ -98,8 +98,7 @@ fn rechecked_archives_are_released_as_a_crawl_of_their_newest_captures() {
     let lines = desk.logged().len();
     desk.recheck("in");
     assert_eq!(desk.logged().len(), lines);
-    site.robots("User-agent: *\nDisallow: /private/\nDisallow: /edited\n");
-    desk.recheck("in --refresh");
+    desk.recheck("in --exclude /edited");
     desk.run_offline(&format!("takedown out {}", site.url("/long")));
     let later = release(&desk, &site, "out");
     assert_eq!(later.keys().collect::<Vec<_>>(), ["/a", "/cut", "/old", "/opted-out", "/zipped"]);
