@@ -24,4 +24,4 @@ mod verify;
 pub use explain::{Explanation, Grounds, Quote, Subject, explain, grounds};
 pub use similar::similar_urls;
 pub use status::{Activity, HostStatus, Loss, Shortfall, Status, status};
-pub use verify::{Check, Finding, LogEnd, Promise, Verification, verify, verify_with_links};
+pub use verify::{Check, Finding, LogEnd, Promise, Verification, verify, verify_against};

@@ -12,13 +12,17 @@ mod older;
 mod records;
 mod replay;
 mod report;
+mod signatures;
 mod sweep;
 mod tail;
 mod takedowns;
 mod timeline;
 
+use std::collections::BTreeSet;
+
 use adab_folder::{Chain, FolderError, Output};
 use adab_io::joined;
+use adab_signing::KeyDirectory;
 
 use self::chain::{Followed, Gathered, follow_log};
 use self::documents::Documents;
@@ -35,11 +39,16 @@ use crate::sorter::spill_failure;
 ///
 /// Damage to the evidence is a finding. An `Err` means that the machine could not read it.
 pub fn verify(output: &Output) -> Result<Verification, FolderError> {
-    verify_with_links(output, &[])
+    verify_against(output, &[], None)
 }
 
-/// As [`verify`], and also checks that the logs still lead through these links, which were published earlier.
-pub fn verify_with_links(output: &Output, links: &[Chain]) -> Result<Verification, FolderError> {
+/// As [`verify`], and also checks that the logs still lead through these links, which were published earlier,
+/// and that they are signed with these keys.
+pub fn verify_against(
+    output: &Output,
+    links: &[Chain],
+    keys: Option<&KeyDirectory>,
+) -> Result<Verification, FolderError> {
     let findings = Findings::default();
     let mut gathered = Gathered { unseen_links: links.to_vec(), ..Gathered::default() };
     let logs: Vec<Followed> = (0..output.folders().len())
@@ -51,6 +60,10 @@ pub fn verify_with_links(output: &Output, links: &[Chain]) -> Result<Verificatio
                 format!("no line has the link {link}: the log is not the one that was published");
             findings.at(&first.end.file).broken(Promise::Log, message);
         }
+    }
+    let mut signed_by = BTreeSet::new();
+    for (folder, log) in logs.iter().enumerate() {
+        signed_by.extend(signatures::check(output, folder, log.is_live, keys, &findings)?);
     }
     let (documents, warcs) = (&Documents::new(output, gathered.documents), &list_warcs(output)?);
     let pass =
@@ -100,6 +113,7 @@ pub fn verify_with_links(output: &Output, links: &[Chain]) -> Result<Verificatio
         records,
         files,
         logs: logs.into_iter().map(|log| log.end).collect(),
+        signed_by,
         checks,
         findings,
         notes,

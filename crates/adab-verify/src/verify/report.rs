@@ -101,6 +101,8 @@ pub struct Verification {
     pub files: u64,
     /// The workers' logs.
     pub logs: Vec<LogEnd>,
+    /// The ids of the given keys that signed them.
+    pub signed_by: BTreeSet<String>,
     /// Each promise, and how often it was broken.
     pub checks: Vec<Check>,
     /// The first hundred findings of each promise.
@@ -113,8 +115,9 @@ pub struct Verification {
 
 impl Verification {
     pub(super) const CANNOT_PROVE: &[&str] = &[
-        "That the log is complete and its times are true. Whoever holds the folder can rewrite all of it; \
-         a last link that was published earlier, or a site's own access log, would show that.",
+        "That the log is complete and its times are true. Whoever holds the key, or an unsigned folder, can \
+         rewrite all of it, and anyone can cut it back to an earlier checkpoint. A link that was published earlier, \
+         or a site's own access log, would show that.",
         "That sites really sent what is archived. HTTP responses are not signed.",
         "What an answer said that was not kept: a refused page's tags, a wall, a Retry-After header. \
          Those are taken from the log, and judged again.",

@@ -6,7 +6,7 @@ use adab_crawl::{Decision, Line, Outcome, Rule};
 use adab_folder::{FORMAT, Folder, Output, Takedown, Target};
 use adab_policy::Verdicts;
 use adab_testweb::Reply;
-use adab_verify::{Promise, verify_with_links};
+use adab_verify::{Promise, verify_against};
 use adab_warc::{Draft, Packing};
 use jiff::SignedDuration;
 
@@ -55,7 +55,7 @@ fn an_edited_removed_or_moved_line_is_caught() {
 fn a_published_link_shows_a_log_that_was_rewritten_whole() {
     let scene = crawled();
     let link = scene.verify().logs[0].last_link;
-    let holds = || verify_with_links(&Output::open([scene.out()]).unwrap(), &[link]).unwrap().ok;
+    let holds = || verify_against(&Output::open([scene.out()]).unwrap(), &[link], None).unwrap().ok;
     assert!(holds());
     scene.forge(|lines| line(lines, "/a").title = Some("Another".into())).passes();
     assert!(!holds());

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use adab_folder::Chain;
 use adab_report::{Cell, Table, printable, thousands};
-use adab_verify::{Finding, Verification, verify_with_links};
+use adab_signing::KeyDirectory;
+use adab_verify::{Finding, Verification, verify_against};
 
-use crate::exit::{Done, Ending};
+use crate::exit::{BadInput, Done, Ending};
 use crate::exit::{dataset_failure, folder_failure};
 use crate::locations::{Locations, Part};
 use crate::output::{Format, json_line};
@@ -26,6 +27,9 @@ pub struct Args {
     /// A release of the crawl, to be checked for refused pages, passages and feeds
     #[arg(long, value_name = "DIR")]
     release: Option<PathBuf>,
+    /// The operator's key directory, one of whose keys must have signed it
+    #[arg(long, value_name = "FILE")]
+    key: Option<PathBuf>,
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -37,9 +41,11 @@ fn parse_link(text: &str) -> Result<Chain, &'static str> {
 
 impl Args {
     pub fn run(self) -> Ending {
+        let keys = self.key.as_deref().map(KeyDirectory::read).transpose().bad_input()?;
         let locations = Locations::reach(&self.crawl, Part::Everything)?;
         let output = locations.open()?;
-        let mut verification = verify_with_links(&output, &self.link).map_err(folder_failure)?;
+        let mut verification =
+            verify_against(&output, &self.link, keys.as_ref()).map_err(folder_failure)?;
         if let Some(release) = &self.release {
             let leaks = adab_dataset::check_release(&output, release, jiff::Timestamp::now());
             let leaks = leaks.map_err(dataset_failure)?.into_iter();
@@ -87,6 +93,9 @@ pub fn write_verification(out: &mut impl Write, verification: &Verification) -> 
             printable(&log.file.to_string_lossy()),
             log.last_link
         )?;
+    }
+    for key in &verification.signed_by {
+        writeln!(out, "Signed with the key {key}")?;
     }
     let lines = verification.logs.iter().map(|log| log.lines).sum();
     let verdict = if verification.ok { "Every promise was kept" } else { "Promises were broken" };
