@@ -1,22 +1,20 @@
-"""Scores and times `adab release` beside two extractors, and prints a Markdown table.
+"""Scores and times adab's extractor beside two others, and prints Markdown tables.
 
-    cargo build --release -p adab
-    python bench/text/compare.py ARTICLES
+    cargo build --release -p adab -p adab-extract --bins --examples
+    python bench/text/compare.py DATA
 
-ARTICLES holds NAME.html files and ground-truth.json, as in Zyte's
-article-extraction-benchmark. They are served on loopback and crawled, in a network
-namespace without a way out, since real pages name outside hosts. So it needs Linux.
+DATA holds the folders wcxb and articles (see pages.py). Their pages are served on
+loopback and crawled, in a network namespace without a way out, since real pages name
+outside hosts. So it needs Linux. Pages that the crawl policy refuses have no text in a
+release, so no tool gets them. Each tool is told a page's real URL.
 
-The score is F1 over word 4-grams, with precision and recall averaged over the pages.
-Pages whose own tags refuse training have no text in a release, so no tool gets them.
-Time is CPU time, the least of several rounds. The peers are timed on extraction alone,
-from strings in memory. adab is timed on its whole process, from the archive to Parquet.
+Time is CPU time on the articles, the least of several rounds. The peers are timed on
+extraction alone, from strings in memory. `adab release` is timed as a whole process.
 """
 
 import argparse
 import json
 import os
-import re
 import resource
 import socketserver
 import subprocess
@@ -24,61 +22,23 @@ import sys
 import tempfile
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable
-from functools import partial
-from http.server import SimpleHTTPRequestHandler
+from http.server import BaseHTTPRequestHandler
 from importlib.metadata import version
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
-import duckdb
+import pages
+import train
 import trafilatura
+from pages import Page
 from resiliparse.extract.html2text import extract_plain_text
 
-ADAB = Path(__file__).resolve().parents[2] / "target/release/adab"
+RELEASE = train.ROOT / "target/release"
+LISTINGS = {"archive", "tag", "search", "listing", "not_found", "password"}
 
-Texts = dict[str, str]
-# One round over all pages: the text of each by its name, and the CPU seconds taken.
-Round = tuple[Texts, float]
-
-
-def four_grams(text: str) -> Counter[tuple[str, ...]]:
-    words = re.findall(r"\w+", text)
-    starts = range(max(1, len(words) - 3) if words else 0)
-    return Counter(tuple(words[start : start + 4]) for start in starts)
-
-
-def score(texts: Texts, truth: Texts) -> tuple[float, float, float]:
-    """Precision, recall and F1. A page without text scores 0 on both."""
-    precisions, recalls = [], []
-    for name, body in truth.items():
-        found, wanted = four_grams(texts.get(name, "")), four_grams(body)
-        common = (found & wanted).total()
-        precisions.append(common / max(1, found.total()))
-        recalls.append(common / max(1, wanted.total()))
-    precision, recall = fmean(precisions), fmean(recalls)
-    return precision, recall, 2 * precision * recall / (precision + recall or 1)
-
-
-def run_library(extract: Callable[[str], str | None], pages: Texts) -> Round:
-    start = time.process_time()
-    texts = {name: extract(html) or "" for name, html in pages.items()}
-    return texts, time.process_time() - start
-
-
-def children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-class Articles(SimpleHTTPRequestHandler):
-    def guess_type(self, path: str | os.PathLike[str]) -> str:
-        # The files were saved in UTF-8, whatever their tags say.
-        return "text/html; charset=utf-8"
-
-    def log_message(self, format: str, *arguments: object) -> None:
-        pass
+Row = dict[str, Any]
 
 
 def enter_namespace() -> None:
@@ -89,69 +49,179 @@ def enter_namespace() -> None:
         os.execvp("unshare", command + sys.argv)
 
 
-def crawl(adab: Path, articles: Path, names: list[str], out: Path) -> None:
-    handler = partial(Articles, directory=str(articles))
-    with socketserver.TCPServer(("127.0.0.1", 0), handler) as server:
+def crawl(adab: Path, sample: list[Page], out: Path) -> list[Page]:
+    """The pages that may be trained on. Each has a host, so that a wall stops no other."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            is_page = self.path[1:].isdigit()
+            self.send_response(200 if is_page else 404)
+            # The files were saved in UTF-8, whatever their tags say.
+            self.send_header("Content-Type", "text/html; charset=utf-8")
+            self.end_headers()
+            if is_page:
+                self.wfile.write(sample[int(self.path[1:])].path.read_bytes())
+
+        def log_message(self, format: str, *arguments: object) -> None:
+            pass
+
+    socketserver.TCPServer.request_queue_size = 1024
+    with socketserver.TCPServer(("", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         port = server.server_address[1]
-        urls = [f"http://127.0.0.1:{port}/{name}.html" for name in names]
+        urls = [f"http://127.1.{n // 200}.{n % 200 + 1}:{port}/{n}" for n in range(len(sample))]
         options = ["--out", str(out), "--contact", "bench@example.org", "--delay", "0"]
-        subprocess.run([adab, "fetch", *urls, *options], check=True, stdout=sys.stderr)
+        subprocess.run([adab, "fetch", *urls, *options], stdout=sys.stderr, check=False)
         server.shutdown()
+    lines = map(json.loads, (out / "signals.jsonl").read_bytes().splitlines())
+    allowed = {line["url"] for line in lines if line.get("outcome") == "stored"}
+    return [page for page, url in zip(sample, urls, strict=True) if url in allowed]
 
 
-def run_release(adab: Path, crawled: Path) -> Round:
-    with tempfile.TemporaryDirectory() as out:
-        command = [str(adab), "release", str(crawled), "--out", out]
+def html_of(page: Page) -> str:
+    return page.path.read_text("utf-8", "replace")
+
+
+def by_trafilatura(page: Page) -> Row:
+    html = html_of(page)
+    text = trafilatura.extract(html, page.url, include_comments=page.kind == "forum")
+    about = trafilatura.extract_metadata(html, page.url)
+    return {"text": text or "", "title": about.title, "author": about.author, "published": about.date}
+
+
+def by_resiliparse(page: Page) -> Row:
+    return {"text": extract_plain_text(html_of(page), main_content=True)}
+
+
+def print_table(tools: list[str], rows: dict[str, list[str]]) -> None:
+    print("| |", " | ".join(tools), "|")
+    print("|---|" + "--:|" * len(tools))
+    for name, cells in rows.items():
+        print(f"| {name} |", " | ".join(cells), "|")
+    print()
+
+
+def is_right(field: str, row: Row, page: Page) -> bool:
+    """Whether it has the same words as the reference, or is missing where that is."""
+    wanted = getattr(page, field) or ""
+    wanted = wanted[:10] if field == "published" else wanted
+    found, known = (set(pages.words(text)) - {"and"} for text in (row[field] or "", wanted))
+    return found == known
+
+
+def print_scores(sample: list[Page], found: dict[str, list[Row]]) -> None:
+    table: dict[str, list[str]] = {}
+
+    def add(name: str, group: list[int], measure: Callable[[list[Row]], float]) -> None:
+        table[f"{name} ({len(group)} pages)"] = [f"{measure(rows):.3f}" for rows in found.values()]
+
+    def add_main_text(name: str, group: list[int]) -> None:
+        def by_words(rows: list[Row]) -> float:
+            return fmean(pages.word_f1(rows[at]["text"], sample[at].text) for at in group)
+
+        def by_four_grams(rows: list[Row]) -> float:
+            return pages.four_gram_scores([(rows[at]["text"], sample[at].text) for at in group])[2]
+
+        add(name, group, by_four_grams if name.startswith("articles") else by_words)
+
+    for collection in ("wcxb", "articles"):
+        whole = [at for at, page in enumerate(sample) if page.collection == collection]
+        add_main_text(collection, whole)
+        for part, is_held_out in (("trained on", False), ("held out", True)):
+            group = [at for at in whole if sample[at].is_held_out == is_held_out]
+            add_main_text(f"{collection}, {part}", group)
+            for kind in sorted({sample[at].kind for at in group if collection == "wcxb"}):
+                of_kind = [at for at in group if sample[at].kind == kind]
+                add_main_text(f"{collection}, {part}, {kind}", of_kind)
+    print_table(list(found), table)
+
+
+def print_metadata(sample: list[Page], found: dict[str, list[Row]]) -> None:
+    tools = [name for name, rows in found.items() if "author" in rows[0]]
+    wcxb = [at for at, page in enumerate(sample) if page.collection == "wcxb"]
+    table = {}
+    for field in ("title", "author", "published"):
+        groups = {
+            "all pages": wcxb,
+            "pages that have one": [at for at in wcxb if getattr(sample[at], field)],
+            "held out": [at for at in wcxb if sample[at].is_held_out],
+        }
+        for name, group in groups.items():
+            shares = (fmean(is_right(field, found[tool][at], sample[at]) for at in group) for tool in tools)
+            table[f"{field}, {name}"] = [f"{share:.3f}" for share in shares]
+    print_table(tools, table)
+    texts = [at for at in wcxb if sample[at].kind in ("article", "documentation", "forum")]
+    taken = sum(found["adab"][at]["page_type"] in LISTINGS for at in texts)
+    print(f"{taken} of {len(texts)} articles, manuals and threads are taken for listings or notices.\n")
+
+
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def print_speed(adab: Path, articles: list[Page], crawled: Path, rounds: int) -> None:
+    texts = [html_of(page) for page in articles]
+
+    def library(extract: Callable[[str], object]) -> float:
+        start = time.process_time()
+        for html in texts:
+            extract(html)
+        return time.process_time() - start
+
+    def process(*command: str | Path) -> float:
         start = children_seconds()
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        seconds = children_seconds() - start
-        rows = duckdb.read_parquet(f"{out}/data/*.parquet").filter("decision = 'fetch'")
-        texts = rows.select("url, text").fetchall()
-    return {Path(url).stem: text for url, text in texts}, seconds
+        subprocess.run(command, check=True, capture_output=True)
+        return children_seconds() - start
 
+    def release() -> float:
+        with tempfile.TemporaryDirectory() as out:
+            return process(adab, "release", crawled, "--out", out)
 
-def compare(adab: Path, articles: Path, crawled: Path, round_count: int) -> None:
-    marked = json.loads((articles / "ground-truth.json").read_bytes())
-    crawl(adab, articles, list(marked), crawled)
-    released, _ = run_release(adab, crawled)
-    truth = {name: marked[name]["articleBody"] for name in released}
-    pages = {name: (articles / f"{name}.html").read_text("utf-8") for name in truth}
-    print(f"{len(pages)} of {len(marked)} articles allow training.\n")
-
-    baseline = f"trafilatura {version('trafilatura')}"
-    tools: dict[str, Callable[[], Round]] = {
-        "adab release": lambda: run_release(adab, crawled),
-        baseline: lambda: run_library(
-            lambda html: trafilatura.extract(html, include_comments=False), pages
-        ),
-        f"resiliparse {version('resiliparse')}": lambda: run_library(
-            lambda html: extract_plain_text(html, main_content=True), pages
-        ),
+    paths = [page.path for page in articles]
+    tools: dict[str, Callable[[], float]] = {
+        "adab's extraction and language": lambda: process(RELEASE / "examples/speed", "5", *paths) / 5,
+        "`adab release`": release,
+        "trafilatura": lambda: library(trafilatura.extract),
+        "resiliparse": lambda: library(lambda html: extract_plain_text(html, main_content=True)),
     }
     # The tools take turns, so that a busy moment does not fall on one alone.
-    rounds = [{name: run() for name, run in tools.items()} for _ in range(round_count)]
-    seconds = {name: min(results[name][1] for results in rounds) for name in tools}
-
-    print("| Tool | Precision | Recall | F1 | Pages per CPU-second | To trafilatura |")
-    print("|---|---|---|---|---|---|")
-    for name, (texts, _) in rounds[0].items():
-        scores = " | ".join(f"{figure:.3f}" for figure in score(texts, truth))
-        rate, ratio = len(pages) / seconds[name], seconds[baseline] / seconds[name]
-        print(f"| {name} | {scores} | {rate:.0f} | {ratio:.1f}x |")
+    results = [{name: run() for name, run in tools.items()} for _ in range(rounds)]
+    seconds = {name: min(result[name] for result in results) for name in tools}
+    table = {
+        name: [f"{len(texts) / own:.0f}", f"{seconds['resiliparse'] / own:.2f}x"]
+        for name, own in seconds.items()
+    }
+    print_table(["Pages per CPU-second", "Ratio to resiliparse"], table)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("articles", type=Path)
-    parser.add_argument("--adab", type=Path, default=ADAB, help="the binary")
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--adab", type=Path, default=RELEASE / "adab", help="the binary")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--speed-only", action="store_true")
     options = parser.parse_args()
     enter_namespace()
     with tempfile.TemporaryDirectory() as scratch:
-        compare(options.adab, options.articles, Path(scratch), options.rounds)
+        crawled = Path(scratch) / "articles"
+        articles = crawl(options.adab, list(pages.articles(options.data / "articles")), crawled)
+        print_speed(options.adab, articles, crawled, options.rounds)
+        if options.speed_only:
+            return
+        wcxb = list(pages.wcxb(options.data / "wcxb"))
+        sample = crawl(options.adab, wcxb, Path(scratch) / "wcxb")
+    print(f"The policy refuses {len(wcxb) - len(sample)} of wcxb's {len(wcxb)} pages.\n")
+    sample += articles
+    found = {
+        "adab": train.extract([(page, train.MODEL) for page in sample]),
+        f"trafilatura {version('trafilatura')}": [by_trafilatura(page) for page in sample],
+        f"resiliparse {version('resiliparse')}": [by_resiliparse(page) for page in sample],
+    }
+    print_scores(sample, found)
+    print_metadata(sample, found)
 
 
 if __name__ == "__main__":

@@ -14,40 +14,38 @@
 //! # Limits
 //!
 //! Time and memory grow in step with the page. Elements nested more than 512 deep are read as plain
-//! lines. A page is read no further than its first million nodes, or one node for every two of its bytes
-//! ([`Extract::truncated`]).
+//! lines. A page is read no further than its first million elements and pieces of text
+//! ([`Extract::truncated`]), and its JSON-LD no further than 4 MiB.
 
-mod content;
-mod finder;
-mod hint;
+mod html;
 mod language;
 mod license;
 mod links;
+mod marks;
 mod metadata;
-mod nosnippet;
 mod outline;
 mod page_type;
-mod parse;
+mod select;
 mod source;
-mod spdx;
-mod tree;
-mod unmarked;
+mod words;
+mod write;
 
 use std::ops::Range;
 
 pub use language::{Language, detect_language, language};
-pub use license::{LicenseSource, license_in_link_header};
+pub use license::{License, LicenseSource, license_in_link_header};
 pub use links::Link;
 pub use page_type::PageType;
+#[doc(hidden)]
+pub use select::training;
 pub use source::Source;
-pub use spdx::License;
 
-use content::Content;
+use html::paid::PaidParts;
+use license::Terms;
 use metadata::Metadata;
 use outline::Outline;
-use parse::Parsed;
 
-/// What a page says. No field holds any text from inside `data-nosnippet`.
+/// What a page says. No field holds any text from inside `data-nosnippet`, or from a part that is marked as paid.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Extract {
     /// The main text, without menus, teasers, comments and the like. A paragraph, list item or table row
@@ -84,8 +82,13 @@ pub struct Extract {
     pub license: Option<License>,
     /// Where the page states that licence.
     pub license_source: Option<LicenseSource>,
+    /// Whether it says "all rights reserved" of itself, or names stricter terms than any licence that it links to.
+    /// It then has no `license`, and one that is stated elsewhere, such as in a header, does not hold either.
+    pub reserves_rights: bool,
     /// Whether the page was too large to read to its end.
     pub truncated: bool,
+    /// Why a document has no text, such as that it is a scan.
+    pub no_text: Option<&'static str>,
 }
 
 /// A part of the main text that begins with a heading, or with a term that has an anchor (`<dt id>`).
@@ -125,6 +128,8 @@ pub struct Options<'a> {
     pub served: Option<&'a str>,
     /// Leaves [`Extract::links`] empty, which saves much of the time.
     pub skip_links: bool,
+    /// Takes all of the body as main text, as suits a document that was converted to HTML.
+    pub whole_body: bool,
 }
 
 /// Reads a page into plain text. Relative links are resolved against `url`.
@@ -139,53 +144,74 @@ pub fn extract_rendered(html: &str, served: &str, url: &str) -> Extract {
 
 /// Reads a page as the options say.
 pub fn extract_with(html: &str, url: &str, options: &Options<'_>) -> Extract {
-    let mut page = parse::parse(html);
-    if let Some(served) = options.served.filter(|served| has_nosnippet(served)) {
-        unmarked::withhold(&mut page, &parse::parse(served));
-    }
-    read(page, url, options)
+    read(html, url, options, select::main_lines)
 }
 
-/// Whether the page may mark some of its text with `data-nosnippet`.
+/// Whether the page may withhold some of its text, with `data-nosnippet` or by marking it as paid in `hasPart`.
 pub fn has_nosnippet(html: &str) -> bool {
-    const HYPHEN: usize = "data".len();
-    let (html, mark) = (html.as_bytes(), nosnippet::ATTRIBUTE.as_bytes());
-    let starts = memchr::memchr_iter(b'-', html).filter_map(|hyphen| hyphen.checked_sub(HYPHEN));
-    starts
-        .filter_map(|start| html.get(start..start + mark.len()))
-        .any(|word| word.eq_ignore_ascii_case(mark))
+    html::nosnippet::is_mentioned(html) || !PaidParts::of([html]).is_empty()
 }
 
-fn read(page: Parsed, url: &str, options: &Options<'_>) -> Extract {
-    let metadata = Metadata::read(&page.nodes, url);
-    let outline = Outline::new(&page.nodes);
-    let content = Content::find(&outline, &metadata);
-    let headings = content.headings();
-    let (text, sections) = content.text(options.format);
-    let links = match options.skip_links {
-        true => Vec::new(),
-        false => links::links(&outline, &content, metadata.base.as_ref()),
+fn read(
+    html: &str,
+    url: &str,
+    options: &Options<'_>,
+    main_lines: impl Fn(&Outline<'_>, &Metadata<'_>, Option<usize>) -> Vec<bool>,
+) -> Extract {
+    let paid = PaidParts::of([html, options.served.unwrap_or_default()]);
+    let filled = html::slots::fill(html).filter(|_| paid.is_empty() && !html::nosnippet::is_mentioned(html));
+    let mut tree = html::parse(filled.as_deref().unwrap_or(html), &paid);
+    if let Some(served) = options.served.filter(|served| has_nosnippet(served)) {
+        html::unmarked::withhold(&mut tree, &html::parse(served, &paid));
+    }
+    let outline = Outline::new(tree);
+    let page = Metadata::read(&outline, url);
+    let headline = metadata::headline(&outline, &page);
+    let mut kept = match options.whole_body {
+        true => vec![true; outline.lines.len()],
+        false => main_lines(&outline, &page, headline),
     };
-    let (license, license_source) = license::of_page(&outline, &metadata).unzip();
-    let full_title = metadata.title.or_else(|| headings.first().cloned());
-    let headline = headings.first().filter(|it| full_title.iter().any(|title| title.contains(*it)));
+    let (text, sections) = write::write(&outline, &mut kept, options.format, page.base.as_ref());
+    let headings = headings(&outline, headline.filter(|&line| !kept[line]), &sections);
+    let byline = if options.whole_body { Vec::new() } else { metadata::byline(&outline, headline, &kept) };
+    let terms = license::of_page(&outline, &page, &kept);
+    let (license, license_source) = match &terms {
+        Terms::Licensed(license, source) => (Some(license.clone()), Some(*source)),
+        Terms::Unstated | Terms::Reserved => (None, None),
+    };
     Extract {
+        title: metadata::title(&outline, &page, headline).or_else(|| headings.first().cloned()),
+        author: metadata::author(&outline, &page, &byline),
+        published: metadata::published(&outline, &page, &byline),
+        page_type: match options.whole_body {
+            true => PageType::Other,
+            false => page_type::of(&outline, &page, headline, &kept),
+        },
+        links: if options.skip_links { Vec::new() } else { links::links(&outline, &kept, page.base.as_ref()) },
+        main_share: main_share(&outline, &kept),
+        full_title: page.title.or_else(|| headings.first().cloned()),
+        canonical_url: page.canonical.map(String::from),
+        description: page.description,
+        mobile_viewport: page.mobile_viewport,
+        declared_language: page.language,
+        reserves_rights: matches!(terms, Terms::Reserved),
+        truncated: outline.truncated,
+        no_text: None,
         text,
         sections,
-        links,
-        main_share: content.share(),
+        headings,
         license,
         license_source,
-        title: headline.or(full_title.as_ref()).cloned(),
-        full_title,
-        headings,
-        author: metadata.author,
-        published: metadata.published,
-        canonical_url: metadata.canonical.map(String::from),
-        page_type: if metadata.is_article { PageType::Article } else { PageType::Other },
-        description: metadata.description,
-        mobile_viewport: metadata.mobile_viewport,
-        declared_language: metadata.language,
-        truncated: page.truncated,
     }
+}
+
+fn headings(outline: &Outline<'_>, headline: Option<usize>, sections: &[Section]) -> Vec<String> {
+    let headline = headline.map(|line| outline.heading_text(&outline.lines[line]));
+    let others = sections.iter().filter(|section| section.level < Section::TERM);
+    headline.into_iter().chain(others.map(|section| section.heading.clone())).collect()
+}
+
+fn main_share(outline: &Outline<'_>, kept: &[bool]) -> f32 {
+    let all: u32 = outline.lines.iter().map(|line| line.counts.weight).sum();
+    outline.kept(kept).map(|line| line.counts.weight).sum::<u32>() as f32 / all.max(1) as f32
 }

@@ -2,10 +2,11 @@
 
 use url::Url;
 
-use crate::content::Content;
-use crate::metadata::resolve;
-use crate::outline::{Element, Outline, push_words};
-use crate::parse::MAX_ATTRIBUTE_BYTES;
+use crate::html::tree::{Element, Within};
+use crate::html::{Attr, Tag};
+use crate::metadata::{MAX_VALUE_BYTES, resolve};
+use crate::outline::Outline;
+use crate::words::squeeze;
 
 const MAX_TEXT_BYTES: usize = 300;
 const MAX_TOTAL_BYTES: usize = 16 << 20;
@@ -23,30 +24,26 @@ pub struct Link {
     pub in_main_text: bool,
 }
 
-pub(crate) fn links(outline: &Outline<'_>, content: &Content<'_>, base: Option<&Url>) -> Vec<Link> {
-    let link = |(at, element): (usize, &Element<'_>)| {
-        let href = element.node.attribute("href").filter(|_| element.tag() == "a")?;
-        let was_cut = href.len() + char::MAX.len_utf8() > MAX_ATTRIBUTE_BYTES;
-        let mut url = resolve(base, href).filter(|_| !was_cut)?;
+/// `kept` says which lines are main text.
+pub(crate) fn links(outline: &Outline<'_>, kept: &[bool], base: Option<&Url>) -> Vec<Link> {
+    let link = |(at, element): (usize, &Element)| {
+        if element.tag != Tag::A || element.within.contains(Within::UNSEEN) {
+            return None;
+        }
+        let href = outline.attribute(element, Attr::Href).filter(|href| href.len() < MAX_VALUE_BYTES)?;
+        let mut url = resolve(base, &href)?;
         url.set_fragment(None);
         let mut text = outline.excerpt(element.runs.clone(), MAX_TEXT_BYTES);
         if text.is_empty() {
-            let shown = outline.elements[at..element.end]
-                .iter()
-                .take(8)
-                .filter(|inner| !inner.within.nosnippet);
-            push_words(
-                &mut text,
-                shown.filter_map(|inner| inner.node.attribute("alt")).next().unwrap_or_default(),
-            );
+            let mut inside = outline.elements[at..element.end].iter().take(8);
+            let alt = inside.find_map(|inner| outline.attribute(inner, Attr::Alt)).unwrap_or_default();
+            text = squeeze(&alt[..alt.floor_char_boundary(MAX_TEXT_BYTES)]);
         }
         Some(Link {
             url: url.into(),
             text,
-            nofollow: ["nofollow", "ugc", "sponsored"]
-                .iter()
-                .any(|word| element.node.lists("rel", word)),
-            in_main_text: element.runs.clone().next().is_some_and(|run| content.has_run(run)),
+            nofollow: ["nofollow", "ugc", "sponsored"].iter().any(|word| outline.lists(element, Attr::Rel, word)),
+            in_main_text: outline.lines_of(at).next().is_some_and(|line| kept[line]),
         })
     };
     let mut total = 0;

@@ -18,15 +18,20 @@ pub struct Source<'a> {
 impl Source<'_> {
     /// Whether [`Source::read`] may find text. The first few kilobytes of the body are enough to tell.
     pub fn may_have_text(&self) -> bool {
-        self.is_html() || is_plain_text(self.content_type)
+        self.is_document() || self.is_html() || is_plain_text(self.content_type)
+    }
+
+    /// Whether it may be a PDF, DOCX or EPUB file. Its first bytes decide, since servers label these as anything.
+    pub fn is_document(&self) -> bool {
+        self.rendered.is_none() && adab_document::may_be_document(self.body)
     }
 
     /// Whether it is a web page.
     pub fn is_html(&self) -> bool {
-        self.rendered.is_some() || adab_scan::is_html(self.content_type, self.body)
+        self.rendered.is_some() || (!self.is_document() && adab_scan::is_html(self.content_type, self.body))
     }
 
-    /// Whether the page marks text with `data-nosnippet`, so that a copy of its bytes would hold what
+    /// Whether the page marks text with `data-nosnippet` or as paid, so that a copy of its bytes would hold what
     /// [`Source::read`] leaves out.
     pub fn withholds_text(&self) -> bool {
         self.is_html()
@@ -41,6 +46,9 @@ impl Source<'_> {
 
     /// As [`Source::read`], in the format that the options ask for.
     pub fn read_with(&self, options: &Options<'_>) -> Option<Extract> {
+        if self.is_document() {
+            return self.read_document(options);
+        }
         if !self.may_have_text() {
             return None;
         }
@@ -50,6 +58,17 @@ impl Source<'_> {
         }
         // Servers label all kinds of files as plain text.
         (!text.contains('\0')).then(|| Extract { text: text.into_owned(), ..Extract::default() })
+    }
+
+    fn read_document(&self, options: &Options<'_>) -> Option<Extract> {
+        Some(match adab_document::read(self.body)? {
+            Ok(document) => {
+                let options = Options { whole_body: true, served: None, ..*options };
+                let extract = extract_with(&document.html, self.url, &options);
+                Extract { truncated: extract.truncated || document.truncated, ..extract }
+            }
+            Err(cause) => Extract { no_text: Some(cause.reason()), ..Extract::default() },
+        })
     }
 
     fn read_page(&self, served: &str, options: &Options<'_>) -> Extract {

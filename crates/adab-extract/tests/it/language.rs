@@ -53,3 +53,22 @@ fn text_without_letters_has_no_language() {
     assert_eq!(language("", Some("en")), None);
     assert_eq!(language("12:30 — ١٢٣", None), None);
 }
+
+#[test]
+fn a_language_that_cannot_be_told_is_the_declared_one_or_none() {
+    let albanian = "Dy anije janë nisur sot nga porti, pas një jave me erë të fortë. Sipas raportit të drejtorisë, udhëtarët e parë arritën në ishull.";
+    for label in [None, Some("en"), Some("sq")] {
+        assert_eq!(language(albanian, label), Some("sq"));
+    }
+    let maori = "I piki te awa i te pō katoa, ā, i te ata kua ngaro ngā māra katoa ki raro i te wai, kāore he tangata i mōhio.";
+    assert_eq!(language(maori, Some("mi")), Some("mi"));
+    assert_eq!(language(maori, None), None);
+}
+
+#[test]
+fn the_score_is_the_share_of_the_text_in_the_language() {
+    let german = "Der Fluss stieg die ganze Nacht, und am Morgen standen die unteren Felder unter Wasser.";
+    let score = |text: &str| adab_extract::detect_language(text, Some("en")).unwrap().score;
+    assert_eq!(score(PROSE), 1.0);
+    assert!((0.7..0.8).contains(&score(&[PROSE, PROSE, german, PROSE].join("\n"))));
+}

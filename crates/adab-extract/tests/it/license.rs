@@ -90,3 +90,42 @@ fn the_link_header_is_read_as_rfc_8288_says() {
     assert_eq!(read(r#"</rsl.xml>; rel="license"; type="application/rsl+xml""#), None);
     assert_eq!(read(r#"</terms>; rel=license; anchor="/a.jpg""#), None);
 }
+
+#[test]
+fn a_notice_or_a_badge_counts_without_rel_if_it_speaks_of_the_page() {
+    for (html, is_licensed) in [
+        ("<footer>Content is available under <a href=BY>CC</a>. Theme by Amal.</footer>", true),
+        ("<footer><a href=BY><img src=badge.png></a></footer>", true),
+        ("<p>هذا المُصنَّف مرخص بموجب <a href=BY>رخصة المشاع الإبداعي</a>", true),
+        ("<meta name=DC.Rights content='Open access (BY).'>", true),
+        ("<footer>Theme by Amal, licensed under <a rel=license href=BY>CC</a></footer>", false),
+        ("<footer>القالب مرخص بموجب <a href=BY>رخصة المشاع الإبداعي</a></footer>", false),
+        ("<p>Many museums now publish their catalogues under <a href=BY>an open licence</a>, we hear.", false),
+    ] {
+        let expected = is_licensed.then_some("CC-BY-4.0");
+        assert_eq!(license(&format!("<p>{PROSE}</p>{html}")).as_deref(), expected, "{html}");
+    }
+}
+
+#[test]
+fn a_stricter_statement_in_the_article_outweighs_the_footer() {
+    for (notice, expected) in [
+        ("This article is licensed under <a href=NC>other terms</a>.", Some("CC-BY-NC-4.0")),
+        ("Licence: CC B&#89;-N&#67;-ND 4.0", Some("CC-BY-NC-ND-4.0")),
+        ("Published under Creative Commons Attribution-NoDerivatives.", None),
+        ("© 2024 Amal. All Rights Reserved.", None),
+        ("جميع الحقوق محفوظة للكاتبة", None),
+        ("Photo: Amal, all rights reserved.", Some("CC-BY-4.0")),
+        ("بعض الحقوق محفوظة", Some("CC-BY-4.0")),
+    ] {
+        let html = format!("<p>{PROSE}<p>{notice}</p><footer><a rel=license href=BY>CC</a></footer>");
+        assert_eq!(license(&html).as_deref(), expected, "{notice}");
+    }
+}
+
+#[test]
+fn a_ported_licence_has_the_family_of_its_original() {
+    for written in ["CC-BY-3.0", "cc-by-3.0-de", "https://creativecommons.org/licenses/by/3.0/eg/"] {
+        assert_eq!(adab_extract::License::parse(written).unwrap().family().unwrap(), "CC-BY-3.0");
+    }
+}

@@ -1,3 +1,4 @@
+use adab_extract::{Options, TextFormat, extract_with, training};
 use proptest::prelude::*;
 
 use crate::{PROSE, extract};
@@ -20,10 +21,14 @@ fn a_tag_with_very_many_attributes_is_read_to_its_end() {
 }
 
 #[test]
-fn markup_that_multiplies_its_elements_is_cut_short() {
-    let open: String = (0..200).map(|n| format!("<b id={n}>")).collect();
-    let page = extract(&format!("<p>{open}{}", "<p>x".repeat(5000)));
-    assert!(page.truncated && page.text.starts_with('x'));
+fn a_page_of_too_many_elements_is_cut_short() {
+    let page = extract(&format!("<p>{PROSE}{}more", "<img>".repeat(1_000_000)));
+    assert_eq!((&*page.text, page.truncated), (PROSE, true));
+}
+
+#[test]
+fn the_model_was_trained_on_the_features_that_it_is_given() {
+    assert_eq!(training::lines(PROSE, "").columns, training::trained_columns());
 }
 
 proptest! {
@@ -31,10 +36,13 @@ proptest! {
 
     #[test]
     fn any_markup_gives_a_share_between_0_and_1(
-        html in "(</?(p|a|a href=x rel=license|b|td|table|svg|math|mi|title|script|style|textarea|plaintext|select|template|frameset|noscript|pre|main|nav|h1|img)/?>|<!--|-->|<!\\[CDATA\\[|&#x?[0-9]{1,7}|&am|[<>\"= \0\r\nعé漢]){0,40}"
+        html in "(</?(p|a|a href=x rel=license|b|td|table|svg|math|mi|title|script|style|textarea|plaintext|select|template|frameset|noscript|pre|main|nav|h1|img|ol|li|tr|th|blockquote|sup|code|a href=#n|p id=n|span class=ln|span data-math=x|slot|i slot=a|slot name=a|x-y|template shadowrootmode=open|br|dt id=a)/?>|<!--|-->|<!\\[CDATA\\[|&#x?[0-9]{1,7}|&am|[<>\"= \0\r\nعé漢1]){0,60}"
     ) {
         let page = extract(&html);
         adab_extract::language(&page.text, Some(&html));
         prop_assert!((0.0..=1.0).contains(&page.main_share));
+        let options = Options { format: TextFormat::Markdown, whole_body: true, ..Options::default() };
+        let page = extract_with(&html, "", &options);
+        prop_assert!(page.sections.iter().all(|section| page.text.get(section.range.clone()).is_some()));
     }
 }

@@ -1,12 +1,15 @@
 //! Pages, read through the public interface.
 
+mod cases;
 mod corpora;
 mod language;
 mod license;
 mod limits;
 mod main_text;
+mod markdown;
 mod metadata;
 mod nosnippet;
+mod page_type;
 
 use adab_extract::Extract;
 

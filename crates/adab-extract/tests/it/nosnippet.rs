@@ -104,3 +104,33 @@ fn an_unclosed_title_swallows_neither_the_text_nor_its_marks() {
         assert_eq!((page.title.as_deref(), &*page.text), (Some("News"), "open"));
     }
 }
+
+#[test]
+fn u8_a_part_that_is_marked_as_paid_is_withheld() {
+    let script = |part: &str| format!(r#"<script type=application/ld+json>{{"hasPart":{part},}}</script>"#);
+    let body = "<p>open</p><div class='a paid' id=rest data-paid><p>SECRET</div>";
+    for statement in [
+        script(r#"{"isAccessibleForFree":false,"cssSelector":".paid"}"#),
+        script(r##"[{"cssSelector": ["#other", "div#rest > p"], "isAccessibleForFree": "False"}]"##),
+        script(r#"{"isAccessibleForFree":"https://schema.org/False","cssSelector":"[data-paid]"}"#),
+        "<span itemprop=hasPart itemscope><meta itemprop=isAccessibleForFree content=false><meta itemprop=cssSelector content='.paid'></span>".into(),
+    ] {
+        let html = format!("{body}{statement}");
+        assert_eq!(extract(&html).text, "open", "{statement}");
+        assert!(adab_extract::has_nosnippet(&html));
+        assert_eq!(adab_extract::extract_rendered(body, &html, "https://a.example/").text, "open");
+    }
+    let free = script(r#"[{"isAccessibleForFree":true,"cssSelector":".paid"},{"isAccessibleForFree":false,"cssSelector":".x"}]"#);
+    assert!(extract(&format!("{free}{body}")).text.contains("SECRET"));
+}
+
+#[test]
+fn marked_text_is_not_given_away_by_a_formula_or_a_streamed_part() {
+    for html in [
+        "<math alttext=SECRET><mi data-nosnippet>SECRET</mi><annotation>SECRET</annotation></math>",
+        "<span data-nosnippet><math alttext=SECRET></math><img class=tex alt=SECRET><script type=math/tex>SECRET</script></span>",
+        "<div data-nosnippet><template id=B:1></template></div><div hidden id=S:1>SECRET</div>",
+    ] {
+        assert_eq!(extract(&format!("<p>open</p>{html}")).text, "open", "{html}");
+    }
+}

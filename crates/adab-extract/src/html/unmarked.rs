@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::parse::Parsed;
+use super::tree::Tree;
 
 /// Text is known by any of its consecutive parts of this many bytes, since a script may split or join it.
 const PART: usize = 32;
@@ -10,7 +10,7 @@ const PART: usize = 32;
 const SHORTEST: usize = 4;
 
 /// Empties each text of the rendered page that repeats such text.
-pub(crate) fn withhold(rendered: &mut Parsed, served: &Parsed) {
+pub(crate) fn withhold(rendered: &mut Tree<'_>, served: &Tree<'_>) {
     let still_marked: HashSet<_> = rendered.withheld.iter().map(|text| squeezed(text)).collect();
     let pieces = served.withheld.iter().map(|text| squeezed(text));
     let lost: Vec<_> =
@@ -21,11 +21,11 @@ pub(crate) fn withhold(rendered: &mut Parsed, served: &Parsed) {
         })
         .collect();
     let lengths: BTreeSet<usize> = parts.iter().map(|part| part.len()).collect();
-    for node in &mut rendered.nodes {
-        let text = squeezed(&node.text);
+    for run in &mut rendered.runs {
+        let text = squeezed(&run.text);
         if lengths.iter().flat_map(|&length| text.windows(length)).any(|part| parts.contains(part))
         {
-            node.text = " ".into();
+            run.take_text();
         }
     }
 }

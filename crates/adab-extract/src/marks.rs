@@ -1,0 +1,318 @@
+//! What an element's tag, role, class and id say about its purpose.
+
+use std::hash::BuildHasher;
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use foldhash::fast::FixedState;
+
+use crate::html::tree::{Element, Tree, Within};
+use crate::html::{Attr, Tag};
+use crate::words::contains_ignoring_case;
+
+macro_rules! marks {
+    ($($mark:ident $words:literal,)*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Bit { $($mark,)* }
+
+        bitflags::bitflags! {
+            #[derive(Clone, Copy, Default, PartialEq, Eq)]
+            pub(crate) struct Marks: u64 { $(const $mark = 1 << Bit::$mark as u8;)* }
+        }
+
+        /// Each mark, with the words of classes and ids that give it.
+        const WORDS: &[(Marks, &str)] = &[$((Marks::$mark, $words),)*];
+    };
+}
+
+marks! {
+    // Tags, roles and attributes give these.
+    NAV_TAG "", FOOTER_TAG "", HEADER_TAG "", ASIDE_TAG "", MAIN "", ARTICLE_TAG "", FORM_TAG "", CONTROL "", NOSCRIPT "",
+    DIALOG "", FIGURE "", ITEM "", TABLE "", BLOCKQUOTE "", HIDDEN "", ARIA_HIDDEN "",
+    // Whole names give these: see `of_whole_name`.
+    SCREEN_READER "", POST_BODY "",
+    MENU "navigation navbar menu submenu toolbar masthead skip megamenu",
+    BREADCRUMB "breadcrumb breadcrumbs crumbs",
+    PAGER "pagination pager paging prev previous",
+    FOOTER "footer copyright colophon",
+    ADVERT "ad ads advert advertisement advertising adsense sponsor sponsored outbrain taboola",
+    PROMOTION "promo cta banner",
+    SHARE "share shares sharing sharedaddy addthis likes",
+    RELATED "related relatedposts recommended recommendations popular trending recirc similar upsell upsells",
+    SIGN_UP "newsletter subscribe subscription signup login",
+    CONSENT "cookie cookies consent gdpr onetrust cky cmplz",
+    POPUP "modal popup",
+    UNPRINTED "noprint nocontent printfooter catlinks",
+    COMMENTS "comment comments commentlist disqus respond replies",
+    SIDEBAR "sidebar aside rail",
+    WIDGET "",
+    HEADER "header",
+    SOCIAL "social",
+    CAPTION "caption credit credits",
+    GALLERY "gallery slideshow carousel",
+    META "meta byline date timestamp",
+    AUTHOR "author bio",
+    TAGS "tags",
+    BUTTON "btn button",
+    DISCLAIMER "disclaimer",
+    TEASER "teaser",
+    CARD "card cards tile excerpt summary latest recent",
+    CONTENT "content body text prose richtext rte markdown wysiwyg",
+    POST "post entry article story blog",
+    MESSAGE "message msg answer question reply cooked postbody topic thread",
+    USER "user username avatar profile member signature sig rank badge reactions vote votes stats",
+    QUOTE "quote blockquote pullquote",
+    PRODUCT "product products price pricing",
+    DESCRIPTION "description desc details specs specifications features overview intro lead",
+    REVIEW "review reviews rating testimonial testimonials",
+    PANEL "faq faqs accordion tab tabs collapse tabpanel",
+    HERO "hero title headline heading subtitle",
+    CONTENTS "toc tableofcontents",
+    FILTER "filter filters facet facets sort search dropdown select form cart drawer actions controls feedback",
+    SLIDER "slider slide swiper slick",
+    NOTE "footnote footnotes references reflist note admonition callout",
+    // These two are used while the tree is built.
+    GUTTER "lineno linenos linenumber linenodiv gutter lnt ln",
+    PERMALINK "headerlink editsection permalink tooltip",
+}
+
+/// In rising order of how surely the element is not main text.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Hint {
+    None,
+    /// Beside the point in a news article, but part of the text in a manual: a sidebar, a caption.
+    Aside,
+    /// Menus, adverts, buttons, and whatever is hidden.
+    Furniture,
+    Comments,
+}
+
+impl Marks {
+    const fn from_to(first: Marks, last: Marks) -> Marks {
+        Marks::from_bits_retain((last.bits() << 1) - first.bits())
+    }
+
+    pub fn hint(self) -> Hint {
+        use Marks as M;
+        let hidden = M::HIDDEN | M::ARIA_HIDDEN | M::SCREEN_READER | M::NOSCRIPT | M::DIALOG;
+        let furniture = M::NAV_TAG | M::FOOTER_TAG | M::CONTROL | M::from_to(M::MENU, M::UNPRINTED);
+        let aside = M::HEADER_TAG | M::ASIDE_TAG | M::FORM_TAG | M::from_to(M::SIDEBAR, M::TEASER);
+        match self {
+            _ if self.contains(M::COMMENTS) => Hint::Comments,
+            _ if self.intersects(hidden | furniture) => Hint::Furniture,
+            _ if self.intersects(aside) => Hint::Aside,
+            _ => Hint::None,
+        }
+    }
+}
+
+/// Marks elements. A page repeats its classes, so each is read once.
+#[derive(Default)]
+pub(crate) struct Marker<'a> {
+    classes: HashMap<&'a str, Class>,
+}
+
+#[derive(Clone, Copy)]
+struct Class {
+    marks: Marks,
+    /// A hash of the first name, without its digits.
+    kind: u32,
+    /// Whether it is the picture of a formula whose source is beside it.
+    is_typeset: bool,
+}
+
+impl<'a> Marker<'a> {
+    /// `source` is the page from the element's name on.
+    pub fn mark(&mut self, element: &mut Element, tree: &Tree<'a>, source: &str) {
+        let mut named = Marks::empty();
+        if let Some(names) = tree.raw(element, Attr::Class) {
+            let class = *self.classes.entry(names).or_insert_with(|| Class::new(names));
+            named = class.marks;
+            element.kind ^= class.kind;
+            if class.is_typeset {
+                element.within |= Within::UNSEEN;
+            }
+        }
+        if element.tag == Tag::Other {
+            let name = source.split(|c: char| c.is_ascii_whitespace() || c == '>').next().unwrap_or_default();
+            named |= of_name(name);
+            if matches!(name, "mjx-math" | "annotation-xml") {
+                element.within |= Within::MUTED;
+            }
+        }
+        if let Some(id) = tree.raw(element, Attr::Id).filter(|id| is_purpose(id, element, tree)) {
+            named |= of_name(id);
+        }
+        for attribute in [Attr::Itemprop, Attr::TestId] {
+            named |= tree.raw(element, attribute).map_or(Marks::empty(), of_name);
+        }
+        if element.within.contains(Within::CODE) {
+            // In code, classes name syntax.
+            named &= Marks::GUTTER;
+        } else if named.contains(Marks::COMMENTS) && !element.tag.is_block() && element.tag != Tag::Other {
+            // A few words are a count of comments, or a remark in a listing.
+            named = named.difference(Marks::COMMENTS) | Marks::META;
+        }
+        element.marks = match element.tag {
+            Tag::Html | Tag::Body => Marks::empty(),
+            Tag::Main => Marks::MAIN,
+            tag => named | of_tag(tag) | of_attributes(element, tree),
+        };
+        let muted = Marks::HIDDEN | Marks::ARIA_HIDDEN | Marks::SCREEN_READER | Marks::PERMALINK | Marks::UNPRINTED;
+        let is_in_a_line = !element.tag.is_block() || element.within.contains(Within::PREFORMATTED);
+        let is_muted = element.marks.intersects(muted) || element.tag == Tag::Button;
+        if is_muted && is_in_a_line && element.tag != Tag::Pre {
+            element.within |= Within::MUTED;
+        }
+    }
+}
+
+impl Class {
+    fn new(names: &str) -> Self {
+        let mut marks = Marks::empty();
+        let mut is_shown_on_wide_screens = false;
+        for name in names.split_ascii_whitespace().take(40) {
+            // Tailwind's `md:block` and Bootstrap's `d-md-block` undo `hidden` and `d-none`.
+            let is_variant = name.as_bytes().contains(&b':');
+            if is_variant || name.starts_with("d-") {
+                is_shown_on_wide_screens |= ["block", "flex", "grid", "inline", "cell"].iter().any(|it| name.ends_with(it));
+            }
+            if !is_variant {
+                marks |= of_name(name);
+            }
+        }
+        if is_shown_on_wide_screens {
+            marks -= Marks::HIDDEN;
+        }
+        let first = names.split_ascii_whitespace().next().unwrap_or_default();
+        let stem = first.trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_typeset = matches!(first, "katex-html" | "MathJax_Preview");
+        Class { marks, kind: FixedState::default().hash_one(stem) as u32, is_typeset }
+    }
+}
+
+/// In and around headings, ids repeat the heading's words.
+fn is_purpose(id: &str, element: &Element, tree: &Tree<'_>) -> bool {
+    let is_anchor = element.within.contains(Within::HEADING)
+        || matches!(element.tag, Tag::A | Tag::Dt)
+        || (element.tag == Tag::Section && tree.elements[element.parent].tag == Tag::Section);
+    !is_anchor && !id.contains('.') && words(id).nth(3).is_none()
+}
+
+fn of_tag(tag: Tag) -> Marks {
+    match tag {
+        Tag::Nav => Marks::NAV_TAG,
+        Tag::Footer => Marks::FOOTER_TAG,
+        Tag::Header => Marks::HEADER_TAG,
+        Tag::Aside => Marks::ASIDE_TAG,
+        Tag::Article => Marks::ARTICLE_TAG,
+        Tag::Form => Marks::FORM_TAG,
+        Tag::Button | Tag::Label => Marks::CONTROL,
+        Tag::Noscript => Marks::NOSCRIPT,
+        Tag::Dialog => Marks::DIALOG,
+        Tag::Figure => Marks::FIGURE,
+        Tag::Figcaption => Marks::CAPTION,
+        Tag::Li => Marks::ITEM,
+        Tag::Table => Marks::TABLE,
+        Tag::Blockquote => Marks::BLOCKQUOTE,
+        Tag::Details => Marks::PANEL,
+        Tag::Time => Marks::META,
+        _ => Marks::empty(),
+    }
+}
+
+fn of_attributes(element: &Element, tree: &Tree<'_>) -> Marks {
+    let mut marks = match tree.raw(element, Attr::Role).unwrap_or_default() {
+        "navigation" | "banner" | "menu" | "menubar" | "search" | "toolbar" => Marks::NAV_TAG,
+        "contentinfo" => Marks::FOOTER_TAG,
+        "dialog" | "alertdialog" | "tooltip" => Marks::DIALOG,
+        "complementary" => Marks::ASIDE_TAG,
+        "main" => Marks::MAIN,
+        // A reader sees each panel in turn.
+        "tabpanel" => return Marks::PANEL,
+        _ => Marks::empty(),
+    };
+    // React streams parts of the page in hidden elements, which a script moves into place.
+    let is_streamed = || tree.raw(element, Attr::Id).is_some_and(|id| id.starts_with("S:"));
+    if tree.raw(element, Attr::Hidden).is_some_and(|value| value != "until-found" && !is_streamed()) {
+        marks |= Marks::HIDDEN;
+    }
+    if tree.raw(element, Attr::AriaHidden) == Some("true") {
+        marks |= Marks::ARIA_HIDDEN;
+    }
+    let declarations = tree.raw(element, Attr::Style).into_iter().flat_map(|style| style.split(';'));
+    for (property, value) in declarations.filter_map(|declaration| declaration.split_once(':')) {
+        let says = |name: &str, keyword: &str| {
+            property.trim_ascii().eq_ignore_ascii_case(name) && contains_ignoring_case(value, keyword)
+        };
+        if says("display", "none") || says("visibility", "hidden") {
+            marks |= Marks::HIDDEN;
+        } else if says("user-select", "none") && element.within.contains(Within::CODE) {
+            marks |= Marks::GUTTER;
+        }
+    }
+    marks
+}
+
+fn of_whole_name(name: &str) -> Option<Marks> {
+    Some(match name {
+        "hidden" | "d-none" | "hide" | "is-hidden" => Marks::HIDDEN,
+        "sr-only" | "visually-hidden" | "visuallyhidden" | "screen-reader-text" | "mw-jump-link" | "u-srOnly"
+        | "element-invisible" | "show-for-sr" => Marks::SCREEN_READER,
+        "doc-anchor" | "hash-link" | "header-anchor" => Marks::PERMALINK,
+        "line-number" | "line-numbers" | "line-num" | "blob-num" | "hljs-ln-numbers" => Marks::GUTTER,
+        "entry-content" | "post-body" | "post-content" | "article-body" | "article-content" | "articleBody"
+        | "mw-parser-output" => Marks::POST_BODY,
+        _ => return None,
+    })
+}
+
+fn of_name(name: &str) -> Marks {
+    static BY_WORD: LazyLock<HashMap<u128, Marks>> = LazyLock::new(|| {
+        let words = WORDS.iter().flat_map(|(mark, words)| words.split_whitespace().map(|word| (word, *mark)));
+        words.map(|(word, mark)| (packed(word.as_bytes()), mark)).collect()
+    });
+    const fn packed(word: &[u8]) -> u128 {
+        let (mut packed, mut at) = (0, 0);
+        while at < word.len() {
+            packed = packed << 8 | (word[at] | 0x20) as u128;
+            at += 1;
+        }
+        packed
+    }
+    if let Some(marks) = of_whole_name(name) {
+        return marks;
+    }
+    let mut marks = Marks::empty();
+    for (at, word) in words(name).enumerate() {
+        let key = packed(word);
+        let is = |other: &str| key == packed(other.as_bytes());
+        // A quoted post is part of the text, and a long name is a sentence about something else.
+        if at > 4 || is("embed") {
+            return Marks::empty();
+        }
+        // What follows is a topic or a state, as in `tag-social` and `has-sidebar`.
+        let is_topic = at == 0 && (is("tag") || is("category"));
+        if is_topic || is("has") || is("with") || is("no") || is("not") || is("is") {
+            break;
+        }
+        marks |= match BY_WORD.get(&key) {
+            // As a first word, `text` is a matter of style.
+            Some(_) if at == 0 && is("text") && name.len() > word.len() => break,
+            Some(&mark) => mark,
+            None if at == 0 && is("widget") => Marks::WIDGET,
+            None if key & 0xFF_FFFF == packed(b"nav") || (word.starts_with(b"nav") && word.len() <= 9) => Marks::MENU,
+            None => Marks::empty(),
+        };
+    }
+    marks
+}
+
+/// The words of `post-footer`, `post_footer2` or `postFooter`.
+pub(crate) fn words(name: &str) -> impl Iterator<Item = &[u8]> {
+    let joined = |a: &u8, b: &u8| {
+        a.is_ascii_alphabetic()
+            && (b.is_ascii_lowercase() || (a.is_ascii_uppercase() && b.is_ascii_uppercase()))
+    };
+    name.as_bytes().chunk_by(joined).filter(|word| word[0].is_ascii_alphabetic())
+}

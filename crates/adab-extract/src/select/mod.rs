@@ -1,0 +1,112 @@
+//! Chooses the lines that are main text.
+//!
+//! 1. A few rules find the element that holds the most prose, and what around it belongs to it (`rules`).
+//! 2. Each line is described by its own text, its markup, its surroundings and those rules' verdict (`features`).
+//! 3. A small neural network gives each line a probability (`model`), and the likeliest lines are kept.
+//!
+//! `bench/text/train.py` learns the weights, and must be run again whenever a feature changes.
+
+mod cues;
+mod features;
+mod model;
+mod rules;
+mod sums;
+mod table;
+pub mod training;
+
+pub(crate) use sums::Sums;
+
+use crate::html::Tag;
+use crate::metadata::Metadata;
+use crate::outline::{Line, Outline};
+use features::Features;
+use model::Model;
+use rules::Verdict;
+
+/// On articles the rules are seldom wrong to leave a line out, so such a line loses this much of its log-odds.
+const DOUBT_IN_ARTICLES: f32 = 1.5;
+/// The model has seen few small pages. On one of this many lines, the rules' verdict is worth a unit of log-odds, and
+/// on a smaller one more.
+const LINES_OF_A_SMALL_PAGE: f32 = 50.0;
+/// How much of a line's probability comes from each line beside it.
+const NEIGHBOUR_SHARE: f32 = 0.15;
+
+/// For each line, whether it is main text.
+pub(crate) fn main_lines(outline: &Outline<'_>, page: &Metadata<'_>, headline: Option<usize>) -> Vec<bool> {
+    choose(outline, page, headline, Model::built_in())
+}
+
+fn choose(outline: &Outline<'_>, page: &Metadata<'_>, headline: Option<usize>, model: &Model) -> Vec<bool> {
+    if outline.lines.is_empty() {
+        return Vec::new();
+    }
+    let features = Features::new(outline, page, headline);
+    let trust = LINES_OF_A_SMALL_PAGE / outline.lines.len() as f32;
+    let doubt = if page.is_article { trust + DOUBT_IN_ARTICLES } else { trust };
+    let probability = |(log_odds, verdict): (f32, &Verdict)| match verdict {
+        Verdict::Main => sigmoid(log_odds + trust / 2.0),
+        Verdict::Other => sigmoid(log_odds - doubt),
+        Verdict::Excluded => 0.0,
+    };
+    let own: Vec<f32> = model.log_odds(&features.table).into_iter().zip(&features.verdicts).map(probability).collect();
+    let smoothed = |at: usize| {
+        let neighbours = own[at.saturating_sub(1)] + own[(at + 1).min(own.len() - 1)];
+        // A line that is surely something else gains nothing by its company.
+        let neighbours = neighbours.min(own[at] * 8.0);
+        own[at] * (1.0 - 2.0 * NEIGHBOUR_SHARE) + neighbours * NEIGHBOUR_SHARE
+    };
+    let mut probabilities: Vec<f32> = (0..own.len()).map(smoothed).collect();
+    even_out_lists(outline, &mut probabilities);
+    let threshold = threshold(outline, &probabilities);
+    let mut kept: Vec<bool> = probabilities.iter().map(|&probability| probability > threshold).collect();
+    tidy(page, headline, &mut kept);
+    kept
+}
+
+fn sigmoid(log_odds: f32) -> f32 {
+    1.0 / (1.0 + (-log_odds).exp())
+}
+
+/// Gives the items of a list their mean probability, so that it has no gaps.
+fn even_out_lists(outline: &Outline<'_>, probabilities: &mut [f32]) {
+    let are_items_of_one_list = |one: &Line, next: &Line| {
+        let [one_item, next_item] = [one, next].map(|line| &outline.elements[line.block]);
+        one_item.tag == Tag::Li && next_item.tag == Tag::Li && one_item.parent == next_item.parent && one_item.marks == next_item.marks
+    };
+    let mut start = 0;
+    for items in outline.lines.chunk_by(are_items_of_one_list) {
+        let own = &mut probabilities[start..start + items.len()];
+        let mean = own.iter().sum::<f32>() / items.len() as f32;
+        own.fill(mean);
+        start += items.len();
+    }
+}
+
+/// The threshold with the best expected F1, which is lower on a page where nothing is sure.
+fn threshold(outline: &Outline<'_>, probabilities: &[f32]) -> f32 {
+    const STEPS: usize = 50;
+    // For each step of probability, the weight of its lines and the part of that which is expected to be right.
+    let mut steps = [(0.0f32, 0.0f32); STEPS + 1];
+    for (line, probability) in outline.lines.iter().zip(probabilities) {
+        let step = &mut steps[(probability * STEPS as f32) as usize];
+        step.0 += line.counts.weight as f32;
+        step.1 += line.counts.weight as f32 * probability;
+    }
+    let wanted: f32 = steps.iter().map(|step| step.1).sum();
+    let (mut taken, mut right, mut best) = (0.0, 0.0, 0.0f32);
+    for step in steps.iter().rev() {
+        taken += step.0;
+        right += step.1;
+        best = best.max(2.0 * right / (taken + wanted).max(1.0));
+    }
+    // Half of the best F1 would be the threshold if the probabilities were exact. Cross-validation favours a little less.
+    best * 0.45
+}
+
+/// What holds on every page, whatever the model says.
+fn tidy(page: &Metadata<'_>, headline: Option<usize>, kept: &mut [bool]) {
+    if let Some(headline) = headline {
+        let opens_the_text = kept[headline..].iter().take(4).any(|&kept| kept);
+        kept[headline] = !page.is_article && opens_the_text;
+    }
+}
