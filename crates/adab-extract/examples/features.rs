@@ -24,12 +24,18 @@ fn main() -> io::Result<()> {
             continue;
         }
         if !models.contains_key(&model_path) {
-            let model = Model::parse(&fs::read_to_string(&model_path)?).ok_or(io::ErrorKind::InvalidData)?;
+            let model = Model::parse(&fs::read_to_string(&model_path)?)
+                .ok_or(io::ErrorKind::InvalidData)?;
             models.insert(model_path.clone(), model);
         }
         let model = &models[&model_path];
         let format = if command == "markdown" { TextFormat::Markdown } else { TextFormat::Plain };
-        let page = training::extract(&html, &url, &Options { format, skip_links: true, ..Options::default() }, model);
+        let page = training::extract(
+            &html,
+            &url,
+            &Options { format, skip_links: true, ..Options::default() },
+            model,
+        );
         let row = serde_json::json!({
             "title": page.title,
             "author": page.author,

@@ -159,7 +159,8 @@ fn read(
     main_lines: impl Fn(&Outline<'_>, &Metadata<'_>, Option<usize>) -> Vec<bool>,
 ) -> Extract {
     let paid = PaidParts::of([html, options.served.unwrap_or_default()]);
-    let filled = html::slots::fill(html).filter(|_| paid.is_empty() && !html::nosnippet::is_mentioned(html));
+    let filled =
+        html::slots::fill(html).filter(|_| paid.is_empty() && !html::nosnippet::is_mentioned(html));
     let mut tree = html::parse(filled.as_deref().unwrap_or(html), &paid);
     if let Some(served) = options.served.filter(|served| has_nosnippet(served)) {
         html::unmarked::withhold(&mut tree, &html::parse(served, &paid));
@@ -173,7 +174,8 @@ fn read(
     };
     let (text, sections) = write::write(&outline, &mut kept, options.format, page.base.as_ref());
     let headings = headings(&outline, headline.filter(|&line| !kept[line]), &sections);
-    let byline = if options.whole_body { Vec::new() } else { metadata::byline(&outline, headline, &kept) };
+    let byline =
+        if options.whole_body { Vec::new() } else { metadata::byline(&outline, headline, &kept) };
     let terms = license::of_page(&outline, &page, &kept);
     let (license, license_source) = match &terms {
         Terms::Licensed(license, source) => (Some(license.clone()), Some(*source)),
@@ -187,7 +189,11 @@ fn read(
             true => PageType::Other,
             false => page_type::of(&outline, &page, headline, &kept),
         },
-        links: if options.skip_links { Vec::new() } else { links::links(&outline, &kept, page.base.as_ref()) },
+        links: if options.skip_links {
+            Vec::new()
+        } else {
+            links::links(&outline, &kept, page.base.as_ref())
+        },
         main_share: main_share(&outline, &kept),
         full_title: page.title.or_else(|| headings.first().cloned()),
         canonical_url: page.canonical.map(String::from),

@@ -30,19 +30,23 @@ pub(crate) fn links(outline: &Outline<'_>, kept: &[bool], base: Option<&Url>) ->
         if element.tag != Tag::A || element.within.contains(Within::UNSEEN) {
             return None;
         }
-        let href = outline.attribute(element, Attr::Href).filter(|href| href.len() < MAX_VALUE_BYTES)?;
+        let href =
+            outline.attribute(element, Attr::Href).filter(|href| href.len() < MAX_VALUE_BYTES)?;
         let mut url = resolve(base, &href)?;
         url.set_fragment(None);
         let mut text = outline.excerpt(element.runs.clone(), MAX_TEXT_BYTES);
         if text.is_empty() {
             let mut inside = outline.elements[at..element.end].iter().take(8);
-            let alt = inside.find_map(|inner| outline.attribute(inner, Attr::Alt)).unwrap_or_default();
+            let alt =
+                inside.find_map(|inner| outline.attribute(inner, Attr::Alt)).unwrap_or_default();
             text = squeeze(&alt[..alt.floor_char_boundary(MAX_TEXT_BYTES)]);
         }
         Some(Link {
             url: url.into(),
             text,
-            nofollow: ["nofollow", "ugc", "sponsored"].iter().any(|word| outline.lists(element, Attr::Rel, word)),
+            nofollow: ["nofollow", "ugc", "sponsored"]
+                .iter()
+                .any(|word| outline.lists(element, Attr::Rel, word)),
             in_main_text: outline.lines_of(at).next().is_some_and(|line| kept[line]),
         })
     };

@@ -134,7 +134,10 @@ impl<'a> Marker<'a> {
             }
         }
         if element.tag == Tag::Other {
-            let name = source.split(|c: char| c.is_ascii_whitespace() || c == '>').next().unwrap_or_default();
+            let name = source
+                .split(|c: char| c.is_ascii_whitespace() || c == '>')
+                .next()
+                .unwrap_or_default();
             named |= of_name(name);
             if matches!(name, "mjx-math" | "annotation-xml") {
                 element.within |= Within::MUTED;
@@ -149,7 +152,10 @@ impl<'a> Marker<'a> {
         if element.within.contains(Within::CODE) {
             // In code, classes name syntax.
             named &= Marks::GUTTER;
-        } else if named.contains(Marks::COMMENTS) && !element.tag.is_block() && element.tag != Tag::Other {
+        } else if named.contains(Marks::COMMENTS)
+            && !element.tag.is_block()
+            && element.tag != Tag::Other
+        {
             // A few words are a count of comments, or a remark in a listing.
             named = named.difference(Marks::COMMENTS) | Marks::META;
         }
@@ -158,7 +164,11 @@ impl<'a> Marker<'a> {
             Tag::Main => Marks::MAIN,
             tag => named | of_tag(tag) | of_attributes(element, tree),
         };
-        let muted = Marks::HIDDEN | Marks::ARIA_HIDDEN | Marks::SCREEN_READER | Marks::PERMALINK | Marks::UNPRINTED;
+        let muted = Marks::HIDDEN
+            | Marks::ARIA_HIDDEN
+            | Marks::SCREEN_READER
+            | Marks::PERMALINK
+            | Marks::UNPRINTED;
         let is_in_a_line = !element.tag.is_block() || element.within.contains(Within::PREFORMATTED);
         let is_muted = element.marks.intersects(muted) || element.tag == Tag::Button;
         if is_muted && is_in_a_line && element.tag != Tag::Pre {
@@ -175,7 +185,8 @@ impl Class {
             // Tailwind's `md:block` and Bootstrap's `d-md-block` undo `hidden` and `d-none`.
             let is_variant = name.as_bytes().contains(&b':');
             if is_variant || name.starts_with("d-") {
-                is_shown_on_wide_screens |= ["block", "flex", "grid", "inline", "cell"].iter().any(|it| name.ends_with(it));
+                is_shown_on_wide_screens |=
+                    ["block", "flex", "grid", "inline", "cell"].iter().any(|it| name.ends_with(it));
             }
             if !is_variant {
                 marks |= of_name(name);
@@ -234,16 +245,19 @@ fn of_attributes(element: &Element, tree: &Tree<'_>) -> Marks {
     };
     // React streams parts of the page in hidden elements, which a script moves into place.
     let is_streamed = || tree.raw(element, Attr::Id).is_some_and(|id| id.starts_with("S:"));
-    if tree.raw(element, Attr::Hidden).is_some_and(|value| value != "until-found" && !is_streamed()) {
+    if tree.raw(element, Attr::Hidden).is_some_and(|value| value != "until-found" && !is_streamed())
+    {
         marks |= Marks::HIDDEN;
     }
     if tree.raw(element, Attr::AriaHidden) == Some("true") {
         marks |= Marks::ARIA_HIDDEN;
     }
-    let declarations = tree.raw(element, Attr::Style).into_iter().flat_map(|style| style.split(';'));
+    let declarations =
+        tree.raw(element, Attr::Style).into_iter().flat_map(|style| style.split(';'));
     for (property, value) in declarations.filter_map(|declaration| declaration.split_once(':')) {
         let says = |name: &str, keyword: &str| {
-            property.trim_ascii().eq_ignore_ascii_case(name) && contains_ignoring_case(value, keyword)
+            property.trim_ascii().eq_ignore_ascii_case(name)
+                && contains_ignoring_case(value, keyword)
         };
         if says("display", "none") || says("visibility", "hidden") {
             marks |= Marks::HIDDEN;
@@ -257,19 +271,23 @@ fn of_attributes(element: &Element, tree: &Tree<'_>) -> Marks {
 fn of_whole_name(name: &str) -> Option<Marks> {
     Some(match name {
         "hidden" | "d-none" | "hide" | "is-hidden" => Marks::HIDDEN,
-        "sr-only" | "visually-hidden" | "visuallyhidden" | "screen-reader-text" | "mw-jump-link" | "u-srOnly"
-        | "element-invisible" | "show-for-sr" => Marks::SCREEN_READER,
+        "sr-only" | "visually-hidden" | "visuallyhidden" | "screen-reader-text"
+        | "mw-jump-link" | "u-srOnly" | "element-invisible" | "show-for-sr" => Marks::SCREEN_READER,
         "doc-anchor" | "hash-link" | "header-anchor" => Marks::PERMALINK,
-        "line-number" | "line-numbers" | "line-num" | "blob-num" | "hljs-ln-numbers" => Marks::GUTTER,
-        "entry-content" | "post-body" | "post-content" | "article-body" | "article-content" | "articleBody"
-        | "mw-parser-output" => Marks::POST_BODY,
+        "line-number" | "line-numbers" | "line-num" | "blob-num" | "hljs-ln-numbers" => {
+            Marks::GUTTER
+        }
+        "entry-content" | "post-body" | "post-content" | "article-body" | "article-content"
+        | "articleBody" | "mw-parser-output" => Marks::POST_BODY,
         _ => return None,
     })
 }
 
 fn of_name(name: &str) -> Marks {
     static BY_WORD: LazyLock<HashMap<u128, Marks>> = LazyLock::new(|| {
-        let words = WORDS.iter().flat_map(|(mark, words)| words.split_whitespace().map(|word| (word, *mark)));
+        let words = WORDS
+            .iter()
+            .flat_map(|(mark, words)| words.split_whitespace().map(|word| (word, *mark)));
         words.map(|(word, mark)| (packed(word.as_bytes()), mark)).collect()
     });
     const fn packed(word: &[u8]) -> u128 {
@@ -301,7 +319,11 @@ fn of_name(name: &str) -> Marks {
             Some(_) if at == 0 && is("text") && name.len() > word.len() => break,
             Some(&mark) => mark,
             None if at == 0 && is("widget") => Marks::WIDGET,
-            None if key & 0xFF_FFFF == packed(b"nav") || (word.starts_with(b"nav") && word.len() <= 9) => Marks::MENU,
+            None if key & 0xFF_FFFF == packed(b"nav")
+                || (word.starts_with(b"nav") && word.len() <= 9) =>
+            {
+                Marks::MENU
+            }
             None => Marks::empty(),
         };
     }

@@ -77,7 +77,11 @@ impl<'a> Outline<'a> {
     /// The lines that an element has text on.
     pub fn lines_of(&self, element: usize) -> Range<usize> {
         let runs = &self.elements[element].runs;
-        if runs.is_empty() { 0..0 } else { self.line_of(runs.start)..self.line_of(runs.end - 1) + 1 }
+        if runs.is_empty() {
+            0..0
+        } else {
+            self.line_of(runs.start)..self.line_of(runs.end - 1) + 1
+        }
     }
 
     /// A line's text, without the sign of a link to it.
@@ -90,7 +94,8 @@ impl<'a> Outline<'a> {
     /// The start of a line's text, of at most about `bytes`.
     pub fn text_of(&self, line: &Line, bytes: usize) -> String {
         let is_shown = |&run: &usize| {
-            line.within.contains(Within::MUTED) || !self.within(&self.runs[run]).contains(Within::MUTED)
+            line.within.contains(Within::MUTED)
+                || !self.within(&self.runs[run]).contains(Within::MUTED)
         };
         let start = line.runs.clone().find(is_shown).unwrap_or(line.runs.start);
         let last = line.runs.clone().rfind(is_shown).unwrap_or(start);
@@ -102,12 +107,21 @@ fn read_line(tree: &Tree<'_>, range: Range<usize>) -> Line {
     let runs = &tree.runs[range.clone()];
     let is_muted = |run| tree.within(run).contains(Within::MUTED);
     let is_all_muted = runs.iter().all(is_muted);
-    let mut line = Line { block: 0, element: 0, runs: range, counts: Counts::default(), linked: 0, within: Within::all() };
+    let mut line = Line {
+        block: 0,
+        element: 0,
+        runs: range,
+        counts: Counts::default(),
+        linked: 0,
+        within: Within::all(),
+    };
     for run in runs.iter().filter(|run| is_all_muted || !is_muted(run)) {
         let within = tree.within(run);
         line.element = match line.within == Within::all() {
             true => run.element,
-            false => tree.lineage(line.element).find(|&at| tree.contains(at, run.element)).unwrap_or(0),
+            false => {
+                tree.lineage(line.element).find(|&at| tree.contains(at, run.element)).unwrap_or(0)
+            }
         };
         line.within &= within;
         line.counts += run.counts;

@@ -11,18 +11,50 @@ use crate::outline::{Line, Outline};
 /// A page with more text than this is more than a notice.
 const NOTICE_WEIGHT: u32 = 600;
 const NOT_FOUND: [&str; 22] = [
-    "not found", "nothing found", "page does not exist", "page doesn't exist", "page doesn’t exist", "can’t be found",
-    "can't be found", "cannot be found", "could not be found", "does not exist yet", "غير موجود", "لم يتم العثور",
-    "تعذر العثور", "لا يمكن العثور", "یافت نشد", "پیدا نشد", "nicht gefunden", "introuvable", "non trouvée", "no encontrada",
-    "não encontrada", "не найдена",
+    "not found",
+    "nothing found",
+    "page does not exist",
+    "page doesn't exist",
+    "page doesn’t exist",
+    "can’t be found",
+    "can't be found",
+    "cannot be found",
+    "could not be found",
+    "does not exist yet",
+    "غير موجود",
+    "لم يتم العثور",
+    "تعذر العثور",
+    "لا يمكن العثور",
+    "یافت نشد",
+    "پیدا نشد",
+    "nicht gefunden",
+    "introuvable",
+    "non trouvée",
+    "no encontrada",
+    "não encontrada",
+    "не найдена",
 ];
 const PASSWORD: [&str; 6] = [
-    "password protected", "password-protected", "protected by a password", "محمي بكلمة", "protégé par un mot de passe",
+    "password protected",
+    "password-protected",
+    "protected by a password",
+    "محمي بكلمة",
+    "protégé par un mot de passe",
     "passwortgeschützt",
 ];
 const MANUAL_GENERATORS: [&str; 12] = [
-    "sphinx", "docutils", "mkdocs", "docusaurus", "rustdoc", "mdbook", "docbook", "publican", "doxygen", "vitepress",
-    "mediawiki", "dokuwiki",
+    "sphinx",
+    "docutils",
+    "mkdocs",
+    "docusaurus",
+    "rustdoc",
+    "mdbook",
+    "docbook",
+    "publican",
+    "doxygen",
+    "vitepress",
+    "mediawiki",
+    "dokuwiki",
 ];
 
 /// What kind of page it is.
@@ -78,7 +110,12 @@ impl PageType {
 }
 
 /// `kept` says which lines are main text.
-pub(crate) fn of(outline: &Outline<'_>, page: &Metadata<'_>, headline: Option<usize>, kept: &[bool]) -> PageType {
+pub(crate) fn of(
+    outline: &Outline<'_>,
+    page: &Metadata<'_>,
+    headline: Option<usize>,
+    kept: &[bool],
+) -> PageType {
     let weight: u32 = outline.kept(kept).map(|line| line.counts.weight).sum();
     let reader = Reader { outline, page, headline, kept, weight };
     reader.notice().or_else(|| reader.listing()).unwrap_or_else(|| reader.content())
@@ -105,23 +142,41 @@ impl Reader<'_> {
         if self.weight > NOTICE_WEIGHT {
             return None;
         }
-        let text: String = outline.kept(self.kept).map(|line| outline.text_of(line, 600).to_lowercase()).collect();
-        let asks_password = outline.elements.iter().any(|it| it.tag == Tag::Input && outline.raw(it, Attr::Type) == Some("password"));
+        let text: String =
+            outline.kept(self.kept).map(|line| outline.text_of(line, 600).to_lowercase()).collect();
+        let asks_password = outline
+            .elements
+            .iter()
+            .any(|it| it.tag == Tag::Input && outline.raw(it, Attr::Type) == Some("password"));
         let is_single = self.teasers().0 < 2;
-        if is_single && (has_class(Tag::Form, "post-password-form") || (asks_password && PASSWORD.iter().any(|it| text.contains(it)))) {
+        if is_single
+            && (has_class(Tag::Form, "post-password-form")
+                || (asks_password && PASSWORD.iter().any(|it| text.contains(it))))
+        {
             return Some(PageType::Password);
         }
         let headline = self.headline.map(|line| outline.text_of(&outline.lines[line], 200));
         // A short post may well be about an error, so the words must be most of the title.
         let says_missing = |title: &String| {
             let title = title.to_lowercase();
-            let own = title.split(['|', '–', '—']).next().unwrap_or_default().split(" - ").next().unwrap_or_default().trim();
-            let is_about_the_page = ["page", "404", "صفح", "seite", "página", "topic", "страница"].iter().any(|it| own.contains(it));
+            let own = title
+                .split(['|', '–', '—'])
+                .next()
+                .unwrap_or_default()
+                .split(" - ")
+                .next()
+                .unwrap_or_default()
+                .trim();
+            let is_about_the_page = ["page", "404", "صفح", "seite", "página", "topic", "страница"]
+                .iter()
+                .any(|it| own.contains(it));
             let slack = if is_about_the_page { 28 } else { 4 };
-            NOT_FOUND.iter().any(|phrase| own.contains(phrase) && own.chars().count() <= phrase.chars().count() + slack)
-                || matches!(own, "404" | "error 404" | "404 error" | "خطأ 404")
+            NOT_FOUND.iter().any(|phrase| {
+                own.contains(phrase) && own.chars().count() <= phrase.chars().count() + slack
+            }) || matches!(own, "404" | "error 404" | "404 error" | "خطأ 404")
         };
-        let is_missing = [&self.page.title, &headline].into_iter().flatten().any(says_missing) && !self.page.is_forum;
+        let is_missing = [&self.page.title, &headline].into_iter().flatten().any(says_missing)
+            && !self.page.is_forum;
         (is_missing || has_class(Tag::Div, "noarticletext")).then_some(PageType::NotFound)
     }
 
@@ -133,9 +188,12 @@ impl Reader<'_> {
         let (teasers, in_teasers) = self.teasers();
         let linked: u32 = self.outline.kept(self.kept).map(|line| line.linked).sum();
         let is_mostly_teasers = teasers >= 3 && in_teasers > self.weight / 10 * 7;
-        let may_list = (teasers >= 1 && in_teasers > self.weight / 2) || linked > self.weight / 3 || self.weight < NOTICE_WEIGHT / 3;
+        let may_list = (teasers >= 1 && in_teasers > self.weight / 2)
+            || linked > self.weight / 3
+            || self.weight < NOTICE_WEIGHT / 3;
         let is_post = page.has_type(&["Article", "Posting"]);
-let by_url = if may_list && !is_post { page.url.as_ref().and_then(listing_in_url) } else { None };
+        let by_url =
+            if may_list && !is_post { page.url.as_ref().and_then(listing_in_url) } else { None };
         let is_plain_list = is_mostly_teasers && !page.is_forum && !self.is_manual() && !is_post;
         self.declared_listing(may_list).or(by_url).or(is_plain_list.then_some(PageType::Listing))
     }
@@ -144,13 +202,22 @@ let by_url = if may_list && !is_post { page.url.as_ref().and_then(listing_in_url
     fn declared_listing(&self, may_list: bool) -> Option<PageType> {
         let page = self.page;
         let has = |names: &[&str]| page.has_body_class(names);
-        let is_blog_index = has(&["blog"]) && (has(&["home", "paged", "hfeed"]) || page.generator.contains("wordpress"));
+        let is_blog_index = has(&["blog"])
+            && (has(&["home", "paged", "hfeed"]) || page.generator.contains("wordpress"));
         match () {
-            _ if has(&["search-results", "search-no-results", "mw-special-Search"]) => Some(PageType::Search),
+            _ if has(&["search-results", "search-no-results", "mw-special-Search"]) => {
+                Some(PageType::Search)
+            }
             _ if page.has_type(&["SearchResultsPage"]) && may_list => Some(PageType::Search),
-            _ if has(&["tag-template"]) || (has(&["archive"]) && has(&["tag"])) => Some(PageType::Tag),
-            _ if has(&["archive", "author-template", "ns-14"]) || is_blog_index => Some(PageType::Archive),
-            _ if has(&["ns-special"]) || (page.has_type(&["CollectionPage"]) && may_list) => Some(PageType::Listing),
+            _ if has(&["tag-template"]) || (has(&["archive"]) && has(&["tag"])) => {
+                Some(PageType::Tag)
+            }
+            _ if has(&["archive", "author-template", "ns-14"]) || is_blog_index => {
+                Some(PageType::Archive)
+            }
+            _ if has(&["ns-special"]) || (page.has_type(&["CollectionPage"]) && may_list) => {
+                Some(PageType::Listing)
+            }
             _ => None,
         }
     }
@@ -159,14 +226,21 @@ let by_url = if may_list && !is_post { page.url.as_ref().and_then(listing_in_url
     fn teasers(&self) -> (usize, u32) {
         let outline = self.outline;
         let is_teaser = |&(at, line): &(usize, &Line)| {
-            line.is_heading() && line.within.contains(Within::LINK) && Some(at) != self.headline && self.leads_elsewhere_in_site(line)
+            line.is_heading()
+                && line.within.contains(Within::LINK)
+                && Some(at) != self.headline
+                && self.leads_elsewhere_in_site(line)
         };
-        let heads: Vec<usize> = outline.lines.iter().enumerate().filter(is_teaser).map(|(at, _)| at).collect();
+        let heads: Vec<usize> =
+            outline.lines.iter().enumerate().filter(is_teaser).map(|(at, _)| at).collect();
         let (mut count, mut weight) = (0, 0);
         for (index, &head) in heads.iter().enumerate() {
-            let others = [heads.get(index.wrapping_sub(1)), heads.get(index + 1), self.headline.as_ref()];
+            let others =
+                [heads.get(index.wrapping_sub(1)), heads.get(index + 1), self.headline.as_ref()];
             let spans = outline.lineage(outline.lines[head].element).map(|at| outline.lines_of(at));
-            let card = spans.take_while(|span| !others.iter().flatten().any(|other| span.contains(other))).last();
+            let card = spans
+                .take_while(|span| !others.iter().flatten().any(|other| span.contains(other)))
+                .last();
             let card = card.unwrap_or_default().filter(|&line| self.kept[line]);
             let own: u32 = card.map(|line| outline.lines[line].counts.weight).sum();
             count += usize::from(own > 0);
@@ -177,14 +251,20 @@ let by_url = if may_list && !is_post { page.url.as_ref().and_then(listing_in_url
 
     fn leads_elsewhere_in_site(&self, line: &Line) -> bool {
         let link = self.outline.closest(self.outline.runs[line.runs.start].element, Tag::A);
-        let href = link.and_then(|link| self.outline.raw(&self.outline.elements[link], Attr::Href)).unwrap_or("#");
+        let href = link
+            .and_then(|link| self.outline.raw(&self.outline.elements[link], Attr::Href))
+            .unwrap_or("#");
         let url = self.page.url.as_ref();
-        let is_here = href.contains('#') || url.is_some_and(|url| href == url.as_str() || href == url.path());
-        !is_here && (!href.contains("//") || url.and_then(Url::host_str).is_some_and(|host| href.contains(host)))
+        let is_here =
+            href.contains('#') || url.is_some_and(|url| href == url.as_str() || href == url.path());
+        !is_here
+            && (!href.contains("//")
+                || url.and_then(Url::host_str).is_some_and(|host| href.contains(host)))
     }
 
     fn is_manual(&self) -> bool {
-        const FOLDERS: [&str; 7] = ["docs", "doc", "documentation", "manual", "reference", "wiki", "api"];
+        const FOLDERS: [&str; 7] =
+            ["docs", "doc", "documentation", "manual", "reference", "wiki", "api"];
         let is_in_manual = |url: &Url| {
             let subdomain = url.host_str().and_then(|host| host.split('.').next());
             url.path().split('/').chain(subdomain).any(|part| FOLDERS.contains(&part))
@@ -196,11 +276,17 @@ let by_url = if may_list && !is_post { page.url.as_ref().and_then(listing_in_url
 
     fn content(&self) -> PageType {
         let page = self.page;
-        let is_static_page = page.has_body_class(&["page", "home"]) && !page.has_type(&["Article", "Posting"]);
+        let is_static_page =
+            page.has_body_class(&["page", "home"]) && !page.has_type(&["Article", "Posting"]);
         let is_post = || {
-            let holds_the_text = |at: usize| self.kept[self.outline.lines_of(at)].iter().filter(|&&kept| kept).count() >= 8;
+            let holds_the_text = |at: usize| {
+                self.kept[self.outline.lines_of(at)].iter().filter(|&&kept| kept).count() >= 8
+            };
             let mut elements = self.outline.elements.iter().enumerate();
-            self.weight > 2000 && elements.any(|(at, it)| it.marks.intersects(Marks::POST_BODY | Marks::ARTICLE_TAG) && holds_the_text(at))
+            self.weight > 2000
+                && elements.any(|(at, it)| {
+                    it.marks.intersects(Marks::POST_BODY | Marks::ARTICLE_TAG) && holds_the_text(at)
+                })
         };
         match () {
             _ if page.is_forum => PageType::Forum,
@@ -220,13 +306,26 @@ fn listing_in_url(url: &Url) -> Option<PageType> {
     let is_number = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
     let is_dated = match parts[..] {
         [.., "page", number] => is_number(number),
-        [year, ref rest @ ..] => year.len() == 4 && is_number(year) && rest.iter().all(|it| it.len() == 2 && is_number(it)),
+        [year, ref rest @ ..] => {
+            year.len() == 4
+                && is_number(year)
+                && rest.iter().all(|it| it.len() == 2 && is_number(it))
+        }
         [] => false,
     };
     match () {
-        _ if has_folder(&["tag", "tags", "tagged", "label"]) || has_key(&["tag"]) => Some(PageType::Tag),
-        _ if has_folder(&["search"]) || has_key(&["s", "search", "query"]) => Some(PageType::Search),
-        _ if has_folder(&["category", "categories", "author"]) || has_key(&["cat", "paged"]) || is_dated => Some(PageType::Archive),
+        _ if has_folder(&["tag", "tags", "tagged", "label"]) || has_key(&["tag"]) => {
+            Some(PageType::Tag)
+        }
+        _ if has_folder(&["search"]) || has_key(&["s", "search", "query"]) => {
+            Some(PageType::Search)
+        }
+        _ if has_folder(&["category", "categories", "author"])
+            || has_key(&["cat", "paged"])
+            || is_dated =>
+        {
+            Some(PageType::Archive)
+        }
         _ => None,
     }
 }

@@ -28,7 +28,8 @@ impl Source<'_> {
 
     /// Whether it is a web page.
     pub fn is_html(&self) -> bool {
-        self.rendered.is_some() || (!self.is_document() && adab_scan::is_html(self.content_type, self.body))
+        self.rendered.is_some()
+            || (!self.is_document() && adab_scan::is_html(self.content_type, self.body))
     }
 
     /// Whether the page marks text with `data-nosnippet` or as paid, so that a copy of its bytes would hold what

@@ -39,7 +39,8 @@ impl Counts {
         for chunk in text.as_bytes().chunks(1 << 14) {
             let sum: u64 = chunk.iter().map(|&byte| ADDS[usize::from(byte)]).sum();
             let part = |shift: u32| u32::from((sum >> shift) as u16);
-            counts += Counts { weight: part(0), digits: part(16), capitals: part(32), stops: part(48) };
+            counts +=
+                Counts { weight: part(0), digits: part(16), capitals: part(32), stops: part(48) };
         }
         counts
     }
@@ -78,7 +79,10 @@ pub(crate) fn push_words(out: &mut String, text: &str) {
     let bytes = text.as_bytes();
     // Most text needs no change. These are the first two bytes of all that may, tested without branches.
     let may_change = |(&byte, &next): (&u8, &u8)| {
-        (byte < b' ') | (byte == 0x7F) | (byte == 0xC2) | (byte == 0xEF)
+        (byte < b' ')
+            | (byte == 0x7F)
+            | (byte == 0xC2)
+            | (byte == 0xEF)
             | ((byte == b' ') & (next == b' '))
             | ((0xE1..=0xE3).contains(&byte) & ((next == 0x80) | (next == 0x81) | (next == 0x9A)))
     };

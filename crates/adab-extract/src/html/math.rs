@@ -22,7 +22,8 @@ pub(super) fn of_element(tree: &Tree<'_>, at: usize, is_whole: bool) -> Option<(
     let stated = || {
         let annotation = tree.elements[at..].iter().find(|inner| inner.tag == Tag::Annotation);
         let annotation = annotation.map(|inner| tree.excerpt(inner.runs.clone(), 1 << 16));
-        let attribute = tree.attribute(element, Attr::Tex).or_else(|| tree.attribute(element, Attr::Alt));
+        let attribute =
+            tree.attribute(element, Attr::Tex).or_else(|| tree.attribute(element, Attr::Alt));
         attribute.map(String::from).or(annotation).filter(|tex| !tex.trim().is_empty())
     };
     if element.tag != Tag::Math {
@@ -37,12 +38,16 @@ pub(super) fn of_element(tree: &Tree<'_>, at: usize, is_whole: bool) -> Option<(
 /// The TeX that a picture of a formula has as its `alt`, or as the query that draws it.
 pub(super) fn of_image(tree: &Tree<'_>, image: &Element) -> Option<String> {
     let has_command = |text: &str| {
-        text.as_bytes().windows(3).any(|bytes| bytes[0] == b'\\' && bytes[1..].iter().all(u8::is_ascii_lowercase))
+        text.as_bytes()
+            .windows(3)
+            .any(|bytes| bytes[0] == b'\\' && bytes[1..].iter().all(u8::is_ascii_lowercase))
             && !text.contains(":\\")
     };
     let class = tree.raw(image, Attr::Class).unwrap_or_default();
     // MediaWiki has the same formula beside the picture, in MathML.
-    if class.starts_with("mwe-math-fallback") && tree.runs.last().is_some_and(|run| run.text.ends_with('$')) {
+    if class.starts_with("mwe-math-fallback")
+        && tree.runs.last().is_some_and(|run| run.text.ends_with('$'))
+    {
         return None;
     }
     let alt = tree.raw(image, Attr::Alt).unwrap_or_default();
@@ -50,7 +55,9 @@ pub(super) fn of_image(tree: &Tree<'_>, image: &Element) -> Option<String> {
     if (is_marked && !alt.is_empty()) || (alt.contains('\\') && has_command(alt)) {
         return tree.attribute(image, Attr::Alt).map(String::from);
     }
-    let source = tree.raw(image, Attr::Src).filter(|source| source.len() < 2000 && source.contains("%5C"))?;
+    let source = tree
+        .raw(image, Attr::Src)
+        .filter(|source| source.len() < 2000 && source.contains("%5C"))?;
     let last_part = source.rsplit(['?', '=', '/']).next()?;
     let tex = percent_decode_str(last_part).decode_utf8().ok()?;
     (tex.starts_with('\\') && has_command(&tex)).then(|| tex.into_owned())
@@ -58,7 +65,8 @@ pub(super) fn of_image(tree: &Tree<'_>, image: &Element) -> Option<String> {
 
 /// TeX on one line, without delimiters or MediaWiki's wrapper.
 pub(super) fn tidy(tex: &str) -> String {
-    let tex = tex.trim().trim_start_matches("% <![CDATA[").trim_end_matches("%]]>").trim_matches('$');
+    let tex =
+        tex.trim().trim_start_matches("% <![CDATA[").trim_end_matches("%]]>").trim_matches('$');
     let unwrapped = ["{\\displaystyle", "{\\textstyle"]
         .iter()
         .find_map(|wrapper| tex.strip_prefix(wrapper)?.strip_suffix('}'));
@@ -72,7 +80,9 @@ fn convert(tree: &Tree<'_>, at: usize, depth: usize) -> String {
         return String::new();
     }
     if element.end == at + 1 || depth > MAX_DEPTH {
-        let text = tree.excerpt(element.runs.clone(), 1 << 16).replace(['\u{2061}', '\u{2062}', '\u{2063}'], "");
+        let text = tree
+            .excerpt(element.runs.clone(), 1 << 16)
+            .replace(['\u{2061}', '\u{2062}', '\u{2063}'], "");
         return match element.tag {
             Tag::Mtext if !text.is_empty() => format!("\\text{{{text}}}"),
             Tag::Mi if text.len() > 1 && text.is_ascii() => format!("\\mathrm{{{text}}}"),
@@ -80,11 +90,14 @@ fn convert(tree: &Tree<'_>, at: usize, depth: usize) -> String {
             _ => text,
         };
     }
-    let parts: Vec<String> = tree.children(at).map(|child| convert(tree, child, depth + 1)).collect();
+    let parts: Vec<String> =
+        tree.children(at).map(|child| convert(tree, child, depth + 1)).collect();
     match (element.tag, &parts[..]) {
         (Tag::Msup, [base, power]) => format!("{base}^{{{power}}}"),
         (Tag::Msub | Tag::Munder, [base, index]) => format!("{base}_{{{index}}}"),
-        (Tag::Msubsup | Tag::Munderover, [base, index, power]) => format!("{base}_{{{index}}}^{{{power}}}"),
+        (Tag::Msubsup | Tag::Munderover, [base, index, power]) => {
+            format!("{base}_{{{index}}}^{{{power}}}")
+        }
         (Tag::Mover, [base, above]) => format!("\\overset{{{above}}}{{{base}}}"),
         (Tag::Mfrac, [above, below]) => format!("\\frac{{{above}}}{{{below}}}"),
         (Tag::Mroot, [base, degree]) => format!("\\sqrt[{degree}]{{{base}}}"),

@@ -109,12 +109,15 @@ attributes! {
 
 impl Attr {
     pub fn of(name: &[u8]) -> Option<Self> {
-        if name.first().is_some_and(u8::is_ascii_uppercase) || name.last().is_some_and(u8::is_ascii_uppercase) {
+        if name.first().is_some_and(u8::is_ascii_uppercase)
+            || name.last().is_some_and(u8::is_ascii_uppercase)
+        {
             return Self::of_lower_case(&name.to_ascii_lowercase());
         }
         // The mark must be found in any mixture of cases.
         Self::of_lower_case(name).or_else(|| {
-            name.eq_ignore_ascii_case(super::nosnippet::ATTRIBUTE.as_bytes()).then_some(Attr::Nosnippet)
+            name.eq_ignore_ascii_case(super::nosnippet::ATTRIBUTE.as_bytes())
+                .then_some(Attr::Nosnippet)
         })
     }
 

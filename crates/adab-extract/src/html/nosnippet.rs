@@ -16,7 +16,8 @@ pub(crate) const ATTRIBUTE: &str = "data-nosnippet";
 
 /// Whether the attribute's name is anywhere in the page, in any letter case.
 pub(crate) fn is_mentioned(html: &str) -> bool {
-    static MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("(?i-u){ATTRIBUTE}")).expect("valid"));
+    static MARK: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(&format!("(?i-u){ATTRIBUTE}")).expect("valid"));
     MARK.is_match(html)
 }
 
@@ -51,7 +52,9 @@ impl Regions {
     }
 
     pub fn end(&mut self, name: Name, tag: Tag) {
-if !self.is_inside() { return; }
+        if !self.is_inside() {
+            return;
+        }
         self.open_ended.retain_mut(|(open, containers)| match containers {
             0 => *open != tag && !ends_with_container(*open, tag),
             _ => {
@@ -60,7 +63,9 @@ if !self.is_inside() { return; }
             }
         });
         // A browser goes on filling the body after its end tag.
-        if !matches!(tag, Body | Html) && let Some(count) = self.open.get_mut(&name) {
+        if !matches!(tag, Body | Html)
+            && let Some(count) = self.open.get_mut(&name)
+        {
             *count -= 1;
             if *count == 0 {
                 self.open.remove(&name);
@@ -71,11 +76,7 @@ if !self.is_inside() { return; }
 
 /// Whether a start tag is that of the next sibling of an element left open.
 fn follows(tag: Tag, open: Tag) -> bool {
-    tag == open
-        || matches!(
-            (tag, open),
-            (Dt, Dd) | (Dd, Dt) | (Td, Th) | (Th, Td) | (Body, Head)
-        )
+    tag == open || matches!((tag, open), (Dt, Dd) | (Dd, Dt) | (Td, Th) | (Th, Td) | (Body, Head))
 }
 
 fn ends_with_container(open: Tag, container: Tag) -> bool {
@@ -95,9 +96,6 @@ fn may_lack_end_tag(tag: Tag) -> bool {
 }
 
 fn is_container(tag: Tag) -> bool {
-    matches!(
-        tag,
-        Div | Ul | Ol | Dl | Table | Select | Ruby | Blockquote | Figure | Form
-    ) || matches!(tag, Section | Article | Main | Aside | Header | Footer | Nav)
+    matches!(tag, Div | Ul | Ol | Dl | Table | Select | Ruby | Blockquote | Figure | Form)
+        || matches!(tag, Section | Article | Main | Aside | Header | Footer | Nav)
 }
-

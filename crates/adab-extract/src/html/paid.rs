@@ -51,10 +51,15 @@ impl PaidParts {
 
     /// Whether the start tag that was just read is that of a paid part.
     pub(super) fn has(&self, tag: Name, tokens: &Tokenizer<'_>) -> bool {
-        let is_named = |value: &[u8]| value.split(u8::is_ascii_whitespace).any(|name| self.names.contains(name));
+        let is_named = |value: &[u8]| {
+            value.split(u8::is_ascii_whitespace).any(|name| self.names.contains(name))
+        };
         !self.is_empty()
             && (self.tags.contains(&tag)
-                || ["class", "id"].into_iter().filter_map(|name| tokens.attribute(name)).any(is_named)
+                || ["class", "id"]
+                    .into_iter()
+                    .filter_map(|name| tokens.attribute(name))
+                    .any(is_named)
                 || tokens.attributes().iter().any(|(name, _)| self.attributes.contains(*name)))
     }
 
@@ -70,7 +75,9 @@ impl PaidParts {
             self.names.insert(name_at(&subject[at + 1..]));
         } else if let Some(at) = subject.rfind('[') {
             self.attributes.insert(name_at(&subject[at + 1..]));
-        } else if let Some(last) = subject.rsplit([' ', '>']).find(|part| !matches!(*part, "" | "*")) {
+        } else if let Some(last) =
+            subject.rsplit([' ', '>']).find(|part| !matches!(*part, "" | "*"))
+        {
             // Sites often leave out the dot of a class.
             self.tags.insert(Name::new(last.as_bytes()));
             self.names.insert(name_at(last));
@@ -87,13 +94,15 @@ fn says_paid(text: &str) -> bool {
 
 /// The selectors after the key, if the object that they are in is not free.
 fn in_json<'a>(before: &str, after: &'a str) -> Option<&'a str> {
-    let value = after.trim_start_matches(['\\', '"', '\'']).trim_start().strip_prefix(':')?.trim_start();
+    let value =
+        after.trim_start_matches(['\\', '"', '\'']).trim_start().strip_prefix(':')?.trim_start();
     if !says_paid(before.rsplit('{').next()?) && !says_paid(after.split('}').next()?) {
         return None;
     }
     match value.strip_prefix('[') {
         Some(list) => {
-            let ends_list = |&(at, _): &(usize, &str)| list[at + 1..].trim_start().starts_with([',', '}']);
+            let ends_list =
+                |&(at, _): &(usize, &str)| list[at + 1..].trim_start().starts_with([',', '}']);
             Some(&list[..list.match_indices(']').find(ends_list).map_or(list.len(), |(at, _)| at)])
         }
         None => {

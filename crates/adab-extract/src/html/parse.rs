@@ -90,7 +90,11 @@ impl<'a, 'p> Builder<'a, 'p> {
         let in_drawing = start.foreign && self.stack.has(Tag::Svg);
         if in_drawing && !matches!(tag, Tag::Svg | Tag::ForeignObject) {
             if !start.closed {
-                self.regions.start(start.name, tag, tokens.attribute(nosnippet::ATTRIBUTE).is_some());
+                self.regions.start(
+                    start.name,
+                    tag,
+                    tokens.attribute(nosnippet::ATTRIBUTE).is_some(),
+                );
             }
             return;
         }
@@ -135,7 +139,12 @@ impl<'a, 'p> Builder<'a, 'p> {
         element
     }
 
-    fn is_marked(&self, element: &Element, start: tokenizer::Tag<'a>, tokens: &Tokenizer<'a>) -> bool {
+    fn is_marked(
+        &self,
+        element: &Element,
+        start: tokenizer::Tag<'a>,
+        tokens: &Tokenizer<'a>,
+    ) -> bool {
         let fills_withheld_placeholder = || {
             let number = self.tree.raw(element, Attr::Id).and_then(|id| id.strip_prefix("S:"));
             number.is_some_and(|number| self.withheld_placeholders.contains(number))
@@ -168,13 +177,19 @@ impl<'a, 'p> Builder<'a, 'p> {
         }
     }
 
-    fn raw_text(&mut self, element: Element, start: tokenizer::Tag<'a>, tokens: &mut Tokenizer<'a>) {
+    fn raw_text(
+        &mut self,
+        element: Element,
+        start: tokenizer::Tag<'a>,
+        tokens: &mut Tokenizer<'a>,
+    ) {
         let may_show = !self.regions.is_inside() && !element.within.contains(Within::NOSNIPPET);
         let media_type = self.tree.raw(&element, Attr::Type).unwrap_or_default();
         self.tree.attributes.truncate(element.first_attribute as usize);
         match element.tag {
             Tag::Title => {
-                let title = self.slice(adab_scan::own_title(start.text, tokens, self.html.as_bytes()));
+                let title =
+                    self.slice(adab_scan::own_title(start.text, tokens, self.html.as_bytes()));
                 if may_show && self.tree.title.is_none() && !title.trim().is_empty() {
                     self.tree.title = Some(title);
                 }
@@ -221,7 +236,10 @@ impl<'a, 'p> Builder<'a, 'p> {
         if !tag.is_void() && !element.within.contains(Within::UNSEEN) {
             self.marker.mark(&mut element, &self.tree, &self.html[start.offset + 1..]);
         }
-        if tag == Tag::Img && !is_withheld && let Some(tex) = math::of_image(&self.tree, &element) {
+        if tag == Tag::Img
+            && !is_withheld
+            && let Some(tex) = math::of_image(&self.tree, &element)
+        {
             return self.push_formula(&tex, false);
         }
         self.tree.elements.push(element);

@@ -42,8 +42,11 @@ pub(crate) fn fill(html: &str) -> Option<String> {
                 open.push(Open {
                     name: Some(start.name),
                     start: out.len() + start.offset - copied,
-                    slot: tokens.attribute(if tag == Tag::Slot { "name" } else { "slot" }).unwrap_or_default(),
-                    is_shadow_root: tag == Tag::Template && tokens.attribute("shadowrootmode").is_some(),
+                    slot: tokens
+                        .attribute(if tag == Tag::Slot { "name" } else { "slot" })
+                        .unwrap_or_default(),
+                    is_shadow_root: tag == Tag::Template
+                        && tokens.attribute("shadowrootmode").is_some(),
                     ..Open::default()
                 });
             }
@@ -62,7 +65,9 @@ pub(crate) fn fill(html: &str) -> Option<String> {
             }
             // The slots among its children move, so those stay empty.
             for outer in &mut open {
-                outer.slots.truncate(outer.slots.partition_point(|slot| slot.1.start < closed.start));
+                outer
+                    .slots
+                    .truncate(outer.slots.partition_point(|slot| slot.1.start < closed.start));
             }
             let composed = compose(&out, &closed, shadow_end..before);
             out.replace_range(closed.start..before, &composed);
@@ -86,7 +91,10 @@ fn record<'a>(closed: &Open<'a>, open: &mut [Open<'a>], end: usize) {
     } else if let Some(parent) = open.last_mut() {
         if closed.is_shadow_root && parent.shadow_end.is_none() {
             parent.shadow_end = Some(end);
-        } else if parent.shadow_end.is_some() && !closed.slot.is_empty() && parent.named.len() < 1000 {
+        } else if parent.shadow_end.is_some()
+            && !closed.slot.is_empty()
+            && parent.named.len() < 1000
+        {
             parent.named.push(part);
         }
     }
@@ -103,8 +111,12 @@ fn compose(out: &str, host: &Open<'_>, children: Range<usize>) -> String {
     parts.push((&[], &out[at..children.end]));
     let (mut composed, mut at) = (String::new(), host.start);
     for (name, slot) in host.slots.iter().filter(|slot| slot.1.end <= children.start) {
-        let assigned: String = parts.extract_if(.., |part| part.0 == *name).map(|part| part.1).collect();
-        composed.extend([&out[at..slot.start], if assigned.trim().is_empty() { &out[slot.clone()] } else { &assigned }]);
+        let assigned: String =
+            parts.extract_if(.., |part| part.0 == *name).map(|part| part.1).collect();
+        composed.extend([
+            &out[at..slot.start],
+            if assigned.trim().is_empty() { &out[slot.clone()] } else { &assigned },
+        ]);
         at = slot.end;
     }
     composed.push_str(&out[at..children.start]);

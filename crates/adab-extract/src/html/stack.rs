@@ -65,7 +65,8 @@ impl Stack {
         if !tags.iter().any(|&tag| self.has(tag)) {
             return None;
         }
-        let depth = self.open.iter().rposition(|open| tags.contains(&open.tag) || is_barrier(open.tag))?;
+        let depth =
+            self.open.iter().rposition(|open| tags.contains(&open.tag) || is_barrier(open.tag))?;
         tags.contains(&self.open[depth].tag).then_some(depth)
     }
 
@@ -79,10 +80,10 @@ impl Stack {
             Li => self.find(&[Li], holds_items),
             Dt | Dd => self.find(&[Dt, Dd], holds_items),
             Td | Th => self.find(&[Td, Th, Caption], is_table_scope),
-            Tr => self.find(&[Tr, Caption], is_table_scope).or_else(|| self.find(&[Td, Th], is_table_scope)),
-            Tbody | Thead | Tfoot => {
-                self.find(&[Table], is_table_scope).map(|table| table + 1)
-            }
+            Tr => self
+                .find(&[Tr, Caption], is_table_scope)
+                .or_else(|| self.find(&[Td, Th], is_table_scope)),
+            Tbody | Thead | Tfoot => self.find(&[Table], is_table_scope).map(|table| table + 1),
             Table => self.find(&[Table], is_scope),
             A => self.find(&[A], |tag| tag.is_block() || is_scope(tag)),
             Button => self.find(&[Button], is_scope),
@@ -127,7 +128,8 @@ impl Stack {
                 self.find(&[tag], is_scope)
             }
             _ => {
-                let stops = |open: &Open| open.name == name || open.tag.is_block() || is_scope(open.tag);
+                let stops =
+                    |open: &Open| open.name == name || open.tag.is_block() || is_scope(open.tag);
                 self.open.iter().rposition(stops).filter(|&depth| self.open[depth].name == name)
             }
         }

@@ -24,8 +24,17 @@ const LATIN: &str = "af ak an ast ay az bm br bs ca co cs cy da de ee en eo es e
 const CYRILLIC: &str = "ab ba be bg ce cv kk ky mk mn os ru sah sr tg tt uk uz";
 
 /// Languages that the text cannot tell from the first one named. There the page's word is taken.
-const NEIGHBOURS: [&str; 9] =
-    ["id ms", "hr bs sr", "zu xh", "bn as", "am ti", "hi mai bho ne mr sa", "ne mai", "mr sa kok", "he yi"];
+const NEIGHBOURS: [&str; 9] = [
+    "id ms",
+    "hr bs sr",
+    "zu xh",
+    "bn as",
+    "am ti",
+    "hi mai bho ne mr sa",
+    "ne mai",
+    "mr sa kok",
+    "he yi",
+];
 
 /// Languages in Arabic script, each with letters that those after it lack.
 const OWN_LETTERS: [(&str, &str); 5] =
@@ -99,15 +108,23 @@ fn by_words(pieces: &mut Vec<Piece<'_>>, declared: Option<&'static str>) -> Opti
     decide(&own, declared, || trigram_verdict(pieces))
 }
 
-fn decide(tally: &Tally, declared: Option<&'static str>, trigrams: impl Fn() -> Option<whatlang::Info>) -> Option<&'static str> {
+fn decide(
+    tally: &Tally,
+    declared: Option<&'static str>,
+    trigrams: impl Fn() -> Option<whatlang::Info>,
+) -> Option<&'static str> {
     let [leader, second] = tally.leaders();
     let is_frequent = |evidence: Evidence, one_in: u32| evidence.hits * one_in >= tally.words;
     let claimed = declared.and_then(|tag| tally.of_language(tag));
-    if claimed.is_some_and(|claimed| claimed.distinct >= 4 && claimed.distinct + 1 >= leader.distinct && is_frequent(claimed, 10)) {
+    if claimed.is_some_and(|claimed| {
+        claimed.distinct >= 4 && claimed.distinct + 1 >= leader.distinct && is_frequent(claimed, 10)
+    }) {
         return declared;
     }
     let is_unknown_claim = declared.is_some() && claimed.is_none();
-    let is_beyond_doubt = leader.distinct >= 8 && leader.distinct * 2 >= second.distinct * 3 && is_frequent(leader, 8);
+    let is_beyond_doubt = leader.distinct >= 8
+        && leader.distinct * 2 >= second.distinct * 3
+        && is_frequent(leader, 8);
     if is_beyond_doubt && (leader.tag == "en" || (!is_unknown_claim && leader.distinct >= 14)) {
         return Some(leader.tag);
     }
@@ -117,14 +134,23 @@ fn decide(tally: &Tally, declared: Option<&'static str>, trigrams: impl Fn() -> 
     let is_known_to_whatlang = listed(TAGS, leader.tag).is_some();
     let has_words = leader.distinct >= (tally.words / 25).clamp(3, 10) && is_frequent(leader, 12);
     let is_plain = leader.distinct >= second.distinct + 3 && is_frequent(leader, 6);
-    let is_supported = guess == Some(leader.tag) || (is_plain && (!is_known_to_whatlang || !is_sure));
+    let is_supported =
+        guess == Some(leader.tag) || (is_plain && (!is_known_to_whatlang || !is_sure));
     match () {
         _ if guess == declared && declared.is_some() && (is_sure || !is_plain) => declared,
-        _ if has_words && is_supported && (!is_unknown_claim || leader.tag == "en") => Some(leader.tag),
+        _ if has_words && is_supported && (!is_unknown_claim || leader.tag == "en") => {
+            Some(leader.tag)
+        }
         // A list of English names and titles has few small words, and no other language looks like it.
         _ if guess == Some("en") && is_sure && leader.tag == "en" && leader.distinct >= 2 => guess,
         // Templates claim English for text in any language, so sentences without its words refute a claim.
-        _ if claimed.is_some_and(|claimed| claimed.distinct + 2 <= leader.distinct || (is_sure && claimed.distinct < 2 && tally.words >= 20)) => None,
+        _ if claimed.is_some_and(|claimed| {
+            claimed.distinct + 2 <= leader.distinct
+                || (is_sure && claimed.distinct < 2 && tally.words >= 20)
+        }) =>
+        {
+            None
+        }
         _ => declared,
     }
 }
@@ -136,7 +162,10 @@ fn trigram_verdict(pieces: &[Piece<'_>]) -> Option<whatlang::Info> {
     let mut sample = String::new();
     for piece in longest {
         let text = &piece.text[..piece.text.floor_char_boundary(ENOUGH_BYTES)];
-        sample.extend(text.chars().filter(|&c| sample::script_of(c).is_none_or(|script| script == piece.script)));
+        sample.extend(
+            text.chars()
+                .filter(|&c| sample::script_of(c).is_none_or(|script| script == piece.script)),
+        );
         sample.push(' ');
         if sample.len() >= ENOUGH_BYTES {
             break;
@@ -148,7 +177,8 @@ fn trigram_verdict(pieces: &[Piece<'_>]) -> Option<whatlang::Info> {
 /// Most other scripts have one large language. `whatlang` also names one for scripts that it does not know.
 fn by_script(pieces: &[Piece<'_>]) -> Option<&'static str> {
     let tag = tag_of(trigram_verdict(pieces)?.lang());
-    let is_of_another_script = [LATIN, CYRILLIC, "ar fa ur"].iter().any(|tags| listed(tags, tag).is_some());
+    let is_of_another_script =
+        [LATIN, CYRILLIC, "ar fa ur"].iter().any(|tags| listed(tags, tag).is_some());
     (!is_of_another_script).then_some(tag)
 }
 
@@ -171,14 +201,18 @@ fn in_arabic_script(pieces: &mut Vec<Piece<'_>>, declared: &str) -> &'static str
         }
         leanings.push(leaning);
     }
-    let has_own_letters = |letters: &str| letters.chars().map(|c| counts[c as usize - 0x600]).sum::<usize>() * 135 > weight(pieces);
+    let has_own_letters = |letters: &str| {
+        letters.chars().map(|c| counts[c as usize - 0x600]).sum::<usize>() * 135 > weight(pieces)
+    };
     if let Some((tag, _)) = OWN_LETTERS.iter().find(|(_, letters)| has_own_letters(letters)) {
         return tag;
     }
     let persian: i32 = leanings.iter().sum();
     let is_persian = persian > 0 || (persian == 0 && declared == "fa");
     let mut leanings = leanings.into_iter();
-    pieces.retain(|_| leanings.next().is_some_and(|leaning| if is_persian { leaning > -3 } else { leaning < 3 }));
+    pieces.retain(|_| {
+        leanings.next().is_some_and(|leaning| if is_persian { leaning > -3 } else { leaning < 3 })
+    });
     if is_persian { "fa" } else { "ar" }
 }
 

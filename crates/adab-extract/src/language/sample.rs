@@ -14,7 +14,8 @@ pub(super) enum Script {
     Other,
 }
 
-const SCRIPTS: [Script; 5] = [Script::Latin, Script::Cyrillic, Script::Arabic, Script::EastAsian, Script::Other];
+const SCRIPTS: [Script; 5] =
+    [Script::Latin, Script::Cyrillic, Script::Arabic, Script::EastAsian, Script::Other];
 
 /// A line, or a part of one.
 pub(super) struct Piece<'a> {
@@ -31,21 +32,30 @@ pub(super) fn pieces(text: &str) -> Vec<Piece<'_>> {
         let start = text.floor_char_boundary(number * stride);
         let window = &text[start..text.floor_char_boundary(start + WINDOW_BYTES)];
         // The words at its ends are cut.
-        let inner = window.split_once(' ').and_then(|(_, rest)| rest.rsplit_once(' ')).map(|(inner, _)| inner);
+        let inner = window
+            .split_once(' ')
+            .and_then(|(_, rest)| rest.rsplit_once(' '))
+            .map(|(inner, _)| inner);
         match inner {
             _ if number == 0 => window,
             Some(inner) if inner.len() > WINDOW_BYTES / 2 => inner,
             _ => window,
         }
     };
-    let windows: Vec<&str> = if stride > WINDOW_BYTES { (0..WINDOWS).map(window).collect() } else { vec![text] };
+    let windows: Vec<&str> =
+        if stride > WINDOW_BYTES { (0..WINDOWS).map(window).collect() } else { vec![text] };
     let lines = || windows.iter().flat_map(|window| window.lines());
     let prose: Vec<Piece<'_>> = lines().filter(|line| !is_code(line)).filter_map(weigh).collect();
-    if prose.iter().any(|piece| piece.weight >= 30) { prose } else { lines().filter_map(weigh).collect() }
+    if prose.iter().any(|piece| piece.weight >= 30) {
+        prose
+    } else {
+        lines().filter_map(weigh).collect()
+    }
 }
 
 fn is_code(line: &str) -> bool {
-    let symbols = line.bytes().filter(|byte| byte.is_ascii_graphic() && !byte.is_ascii_alphabetic()).count();
+    let symbols =
+        line.bytes().filter(|byte| byte.is_ascii_graphic() && !byte.is_ascii_alphabetic()).count();
     symbols * 7 > line.len() || line.starts_with([' ', '\t']) || line.ends_with([';', '{'])
 }
 
@@ -54,10 +64,14 @@ pub(super) fn script_of(c: char) -> Option<Script> {
         'a'..='z' | 'A'..='Z' | 'À'..='ɏ' | 'ə' | 'Ḁ'..='ỿ' => Some(Script::Latin),
         '\0'..='\u{36F}' => None,
         '\u{400}'..='\u{52F}' => Some(Script::Cyrillic),
-        '\u{620}'..='\u{65F}' | '\u{66E}'..='\u{6D5}' | '\u{750}'..='\u{77F}' | '\u{FB50}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}' => {
-            Some(Script::Arabic)
+        '\u{620}'..='\u{65F}'
+        | '\u{66E}'..='\u{6D5}'
+        | '\u{750}'..='\u{77F}'
+        | '\u{FB50}'..='\u{FDFF}'
+        | '\u{FE70}'..='\u{FEFC}' => Some(Script::Arabic),
+        '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7AF}' => {
+            Some(Script::EastAsian)
         }
-        '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7AF}' => Some(Script::EastAsian),
         _ => c.is_alphabetic().then_some(Script::Other),
     }
 }
@@ -80,6 +94,8 @@ fn weigh(text: &str) -> Option<Piece<'_>> {
 }
 
 pub(super) fn main_script(pieces: &[Piece<'_>]) -> Option<Script> {
-    let weight = |script: Script| pieces.iter().filter(|it| it.script == script).map(|it| it.weight).sum::<usize>();
+    let weight = |script: Script| {
+        pieces.iter().filter(|it| it.script == script).map(|it| it.weight).sum::<usize>()
+    };
     SCRIPTS.into_iter().max_by_key(|&script| weight(script)).filter(|_| !pieces.is_empty())
 }

@@ -105,7 +105,9 @@ impl Tally {
             by_word
         });
         let (mut tally, by_word) = (Tally::new(), &*BY_WORD);
-        let words = text.as_bytes().split(|&byte| byte.is_ascii() && !byte.is_ascii_alphanumeric() && byte != b'\'');
+        let words = text
+            .as_bytes()
+            .split(|&byte| byte.is_ascii() && !byte.is_ascii_alphanumeric() && byte != b'\'');
         for word in words.filter(|word| !word.is_empty()) {
             tally.words += 1;
             let key = key(word);
@@ -135,7 +137,8 @@ impl Tally {
 
     /// `None` for a language whose words are not known.
     pub fn of_language(&self, tag: &str) -> Option<Evidence> {
-        let is_named = |words: &&str| words.strip_prefix(tag).is_some_and(|rest| rest.starts_with(' '));
+        let is_named =
+            |words: &&str| words.strip_prefix(tag).is_some_and(|rest| rest.starts_with(' '));
         LANGUAGES.iter().position(is_named).map(|language| self.evidence(language))
     }
 
@@ -143,7 +146,11 @@ impl Tally {
     pub fn leaders(&self) -> [Evidence; 2] {
         let worth = |language: usize| self.hits[language] + 2 * self.found[language].count_ones();
         let best = |except: Option<usize>| {
-            (0..LANGUAGES.len()).rev().filter(|&it| Some(it) != except).max_by_key(|&it| worth(it)).unwrap_or(0)
+            (0..LANGUAGES.len())
+                .rev()
+                .filter(|&it| Some(it) != except)
+                .max_by_key(|&it| worth(it))
+                .unwrap_or(0)
         };
         let first = best(None);
         [first, best(Some(first))].map(|language| self.evidence(language))
@@ -153,5 +160,7 @@ impl Tally {
 /// A hash that ignores the case of an ASCII word's first letter. Words in capitals are mostly names.
 fn key(word: &[u8]) -> u64 {
     let first = if word.len() > 1 { word[0].to_ascii_lowercase() } else { word[0] };
-    word[1..].iter().fold(first.into(), |key: u64, &byte| key.wrapping_mul(257).wrapping_add(byte.into()))
+    word[1..]
+        .iter()
+        .fold(first.into(), |key: u64, &byte| key.wrapping_mul(257).wrapping_add(byte.into()))
 }

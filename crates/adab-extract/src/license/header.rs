@@ -48,4 +48,3 @@ fn split_unquoted(text: &str, separator: char) -> impl Iterator<Item = &str> {
         false
     })
 }
-

@@ -22,14 +22,23 @@ const MAX_LINKS: usize = 200;
 /// A notice of rights is a sentence or two.
 const MAX_NOTICE_WEIGHT: u32 = 500;
 const RESERVATIONS: [&str; 11] = [
-    "all rights reserved", "الحقوق محفوظة", "حقوق النشر محفوظة", "حقوق الطبع محفوظة", "tous droits réservés",
-    "alle rechte vorbehalten", "todos los derechos reservados", "todos os direitos reservados", "tutti i diritti riservati",
-    "все права защищены", "حقوق محفوظ است",
+    "all rights reserved",
+    "الحقوق محفوظة",
+    "حقوق النشر محفوظة",
+    "حقوق الطبع محفوظة",
+    "tous droits réservés",
+    "alle rechte vorbehalten",
+    "todos los derechos reservados",
+    "todos os direitos reservados",
+    "tutti i diritti riservati",
+    "все права защищены",
+    "حقوق محفوظ است",
 ];
 
 /// A part of every reservation and name of a licence, which is quick to search for.
 static KEY_WORDS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("eserv|ESERV|éserv|vorbehalten|riservati|защищены|محفوظ|CC.BY|cc.by|Commons|المشاع").expect("valid")
+    Regex::new("eserv|ESERV|éserv|vorbehalten|riservati|защищены|محفوظ|CC.BY|cc.by|Commons|المشاع")
+        .expect("valid")
 });
 
 /// Where a licence is stated.
@@ -68,12 +77,15 @@ pub(crate) enum Terms {
 /// `kept` says which lines are main text.
 pub(crate) fn of_page(outline: &Outline<'_>, page: &Metadata<'_>, kept: &[bool]) -> Terms {
     let stated = page.licenses.iter().filter_map(|written| read(written, page));
-    let stated = stated.chain(page.rights.iter().filter_map(|sentence| License::in_sentence(sentence)));
+    let stated =
+        stated.chain(page.rights.iter().filter_map(|sentence| License::in_sentence(sentence)));
     let mut found: Vec<_> = stated.map(|license| (license, LicenseSource::Metadata)).collect();
-    let (known, unknown): (Vec<_>, Vec<_>) = linked(outline, page, kept).partition(|(license, _)| license.family().is_some());
+    let (known, unknown): (Vec<_>, Vec<_>) =
+        linked(outline, page, kept).partition(|(license, _)| license.family().is_some());
     found.extend(known);
     // Beside a known licence, an unknown link in the body is commonly the site's own page about it.
-    let strictest = found.into_iter().min_by_key(|(license, _)| std::cmp::Reverse(license.strictness()));
+    let strictest =
+        found.into_iter().min_by_key(|(license, _)| std::cmp::Reverse(license.strictness()));
     let Some((mut license, mut source)) = strictest.or_else(|| unknown.into_iter().next()) else {
         let is_reserved = notices(outline, page, kept).any(|notice| reserves_rights(&notice));
         return if is_reserved { Terms::Reserved } else { Terms::Unstated };
@@ -108,7 +120,12 @@ fn read(written: &str, page: &Metadata<'_>) -> Option<License> {
     let written = written.trim();
     match License::named(written) {
         // A link to a sentence on this page names no licence.
-        None if written.is_empty() || written.starts_with('#') || written.len() > MAX_VALUE_BYTES => None,
+        None if written.is_empty()
+            || written.starts_with('#')
+            || written.len() > MAX_VALUE_BYTES =>
+        {
+            None
+        }
         None if written.contains(' ') => License::in_sentence(written),
         None => resolve(page.base.as_ref(), written).map(License::at),
         named => named,
@@ -116,27 +133,47 @@ fn read(written: &str, page: &Metadata<'_>) -> Option<License> {
 }
 
 /// The licences that links give to the page.
-fn linked<'a>(outline: &'a Outline<'_>, page: &'a Metadata<'_>, kept: &'a [bool]) -> impl Iterator<Item = (License, LicenseSource)> + 'a {
-    let links = outline.elements.iter().enumerate().filter(|(_, it)| it.tag == Tag::A && !it.within.contains(Within::UNSEEN));
+fn linked<'a>(
+    outline: &'a Outline<'_>,
+    page: &'a Metadata<'_>,
+    kept: &'a [bool],
+) -> impl Iterator<Item = (License, LicenseSource)> + 'a {
+    let links = outline
+        .elements
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.tag == Tag::A && !it.within.contains(Within::UNSEEN));
     let candidates = links.filter_map(|(at, link)| {
         if is_license_link(outline, link) {
             return Some((at, LicenseSource::RelLicense));
         }
         let (_, host) = outline.raw(link, Attr::Href)?.split_at_checked(6)?;
-        host.trim_start_matches('/').trim_start_matches("www.").starts_with("creativecommons.org/").then_some((at, LicenseSource::Notice))
+        host.trim_start_matches('/')
+            .trim_start_matches("www.")
+            .starts_with("creativecommons.org/")
+            .then_some((at, LicenseSource::Notice))
     });
     candidates.take(MAX_LINKS).filter_map(|(at, source)| {
         let license = read(&outline.attribute(&outline.elements[at], Attr::Href)?, page)?;
         let notice = Notice::around(outline, at, kept);
-        let is_claim = source == LicenseSource::RelLicense || (license.family().is_some() && notice.speaks_of_the_page());
+        let is_claim = source == LicenseSource::RelLicense
+            || (license.family().is_some() && notice.speaks_of_the_page());
         (is_claim && !notice.is_about_a_part(page)).then_some((license, source))
     })
 }
 
 /// The lines, in lower case, that may restrict the use of the page.
-fn notices<'a>(outline: &'a Outline<'_>, page: &'a Metadata<'_>, kept: &'a [bool]) -> impl Iterator<Item = String> + 'a {
-    let lines = outline.lines.iter().filter(|line| line.counts.weight < MAX_NOTICE_WEIGHT && !line.within.contains(Within::CODE));
-    let may_restrict = |line: &&Line| outline.runs[line.runs.clone()].iter().any(|run| KEY_WORDS.is_match(&run.text));
+fn notices<'a>(
+    outline: &'a Outline<'_>,
+    page: &'a Metadata<'_>,
+    kept: &'a [bool],
+) -> impl Iterator<Item = String> + 'a {
+    let lines = outline.lines.iter().filter(|line| {
+        line.counts.weight < MAX_NOTICE_WEIGHT && !line.within.contains(Within::CODE)
+    });
+    let may_restrict = |line: &&Line| {
+        outline.runs[line.runs.clone()].iter().any(|run| KEY_WORDS.is_match(&run.text))
+    };
     let restrictions = lines.filter(may_restrict).filter_map(|line| {
         let text = outline.text_of(line, 2000).to_lowercase();
         (reserves_rights(&text) || spdx::spelt_out(&text).is_some()).then_some((line, text))
@@ -144,7 +181,10 @@ fn notices<'a>(outline: &'a Outline<'_>, page: &'a Metadata<'_>, kept: &'a [bool
     restrictions.take(MAX_LINKS).filter_map(|(line, text)| {
         let notice = Notice::on_line(outline, line, kept);
         // An essay about copyright has these words too, in the middle of its sentences.
-        let is_claim = notice.speaks_of_the_page() || !notice.is_in_main_text() || line.counts.weight < 120 || text.contains('©');
+        let is_claim = notice.speaks_of_the_page()
+            || !notice.is_in_main_text()
+            || line.counts.weight < 120
+            || text.contains('©');
         (is_claim && !notice.is_about_a_part(page)).then_some(text)
     })
 }

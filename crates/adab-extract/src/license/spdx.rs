@@ -56,9 +56,13 @@ impl License {
     /// The licence that a sentence is, links to, or spells out with its version.
     pub(crate) fn in_sentence(sentence: &str) -> Option<Self> {
         let words = sentence.split(|c: char| c.is_whitespace() || "()<>\"".contains(c));
-        let linked = words.filter_map(|word| crate::metadata::resolve(None, word.trim_end_matches(['.', ',', ';'])));
+        let linked = words.filter_map(|word| {
+            crate::metadata::resolve(None, word.trim_end_matches(['.', ',', ';']))
+        });
         let known = linked.map(Self::at).filter(|license| license.family().is_some());
-        Self::named(sentence).or_else(|| super::strictest(known)).or_else(|| spelt_out(&sentence.to_lowercase())?.1)
+        Self::named(sentence)
+            .or_else(|| super::strictest(known))
+            .or_else(|| spelt_out(&sentence.to_lowercase())?.1)
     }
 
     /// How much it withholds. Terms that are not known may withhold anything.
@@ -74,20 +78,37 @@ impl License {
 
 /// The strictness of the Creative Commons licence that a lower-case text names, and the licence if it has a version.
 pub(super) fn spelt_out(text: &str) -> Option<(u8, Option<License>)> {
-    const NAMES: [&str; 5] = ["cc by", "cc-by", "creative commons attribution", "المشاع الإبداعي", "المشاع الابداعي"];
+    const NAMES: [&str; 5] =
+        ["cc by", "cc-by", "creative commons attribution", "المشاع الإبداعي", "المشاع الابداعي"];
     const CONDITIONS: [(&str, &[&str]); 3] = [
-        ("-NC", &["-nc", " nc ", "noncommercial", "non-commercial", "non commercial", "غير تجاري", "غير التجاري"]),
+        (
+            "-NC",
+            &[
+                "-nc",
+                " nc ",
+                "noncommercial",
+                "non-commercial",
+                "non commercial",
+                "غير تجاري",
+                "غير التجاري",
+            ],
+        ),
         ("-SA", &["-sa", "sharealike", "share-alike", "share alike", "بالمثل"]),
         ("-ND", &["-nd", " nd ", "noderiv", "no deriv", "no-deriv", "منع الاشتقاق", "بلا اشتقاق"]),
     ];
     let named = NAMES.iter().flat_map(|name| text.match_indices(name)).map(|(at, _)| {
         let name = &text[at..text.floor_char_boundary(at + 140)];
-        let version = CC_VERSIONS.iter().filter_map(|version| Some((name.find(version)?, version))).min();
+        let version =
+            CC_VERSIONS.iter().filter_map(|version| Some((name.find(version)?, version))).min();
         let name = &name[..version.map_or(name.len(), |(at, _)| at)];
-        let conditions = CONDITIONS.iter().filter(|(_, words)| words.iter().any(|word| name.contains(word)));
+        let conditions =
+            CONDITIONS.iter().filter(|(_, words)| words.iter().any(|word| name.contains(word)));
         let terms: String = conditions.map(|(condition, _)| *condition).collect();
         let of_version = |version: &str| License::named(&format!("CC-BY{terms}-{version}"));
-        (of_version("4.0").map_or(u8::MAX, |license| license.strictness()), version.and_then(|(_, it)| of_version(it)))
+        (
+            of_version("4.0").map_or(u8::MAX, |license| license.strictness()),
+            version.and_then(|(_, it)| of_version(it)),
+        )
     });
     named.max_by_key(|(strictness, _)| *strictness)
 }

@@ -18,9 +18,29 @@ const UNSPACED_PART_WORDS: [&str; 5] = ["写真", "画像", "图片", "照片", 
 /// The beginnings of words for what a page says.
 const CONTENT_WORDS: &str = "text content contenu conteni conteúdo inhalt material النص النصوص المحتوى محتوى محتويات المواد текст материал";
 const PAGE_PHRASES: [&str; 24] = [
-    "this work", "this article", "this post", "this page", "this site", "this website", "this blog", "this document",
-    "this book", "this story", "open access article", "open-access article", "هذا العمل", "هذا المصنف", "هذا المُصنَّف",
-    "هذا المقال", "هذه المقالة", "هذه الصفحة", "هذا الموقع", "هذه المدونة", "cette œuvre", "esta obra", "dieses werk",
+    "this work",
+    "this article",
+    "this post",
+    "this page",
+    "this site",
+    "this website",
+    "this blog",
+    "this document",
+    "this book",
+    "this story",
+    "open access article",
+    "open-access article",
+    "هذا العمل",
+    "هذا المصنف",
+    "هذا المُصنَّف",
+    "هذا المقال",
+    "هذه المقالة",
+    "هذه الصفحة",
+    "هذا الموقع",
+    "هذه المدونة",
+    "cette œuvre",
+    "esta obra",
+    "dieses werk",
     "quest'opera",
 ];
 const GRANT_WORDS: &str = "licen lizenz under available published رخص مرخص مرخّص برخصة لرخصة بموجب تحت متاح منشور sous bajo unter";
@@ -42,18 +62,36 @@ impl<'a> Notice<'a> {
         let line = outline.lines_of(link).next().map(|line| &outline.lines[line]);
         // A badge is explained by the block that it stands in.
         let runs = line.map_or(&outline.elements[element.block].runs, |line| &line.runs);
-        Self::new(outline, link, line, runs.start.max(element.runs.start.saturating_sub(12))..runs.end, kept)
+        Self::new(
+            outline,
+            link,
+            line,
+            runs.start.max(element.runs.start.saturating_sub(12))..runs.end,
+            kept,
+        )
     }
 
     pub fn on_line(outline: &'a Outline<'a>, line: &'a Line, kept: &[bool]) -> Self {
         Self::new(outline, line.element, Some(line), line.runs.clone(), kept)
     }
 
-    fn new(outline: &'a Outline<'a>, element: usize, line: Option<&'a Line>, runs: Range<usize>, kept: &[bool]) -> Self {
+    fn new(
+        outline: &'a Outline<'a>,
+        element: usize,
+        line: Option<&'a Line>,
+        runs: Range<usize>,
+        kept: &[bool],
+    ) -> Self {
         let at = outline.elements[element].runs.start;
         let is_kept = |run: usize| run < outline.runs.len() && kept[outline.line_of(run)];
         let is_in_main_text = is_kept(at) && (line.is_some() || is_kept(at.wrapping_sub(1)));
-        Notice { outline, element, line, text: outline.excerpt(runs, 600).to_lowercase(), is_in_main_text }
+        Notice {
+            outline,
+            element,
+            line,
+            text: outline.excerpt(runs, 600).to_lowercase(),
+            is_in_main_text,
+        }
     }
 
     pub fn is_in_main_text(&self) -> bool {
@@ -67,11 +105,18 @@ impl<'a> Notice<'a> {
         let weight = self.line.map_or(0, |line| line.counts.weight - line.linked);
         if self.has_mark(Marks::FOOTER | Marks::FOOTER_TAG) {
             // A bare name or badge will do in the footer, but not the credit of another's work.
-            let is_credit = self.text.contains(" by ") && !self.text.contains("cc by") && !self.text.contains('©');
-            return names_the_page || self.has_word(CONTENT_WORDS) || (!is_credit && (grants || weight < 60));
+            let is_credit = self.text.contains(" by ")
+                && !self.text.contains("cc by")
+                && !self.text.contains('©');
+            return names_the_page
+                || self.has_word(CONTENT_WORDS)
+                || (!is_credit && (grants || weight < 60));
         }
         let is_badge = self.line.is_none() && !self.is_in_main_text;
-        is_badge || (grants && (names_the_page || (self.has_word(CONTENT_WORDS) && (!self.is_in_main_text || weight < 120))))
+        is_badge
+            || (grants
+                && (names_the_page
+                    || (self.has_word(CONTENT_WORDS) && (!self.is_in_main_text || weight < 120))))
     }
 
     /// Whether it is the credit of a picture or a theme, or stands in a quotation or a reader's comment.
@@ -79,12 +124,16 @@ impl<'a> Notice<'a> {
         let outline = self.outline;
         // Wrappers of the whole page have all sorts of classes.
         let is_near = |&at: &usize| {
-            at > 0 && outline.lines_of(at).len() <= 8 && !matches!(outline.elements[at].tag, Tag::Body | Tag::Html)
+            at > 0
+                && outline.lines_of(at).len() <= 8
+                && !matches!(outline.elements[at].tag, Tag::Body | Tag::Html)
         };
         let is_credit = |element: &Element| {
             let mut words = marks::words(outline.raw(element, Attr::Class).unwrap_or_default());
             element.marks.contains(Marks::COMMENTS)
-                || words.any(|word| CREDIT_CLASSES.iter().any(|class| word.eq_ignore_ascii_case(class.as_bytes())))
+                || words.any(|word| {
+                    CREDIT_CLASSES.iter().any(|class| word.eq_ignore_ascii_case(class.as_bytes()))
+                })
         };
         let is_a_part = |element: &Element| {
             let about = outline.attribute(element, Attr::About).filter(|about| !about.is_empty());
@@ -92,16 +141,28 @@ impl<'a> Notice<'a> {
                 || matches!(element.tag, Tag::Figure | Tag::Figcaption | Tag::Blockquote)
         };
         outline.lineage(self.element).any(|at| is_a_part(&outline.elements[at]))
-            || outline.lineage(self.element).take_while(is_near).any(|at| is_credit(&outline.elements[at]))
+            || outline
+                .lineage(self.element)
+                .take_while(is_near)
+                .any(|at| is_credit(&outline.elements[at]))
             || self.speaks_of_a_part()
             || self.follows_a_picture()
     }
 
     /// Whether the sentence with the link names a part, and not the content too. A footer may credit a theme beside it.
     fn speaks_of_a_part(&self) -> bool {
-        let own = self.outline.excerpt(self.outline.elements[self.element].runs.clone(), 600).to_lowercase();
+        let own = self
+            .outline
+            .excerpt(self.outline.elements[self.element].runs.clone(), 600)
+            .to_lowercase();
         let is_link = self.outline.elements[self.element].tag == Tag::A;
-        let is_own = |sentence: &&str| if is_link { !own.is_empty() && sentence.contains(&own) } else { super::reserves_rights(sentence) };
+        let is_own = |sentence: &&str| {
+            if is_link {
+                !own.is_empty() && sentence.contains(&own)
+            } else {
+                super::reserves_rights(sentence)
+            }
+        };
         let mut sentences = self.text.split(" | ").flat_map(|part| part.split(". "));
         let (mut before, mut sentence) = ("", &*self.text);
         for next in &mut sentences {
@@ -111,9 +172,13 @@ impl<'a> Notice<'a> {
             }
             before = next;
         }
-        let names_a_part = |text: &str| has_word(text, PART_WORDS) || UNSPACED_PART_WORDS.iter().any(|word| text.contains(word));
-        let names_content = has_word(sentence, CONTENT_WORDS) || PAGE_PHRASES.iter().any(|phrase| sentence.contains(phrase));
-        let is_theme = has_word(sentence, "theme template قالب") && !has_word(sentence, CONTENT_WORDS);
+        let names_a_part = |text: &str| {
+            has_word(text, PART_WORDS) || UNSPACED_PART_WORDS.iter().any(|word| text.contains(word))
+        };
+        let names_content = has_word(sentence, CONTENT_WORDS)
+            || PAGE_PHRASES.iter().any(|phrase| sentence.contains(phrase));
+        let is_theme =
+            has_word(sentence, "theme template قالب") && !has_word(sentence, CONTENT_WORDS);
         is_theme || (!names_content && (names_a_part(sentence) || names_a_part(before)))
     }
 
@@ -127,17 +192,26 @@ impl<'a> Notice<'a> {
             let link = &outline.elements[image.parent];
             let addresses = [outline.raw(link, Attr::Href), outline.raw(image, Attr::Src)];
             outline.lists(link, Attr::Rel, "license")
-                || addresses.into_iter().flatten().any(|it| it.contains("creativecommons") || it.contains("licensebuttons"))
+                || addresses
+                    .into_iter()
+                    .flatten()
+                    .any(|it| it.contains("creativecommons") || it.contains("licensebuttons"))
                 || alt.contains("creative commons")
                 || alt.starts_with("cc")
         };
-        let is_in_furniture = outline.lineage(self.element).any(|at| outline.elements[at].marks.hint() == Hint::Furniture);
+        let is_in_furniture = outline
+            .lineage(self.element)
+            .any(|at| outline.elements[at].marks.hint() == Hint::Furniture);
         let names_the_page = PAGE_PHRASES.iter().skip(1).any(|phrase| self.text.contains(phrase));
-        !is_in_furniture && !names_the_page && before.filter(|element| element.tag == Tag::Img).any(|image| !is_badge(image))
+        !is_in_furniture
+            && !names_the_page
+            && before.filter(|element| element.tag == Tag::Img).any(|image| !is_badge(image))
     }
 
     fn has_mark(&self, marks: Marks) -> bool {
-        self.outline.lineage(self.element).any(|at| self.outline.elements[at].marks.intersects(marks))
+        self.outline
+            .lineage(self.element)
+            .any(|at| self.outline.elements[at].marks.intersects(marks))
     }
 
     fn has_word(&self, stems: &str) -> bool {
@@ -147,5 +221,6 @@ impl<'a> Notice<'a> {
 
 /// Whether a word of the text begins with one of the stems, which spaces separate.
 fn has_word(text: &str, stems: &str) -> bool {
-    text.split(|c: char| !c.is_alphabetic()).any(|word| stems.split(' ').any(|stem| word.starts_with(stem)))
+    text.split(|c: char| !c.is_alphabetic())
+        .any(|word| stems.split(' ').any(|stem| word.starts_with(stem)))
 }

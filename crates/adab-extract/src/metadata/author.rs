@@ -1,22 +1,53 @@
 //! Who wrote a page.
 
 use super::Metadata;
-use crate::html::tree::Element;
 use crate::html::Attr;
+use crate::html::tree::Element;
 use crate::marks::Marks;
 use crate::outline::{Line, Outline};
 use crate::words::contains_ignoring_case;
 
 /// What comes before the name in a byline.
 const OPENINGS: [&str; 16] = [
-    "written by", "article by", "submitted by", "posted by", "published by", "words by", "story by", "by", "author", "بقلم", "كتبت", "كتب", "الكاتب",
-    "بواسطة", "von", "par",
+    "written by",
+    "article by",
+    "submitted by",
+    "posted by",
+    "published by",
+    "words by",
+    "story by",
+    "by",
+    "author",
+    "بقلم",
+    "كتبت",
+    "كتب",
+    "الكاتب",
+    "بواسطة",
+    "von",
+    "par",
 ];
 /// What comes after it.
-const CLOSINGS: [&str; 12] = [" | ", " • ", " · ", " - ", " – ", " — ", " / ", " on ", " in ", " Published", " Updated", " Posted"];
+const CLOSINGS: [&str; 12] = [
+    " | ",
+    " • ",
+    " · ",
+    " - ",
+    " – ",
+    " — ",
+    " / ",
+    " on ",
+    " in ",
+    " Published",
+    " Updated",
+    " Posted",
+];
 
 /// The author in JSON-LD, else in a meta tag, else in the byline, which is the lines around the headline.
-pub(crate) fn author(outline: &Outline<'_>, page: &Metadata<'_>, byline: &[&Line]) -> Option<String> {
+pub(crate) fn author(
+    outline: &Outline<'_>,
+    page: &Metadata<'_>,
+    byline: &[&Line],
+) -> Option<String> {
     let stated = |names: &[String]| {
         let mut names: Vec<&str> = names.iter().filter_map(|name| name_in(name)).collect();
         names.dedup();
@@ -24,27 +55,51 @@ pub(crate) fn author(outline: &Outline<'_>, page: &Metadata<'_>, byline: &[&Line
     };
     let is_person = |name: &String| !super::title::is_site_name(name, page);
     let linked = stated(&page.authors);
-    let person = linked.clone().filter(is_person).or_else(|| stated(&page.meta_authors).filter(is_person));
-    person.or_else(|| in_byline(outline, page, byline)).or_else(|| in_credits(outline, page)).or(linked)
+    let person =
+        linked.clone().filter(is_person).or_else(|| stated(&page.meta_authors).filter(is_person));
+    person
+        .or_else(|| in_byline(outline, page, byline))
+        .or_else(|| in_credits(outline, page))
+        .or(linked)
 }
 
 fn in_byline(outline: &Outline<'_>, page: &Metadata<'_>, byline: &[&Line]) -> Option<String> {
     let names_author = |element: &Element| {
-        let is_profile = |href: &str| ["/author/", "/authors/", "/contributor/", "/contributors/", "/writers/", "/by/"].iter().any(|folder| href.contains(folder));
-        let is_named = element.marks.contains(Marks::AUTHOR) || (page.is_forum && outline.classes(element).any(|it| contains_ignoring_case(it, "username")));
-        is_named || outline.lists(element, Attr::Rel, "author") || outline.raw(element, Attr::Href).is_some_and(is_profile)
+        let is_profile = |href: &str| {
+            ["/author/", "/authors/", "/contributor/", "/contributors/", "/writers/", "/by/"]
+                .iter()
+                .any(|folder| href.contains(folder))
+        };
+        let is_named = element.marks.contains(Marks::AUTHOR)
+            || (page.is_forum
+                && outline.classes(element).any(|it| contains_ignoring_case(it, "username")));
+        is_named
+            || outline.lists(element, Attr::Rel, "author")
+            || outline.raw(element, Attr::Href).is_some_and(is_profile)
     };
     byline.iter().filter(|line| line.counts.weight < 150).find_map(|line| {
-        let holders = outline.runs[line.runs.clone()].iter().flat_map(|run| outline.lineage(run.element).take(5));
-        let mut marked = holders.filter(|&at| outline.lines_of(at).len() == 1).map(|at| &outline.elements[at]).filter(|it| names_author(it));
-        let marked = marked.find_map(|element| name_in(&outline.excerpt(element.runs.clone(), 200)).map(str::to_owned));
+        let holders = outline.runs[line.runs.clone()]
+            .iter()
+            .flat_map(|run| outline.lineage(run.element).take(5));
+        let mut marked = holders
+            .filter(|&at| outline.lines_of(at).len() == 1)
+            .map(|at| &outline.elements[at])
+            .filter(|it| names_author(it));
+        let marked = marked.find_map(|element| {
+            name_in(&outline.excerpt(element.runs.clone(), 200)).map(str::to_owned)
+        });
         marked.or_else(|| {
             let text = outline.text_of(line, 300);
             // "Posted on 3 May by Amal" has it last.
-            let after_date = || text.split_once(" by ").filter(|(date, _)| date.len() < 40 && date.contains(char::is_numeric));
+            let after_date = || {
+                text.split_once(" by ")
+                    .filter(|(date, _)| date.len() < 40 && date.contains(char::is_numeric))
+            };
             let name = name_in(after_opening(&text).or_else(|| Some(after_date()?.1))?)?;
-            let is_capitalised = |word: &str| !word.starts_with(char::is_lowercase) || word.len() <= 3;
-            (!name.starts_with(char::is_lowercase) && name.split(' ').all(is_capitalised)).then(|| name.to_owned())
+            let is_capitalised =
+                |word: &str| !word.starts_with(char::is_lowercase) || word.len() <= 3;
+            (!name.starts_with(char::is_lowercase) && name.split(' ').all(is_capitalised))
+                .then(|| name.to_owned())
         })
     })
 }
@@ -54,23 +109,37 @@ fn in_credits(outline: &Outline<'_>, page: &Metadata<'_>) -> Option<String> {
     if !page.is_article && !page.is_forum && page.dates.is_empty() {
         return None;
     }
-    let elsewhere = Marks::COMMENTS | Marks::RELATED | Marks::CARD | Marks::MENU | Marks::NAV_TAG | Marks::REVIEW;
-    let boxes = (0..outline.elements.len()).filter(|&at| outline.elements[at].marks.contains(Marks::AUTHOR));
-    let mut own = boxes.take(20).filter(|&at| !outline.lineage(at).any(|at| outline.elements[at].marks.intersects(elsewhere)));
+    let elsewhere = Marks::COMMENTS
+        | Marks::RELATED
+        | Marks::CARD
+        | Marks::MENU
+        | Marks::NAV_TAG
+        | Marks::REVIEW;
+    let boxes = (0..outline.elements.len())
+        .filter(|&at| outline.elements[at].marks.contains(Marks::AUTHOR));
+    let mut own = boxes.take(20).filter(|&at| {
+        !outline.lineage(at).any(|at| outline.elements[at].marks.intersects(elsewhere))
+    });
     own.find_map(|at| {
-        outline.lines[outline.lines_of(at)].iter().take(3).filter(|line| line.counts.weight < 50).find_map(|line| {
-            let text = outline.text_of(line, 100);
-            let name = name_in(text.trim_start_matches("About "))?;
-            let is_personal = (2..=4).contains(&name.split(' ').count()) && name.split(' ').all(|word| word.starts_with(char::is_uppercase));
-            (is_personal && !contains_ignoring_case(name, "author")).then(|| name.to_owned())
-        })
+        outline.lines[outline.lines_of(at)]
+            .iter()
+            .take(3)
+            .filter(|line| line.counts.weight < 50)
+            .find_map(|line| {
+                let text = outline.text_of(line, 100);
+                let name = name_in(text.trim_start_matches("About "))?;
+                let is_personal = (2..=4).contains(&name.split(' ').count())
+                    && name.split(' ').all(|word| word.starts_with(char::is_uppercase));
+                (is_personal && !contains_ignoring_case(name, "author")).then(|| name.to_owned())
+            })
     })
 }
 
 fn after_opening(text: &str) -> Option<&str> {
     OPENINGS.iter().find_map(|opening| {
         let (start, rest) = text.split_at_checked(opening.len())?;
-        let is_opening = start.eq_ignore_ascii_case(opening) && (rest.is_empty() || rest.starts_with([' ', ':', '/']));
+        let is_opening = start.eq_ignore_ascii_case(opening)
+            && (rest.is_empty() || rest.starts_with([' ', ':', '/']));
         is_opening.then(|| rest.trim_start_matches([' ', ':', '/', '-']))
     })
 }
@@ -80,8 +149,14 @@ fn name_in(text: &str) -> Option<&str> {
     let text = after_opening(text).unwrap_or(text);
     let end = CLOSINGS.iter().filter_map(|closing| text.find(closing)).min().unwrap_or(text.len());
     let name = text[..end].trim_matches([' ', ',', '|', '•', '·', '-', ':']);
-    let is_placeholder = ["admin", "administrator", "unknown", "null", "undefined", "about the author"].iter().any(|it| name.eq_ignore_ascii_case(it));
-    let name = name.split_once(", ").filter(|(_, rest)| rest.contains(char::is_numeric)).map_or(name, |(name, _)| name);
+    let is_placeholder =
+        ["admin", "administrator", "unknown", "null", "undefined", "about the author"]
+            .iter()
+            .any(|it| name.eq_ignore_ascii_case(it));
+    let name = name
+        .split_once(", ")
+        .filter(|(_, rest)| rest.contains(char::is_numeric))
+        .map_or(name, |(name, _)| name);
     let has_date = name.split(' ').skip(1).any(|word| word.starts_with(|c: char| c.is_numeric()));
     let is_name = name.chars().filter(|c| c.is_alphabetic()).count() >= 2
         && name.split(' ').count() <= 8

@@ -24,25 +24,44 @@ const MONTHS: [&str; 12] = [
 const UPDATES: [&str; 6] = ["updated", "modified", "edited", "joined", "تحديث", "تعديل"];
 
 /// The date in the page's metadata, else in its byline, else in its URL. `byline` is the lines around the headline.
-pub(crate) fn published(outline: &Outline<'_>, page: &Metadata<'_>, byline: &[&Line]) -> Option<String> {
+pub(crate) fn published(
+    outline: &Outline<'_>,
+    page: &Metadata<'_>,
+    byline: &[&Line],
+) -> Option<String> {
     let stated = page.dates.iter().find_map(|date| find(date));
     let in_url = || {
         let path = page.url.as_ref()?.path();
         find(&path[path.find("/20")?..])
     };
     let in_microdata = || {
-        if !page.is_article && !page.is_forum { return None; }
-        let element = outline.elements.iter().find(|it| outline.lists(it, Attr::Itemprop, "datePublished"))?;
-        find(outline.raw(element, Attr::Datetime).unwrap_or(&outline.excerpt(element.runs.clone(), 100)))
+        if !page.is_article && !page.is_forum {
+            return None;
+        }
+        let element = outline
+            .elements
+            .iter()
+            .find(|it| outline.lists(it, Attr::Itemprop, "datePublished"))?;
+        find(
+            outline
+                .raw(element, Attr::Datetime)
+                .unwrap_or(&outline.excerpt(element.runs.clone(), 100)),
+        )
     };
-    stated.or_else(|| in_byline(outline, byline)).or_else(in_url).or_else(in_microdata).map(|date| date.to_string())
+    stated
+        .or_else(|| in_byline(outline, byline))
+        .or_else(in_url)
+        .or_else(in_microdata)
+        .map(|date| date.to_string())
 }
 
 fn in_byline(outline: &Outline<'_>, byline: &[&Line]) -> Option<Date> {
     byline.iter().filter(|line| line.counts.weight < 120 && !line.is_heading()).find_map(|line| {
         let text = outline.text_of(line, 300).to_lowercase();
         let update = UPDATES.iter().filter_map(|word| text.find(word)).min();
-        let mut elements = outline.runs[line.runs.clone()].iter().flat_map(|run| outline.lineage(run.element).take(3));
+        let mut elements = outline.runs[line.runs.clone()]
+            .iter()
+            .flat_map(|run| outline.lineage(run.element).take(3));
         let marked = elements.find_map(|at| {
             let element = Some(&outline.elements[at]).filter(|element| element.tag == Tag::Time)?;
             find(outline.raw(element, Attr::Datetime)?)
@@ -58,17 +77,30 @@ fn in_byline(outline: &Outline<'_>, byline: &[&Line]) -> Option<Date> {
 
 /// The first date in a text. One such as `03/04/2024`, which may be read in two ways, is passed over.
 fn find(text: &str) -> Option<Date> {
-    let text: String = text.chars().take(200).flat_map(char::to_lowercase).map(western_digit).collect();
+    let text: String =
+        text.chars().take(200).flat_map(char::to_lowercase).map(western_digit).collect();
     if !text.contains(|c: char| c.is_ascii_digit()) {
         return None;
     }
-    let text = [("كانون الثاني", "jan"), ("كانون الأول", "dec"), ("تشرين الأول", "oct"), ("تشرين الثاني", "nov")]
-        .into_iter()
-        .fold(text, |text, (name, month)| if text.is_ascii() { text } else { text.replace(name, month) });
+    let text = [
+        ("كانون الثاني", "jan"),
+        ("كانون الأول", "dec"),
+        ("تشرين الأول", "oct"),
+        ("تشرين الثاني", "nov"),
+    ]
+    .into_iter()
+    .fold(
+        text,
+        |text, (name, month)| if text.is_ascii() { text } else { text.replace(name, month) },
+    );
     let chars: Vec<char> = text.chars().collect();
-    let tokens = chars.chunk_by(|a, b| (a.is_ascii_digit() && b.is_ascii_digit()) || (a.is_alphabetic() && b.is_alphabetic()));
+    let tokens = chars.chunk_by(|a, b| {
+        (a.is_ascii_digit() && b.is_ascii_digit()) || (a.is_alphabetic() && b.is_alphabetic())
+    });
     let tokens = tokens.filter(|token| token[0].is_alphanumeric()).map(String::from_iter);
-    let mut tokens: Vec<String> = tokens.filter(|token| !matches!(&**token, "st" | "nd" | "rd" | "th" | "of" | "de" | "年" | "月")).collect();
+    let mut tokens: Vec<String> = tokens
+        .filter(|token| !matches!(&**token, "st" | "nd" | "rd" | "th" | "of" | "de" | "年" | "月"))
+        .collect();
     // Arabic papers give both names of a month.
     tokens.dedup_by(|next, last| month(next).is_some() && month(next) == month(last));
     let has_dots = text.matches('.').count() >= 2;
@@ -79,7 +111,9 @@ fn find(text: &str) -> Option<Date> {
             (None, Some(day), Some(year)) => (year, month(&three[0])?, day),
             (Some(day), None, Some(year)) => (year, month(&three[1])?, day),
             (Some(month), Some(day @ 13..), Some(year)) => (year, month, day),
-            (Some(day), Some(month), Some(year)) if day > 12 || day == month || has_dots => (year, month, day),
+            (Some(day), Some(month), Some(year)) if day > 12 || day == month || has_dots => {
+                (year, month, day)
+            }
             _ => return None,
         };
         // Earlier years are of another calendar, or stand for "unknown".
@@ -92,7 +126,10 @@ fn month(word: &str) -> Option<i16> {
     if word.len() < 3 || word.starts_with(|c: char| c.is_ascii_digit()) {
         return None;
     }
-    (1..).zip(MONTHS).find(|(_, names)| names.contains(word) && names.split(' ').any(|name| name == word)).map(|(number, _)| number)
+    (1..)
+        .zip(MONTHS)
+        .find(|(_, names)| names.contains(word) && names.split(' ').any(|name| name == word))
+        .map(|(number, _)| number)
 }
 
 fn western_digit(c: char) -> char {

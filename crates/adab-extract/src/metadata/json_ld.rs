@@ -14,8 +14,16 @@ const MAX_THINGS: usize = 500;
 const MAX_DEPTH: usize = 6;
 
 /// The licence of a picture, a program or a data set is not that of the page that presents it.
-const PARTS: [&str; 8] =
-    ["Object", "Photograph", "Artwork", "Recording", "Dataset", "DataDownload", "SourceCode", "Application"];
+const PARTS: [&str; 8] = [
+    "Object",
+    "Photograph",
+    "Artwork",
+    "Recording",
+    "Dataset",
+    "DataDownload",
+    "SourceCode",
+    "Application",
+];
 /// These have authors and dates that are not the page's.
 const REMARKS: [&str; 4] = ["Comment", "Answer", "Person", "Organization"];
 
@@ -46,31 +54,45 @@ struct Thing<'a> {
 
 pub(super) fn read(scripts: &[&str], page: &mut Metadata<'_>) {
     let mut budget = MAX_BYTES;
-    let mut fits = |script: &&&str| budget.checked_sub(script.len()).inspect(|left| budget = *left).is_some();
-    let scripts: Vec<Cow<'_, str>> = scripts.iter().filter(|script| fits(script)).take(MAX_THINGS).map(|script| mend(script)).collect();
+    let mut fits =
+        |script: &&&str| budget.checked_sub(script.len()).inspect(|left| budget = *left).is_some();
+    let scripts: Vec<Cow<'_, str>> = scripts
+        .iter()
+        .filter(|script| fits(script))
+        .take(MAX_THINGS)
+        .map(|script| mend(script))
+        .collect();
     let mut things = Vec::new();
     for script in &scripts {
         gather(script, 0, &mut things);
     }
     for thing in &things {
         let types: Vec<String> = values(thing.kind).filter_map(string).take(8).collect();
-        let is = |names: &[&str]| types.iter().any(|kind| names.iter().any(|name| kind.ends_with(name)));
+        let is =
+            |names: &[&str]| types.iter().any(|kind| names.iter().any(|name| kind.ends_with(name)));
         if is(&["WebSite"]) && page.site_name.is_none() {
             page.site_name = thing.name.and_then(string);
         }
         if !is(&PARTS) {
             for license in values(thing.license) {
-                let address = || object(license).and_then(|license| license.url.or(license.id)).and_then(string);
+                let address = || {
+                    object(license).and_then(|license| license.url.or(license.id)).and_then(string)
+                };
                 add(&mut page.licenses, &string(license).or_else(address).unwrap_or_default());
             }
         }
         if !is(&PARTS) && !is(&REMARKS) {
             if page.authors.is_empty() {
-                for name in values(thing.author).take(20).filter_map(|author| name_of(author, &things)) {
+                for name in
+                    values(thing.author).take(20).filter_map(|author| name_of(author, &things))
+                {
                     add(&mut page.authors, &name);
                 }
             }
-            add(&mut page.dates, &thing.date_published.or(thing.date_created).and_then(string).unwrap_or_default());
+            add(
+                &mut page.dates,
+                &thing.date_published.or(thing.date_created).and_then(string).unwrap_or_default(),
+            );
         }
         page.types.extend(types);
     }
@@ -78,7 +100,11 @@ pub(super) fn read(scripts: &[&str], page: &mut Metadata<'_>) {
 
 /// Sites put raw line breaks in strings, and wrap the script in comments.
 fn mend(script: &str) -> Cow<'_, str> {
-    let script = script.trim().trim_start_matches("//").trim_start_matches("<![CDATA[").trim_start_matches("<!--");
+    let script = script
+        .trim()
+        .trim_start_matches("//")
+        .trim_start_matches("<![CDATA[")
+        .trim_start_matches("<!--");
     match memchr::memchr3(b'\n', b'\r', b'\t', script.as_bytes()) {
         Some(_) => {
             let spaced = script.bytes().map(|byte| byte.max(b' ')).collect();
@@ -110,7 +136,8 @@ fn gather<'a>(json: &'a str, depth: usize, things: &mut Vec<Thing<'a>>) {
 /// JSON-LD lets any value be an array of values.
 fn values(value: Option<&RawValue>) -> impl Iterator<Item = &RawValue> {
     let list = value.filter(|value| value.get().starts_with('['));
-    let items: Vec<&RawValue> = list.and_then(|list| serde_json::from_str(list.get()).ok()).unwrap_or_default();
+    let items: Vec<&RawValue> =
+        list.and_then(|list| serde_json::from_str(list.get()).ok()).unwrap_or_default();
     items.into_iter().chain(if list.is_none() { value } else { None })
 }
 
@@ -128,6 +155,8 @@ fn object(value: &RawValue) -> Option<Thing<'_>> {
 /// An author is a name, a thing with a name, or a reference to such a thing.
 fn name_of(author: &RawValue, things: &[Thing<'_>]) -> Option<String> {
     let Some(author) = object(author) else { return string(author) };
-    let is_named = |thing: &&Thing<'_>| author.id.is_some() && thing.id.map(RawValue::get) == author.id.map(RawValue::get);
+    let is_named = |thing: &&Thing<'_>| {
+        author.id.is_some() && thing.id.map(RawValue::get) == author.id.map(RawValue::get)
+    };
     values(author.name.or_else(|| things.iter().find(is_named)?.name)).find_map(string)
 }

@@ -62,10 +62,16 @@ impl<'a> Metadata<'a> {
         for element in &tree.elements {
             match element.tag {
                 Tag::Html => page.language = tree.raw(element, Attr::Lang).and_then(tidy),
-                Tag::Body => page.body_classes = cut(tree.raw(element, Attr::Class).unwrap_or_default()),
+                Tag::Body => {
+                    page.body_classes = cut(tree.raw(element, Attr::Class).unwrap_or_default())
+                }
                 Tag::Base if page.base.is_none() => {
-                    let declared = tree.attribute(element, Attr::Href).and_then(|href| page.url.as_ref()?.join(&href).ok());
-                    page.base = declared.filter(|base| adab_scan::Page::may_be_base(base) && base.as_str().len() < MAX_VALUE_BYTES);
+                    let declared = tree
+                        .attribute(element, Attr::Href)
+                        .and_then(|href| page.url.as_ref()?.join(&href).ok());
+                    page.base = declared.filter(|base| {
+                        adab_scan::Page::may_be_base(base) && base.as_str().len() < MAX_VALUE_BYTES
+                    });
                 }
                 Tag::Link => page.read_link(tree, element),
                 Tag::Meta => page.read_meta(tree, element, &mut fallbacks),
@@ -77,7 +83,8 @@ impl<'a> Metadata<'a> {
         page.description = page.description.or(fallbacks.description);
         page.language = page.language.or(fallbacks.language);
         page.dates.append(&mut fallbacks.dates);
-        page.is_forum |= page.has_type(&["DiscussionForumPosting", "QAPage"]) || page.is_on_forum_software();
+        page.is_forum |=
+            page.has_type(&["DiscussionForumPosting", "QAPage"]) || page.is_on_forum_software();
         page.is_product |= page.has_type(&["Product", "ProductGroup"]);
         page.is_article |= page.has_type(&["NewsArticle", "BlogPosting"])
             || (page.has_type(&["Article"]) && !page.has_type(&["TechArticle"]));
@@ -95,39 +102,60 @@ impl<'a> Metadata<'a> {
     }
 
     fn is_on_forum_software(&self) -> bool {
-        const GENERATORS: [&str; 6] = ["discourse", "vbulletin", "phpbb", "mybb", "xenforo", "flarum"];
+        const GENERATORS: [&str; 6] =
+            ["discourse", "vbulletin", "phpbb", "mybb", "xenforo", "flarum"];
         const FOLDERS: [&str; 10] = [
-            "/threads/", "/thread/", "/showthread.php", "/viewtopic.php", "/forum/", "/forums/", "/questions/",
-            "/discussion/", "/discussions/", "/comments/",
+            "/threads/",
+            "/thread/",
+            "/showthread.php",
+            "/viewtopic.php",
+            "/forum/",
+            "/forums/",
+            "/questions/",
+            "/discussion/",
+            "/discussions/",
+            "/comments/",
         ];
         let url = self.url.as_ref();
         GENERATORS.iter().any(|name| self.generator.contains(name))
             || url.is_some_and(|url| FOLDERS.iter().any(|folder| url.path().contains(folder)))
             || url.and_then(Url::query).is_some_and(|query| query.starts_with("topic="))
-            || url.and_then(Url::host_str).is_some_and(|host| host.starts_with("forum") || host.starts_with("discuss"))
+            || url
+                .and_then(Url::host_str)
+                .is_some_and(|host| host.starts_with("forum") || host.starts_with("discuss"))
     }
 
     fn read_link(&mut self, tree: &Tree<'_>, link: &Element) {
         if is_license_link(tree, link) {
             add(&mut self.licenses, &tree.attribute(link, Attr::Href).unwrap_or_default());
         } else if self.canonical.is_none() && tree.lists(link, Attr::Rel, "canonical") {
-            let href = tree.attribute(link, Attr::Href).filter(|href| (1..MAX_VALUE_BYTES).contains(&href.len()));
-            self.canonical = href.and_then(|href| resolve(self.base.as_ref().or(self.url.as_ref()), &href));
+            let href = tree
+                .attribute(link, Attr::Href)
+                .filter(|href| (1..MAX_VALUE_BYTES).contains(&href.len()));
+            self.canonical =
+                href.and_then(|href| resolve(self.base.as_ref().or(self.url.as_ref()), &href));
         }
     }
 
     fn read_meta(&mut self, tree: &Tree<'_>, meta: &Element, fallbacks: &mut Fallbacks) {
-        let content = || htmlize::unescape_attribute(cut(tree.raw(meta, Attr::Content).unwrap_or_default()));
+        let content =
+            || htmlize::unescape_attribute(cut(tree.raw(meta, Attr::Content).unwrap_or_default()));
         let fill = |slot: &mut Option<String>| *slot = slot.take().or_else(|| tidy(&content()));
-        let name = [Attr::Name, Attr::Property, Attr::HttpEquiv, Attr::Itemprop].into_iter().find_map(|key| tree.raw(meta, key));
+        let name = [Attr::Name, Attr::Property, Attr::HttpEquiv, Attr::Itemprop]
+            .into_iter()
+            .find_map(|key| tree.raw(meta, key));
         match name.unwrap_or_default().trim().to_ascii_lowercase().as_str() {
-            "description" if !meta.has(Attr::Itemprop) || meta.has(Attr::Name) => fill(&mut self.description),
+            "description" if !meta.has(Attr::Itemprop) || meta.has(Attr::Name) => {
+                fill(&mut self.description)
+            }
             "og:description" => fill(&mut fallbacks.description),
             "og:title" => fill(&mut self.shared_title),
             "og:site_name" => self.site_name = tidy(&content()).or(self.site_name.take()),
             "application-name" => fill(&mut self.site_name),
             "content-language" | "og:locale" | "dc.language" => fill(&mut fallbacks.language),
-            "generator" if self.generator.len() < MAX_VALUE_BYTES => self.generator += &content().to_ascii_lowercase(),
+            "generator" if self.generator.len() < MAX_VALUE_BYTES => {
+                self.generator += &content().to_ascii_lowercase()
+            }
             "viewport" => self.mobile_viewport |= fits_a_phone(&content()),
             "og:type" => {
                 self.is_article |= contains_ignoring_case(&content(), "article");
@@ -137,16 +165,33 @@ impl<'a> Metadata<'a> {
                 self.is_article = true;
                 add(&mut self.dates, &content());
             }
-            "datepublished" | "date" | "pubdate" | "publishdate" | "publish_date" | "publish-date" | "published_time"
-            | "og:published_time" | "og:article:published_time" | "article:published" | "dc.date" | "dc.date.issued"
-            | "dcterms.date" | "dcterms.issued" | "dcterms.created" | "citation_publication_date" | "citation_date"
-            | "parsely-pub-date" | "sailthru.date" => add(&mut fallbacks.dates, &content()),
-            "author" | "article:author" | "citation_author" | "dc.creator" | "dcterms.creator" | "parsely-author"
-            | "sailthru.author" | "byl" => add(&mut self.meta_authors, &content()),
+            "datepublished"
+            | "date"
+            | "pubdate"
+            | "publishdate"
+            | "publish_date"
+            | "publish-date"
+            | "published_time"
+            | "og:published_time"
+            | "og:article:published_time"
+            | "article:published"
+            | "dc.date"
+            | "dc.date.issued"
+            | "dcterms.date"
+            | "dcterms.issued"
+            | "dcterms.created"
+            | "citation_publication_date"
+            | "citation_date"
+            | "parsely-pub-date"
+            | "sailthru.date" => add(&mut fallbacks.dates, &content()),
+            "author" | "article:author" | "citation_author" | "dc.creator" | "dcterms.creator"
+            | "parsely-author" | "sailthru.author" | "byl" => {
+                add(&mut self.meta_authors, &content())
+            }
             "twitter:label1" => fallbacks.names_author = content() == "Written by",
             "twitter:data1" if fallbacks.names_author => add(&mut self.meta_authors, &content()),
-            "dcterms.license" | "dc.license" | "license" | "dc.rights" | "dcterms.rights" | "dc.rights.license"
-            | "copyright" | "rights" => add(&mut self.rights, &content()),
+            "dcterms.license" | "dc.license" | "license" | "dc.rights" | "dcterms.rights"
+            | "dc.rights.license" | "copyright" | "rights" => add(&mut self.rights, &content()),
             _ => {}
         }
     }
@@ -164,8 +209,13 @@ impl<'a> Metadata<'a> {
 }
 
 /// The lines where a byline may be, the likeliest first: those after the headline or at the start of the text, and a few before.
-pub(crate) fn byline<'a>(outline: &'a Outline<'_>, headline: Option<usize>, kept: &[bool]) -> Vec<&'a Line> {
-    let first_prose = outline.lines.iter().zip(kept).position(|(line, &kept)| kept && line.is_prose());
+pub(crate) fn byline<'a>(
+    outline: &'a Outline<'_>,
+    headline: Option<usize>,
+    kept: &[bool],
+) -> Vec<&'a Line> {
+    let first_prose =
+        outline.lines.iter().zip(kept).position(|(line, &kept)| kept && line.is_prose());
     let Some(top) = headline.or(first_prose) else { return Vec::new() };
     let text = first_prose.filter(|&line| line > top && line < top + 60).unwrap_or(top);
     let after = &outline.lines[top + 1..(text + 10).min(outline.lines.len())];

@@ -5,26 +5,48 @@ use crate::html::tree::Within;
 use crate::html::{Attr, Tag};
 use crate::outline::{Line, Outline};
 
-const SEPARATORS: [&str; 12] = [" | ", " - ", " – ", " — ", " :: ", " · ", " • ", " » ", " « ", " / ", "｜", ": "];
+const SEPARATORS: [&str; 12] =
+    [" | ", " - ", " – ", " — ", " :: ", " · ", " • ", " » ", " « ", " / ", "｜", ": "];
 const MAX_CANDIDATES: usize = 40;
 
 /// The line of the heading that the title repeats or, failing that, of the first `<h1>` that is not the site's name.
 pub(crate) fn headline(outline: &Outline<'_>, page: &Metadata<'_>) -> Option<usize> {
-    let titles = [&page.title, &page.shared_title].map(|title| letters(without_site(title.as_deref().unwrap_or_default(), page)));
-    let opening = page.title.as_deref().and_then(|title| SEPARATORS.iter().find_map(|it| title.rsplit_once(it))).map(|(own, _)| letters(own));
+    let titles = [&page.title, &page.shared_title]
+        .map(|title| letters(without_site(title.as_deref().unwrap_or_default(), page)));
+    let opening = page
+        .title
+        .as_deref()
+        .and_then(|title| SEPARATORS.iter().find_map(|it| title.rsplit_once(it)))
+        .map(|(own, _)| letters(own));
     let site = letters(page.site_name.as_deref().unwrap_or_default());
     let level = |line: &Line| {
-        outline.lineage(line.block).take(3).find_map(|at| outline.elements[at].tag.heading_level()).filter(|_| line.is_heading())
+        outline
+            .lineage(line.block)
+            .take(3)
+            .find_map(|at| outline.elements[at].tag.heading_level())
+            .filter(|_| line.is_heading())
     };
     let mut best = (0, None);
     for wanted in [1, 2] {
-        let candidates = outline.lines.iter().enumerate().filter(|(_, line)| line.is_heading() && level(line) == Some(wanted));
-        for (at, line) in candidates.take(MAX_CANDIDATES).filter(|(_, line)| line.counts.weight < 400) {
+        let candidates = outline
+            .lines
+            .iter()
+            .enumerate()
+            .filter(|(_, line)| line.is_heading() && level(line) == Some(wanted));
+        for (at, line) in
+            candidates.take(MAX_CANDIDATES).filter(|(_, line)| line.counts.weight < 400)
+        {
             let text = letters(&outline.text_of(line, 400));
             let is_whole_title = titles.contains(&text) || opening.as_ref() == Some(&text);
-            let is_repeated = titles.iter().any(|title| text.len() * 3 > title.len() && title.contains(&text));
+            let is_repeated =
+                titles.iter().any(|title| text.len() * 3 > title.len() && title.contains(&text));
             let score = match wanted {
-                _ if text.is_empty() || leads_home(outline, line) || (text == site && !titles.contains(&text)) => 0,
+                _ if text.is_empty()
+                    || leads_home(outline, line)
+                    || (text == site && !titles.contains(&text)) =>
+                {
+                    0
+                }
                 1 if is_repeated || is_whole_title => 4,
                 _ if is_whole_title => 3,
                 1 => 1,
@@ -42,7 +64,11 @@ pub(crate) fn headline(outline: &Outline<'_>, page: &Metadata<'_>) -> Option<usi
 }
 
 /// The headline if the page's title repeats it, and else that title without the site's name.
-pub(crate) fn title(outline: &Outline<'_>, page: &Metadata<'_>, headline: Option<usize>) -> Option<String> {
+pub(crate) fn title(
+    outline: &Outline<'_>,
+    page: &Metadata<'_>,
+    headline: Option<usize>,
+) -> Option<String> {
     let headline = headline.map(|line| outline.heading_text(&outline.lines[line]));
     let Some(full) = page.title.as_deref() else { return headline };
     let stripped = without_site(full, page);
@@ -50,19 +76,34 @@ pub(crate) fn title(outline: &Outline<'_>, page: &Metadata<'_>, headline: Option
     let is_site = |title: &str| is_site_name(title, page);
     let is_repeated = |headline: &String| {
         let text = letters(headline);
-        let is_part = |title: &str| SEPARATORS.iter().any(|it| title.split(it).any(|part| letters(part) == text));
+        let is_part = |title: &str| {
+            SEPARATORS.iter().any(|it| title.split(it).any(|part| letters(part) == text))
+        };
         let is_reworded = |title: &str| {
             let words = || headline.split(' ').map(letters).filter(|word| word.len() > 2);
             let title = letters(title);
-            words().count() >= 3 && words().filter(|word| title.contains(word)).count() * 2 > words().count()
+            words().count() >= 3
+                && words().filter(|word| title.contains(word)).count() * 2 > words().count()
         };
-        [Some(stripped), shared].into_iter().flatten().any(|title| is_part(title) || is_reworded(title))
+        [Some(stripped), shared]
+            .into_iter()
+            .flatten()
+            .any(|title| is_part(title) || is_reworded(title))
     };
     match (headline, shared) {
         (Some(headline), _) if is_repeated(&headline) || is_site(stripped) => Some(headline),
-        (_, Some(shared)) if !is_site(shared) && (stripped.starts_with(shared) || is_site(stripped)) => Some(shared.into()),
+        (_, Some(shared))
+            if !is_site(shared) && (stripped.starts_with(shared) || is_site(stripped)) =>
+        {
+            Some(shared.into())
+        }
         // A bar is hardly ever a part of a title's own words.
-        _ if stripped == full => Some(full.rsplit_once(" | ").filter(|(own, site)| own.len() > site.len()).map_or(full, |it| it.0).into()),
+        _ if stripped == full => Some(
+            full.rsplit_once(" | ")
+                .filter(|(own, site)| own.len() > site.len())
+                .map_or(full, |it| it.0)
+                .into(),
+        ),
         _ => Some(stripped.into()),
     }
 }
@@ -72,7 +113,10 @@ fn without_site<'a>(title: &'a str, page: &Metadata<'_>) -> &'a str {
     let title = &title[..title.floor_char_boundary(1000)];
     let gaps = || SEPARATORS.iter().flat_map(|separator| title.match_indices(separator)).take(20);
     let parts = || gaps().map(|(at, separator)| (&title[..at], &title[at + separator.len()..]));
-    let before_site = parts().filter(|(_, last)| is_site_name(last, page)).map(|(own, _)| own).min_by_key(|own| own.len());
+    let before_site = parts()
+        .filter(|(_, last)| is_site_name(last, page))
+        .map(|(own, _)| own)
+        .min_by_key(|own| own.len());
     let after_site = || parts().find(|(first, _)| is_site_name(first, page)).map(|(_, own)| own);
     before_site.or_else(after_site).filter(|own| !own.is_empty()).unwrap_or(title)
 }
@@ -88,10 +132,18 @@ pub(super) fn is_site_name(text: &str, page: &Metadata<'_>) -> bool {
     let is_label = |label: &str| {
         let label = letters(label);
         let is_long = label.len().min(text.len()) >= 6 && text.len() <= label.len() + 12;
-        (label.len() > 2 && label == text) || (is_long && (text.starts_with(&label) || label.starts_with(text)))
+        (label.len() > 2 && label == text)
+            || (is_long && (text.starts_with(&label) || label.starts_with(text)))
     };
-    let host = page.url.as_ref().and_then(|url| url.domain()).unwrap_or_default().trim_start_matches("www.");
-    page.site_name.as_deref().is_some_and(is_same) || is_same(host) || host.rsplit('.').skip(1).any(is_label)
+    let host = page
+        .url
+        .as_ref()
+        .and_then(|url| url.domain())
+        .unwrap_or_default()
+        .trim_start_matches("www.");
+    page.site_name.as_deref().is_some_and(is_same)
+        || is_same(host)
+        || host.rsplit('.').skip(1).any(is_label)
 }
 
 /// A text's letters and digits in lower case, so that dashes and quotes of any style compare equal.
@@ -104,5 +156,10 @@ fn letters(text: &str) -> String {
 fn leads_home(outline: &Outline<'_>, line: &Line) -> bool {
     let link = outline.closest(line.element, Tag::A).filter(|_| line.within.contains(Within::LINK));
     let href = link.and_then(|link| outline.raw(&outline.elements[link], Attr::Href));
-    href.is_some_and(|href| href == "/" || href.split_once("://").is_some_and(|(_, rest)| !rest.trim_end_matches('/').contains('/')))
+    href.is_some_and(|href| {
+        href == "/"
+            || href
+                .split_once("://")
+                .is_some_and(|(_, rest)| !rest.trim_end_matches('/').contains('/'))
+    })
 }

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::rules::{Masses, Rules, Verdict};
-use super::table::{Table, scale, share};
 use super::Sums;
 use super::cues::{self, ACTION, BYLINE, COMMENT, POINTER, SHOP, SMALL_PRINT};
+use super::rules::{Masses, Rules, Verdict};
+use super::table::{Table, scale, share};
 use crate::html::tree::{Gap, Within};
 use crate::html::{Attr, Tag};
 use crate::marks::Marks;
@@ -40,7 +40,9 @@ struct Groups(Vec<usize>);
 impl Groups {
     fn new<K: Hash + Eq>(keys: impl ExactSizeIterator<Item = K>) -> Self {
         let mut first_lines = HashMap::with_capacity(keys.len().min(1024));
-        Groups(keys.enumerate().map(|(line, key)| *first_lines.entry(key).or_insert(line)).collect())
+        Groups(
+            keys.enumerate().map(|(line, key)| *first_lines.entry(key).or_insert(line)).collect(),
+        )
     }
 
     fn totals(&self, value: impl Fn(usize) -> u32) -> Vec<u32> {
@@ -62,7 +64,8 @@ impl<'a> Features<'a> {
         for (at, element) in elements.iter().enumerate().skip(1) {
             let has_same_lines = spans[at] == spans[element.parent];
             wider[at] = if has_same_lines { wider[element.parent] } else { element.parent };
-            paths[at] = paths[element.parent].wrapping_mul(131).wrapping_add(element.tag as u32 + 1);
+            paths[at] =
+                paths[element.parent].wrapping_mul(131).wrapping_add(element.tag as u32 + 1);
         }
         let holders_of = |line: &Line| {
             let first = if spans[line.block].len() > 1 { line.block } else { wider[line.block] };
@@ -77,10 +80,12 @@ impl<'a> Features<'a> {
             let start = sections.len();
             sections.resize(start + section.len(), start..start + section.len());
         }
-        let cues_of = |line: &Line| cues::of(outline.runs[line.runs.clone()].iter().take(4).map(|run| &*run.text));
+        let cues_of = |line: &Line| {
+            cues::of(outline.runs[line.runs.clone()].iter().take(4).map(|run| &*run.text))
+        };
         let mut features = Features {
             cues: lines.iter().map(cues_of).collect(),
-verdicts: Vec::new(),
+            verdicts: Vec::new(),
             table: Table::new(lines.len()),
             outline,
             masses: Masses::new(lines, |_| true),
@@ -114,7 +119,9 @@ verdicts: Vec::new(),
             let (counts, first) = (line.counts, &outline.runs[line.runs.start]);
             let is = |within: Within| u8::from(line.within.contains(within));
             let cue = |cue: u8| u8::from(cues[at] & cue != 0);
-            let is_described = description.first_chunk::<24>().is_some_and(|start| first.text.as_bytes().starts_with(start));
+            let is_described = description
+                .first_chunk::<24>()
+                .is_some_and(|start| first.text.as_bytes().starts_with(start));
             [
                 ("weight", scale(counts.weight)),
                 ("unlinked", scale(counts.weight - line.linked)),
@@ -124,8 +131,8 @@ verdicts: Vec::new(),
                 ("runs", scale(line.runs.len() as u32)),
                 ("ending", ending(&outline.runs[line.runs.end - 1].text)),
                 ("tag", tag_class(outline.elements[line.block].tag)),
-("heading", is(Within::HEADING)),
-("paragraph", u8::from(outline.elements[line.block].tag == Tag::P)),
+                ("heading", is(Within::HEADING)),
+                ("paragraph", u8::from(outline.elements[line.block].tag == Tag::P)),
                 ("link", link_class(outline, first.element)),
                 ("after_break", u8::from(first.gap_before == Gap::Break)),
                 ("bold", is(Within::BOLD)),
@@ -142,23 +149,30 @@ verdicts: Vec::new(),
                 ("byline", cue(BYLINE)),
                 ("shop", cue(SHOP)),
                 ("stops", share(counts.stops * 8, counts.weight)),
-                ("is_price", u8::from(counts.digits > 0 && first.text.starts_with(['$', '£', '€']))),
+                (
+                    "is_price",
+                    u8::from(counts.digits > 0 && first.text.starts_with(['$', '£', '€'])),
+                ),
             ]
         });
-        self.table.add_by("section", |at| self.sections[at].start, |start| {
-            let (heading, span) = (&lines[start], self.sections[start].clone());
-            let cues = label_cues(heading, cues[start]);
-            let weight = self.masses.all.of(span.clone());
-            [
-                ("weight", scale(weight)),
-                ("prose", share(self.masses.prose.of(span), weight)),
-                ("heading_tag", tag_class(outline.elements[heading.block].tag)),
-                ("heading_linked", share(heading.linked, heading.counts.weight)),
-                ("heading_cued", u8::from(cues & (ACTION | SMALL_PRINT | BYLINE) != 0)),
-("heading_pointer", u8::from(cues & POINTER != 0)),
-("heading_comment", u8::from(cues & COMMENT != 0)),
-            ]
-        });
+        self.table.add_by(
+            "section",
+            |at| self.sections[at].start,
+            |start| {
+                let (heading, span) = (&lines[start], self.sections[start].clone());
+                let cues = label_cues(heading, cues[start]);
+                let weight = self.masses.all.of(span.clone());
+                [
+                    ("weight", scale(weight)),
+                    ("prose", share(self.masses.prose.of(span), weight)),
+                    ("heading_tag", tag_class(outline.elements[heading.block].tag)),
+                    ("heading_linked", share(heading.linked, heading.counts.weight)),
+                    ("heading_cued", u8::from(cues & (ACTION | SMALL_PRINT | BYLINE) != 0)),
+                    ("heading_pointer", u8::from(cues & POINTER != 0)),
+                    ("heading_comment", u8::from(cues & COMMENT != 0)),
+                ]
+            },
+        );
     }
 
     /// For each mark, how small the nearest element with it is, or 0 if there is none. A mark on a wrapper says little.
@@ -173,11 +187,14 @@ verdicts: Vec::new(),
             if element.marks.is_empty() || span.is_empty() {
                 continue;
             }
-            let thousandths = self.masses.all.of(span.clone()) as f32 * 1000.0 / self.masses.all.total() as f32;
+            let thousandths =
+                self.masses.all.of(span.clone()) as f32 * 1000.0 / self.masses.all.total() as f32;
             let value = 100 - scale(1 + thousandths as u32);
             for line in span.clone() {
                 // A mark on a few words of a line is not the line's.
-                if self.outline.elements[self.outline.lines[line].element].runs.len() > element.runs.len() {
+                if self.outline.elements[self.outline.lines[line].element].runs.len()
+                    > element.runs.len()
+                {
                     continue;
                 }
                 let mut bits = element.marks.difference(filled[line]).bits();
@@ -193,52 +210,77 @@ verdicts: Vec::new(),
     fn add_surroundings(&mut self, headline: Option<usize>) {
         let (elements, lines) = (&self.outline.elements, &self.outline.lines);
         let Masses { all, prose, linked } = &self.masses;
-        let count_of = |tags: &[Tag]| Sums::new(elements.iter().map(|element| u32::from(tags.contains(&element.tag))));
-        let (images, controls) = (count_of(&[Tag::Img]), count_of(&[Tag::Input, Tag::Button, Tag::Select]));
+        let count_of = |tags: &[Tag]| {
+            Sums::new(elements.iter().map(|element| u32::from(tags.contains(&element.tag))))
+        };
+        let (images, controls) =
+            (count_of(&[Tag::Img]), count_of(&[Tag::Input, Tag::Button, Tag::Select]));
         let cues = &self.cues;
-        let cued = Sums::new(cues.iter().map(|cues| u32::from(cues & (ACTION | SMALL_PRINT | POINTER) != 0)));
-        let linked_headings = Sums::new(lines.iter().map(|line| u32::from(line.is_heading() && line.linked > 0)));
+        let cued = Sums::new(
+            cues.iter().map(|cues| u32::from(cues & (ACTION | SMALL_PRINT | POINTER) != 0)),
+        );
+        let linked_headings =
+            Sums::new(lines.iter().map(|line| u32::from(line.is_heading() && line.linked > 0)));
         // For each element, how many like it come straight before or after, as cards and posts do.
         let mut twins = vec![0u8; elements.len()];
         for (at, element) in elements.iter().enumerate().skip(1) {
             if self.spans[at] == self.spans[element.parent] {
                 twins[at] = twins[at].max(twins[element.parent]);
             }
-            if elements.get(element.end).is_some_and(|next| next.parent == element.parent && next.kind == element.kind) {
+            if elements
+                .get(element.end)
+                .is_some_and(|next| next.parent == element.parent && next.kind == element.kind)
+            {
                 twins[at] += 1;
                 twins[element.end] = 2;
             }
         }
         for (level, name) in HOLDERS.into_iter().enumerate() {
-            self.table.add_by(name, |at| self.holders[at][level], |holder| {
-                let (span, inside) = (|| self.spans[holder].clone(), || holder..elements[holder].end);
-                let (weight, count) = (all.of(span()), span().len() as u32);
-                [
-                    ("lines", scale(count)),
-                    ("line_weight", scale(weight / count.max(1))),
-                    ("linked", share(linked.of(span()), weight)),
-                    ("of_prose", share(prose.of(span()), prose.total())),
-                    ("images", share(images.of(inside()), count)),
-                    ("controls", share(controls.of(inside()), count)),
-                    ("cued", share(cued.of(span()), count)),
-                    ("linked_headings", share(linked_headings.of(span()), count)),
-                    ("twins", twins[holder]),
-                    ("opens_cued", u8::from(label_cues(&lines[span().start], cues[span().start]) & (POINTER | COMMENT) != 0)),
-                ]
-            });
+            self.table.add_by(
+                name,
+                |at| self.holders[at][level],
+                |holder| {
+                    let (span, inside) =
+                        (|| self.spans[holder].clone(), || holder..elements[holder].end);
+                    let (weight, count) = (all.of(span()), span().len() as u32);
+                    [
+                        ("lines", scale(count)),
+                        ("line_weight", scale(weight / count.max(1))),
+                        ("linked", share(linked.of(span()), weight)),
+                        ("of_prose", share(prose.of(span()), prose.total())),
+                        ("images", share(images.of(inside()), count)),
+                        ("controls", share(controls.of(inside()), count)),
+                        ("cued", share(cued.of(span()), count)),
+                        ("linked_headings", share(linked_headings.of(span()), count)),
+                        ("twins", twins[holder]),
+                        (
+                            "opens_cued",
+                            u8::from(
+                                label_cues(&lines[span().start], cues[span().start])
+                                    & (POINTER | COMMENT)
+                                    != 0,
+                            ),
+                        ),
+                    ]
+                },
+            );
         }
         for (name, groups) in ["same_tags", "same_classes"].into_iter().zip(&self.templates) {
             let counts = groups.totals(|_| 1);
             let weights = groups.totals(|at| lines[at].counts.weight);
             let links = groups.totals(|at| lines[at].linked);
-            self.table.add_by(name, |at| groups.0[at], |group| {
-                [
-                    ("lines", scale(counts[group])),
-                    ("line_weight", scale(weights[group] / counts[group])),
-                    ("linked", share(links[group], weights[group])),
-                    ("of_page", share(weights[group], all.total())),
-                ]
-            });
+            self.table.add_by(
+                name,
+                |at| groups.0[at],
+                |group| {
+                    [
+                        ("lines", scale(counts[group])),
+                        ("line_weight", scale(weights[group] / counts[group])),
+                        ("linked", share(links[group], weights[group])),
+                        ("of_page", share(weights[group], all.total())),
+                    ]
+                },
+            );
         }
         let template_weights = self.templates[1].totals(|at| lines[at].counts.weight);
         let headline_or_top = headline.unwrap_or(0);
@@ -251,25 +293,34 @@ verdicts: Vec::new(),
             inner = span.clone();
         }
         let is_closing = |at: usize| {
-            at > headline_or_top && lines[at].is_heading() && label_cues(&lines[at], cues[at]) & (POINTER | COMMENT) != 0
+            at > headline_or_top
+                && lines[at].is_heading()
+                && label_cues(&lines[at], cues[at]) & (POINTER | COMMENT) != 0
         };
         let endings = Sums::new((0..lines.len()).map(|at| u32::from(is_closing(at))));
         self.table.add("place", |at| {
-            let (before, after) = (&lines[at.saturating_sub(1)], &lines[(at + 1).min(lines.len() - 1)]);
+            let (before, after) =
+                (&lines[at.saturating_sub(1)], &lines[(at + 1).min(lines.len() - 1)]);
             let from_headline = at.min(headline_or_top)..at.max(headline_or_top);
             let between = before.element.min(lines[at].element)..lines[at].element;
             [
                 ("in_page", share(at as u32, lines.len() as u32)),
                 ("in_prose", share(prose.of(0..at), prose.total())),
                 ("before_headline", u8::from(at < headline_or_top)),
-("lines_from_headline", scale(from_headline.len() as u32)),
+                ("lines_from_headline", scale(from_headline.len() as u32)),
                 ("prose_from_headline", scale(prose.of(from_headline.clone()))),
                 ("links_from_headline", scale(linked.of(from_headline))),
                 ("with_headline", share(all.of(with_headline[at].clone()), all.total())),
                 ("prose_with_headline", share(prose.of(with_headline[at].clone()), prose.total())),
                 ("closing_headings", scale(endings.of(0..at + 1))),
                 ("next_tag", tag_class(elements[after.block].tag)),
-                ("next_template", share(template_weights[self.templates[1].0[(at + 1).min(lines.len() - 1)]], all.total())),
+                (
+                    "next_template",
+                    share(
+                        template_weights[self.templates[1].0[(at + 1).min(lines.len() - 1)]],
+                        all.total(),
+                    ),
+                ),
                 ("elements_before", scale(between.len() as u32)),
                 ("images_before", scale(images.of(between))),
                 ("elements_after", scale(after.element.saturating_sub(lines[at].element) as u32)),
@@ -282,7 +333,15 @@ verdicts: Vec::new(),
 
     fn add_guess(&mut self, page: &Metadata<'_>, headline: Option<usize>, wider: &[usize]) {
         let (outline, lines) = (self.outline, &self.outline.lines);
-        let rules = Rules { outline, whole: &self.masses, spans: &self.spans, wider, is_article: page.is_article, is_forum: page.is_forum, headline };
+        let rules = Rules {
+            outline,
+            whole: &self.masses,
+            spans: &self.spans,
+            wider,
+            is_article: page.is_article,
+            is_forum: page.is_forum,
+            headline,
+        };
         let guess = rules.guess();
         let (core, prose) = (&self.spans[guess.core], &self.masses.prose);
         let root = &self.spans[guess.root];
@@ -296,11 +355,15 @@ verdicts: Vec::new(),
                 ("trust", (guess.trust[element] * 100.0) as u8),
                 ("in_core", u8::from(core.contains(&at)) + u8::from(holder == guess.core)),
                 ("before_root", scale(root.start.saturating_sub(at) as u32)),
-("after_root", scale((at + 1).saturating_sub(root.end) as u32)),
+                ("after_root", scale((at + 1).saturating_sub(root.end) as u32)),
             ]
         });
         let of_page = |marks: Marks| {
-            let marked = outline.elements.iter().zip(&self.spans).filter(|(element, _)| element.marks.intersects(marks));
+            let marked = outline
+                .elements
+                .iter()
+                .zip(&self.spans)
+                .filter(|(element, _)| element.marks.intersects(marks));
             let largest = marked.map(|(_, span)| self.masses.all.of(span.clone())).max();
             share(largest.unwrap_or(0), self.masses.all.total())
         };
@@ -350,7 +413,9 @@ fn tag_class(tag: Tag) -> u8 {
         Tag::Pre | Tag::Blockquote => 5,
         Tag::P => 6,
         Tag::Summary => 7,
-        Tag::Div | Tag::Section | Tag::Article | Tag::Main | Tag::Body | Tag::Html | Tag::Other => 1,
+        Tag::Div | Tag::Section | Tag::Article | Tag::Main | Tag::Body | Tag::Html | Tag::Other => {
+            1
+        }
         tag => tag.heading_level().map_or(0, |level| 14 - level),
     }
 }
@@ -360,7 +425,9 @@ fn link_class(outline: &Outline<'_>, element: usize) -> u8 {
     if !outline.elements[element].within.contains(Within::LINK) {
         return 0;
     }
-    let href = outline.closest(element, Tag::A).and_then(|link| outline.raw(&outline.elements[link], Attr::Href));
+    let href = outline
+        .closest(element, Tag::A)
+        .and_then(|link| outline.raw(&outline.elements[link], Attr::Href));
     match href.unwrap_or_default().as_bytes() {
         [] | [b'#'] => 1,
         [b'#', ..] => 2,

@@ -32,11 +32,20 @@ const LINES_OF_A_SMALL_PAGE: f32 = 50.0;
 const NEIGHBOUR_SHARE: f32 = 0.15;
 
 /// For each line, whether it is main text.
-pub(crate) fn main_lines(outline: &Outline<'_>, page: &Metadata<'_>, headline: Option<usize>) -> Vec<bool> {
+pub(crate) fn main_lines(
+    outline: &Outline<'_>,
+    page: &Metadata<'_>,
+    headline: Option<usize>,
+) -> Vec<bool> {
     choose(outline, page, headline, Model::built_in())
 }
 
-fn choose(outline: &Outline<'_>, page: &Metadata<'_>, headline: Option<usize>, model: &Model) -> Vec<bool> {
+fn choose(
+    outline: &Outline<'_>,
+    page: &Metadata<'_>,
+    headline: Option<usize>,
+    model: &Model,
+) -> Vec<bool> {
     if outline.lines.is_empty() {
         return Vec::new();
     }
@@ -48,7 +57,12 @@ fn choose(outline: &Outline<'_>, page: &Metadata<'_>, headline: Option<usize>, m
         Verdict::Other => sigmoid(log_odds - doubt),
         Verdict::Excluded => 0.0,
     };
-    let own: Vec<f32> = model.log_odds(&features.table).into_iter().zip(&features.verdicts).map(probability).collect();
+    let own: Vec<f32> = model
+        .log_odds(&features.table)
+        .into_iter()
+        .zip(&features.verdicts)
+        .map(probability)
+        .collect();
     let smoothed = |at: usize| {
         let neighbours = own[at.saturating_sub(1)] + own[(at + 1).min(own.len() - 1)];
         // A line that is surely something else gains nothing by its company.
@@ -58,7 +72,8 @@ fn choose(outline: &Outline<'_>, page: &Metadata<'_>, headline: Option<usize>, m
     let mut probabilities: Vec<f32> = (0..own.len()).map(smoothed).collect();
     even_out_lists(outline, &mut probabilities);
     let threshold = threshold(outline, &probabilities);
-    let mut kept: Vec<bool> = probabilities.iter().map(|&probability| probability > threshold).collect();
+    let mut kept: Vec<bool> =
+        probabilities.iter().map(|&probability| probability > threshold).collect();
     tidy(page, headline, &mut kept);
     kept
 }
@@ -71,7 +86,10 @@ fn sigmoid(log_odds: f32) -> f32 {
 fn even_out_lists(outline: &Outline<'_>, probabilities: &mut [f32]) {
     let are_items_of_one_list = |one: &Line, next: &Line| {
         let [one_item, next_item] = [one, next].map(|line| &outline.elements[line.block]);
-        one_item.tag == Tag::Li && next_item.tag == Tag::Li && one_item.parent == next_item.parent && one_item.marks == next_item.marks
+        one_item.tag == Tag::Li
+            && next_item.tag == Tag::Li
+            && one_item.parent == next_item.parent
+            && one_item.marks == next_item.marks
     };
     let mut start = 0;
     for items in outline.lines.chunk_by(are_items_of_one_list) {

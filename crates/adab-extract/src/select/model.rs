@@ -24,8 +24,9 @@ struct Layer<const UNITS: usize> {
 
 impl Model {
     pub(super) fn built_in() -> &'static Model {
-        static MODEL: LazyLock<Model> =
-            LazyLock::new(|| Model::parse(include_str!("model.txt")).expect("the built-in model is valid"));
+        static MODEL: LazyLock<Model> = LazyLock::new(|| {
+            Model::parse(include_str!("model.txt")).expect("the built-in model is valid")
+        });
         &MODEL
     }
 
@@ -76,7 +77,8 @@ impl Model {
 
 impl<const UNITS: usize> Layer<UNITS> {
     fn read(&mut self, input: &str, numbers: &str) -> Option<()> {
-        let numbers: Vec<f32> = numbers.split(' ').map(|number| number.parse().ok()).collect::<Option<_>>()?;
+        let numbers: Vec<f32> =
+            numbers.split(' ').map(|number| number.parse().ok()).collect::<Option<_>>()?;
         match input {
             "bias" => self.biases = numbers.try_into().ok()?,
             _ => self.weights.push(numbers.try_into().ok()?),

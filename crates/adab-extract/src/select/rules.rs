@@ -76,7 +76,8 @@ impl Rules<'_> {
         loop {
             let left_out = self.left_out(core, believed);
             let masses = Masses::new(&self.outline.lines, |line| !left_out[line.element]);
-            let [whole, left] = [self.whole, &masses].map(|masses| masses.prose.of(self.span(core)));
+            let [whole, left] =
+                [self.whole, &masses].map(|masses| masses.prose.of(self.span(core)));
             let is_gutted = whole > NOTICE_WEIGHT && left < NOTICE_WEIGHT && left * 4 < whole;
             believed = match believed {
                 Hint::Aside if is_gutted => Hint::Furniture,
@@ -89,23 +90,35 @@ impl Rules<'_> {
     /// The verdict on each line.
     pub fn verdicts(&self, guess: &Guess) -> Vec<Verdict> {
         let (outline, elements) = (self.outline, &self.outline.elements);
-        let mut plain_marks = Marks::NAV_TAG | Marks::FOOTER_TAG | Marks::DIALOG | Marks::SCREEN_READER;
+        let mut plain_marks =
+            Marks::NAV_TAG | Marks::FOOTER_TAG | Marks::DIALOG | Marks::SCREEN_READER;
         plain_marks.set(Marks::COMMENTS, self.is_article);
         let mut excluded = vec![false; elements.len()];
         for (at, element) in elements.iter().enumerate().skip(1) {
             // A tag that is never closed may hold the rest of the page.
-            let is_plain = || guess.left_out[at] && !self.headline.is_some_and(|line| self.spans[at].contains(&line));
+            let is_plain = || {
+                guess.left_out[at]
+                    && !self.headline.is_some_and(|line| self.spans[at].contains(&line))
+            };
             let is_source = || elements[element.parent].tag == Tag::Blockquote;
-            excluded[at] = excluded[element.parent] || (element.marks.intersects(plain_marks) && is_plain() && !is_source());
+            excluded[at] = excluded[element.parent]
+                || (element.marks.intersects(plain_marks) && is_plain() && !is_source());
         }
         let verdict = |(at, line): (usize, &Line)| {
             let unlinked = line.counts.weight - line.linked;
-            let is_teaser = self.is_article && line.linked > 2 * unlinked && unlinked < PROSE_WEIGHT;
+            let is_teaser =
+                self.is_article && line.linked > 2 * unlinked && unlinked < PROSE_WEIGHT;
             // An address that is spelt out is cited, where a linked headline is a teaser.
-            let is_cited = || elements[line.block].tag == Tag::Tr || outline.runs[line.runs.start].text.starts_with("http");
+            let is_cited = || {
+                elements[line.block].tag == Tag::Tr
+                    || outline.runs[line.runs.start].text.starts_with("http")
+            };
             if excluded[line.element] {
                 Verdict::Excluded
-            } else if self.spans[guess.root].contains(&at) && !guess.left_out[line.element] && (!is_teaser || is_cited()) {
+            } else if self.spans[guess.root].contains(&at)
+                && !guess.left_out[line.element]
+                && (!is_teaser || is_cited())
+            {
                 Verdict::Main
             } else {
                 Verdict::Other
@@ -119,8 +132,13 @@ impl Rules<'_> {
         let elements = &self.outline.elements;
         let element = &elements[at];
         let is_like_the_opening_post = || {
-            let mut siblings = self.outline.children(element.parent).take(6).map(|sibling| &elements[sibling]);
-            siblings.any(|it| element.has(Attr::Class) && it.kind == element.kind && !it.marks.contains(Marks::COMMENTS))
+            let mut siblings =
+                self.outline.children(element.parent).take(6).map(|sibling| &elements[sibling]);
+            siblings.any(|it| {
+                element.has(Attr::Class)
+                    && it.kind == element.kind
+                    && !it.marks.contains(Marks::COMMENTS)
+            })
         };
         match element.marks.hint() {
             Hint::Comments if self.is_forum || (!self.is_article && is_like_the_opening_post()) => {
@@ -137,7 +155,9 @@ impl Rules<'_> {
     fn trust(&self) -> Vec<f32> {
         let elements = &self.outline.elements;
         let mut trust = vec![1.0f32; elements.len()];
-        for (at, element) in elements.iter().enumerate().skip(1).filter(|(_, it)| !it.runs.is_empty()) {
+        for (at, element) in
+            elements.iter().enumerate().skip(1).filter(|(_, it)| !it.runs.is_empty())
+        {
             let has_headline = self.headline.is_some_and(|line| self.spans[at].contains(&line));
             // A class such as `sidebar-layout` may well be on the wrapper of the whole page.
             let is_wrapper = self.whole.all.of(self.span(at)) > self.whole.all.total() / 10 * 7;
@@ -148,14 +168,21 @@ impl Rules<'_> {
                 _ if is_wrapper => 1.0,
                 Hint::Aside if !has_headline => 0.3,
                 // Teasers come in lists, and in articles of their own.
-                Hint::None if self.is_article && matches!(element.tag, Tag::Li | Tag::Article) && !has_headline => 0.5,
+                Hint::None
+                    if self.is_article
+                        && matches!(element.tag, Tag::Li | Tag::Article)
+                        && !has_headline =>
+                {
+                    0.5
+                }
                 Hint::None => 1.0,
                 _ => 0.6,
             };
             let above = trust[element.parent];
-            let is_vouched_for =
-                element.marks.contains(Marks::MAIN) || (element.marks.contains(Marks::POST_BODY) && above > 0.05);
-            trust[at] = if is_vouched_for { (above.min(own) * 3.0).min(1.0) } else { above.min(own) };
+            let is_vouched_for = element.marks.contains(Marks::MAIN)
+                || (element.marks.contains(Marks::POST_BODY) && above > 0.05);
+            trust[at] =
+                if is_vouched_for { (above.min(own) * 3.0).min(1.0) } else { above.min(own) };
         }
         trust
     }
@@ -164,7 +191,8 @@ impl Rules<'_> {
         let elements = &self.outline.elements;
         let mut scores = vec![0.0f32; elements.len()];
         for line in &self.outline.lines {
-            let is_paragraph = self.spans[line.block].len() == 1 || elements[line.block].tag == Tag::P;
+            let is_paragraph =
+                self.spans[line.block].len() == 1 || elements[line.block].tag == Tag::P;
             let holder = if is_paragraph { self.wider[line.block] } else { line.block };
             let worth = if line.is_prose() { 1.0 } else { 0.25 };
             let value = (line.counts.weight - line.linked) as f32 * worth * trust[line.block];
@@ -175,13 +203,17 @@ impl Rules<'_> {
             // A consent dialog may be thirty times as long as the article under it.
             let cap = NOTICE_WEIGHT as f32 / 2.0 + scores[at].sqrt();
             let score = if trust[at] <= FURNITURE_TRUST { scores[at].min(cap) } else { scores[at] };
-            let [linked, all] = [&self.whole.linked, &self.whole.all].map(|sums| sums.of(self.span(at)));
+            let [linked, all] =
+                [&self.whole.linked, &self.whole.all].map(|sums| sums.of(self.span(at)));
             (at, score * (1.0 - linked as f32 / all.max(1) as f32))
         };
         let scored = (0..elements.len()).filter(|&at| scores[at] > 0.0).map(score);
         let best = scored.max_by(|one, other| one.1.total_cmp(&other.1)).map(|(at, _)| at);
-        let is_notice = |at: usize| trust[at] <= FURNITURE_TRUST && self.whole.prose.of(self.span(at)) < NOTICE_WEIGHT;
-        let main = || elements.iter().position(|it| it.marks.contains(Marks::MAIN) && !it.runs.is_empty());
+        let is_notice = |at: usize| {
+            trust[at] <= FURNITURE_TRUST && self.whole.prose.of(self.span(at)) < NOTICE_WEIGHT
+        };
+        let main =
+            || elements.iter().position(|it| it.marks.contains(Marks::MAIN) && !it.runs.is_empty());
         best.filter(|&at| !is_notice(at)).or_else(main).unwrap_or(0)
     }
 
@@ -189,22 +221,31 @@ impl Rules<'_> {
     fn left_out(&self, core: usize, believed: Hint) -> Vec<bool> {
         let elements = &self.outline.elements;
         let mut left_out = vec![false; elements.len()];
-        for (at, element) in elements.iter().enumerate().skip(1).filter(|(_, it)| !it.runs.is_empty()) {
-            let is_menu = || self.whole.linked.of(self.span(at)) * 2 > self.whole.all.of(self.span(at));
+        for (at, element) in
+            elements.iter().enumerate().skip(1).filter(|(_, it)| !it.runs.is_empty())
+        {
+            let is_menu =
+                || self.whole.linked.of(self.span(at)) * 2 > self.whole.all.of(self.span(at));
             let is_marked = match self.hint(at) {
                 hint if hint < believed && self.outline.contains(core, at) => false,
                 Hint::None => self.is_article && element.tag == Tag::Article,
-                Hint::Aside => self.is_article || (is_menu() && !self.outline.lines[self.spans[at].start].is_heading()),
+                Hint::Aside => {
+                    self.is_article
+                        || (is_menu() && !self.outline.lines[self.spans[at].start].is_heading())
+                }
                 Hint::Furniture | Hint::Comments => true,
             };
-            left_out[at] = left_out[element.parent] || (is_marked && !self.outline.contains(at, core));
+            left_out[at] =
+                left_out[element.parent] || (is_marked && !self.outline.contains(at, core));
         }
         left_out
     }
 
     fn root(&self, core: usize, masses: &Masses) -> usize {
         let (outline, elements) = (self.outline, &self.outline.elements);
-        let longest = outline.lines[self.span(core)].iter().max_by_key(|line| line.counts.weight - line.linked);
+        let longest = outline.lines[self.span(core)]
+            .iter()
+            .max_by_key(|line| line.counts.weight - line.linked);
         let paragraph = &elements[longest.map_or(core, |line| line.block)];
         let mut root = core;
         for (child, at) in outline.lineage(core).zip(outline.lineage(core).skip(1)) {
@@ -220,11 +261,16 @@ impl Rules<'_> {
             let other = added(&masses.all) - prose - linked;
             let is_kin = |&sibling: &usize| {
                 let element = &elements[sibling];
-                let is_alike = are_alike(element, &elements[child]) || are_alike(element, paragraph);
+                let is_alike =
+                    are_alike(element, &elements[child]) || are_alike(element, paragraph);
                 sibling != child && (matches!(element.tag, Tag::P | Tag::Pre) || is_alike)
             };
-            let kin = outline.children(at).filter(is_kin).map(|sibling| masses.prose.of(self.span(sibling)));
-            let adds_kin = kin.fold(0, u32::saturating_add) > prose / 2 && prose > linked + other / 2;
+            let kin = outline
+                .children(at)
+                .filter(is_kin)
+                .map(|sibling| masses.prose.of(self.span(sibling)));
+            let adds_kin =
+                kin.fold(0, u32::saturating_add) > prose / 2 && prose > linked + other / 2;
             let adds_much = prose > masses.prose.of(self.span(root)) / 2 + 2 * linked + other;
             if adds_kin || adds_much || (!self.is_article && self.is_division(&elements[at])) {
                 root = at;
@@ -235,8 +281,10 @@ impl Rules<'_> {
 
     /// Whether an element is a part of a document's own structure, in HTML's words or DocBook's.
     fn is_division(&self, element: &Element) -> bool {
-        const CLASSES: [&str; 9] =
-            ["section", "sect1", "sect2", "sect3", "chapter", "appendix", "preface", "book", "refentry"];
+        const CLASSES: [&str; 9] = [
+            "section", "sect1", "sect2", "sect3", "chapter", "appendix", "preface", "book",
+            "refentry",
+        ];
         element.marks.intersects(Marks::MAIN | Marks::ARTICLE_TAG)
             || self.outline.raw(element, Attr::Class).is_some_and(|class| CLASSES.contains(&class))
     }

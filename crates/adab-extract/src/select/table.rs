@@ -36,14 +36,20 @@ impl Table {
                 values = named_values(key).map(|(_, value)| value);
                 last_key = key;
             }
-            for (column, value) in self.blocks[line / LANES][first..first + N].iter_mut().zip(values) {
+            for (column, value) in
+                self.blocks[line / LANES][first..first + N].iter_mut().zip(values)
+            {
                 column[line % LANES] = value;
             }
         }
     }
 
     #[inline(always)]
-    pub fn add<const N: usize>(&mut self, group: &'static str, named_values: impl Fn(usize) -> [(&'static str, u8); N]) {
+    pub fn add<const N: usize>(
+        &mut self,
+        group: &'static str,
+        named_values: impl Fn(usize) -> [(&'static str, u8); N],
+    ) {
         self.add_by(group, |line| line, named_values);
     }
 

@@ -29,18 +29,31 @@ pub fn lines(html: &str, url: &str) -> Lines {
     let features = Features::new(&outline, &page, metadata::headline(&outline, &page));
     let table = &features.table;
     let row = |line: usize| {
-        table.blocks[line / LANES][..table.names.len()].iter().map(move |column| column[line % LANES])
+        table.blocks[line / LANES][..table.names.len()]
+            .iter()
+            .map(move |column| column[line % LANES])
     };
     Lines {
-        columns: table.names.iter().map(|(group, name)| format!("{group}.{}", name.to_lowercase())).collect(),
+        columns: table
+            .names
+            .iter()
+            .map(|(group, name)| format!("{group}.{}", name.to_lowercase()))
+            .collect(),
         texts: outline.lines.iter().map(|line| outline.text_of(line, 1 << 20)).collect(),
         values: (0..table.lines).flat_map(row).collect(),
     }
 }
 
 /// Reads a page with another model than the built-in one.
-pub fn extract(html: &str, url: &str, options: &crate::Options<'_>, model: &Model) -> crate::Extract {
-    crate::read(html, url, options, |outline, page, headline| super::choose(outline, page, headline, model))
+pub fn extract(
+    html: &str,
+    url: &str,
+    options: &crate::Options<'_>,
+    model: &Model,
+) -> crate::Extract {
+    crate::read(html, url, options, |outline, page, headline| {
+        super::choose(outline, page, headline, model)
+    })
 }
 
 /// The names of the features that the built-in model was trained on.

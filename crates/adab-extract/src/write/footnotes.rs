@@ -26,7 +26,9 @@ impl Footnotes {
         let mut footnotes = Footnotes::default();
         let mut count = 0;
         for (at, link) in outline.elements.iter().enumerate().filter(|(_, it)| it.tag == Tag::A) {
-            let Some(line) = outline.lines_of(at).next().filter(|&line| kept[line]) else { continue };
+            let Some(line) = outline.lines_of(at).next().filter(|&line| kept[line]) else {
+                continue;
+            };
             let Some((label, fragment)) = mark_of(outline, at) else { continue };
             let Some(&target) = targets.get(fragment) else { continue };
             let target_runs = &outline.elements[target].runs;
@@ -82,7 +84,8 @@ fn mark_of<'a>(outline: &Outline<'a>, at: usize) -> Option<(String, &'a str)> {
     let is_raised = outline.within(&runs[0]).contains(Within::SUPERSCRIPT);
     let is_named = ["fn", "ftn", "note", "FOOT"].iter().any(|word| fragment.contains(word));
     let is_number = label.chars().all(|c| c.is_numeric() || "*†‡".contains(c));
-    (is_raised || (is_number && (is_named || text.starts_with('[')))).then(|| (label.to_owned(), fragment))
+    (is_raised || (is_number && (is_named || text.starts_with('['))))
+        .then(|| (label.to_owned(), fragment))
 }
 
 /// The element that each fragment leads to.

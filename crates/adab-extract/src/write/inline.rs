@@ -30,25 +30,36 @@ impl Writer<'_> {
         while at < runs.end {
             let (run, within) = (&outline.runs[at], outline.within(&outline.runs[at]));
             gap = gap.max(run.gap_before);
-            let link = if within.contains(Within::LINK) { outline.closest(run.element, Tag::A) } else { None };
-            if let Some((link, mark)) = link.and_then(|link| Some((link, self.footnotes.mark(link)?))) {
+            let link = if within.contains(Within::LINK) {
+                outline.closest(run.element, Tag::A)
+            } else {
+                None
+            };
+            if let Some((link, mark)) =
+                link.and_then(|link| Some((link, self.footnotes.mark(link)?)))
+            {
                 self.close(&mut open, 0);
                 self.text += &mark;
                 at = outline.elements[link].runs.end.max(at + 1);
                 continue;
             }
             let is_first = self.text.len() == start;
-            if self.is_left_out(at, &runs, link) || (is_footnote && self.is_backlink(run, link, is_first)) {
+            if self.is_left_out(at, &runs, link)
+                || (is_footnote && self.is_backlink(run, link, is_first))
+            {
                 at += 1;
                 continue;
             }
             let wanted = self.styles(within, link);
-            let shared = open.iter().zip(&wanted).take_while(|(open, wanted)| open.0 == **wanted).count();
+            let shared =
+                open.iter().zip(&wanted).take_while(|(open, wanted)| open.0 == **wanted).count();
             self.close(&mut open, shared);
             match std::mem::replace(&mut gap, Gap::None) {
                 Gap::None => {}
                 _ if is_first => {}
-                Gap::Cells(count) if !self.is_markdown => self.text.extend(std::iter::repeat_n('\t', count.into())),
+                Gap::Cells(count) if !self.is_markdown => {
+                    self.text.extend(std::iter::repeat_n('\t', count.into()))
+                }
                 _ => self.text.push(' '),
             }
             for &style in &wanted[shared..] {
@@ -67,13 +78,18 @@ impl Writer<'_> {
         let outline = self.outline;
         let (run, line) = (&outline.runs[at], &outline.lines[outline.line_of(at)]);
         let within = outline.within(run);
-        let is_permalink = link.is_some() && matches!(&*run.text, "¶" | "§" | "#" | "🔗" | "⚓" | "\u{200B}");
+        let is_permalink =
+            link.is_some() && matches!(&*run.text, "¶" | "§" | "#" | "🔗" | "⚓" | "\u{200B}");
         let is_muted = || {
             let marks = outline.lineage(run.element).take_while(|&at| at > line.block);
             let marks = marks.fold(Marks::empty(), |marks, at| marks | outline.elements[at].marks);
             // A button in a sentence is a word of it, and a line that is all hidden was chosen as a whole.
-            let is_in_sentence = marks.contains(Marks::CONTROL) && at > runs.start && at + 1 < runs.end && line.is_prose();
-            let is_chosen = line.within.contains(Within::MUTED) && !marks.intersects(Marks::SCREEN_READER | Marks::PERMALINK);
+            let is_in_sentence = marks.contains(Marks::CONTROL)
+                && at > runs.start
+                && at + 1 < runs.end
+                && line.is_prose();
+            let is_chosen = line.within.contains(Within::MUTED)
+                && !marks.intersects(Marks::SCREEN_READER | Marks::PERMALINK);
             !is_in_sentence && !is_chosen
         };
         run.text.is_empty()
@@ -85,7 +101,8 @@ impl Writer<'_> {
     /// Whether a run of a footnote is its number, or leads back to its mark.
     fn is_backlink(&self, run: &Run<'_>, link: Option<usize>, is_first: bool) -> bool {
         let href = link.and_then(|link| self.outline.raw(&self.outline.elements[link], Attr::Href));
-        let is_label = is_first && run.counts.weight <= 5 && !run.text.chars().any(char::is_alphabetic);
+        let is_label =
+            is_first && run.counts.weight <= 5 && !run.text.chars().any(char::is_alphabetic);
         let leads_back = href.is_some_and(|href| href.contains('#')) && run.counts.weight <= 5;
         match self.is_markdown {
             true => is_label || leads_back,
@@ -101,7 +118,8 @@ impl Writer<'_> {
         if !within.contains(Within::CODE) {
             styles.extend(link.map(Style::Link));
         }
-        for (flag, marker) in [(Within::STRUCK, "~~"), (Within::BOLD, "**"), (Within::ITALIC, "*")] {
+        for (flag, marker) in [(Within::STRUCK, "~~"), (Within::BOLD, "**"), (Within::ITALIC, "*")]
+        {
             if within.contains(flag) && !within.intersects(Within::HEADING | Within::CODE) {
                 styles.push(Style::Emphasis(marker));
             }
@@ -147,7 +165,8 @@ impl Writer<'_> {
     fn run(&mut self, run: &Run<'_>, within: Within, is_first: bool) {
         let follows_word = run.gap_before == Gap::None && !is_first;
         if within.intersects(Within::SUPERSCRIPT | Within::SUBSCRIPT)
-            && let Some(script) = script(&run.text, within.contains(Within::SUPERSCRIPT), follows_word)
+            && let Some(script) =
+                script(&run.text, within.contains(Within::SUPERSCRIPT), follows_word)
         {
             return self.text.push_str(&script);
         }
@@ -158,43 +177,71 @@ impl Writer<'_> {
         if within.contains(Within::FORMULA) || has_tex(&text) {
             let text = match within.contains(Within::FORMULA) {
                 true => text,
-                false => text.replace("\\(", "$").replace("\\)", "$").replace("\\[", "$$").replace("\\]", "$$"),
+                false => text
+                    .replace("\\(", "$")
+                    .replace("\\)", "$")
+                    .replace("\\[", "$$")
+                    .replace("\\]", "$$"),
             };
             // TeX ignores the space, and Markdown then sees no tag.
             return self.text.push_str(&text.replace("< ", "<").replace('<', "< "));
         }
-        push_escaped(&mut self.text, &text, is_first && !within.intersects(Within::HEADING | Within::BOLD));
+        push_escaped(
+            &mut self.text,
+            &text,
+            is_first && !within.intersects(Within::HEADING | Within::BOLD),
+        );
     }
 }
 
 /// Whether a text has TeX that a script would typeset.
 fn has_tex(text: &str) -> bool {
-    let is_between = |open: &str, close: &str| text.split_once(open).is_some_and(|(_, rest)| rest.contains(close));
-    is_between("\\(", "\\)") || is_between("\\[", "\\]") || (is_between("$", "$") && text.contains(['\\', '^', '_']))
+    let is_between = |open: &str, close: &str| {
+        text.split_once(open).is_some_and(|(_, rest)| rest.contains(close))
+    };
+    is_between("\\(", "\\)")
+        || is_between("\\[", "\\]")
+        || (is_between("$", "$") && text.contains(['\\', '^', '_']))
 }
 
 /// An exponent or an index, written so that it does not run into the number or word before it.
 fn script(text: &str, is_above: bool, follows_word: bool) -> Option<String> {
     const PLAIN: &str = "0123456789+-−=()";
-    let forms = if is_above { "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾" } else { "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎" };
-    let form_of = |c: char| PLAIN.chars().zip(forms.chars()).find(|pair| pair.0 == c).map(|pair| pair.1);
+    let forms = if is_above {
+        "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾"
+    } else {
+        "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎"
+    };
+    let form_of =
+        |c: char| PLAIN.chars().zip(forms.chars()).find(|pair| pair.0 == c).map(|pair| pair.1);
     if let Some(script) = text.chars().map(form_of).collect() {
         return Some(script);
     }
-    let is_suffix = matches!(text, "st" | "nd" | "rd" | "th" | "e" | "er" | "re" | "ème" | "o" | "a" | "TM" | "SM");
-    let is_term = text.len() <= 12 && text.chars().all(|c| c.is_alphanumeric() || "+-−/.,".contains(c));
-    if !follows_word || !is_term || (is_above && is_suffix) || !text.contains(char::is_alphanumeric) {
+    let is_suffix = matches!(
+        text,
+        "st" | "nd" | "rd" | "th" | "e" | "er" | "re" | "ème" | "o" | "a" | "TM" | "SM"
+    );
+    let is_term =
+        text.len() <= 12 && text.chars().all(|c| c.is_alphanumeric() || "+-−/.,".contains(c));
+    if !follows_word || !is_term || (is_above && is_suffix) || !text.contains(char::is_alphanumeric)
+    {
         return None;
     }
     let sign = if is_above { '^' } else { '_' };
-    Some(if text.chars().all(char::is_alphanumeric) { format!("{sign}{text}") } else { format!("{sign}({text})") })
+    Some(if text.chars().all(char::is_alphanumeric) {
+        format!("{sign}{text}")
+    } else {
+        format!("{sign}({text})")
+    })
 }
 
 /// Appends text so that Markdown reads none of it as markup.
 fn push_escaped(out: &mut String, text: &str, starts_line: bool) {
     let bytes = text.as_bytes();
     let digits = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let is_wordlike = |at: usize| bytes.get(at).is_some_and(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
+    let is_wordlike = |at: usize| {
+        bytes.get(at).is_some_and(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
+    };
     for (at, c) in text.char_indices() {
         let ends_word = bytes.get(at + 1).is_none_or(|&next| next == b' ' || char::from(next) == c);
         let is_markup = match c {
@@ -202,7 +249,13 @@ fn push_escaped(out: &mut String, text: &str, starts_line: bool) {
             '_' => !is_wordlike(at.wrapping_sub(1)) || !is_wordlike(at + 1),
             '<' => bytes.get(at + 1) != Some(&b' '),
             '~' => bytes.get(at + 1) == Some(&b'~'),
-            '&' => bytes[at + 1..].iter().take(10).find(|byte| !byte.is_ascii_alphanumeric() && **byte != b'#') == Some(&b';'),
+            '&' => {
+                bytes[at + 1..]
+                    .iter()
+                    .take(10)
+                    .find(|byte| !byte.is_ascii_alphanumeric() && **byte != b'#')
+                    == Some(&b';')
+            }
             '>' => starts_line && at == 0,
             '#' | '-' | '+' | '=' => starts_line && at == 0 && ends_word,
             '.' | ')' => starts_line && at == digits && digits > 0 && ends_word,

@@ -86,11 +86,14 @@ impl Writer<'_> {
     fn begin_line(&mut self, at: usize, follows_break: bool) -> (usize, String) {
         let elements = &self.outline.elements;
         let containers = self.containers_of(at);
-        let shared = self.containers.iter().zip(&containers).take_while(|(old, new)| old.0 == **new).count();
+        let shared =
+            self.containers.iter().zip(&containers).take_while(|(old, new)| old.0 == **new).count();
         let is_item = |at: &usize| elements[*at].tag == Tag::Li;
         let continues_list = containers.get(shared).is_some_and(is_item)
             && (containers[..shared].iter().any(is_item)
-                || self.containers.get(shared).is_some_and(|old| elements[old.0].parent == elements[containers[shared]].parent));
+                || self.containers.get(shared).is_some_and(|old| {
+                    elements[old.0].parent == elements[containers[shared]].parent
+                }));
         self.containers.truncate(shared);
         let mut indent = String::new();
         for &(container, width) in self.containers.iter().filter(|_| self.is_markdown) {
@@ -127,7 +130,8 @@ impl Writer<'_> {
         }
         let nested = self.outline.lineage(self.outline.lines[at].element);
         let nested = nested.take_while(|&at| elements[at].within.contains(Within::NESTED));
-        let mut containers: Vec<usize> = nested.filter(|&at| matches!(elements[at].tag, Tag::Li | Tag::Blockquote)).collect();
+        let mut containers: Vec<usize> =
+            nested.filter(|&at| matches!(elements[at].tag, Tag::Li | Tag::Blockquote)).collect();
         containers.reverse();
         containers.truncate(MAX_NESTING);
         containers
@@ -141,8 +145,10 @@ impl Writer<'_> {
             return String::new();
         }
         if element.tag == Tag::Li && list.tag == Tag::Ol {
-            let start = || self.outline.raw(list, Attr::Start).and_then(|start| start.parse::<i32>().ok());
-            let next = self.numbers.entry(element.parent).or_insert_with(|| start().unwrap_or(1).into());
+            let start =
+                || self.outline.raw(list, Attr::Start).and_then(|start| start.parse::<i32>().ok());
+            let next =
+                self.numbers.entry(element.parent).or_insert_with(|| start().unwrap_or(1).into());
             *next += 1;
             return format!("{}. ", *next - 1);
         }
@@ -166,7 +172,8 @@ impl Writer<'_> {
         if line.within.contains(Within::PREFORMATTED) {
             return self.code(line, indent);
         }
-        if let Some(heading) = sections::heading_of(self.outline, line).filter(|_| self.is_markdown) {
+        if let Some(heading) = sections::heading_of(self.outline, line).filter(|_| self.is_markdown)
+        {
             let level = self.outline.elements[heading].tag.heading_level().unwrap_or(1);
             self.text += &"###### "[6 - usize::from(level)..];
         }

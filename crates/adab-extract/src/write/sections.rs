@@ -16,7 +16,8 @@ pub(super) fn starting_at(outline: &Outline<'_>, at: usize, start: usize) -> Opt
         Tag::Dt => Section::TERM,
         tag => tag.heading_level()?,
     };
-    let anchor = anchor_near(outline, element, level).filter(|anchor| anchor.len() <= MAX_ANCHOR_BYTES);
+    let anchor =
+        anchor_near(outline, element, level).filter(|anchor| anchor.len() <= MAX_ANCHOR_BYTES);
     if outline.lines_of(element).start != at || (level == Section::TERM && anchor.is_none()) {
         return None;
     }
@@ -48,11 +49,18 @@ fn anchor_near<'a>(outline: &Outline<'a>, heading: usize, level: u8) -> Option<&
     let line = outline.lines_of(heading).start;
     let is_opened = |&at: &usize| {
         let (element, first) = (&elements[at], outline.lines_of(at).start);
-        let is_the_page = matches!(element.tag, Tag::Body | Tag::Html) || element.marks.contains(Marks::MAIN);
+        let is_the_page =
+            matches!(element.tag, Tag::Body | Tag::Html) || element.marks.contains(Marks::MAIN);
         // An item of a reference may have a link to its source before its heading.
-        !is_the_page && (first == line || (first + 1 == line && element.tag == Tag::Section && !outline.lines[first].is_heading()))
+        !is_the_page
+            && (first == line
+                || (first + 1 == line
+                    && element.tag == Tag::Section
+                    && !outline.lines[first].is_heading()))
     };
     let opened = outline.lineage(heading).skip(1).take(2).take_while(is_opened).find_map(anchor);
-    let is_just_before = |&at: &usize| elements[at].runs == (elements[heading].runs.start..elements[heading].runs.start);
+    let is_just_before = |&at: &usize| {
+        elements[at].runs == (elements[heading].runs.start..elements[heading].runs.start)
+    };
     opened.or_else(|| (0..heading).rev().take(2).take_while(is_just_before).find_map(anchor))
 }

@@ -51,7 +51,8 @@ impl Writer<'_> {
         let outline = self.outline;
         let lines = &kept[outline.lines_of(table)];
         let is_whole = lines.iter().filter(|&&kept| kept).count() * 2 >= lines.len();
-        let rows = (table..outline.elements[table].end).filter(|&at| outline.elements[at].tag == Tag::Tr);
+        let rows =
+            (table..outline.elements[table].end).filter(|&at| outline.elements[at].tag == Tag::Tr);
         let rows = rows.filter(|&row| is_whole || kept[outline.lines_of(row)].contains(&true));
         // For each column, how many more rows a cell above reaches into.
         let mut spanned = [0usize; MAX_COLUMNS];
@@ -61,7 +62,8 @@ impl Writer<'_> {
             let cells = self.cells(row, &mut spanned);
             width = width.max(cells.len());
             if cells.iter().any(|cell| !cell.is_empty()) {
-                written.push((cells.join(if self.is_markdown { " | " } else { "\t" }), cells.len()));
+                written
+                    .push((cells.join(if self.is_markdown { " | " } else { "\t" }), cells.len()));
             }
         }
         for (at, (row, count)) in written.iter().enumerate() {
@@ -75,7 +77,13 @@ impl Writer<'_> {
             self.text.extend(["| ", row, " |"]);
             // The first row sets the number of columns, and the others may be shorter.
             if at == 0 {
-                self.text.extend([&*" |".repeat(width - count), "\n", indent, "|", &" --- |".repeat(width)]);
+                self.text.extend([
+                    &*" |".repeat(width - count),
+                    "\n",
+                    indent,
+                    "|",
+                    &" --- |".repeat(width),
+                ]);
             }
         }
         !written.is_empty()
@@ -85,17 +93,23 @@ impl Writer<'_> {
     fn cells(&mut self, row: usize, spanned: &mut [usize; MAX_COLUMNS]) -> Vec<String> {
         let outline = self.outline;
         let mut cells: Vec<String> = Vec::new();
-        for cell in outline.children(row).map(|at| &outline.elements[at]).filter(|it| it.tag.is_cell()) {
+        for cell in
+            outline.children(row).map(|at| &outline.elements[at]).filter(|it| it.tag.is_cell())
+        {
             while spanned.get(cells.len()).is_some_and(|&rows| rows > 0) {
                 cells.push(String::new());
             }
-            let span = |attribute| outline.raw(cell, attribute).and_then(|span| span.parse().ok()).unwrap_or(1usize);
+            let span = |attribute| {
+                outline.raw(cell, attribute).and_then(|span| span.parse().ok()).unwrap_or(1usize)
+            };
             let first = cells.len();
             let start = self.text.len();
             self.inline(cell.runs.clone(), false);
             let text = self.text.split_off(start);
             cells.push(if self.is_markdown { text.replace('|', "\\|") } else { text });
-            for (column, rows) in spanned.iter_mut().enumerate().skip(first).take(span(Attr::Colspan).min(12)) {
+            for (column, rows) in
+                spanned.iter_mut().enumerate().skip(first).take(span(Attr::Colspan).min(12))
+            {
                 *rows = span(Attr::Rowspan);
                 cells.resize(column + 1, String::new());
             }

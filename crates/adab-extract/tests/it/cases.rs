@@ -10,7 +10,10 @@ const ENDING: &str = "<p>Bicycles travel free of charge, but carts and motor car
     When fog closes the channel, a bell is rung at the pier and the notice board is changed.</p>";
 
 fn text(body: &str) -> String {
-    extract(&format!("<title>Ferry notes</title><nav><a href=/>Home</a> <a href=/news>News</a></nav>{body}")).text
+    extract(&format!(
+        "<title>Ferry notes</title><nav><a href=/>Home</a> <a href=/news>News</a></nav>{body}"
+    ))
+    .text
 }
 
 fn article(inside: &str) -> String {
@@ -20,8 +23,14 @@ fn article(inside: &str) -> String {
 #[test]
 fn what_stands_between_an_article_s_paragraphs_is_kept() {
     for (inside, expected) in [
-        ("<div role=tabpanel><p>On Linux, wait.</div><div role=tabpanel hidden><p>On Windows, restart.</div>", "On Linux, wait.\nOn Windows, restart."),
-        ("<table><tr><td class=linenos><pre>101\n102</pre><td><pre>let a = 1;\n<span class=comment>// more</span></pre></table>", "built.\nlet a = 1;\n// more"),
+        (
+            "<div role=tabpanel><p>On Linux, wait.</div><div role=tabpanel hidden><p>On Windows, restart.</div>",
+            "On Linux, wait.\nOn Windows, restart.",
+        ),
+        (
+            "<table><tr><td class=linenos><pre>101\n102</pre><td><pre>let a = 1;\n<span class=comment>// more</span></pre></table>",
+            "built.\nlet a = 1;\n// more",
+        ),
         ("<table><tr><td>Drift<td><math alttext='10^{-3}'></math></table>", "Drift\t$10^{-3}$"),
         ("<details><summary>Dogs?</summary><p>They ride free.</details>", "Dogs?\nThey ride free."),
     ] {
@@ -41,11 +50,24 @@ fn streamed_content_is_read() {
 
 #[test]
 fn long_dialogs_and_readers_comments_stay_out() {
-    let clause = |n| format!("<p>UNWANTED {n}: by using this service you agree that we and our partners may keep and study data about your device.</p>");
+    let clause = |n| {
+        format!(
+            "<p>UNWANTED {n}: by using this service you agree that we and our partners may keep and study data about your device.</p>"
+        )
+    };
     let clauses: String = (0..12).map(clause).collect();
-    let comments: String = (0..4).map(|n| format!("<details class=CommentBox open><summary>reader{n}</summary>{}</details>", clause(n))).collect();
+    let comments: String = (0..4)
+        .map(|n| {
+            format!(
+                "<details class=CommentBox open><summary>reader{n}</summary>{}</details>",
+                clause(n)
+            )
+        })
+        .collect();
     for body in [
-        format!("<main><h1>Ferry notes</h1>{OPENING}</main><footer><div role=dialog>{clauses}</div></footer>"),
+        format!(
+            "<main><h1>Ferry notes</h1>{OPENING}</main><footer><div role=dialog>{clauses}</div></footer>"
+        ),
         format!("{}{comments}", article("")),
         format!("<a class=mw-jump-link href=#top>UNWANTED</a>{}", article("")),
     ] {
@@ -58,17 +80,23 @@ fn long_dialogs_and_readers_comments_stay_out() {
 fn the_replies_of_a_thread_are_its_text() {
     let post = |(n, text): (usize, &&str)| {
         let mark = if n > 0 { "itemprop=comment" } else { "" };
-        format!("<div class='topic-body crawler-post' {mark}><span>member{n}</span><div class=post itemprop=text>{text}</div></div>")
+        format!(
+            "<div class='topic-body crawler-post' {mark}><span>member{n}</span><div class=post itemprop=text>{text}</div></div>"
+        )
     };
     let posts: String = [OPENING, MIDDLE, ENDING].iter().enumerate().map(post).collect();
     let text = text(&format!("<div role=main><h1>Which boat?</h1>{posts}</div>"));
-    assert!(["The ferry", "In winter", "Bicycles"].iter().all(|words| text.contains(words)), "{text}");
+    assert!(
+        ["The ferry", "In winter", "Bicycles"].iter().all(|words| text.contains(words)),
+        "{text}"
+    );
 }
 
 #[test]
 #[ignore = "needs ../shared"]
 fn the_reference_cases_give_what_they_should() {
-    let cases = std::fs::read_to_string(adab_testkit::shared("reference/page-cases.jsonl")).unwrap();
+    let cases =
+        std::fs::read_to_string(adab_testkit::shared("reference/page-cases.jsonl")).unwrap();
     let mut checked = 0;
     for case in cases.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()) {
         if !["text", "license", "language"].contains(&case["kind"].as_str().unwrap()) {
@@ -82,7 +110,9 @@ fn the_reference_cases_give_what_they_should() {
             let holds = match claim.split(' ').collect::<Vec<_>>()[..] {
                 ["has", ..] => quoted.all(|words| page.text.contains(words)),
                 ["lacks", ..] => !quoted.any(|words| page.text.contains(words)),
-                ["license", "is", name] => page.license.as_ref().map_or("None", |it| it.as_str()) == name,
+                ["license", "is", name] => {
+                    page.license.as_ref().map_or("None", |it| it.as_str()) == name
+                }
                 ["language", "is", tag] => language == Some(tag),
                 _ => page.text.contains("The speed is $v=d/t$ on") || page.text.contains("10^{-3}"),
             };

@@ -67,7 +67,8 @@ fn a_language_that_cannot_be_told_is_the_declared_one_or_none() {
 
 #[test]
 fn the_score_is_the_share_of_the_text_in_the_language() {
-    let german = "Der Fluss stieg die ganze Nacht, und am Morgen standen die unteren Felder unter Wasser.";
+    let german =
+        "Der Fluss stieg die ganze Nacht, und am Morgen standen die unteren Felder unter Wasser.";
     let score = |text: &str| adab_extract::detect_language(text, Some("en")).unwrap().score;
     assert_eq!(score(PROSE), 1.0);
     assert!((0.7..0.8).contains(&score(&[PROSE, PROSE, german, PROSE].join("\n"))));

@@ -100,7 +100,10 @@ fn a_notice_or_a_badge_counts_without_rel_if_it_speaks_of_the_page() {
         ("<meta name=DC.Rights content='Open access (BY).'>", true),
         ("<footer>Theme by Amal, licensed under <a rel=license href=BY>CC</a></footer>", false),
         ("<footer>القالب مرخص بموجب <a href=BY>رخصة المشاع الإبداعي</a></footer>", false),
-        ("<p>Many museums now publish their catalogues under <a href=BY>an open licence</a>, we hear.", false),
+        (
+            "<p>Many museums now publish their catalogues under <a href=BY>an open licence</a>, we hear.",
+            false,
+        ),
     ] {
         let expected = is_licensed.then_some("CC-BY-4.0");
         assert_eq!(license(&format!("<p>{PROSE}</p>{html}")).as_deref(), expected, "{html}");
@@ -118,14 +121,16 @@ fn a_stricter_statement_in_the_article_outweighs_the_footer() {
         ("Photo: Amal, all rights reserved.", Some("CC-BY-4.0")),
         ("بعض الحقوق محفوظة", Some("CC-BY-4.0")),
     ] {
-        let html = format!("<p>{PROSE}<p>{notice}</p><footer><a rel=license href=BY>CC</a></footer>");
+        let html =
+            format!("<p>{PROSE}<p>{notice}</p><footer><a rel=license href=BY>CC</a></footer>");
         assert_eq!(license(&html).as_deref(), expected, "{notice}");
     }
 }
 
 #[test]
 fn a_ported_licence_has_the_family_of_its_original() {
-    for written in ["CC-BY-3.0", "cc-by-3.0-de", "https://creativecommons.org/licenses/by/3.0/eg/"] {
+    for written in ["CC-BY-3.0", "cc-by-3.0-de", "https://creativecommons.org/licenses/by/3.0/eg/"]
+    {
         assert_eq!(adab_extract::License::parse(written).unwrap().family().unwrap(), "CC-BY-3.0");
     }
 }

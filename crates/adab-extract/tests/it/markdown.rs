@@ -3,7 +3,11 @@
 use adab_extract::{Extract, Options, TextFormat, extract_with};
 
 fn whole(html: &str, format: TextFormat) -> Extract {
-    extract_with(html, "https://site.test/a/b", &Options { format, whole_body: true, ..Options::default() })
+    extract_with(
+        html,
+        "https://site.test/a/b",
+        &Options { format, whole_body: true, ..Options::default() },
+    )
 }
 
 /// Each case is the markup, its plain text and its Markdown.
@@ -17,22 +21,38 @@ fn check(cases: &[(&str, &str, &str)]) {
 #[test]
 fn headings_lists_and_quotations_keep_their_structure() {
     check(&[
-        ("<h2>Tea <a href=#tea>¶</a></h2><p>One<br>two<p>Three", "Tea\nOne\ntwo\nThree", "## Tea\n\nOne  \ntwo\n\nThree"),
+        (
+            "<h2>Tea <a href=#tea>¶</a></h2><p>One<br>two<p>Three",
+            "Tea\nOne\ntwo\nThree",
+            "## Tea\n\nOne  \ntwo\n\nThree",
+        ),
         (
             "<ol start=9><li>Boil<ul><li>water<li>milk</ul><li><p>Pour<p>Wait</ol><ul><li>Drink</ul>",
             "9. Boil\nwater\nmilk\n10. Pour\nWait\nDrink",
             "9. Boil\n   - water\n   - milk\n10. Pour\n\n    Wait\n\n- Drink",
         ),
-        ("<blockquote><p>One<blockquote>Two</blockquote></blockquote>Three", "One\nTwo\nThree", "> One\n>\n> > Two\n\nThree"),
+        (
+            "<blockquote><p>One<blockquote>Two</blockquote></blockquote>Three",
+            "One\nTwo\nThree",
+            "> One\n>\n> > Two\n\nThree",
+        ),
     ]);
 }
 
 #[test]
 fn emphasis_and_links_are_marked_and_text_is_never_taken_for_markup() {
     check(&[
-        ("<b>a <i>b</i></b> <a href='c(1)'>d</a> <code>x`y</code>", "a b d x`y", "**a *b*** [d](https://site.test/a/c%281%29) `` x`y ``"),
+        (
+            "<b>a <i>b</i></b> <a href='c(1)'>d</a> <code>x`y</code>",
+            "a b d x`y",
+            "**a *b*** [d](https://site.test/a/c%281%29) `` x`y ``",
+        ),
         ("<a href=javascript:go()>Go</a>", "Go", "Go"),
-        ("<p># 2*3 &lt;script> [a](b) snake_case<p>1. Go", "# 2*3 <script> [a](b) snake_case\n1. Go", "\\# 2\\*3 \\<script> \\[a\\](b) snake_case\n\n1\\. Go"),
+        (
+            "<p># 2*3 &lt;script> [a](b) snake_case<p>1. Go",
+            "# 2*3 <script> [a](b) snake_case\n1. Go",
+            "\\# 2\\*3 \\<script> \\[a\\](b) snake_case\n\n1\\. Go",
+        ),
         ("Now <del>100</del> 80", "Now 80", "Now ~~100~~ 80"),
     ]);
 }
@@ -45,16 +65,32 @@ fn tables_of_data_have_a_row_to_a_line_and_others_are_paragraphs() {
             "Key\tValue\na|b\t1\t2\n\t3\t4",
             "| Key | Value |  |\n| --- | --- | --- |\n| a\\|b | 1 | 2 |\n|  | 3 | 4 |",
         ),
-        ("<table><tr><td><h1>Title</h1><p>Text<td>Side<tr><td>Foot</table>", "Title\nText\nSide\nFoot", "# Title\n\nText\n\nSide\n\nFoot"),
+        (
+            "<table><tr><td><h1>Title</h1><p>Text<td>Side<tr><td>Foot</table>",
+            "Title\nText\nSide\nFoot",
+            "# Title\n\nText\n\nSide\n\nFoot",
+        ),
     ]);
 }
 
 #[test]
 fn code_keeps_its_layout_and_loses_its_line_numbers() {
     check(&[
-        ("<pre><code class=language-rust>a(1);\n  b();\n</code><button>Copy</button></pre>", "a(1);\n  b();", "```rust\na(1);\n  b();\n```"),
-        ("<pre class=line-numbers><span class=ln>1</span>a = <b>1</b>\n<span style='user-select: none'>2</span>```</pre>", "a = 1\n```", "````\na = 1\n```\n````"),
-        ("<div class=highlight-c><table><tr><td class=linenos><pre>1\n2</pre><td><pre><div>a</div><div>b</div></pre></table></div>", "a\nb", "```c\na\nb\n```"),
+        (
+            "<pre><code class=language-rust>a(1);\n  b();\n</code><button>Copy</button></pre>",
+            "a(1);\n  b();",
+            "```rust\na(1);\n  b();\n```",
+        ),
+        (
+            "<pre class=line-numbers><span class=ln>1</span>a = <b>1</b>\n<span style='user-select: none'>2</span>```</pre>",
+            "a = 1\n```",
+            "````\na = 1\n```\n````",
+        ),
+        (
+            "<div class=highlight-c><table><tr><td class=linenos><pre>1\n2</pre><td><pre><div>a</div><div>b</div></pre></table></div>",
+            "a\nb",
+            "```c\na\nb\n```",
+        ),
         ("<ul><li>Run<pre>a<br>b</pre></ul>", "Run\na\nb", "- Run\n\n  ```\n  a\n  b\n  ```"),
     ]);
 }
@@ -62,15 +98,28 @@ fn code_keeps_its_layout_and_loses_its_line_numbers() {
 #[test]
 fn exponents_and_formulas_keep_their_meaning() {
     let same = |html, text| check(&[(html, text, text)]);
-    same("10<sup>-3</sup> H<sub>2</sub>O 2<sup>n</sup> 2<sup>n+1</sup> 1<sup>st</sup>", "10⁻³ H₂O 2^n 2^(n+1) 1st");
-    same("So <math><mfrac><mi>a</mi><msup><mi>b</mi><mn>2</mn></msup></mfrac></math>.", "So $\\frac{a}{b^{2}}$.");
+    same(
+        "10<sup>-3</sup> H<sub>2</sub>O 2<sup>n</sup> 2<sup>n+1</sup> 1<sup>st</sup>",
+        "10⁻³ H₂O 2^n 2^(n+1) 1st",
+    );
+    same(
+        "So <math><mfrac><mi>a</mi><msup><mi>b</mi><mn>2</mn></msup></mfrac></math>.",
+        "So $\\frac{a}{b^{2}}$.",
+    );
     same(
         "So <span class=katex><span class=katex-mathml><math><semantics><mi>x</mi><annotation>\\chi</annotation></semantics></math></span><span class=katex-html>x</span></span>.",
         "So $\\chi$.",
     );
-    same("So <span hidden><math alttext='{\\displaystyle v}'></math></span><img class=mwe-math-fallback-image-inline alt=v>.", "So $v$.");
+    same(
+        "So <span hidden><math alttext='{\\displaystyle v}'></math></span><img class=mwe-math-fallback-image-inline alt=v>.",
+        "So $v$.",
+    );
     same("So <img alt='\\alpha'> <script type=math/tex>x_1</script>.", "So $\\alpha$ $x_1$.");
-    check(&[("So<math display=block alttext=x></math>it is", "So\n$$x$$\nit is", "So\n\n$$x$$\n\nit is")]);
+    check(&[(
+        "So<math display=block alttext=x></math>it is",
+        "So\n$$x$$\nit is",
+        "So\n\n$$x$$\n\nit is",
+    )]);
 }
 
 #[test]
@@ -87,8 +136,17 @@ fn sections_have_their_anchors_and_their_bytes() {
     let html = "<p>Intro<section id=one><h1>One</h1><p>أ</section><a name=two></a><h2>Two</h2><dl><dt id=f>f()<dd>Does<dt>plain</dl><h3>Three</h3>";
     for (format, two) in [(TextFormat::Plain, "Two\n"), (TextFormat::Markdown, "## Two\n\n")] {
         let page = whole(html, format);
-        let found: Vec<_> = page.sections.iter().map(|it| (&*it.heading, it.anchor.as_deref(), it.level)).collect();
-        assert_eq!(found, [("One", Some("one"), 1), ("Two", Some("two"), 2), ("f()", Some("f"), 7), ("Three", None, 3)]);
+        let found: Vec<_> =
+            page.sections.iter().map(|it| (&*it.heading, it.anchor.as_deref(), it.level)).collect();
+        assert_eq!(
+            found,
+            [
+                ("One", Some("one"), 1),
+                ("Two", Some("two"), 2),
+                ("f()", Some("f"), 7),
+                ("Three", None, 3)
+            ]
+        );
         assert_eq!(&page.text[page.sections[1].range.clone()], two);
         assert_eq!(page.sections[3].range.end, page.text.len());
     }
@@ -96,7 +154,10 @@ fn sections_have_their_anchors_and_their_bytes() {
 
 #[test]
 fn slotted_text_stands_where_its_slot_is() {
-    let shadow = "<p>Before <slot></slot>, <slot name=a>unseen</slot>, <slot name=b>own</slot> after</p>";
-    let html = format!("<x-a><template shadowrootmode=open>{shadow}</template><i slot=a>named</i>plain</x-a>");
+    let shadow =
+        "<p>Before <slot></slot>, <slot name=a>unseen</slot>, <slot name=b>own</slot> after</p>";
+    let html = format!(
+        "<x-a><template shadowrootmode=open>{shadow}</template><i slot=a>named</i>plain</x-a>"
+    );
     assert_eq!(whole(&html, TextFormat::Plain).text, "Before plain, named, own after");
 }

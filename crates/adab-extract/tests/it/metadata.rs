@@ -48,7 +48,10 @@ fn links_are_absolute_and_carry_their_text() {
 #[test]
 fn a_title_loses_the_site_s_name_wherever_it_stands() {
     for (html, expected) in [
-        ("<title>Tea - a history - The Kettle</title><meta property=og:site_name content='The Kettle'>", "Tea - a history"),
+        (
+            "<title>Tea - a history - The Kettle</title><meta property=og:site_name content='The Kettle'>",
+            "Tea - a history",
+        ),
         ("<title>Site.test: » شاي</title><h1>شاي</h1>", "شاي"),
         ("<title>شاي – مدونة الإبريق</title><h1><a href=/>مدونة الإبريق</a></h1><h2>شاي</h2>", "شاي"),
         ("<title>Site | Tea</title>", "Tea"),
@@ -63,11 +66,23 @@ fn the_author_and_the_day_come_from_the_metadata_or_the_byline() {
     let graph = r##"{"@graph":[{"@type":"Article","author":[{"@id":"#a"},"Badr"],"datePublished":"2024-05-31T23:00:00-05:00"},
         {"@id":"#a","@type":"Person","name":"Amal"}]}"##;
     for (markup, author, day) in [
-        (&*format!("<script type=application/ld+json>{graph}</script>"), Some("Amal; Badr"), Some("2024-05-31")),
+        (
+            &*format!("<script type=application/ld+json>{graph}</script>"),
+            Some("Amal; Badr"),
+            Some("2024-05-31"),
+        ),
         ("<p>By Amal Said | May 3rd, 2024", Some("Amal Said"), Some("2024-05-03")),
         ("<p>بقلم: أمل سعيد<p>٣ تشرين الأول/أكتوبر ٢٠٢٤", Some("أمل سعيد"), Some("2024-10-03")),
-        ("<p><a rel=author href=/a>amal</a> <time datetime=2024-05-03>Friday</time>", Some("amal"), Some("2024-05-03")),
-        ("<meta name=author content=a@site.test><p>03/04/2024<p>Updated 5 May 2024<p>By the river", None, None),
+        (
+            "<p><a rel=author href=/a>amal</a> <time datetime=2024-05-03>Friday</time>",
+            Some("amal"),
+            Some("2024-05-03"),
+        ),
+        (
+            "<meta name=author content=a@site.test><p>03/04/2024<p>Updated 5 May 2024<p>By the river",
+            None,
+            None,
+        ),
     ] {
         let page = extract(&format!("<h1>Flood</h1>{markup}<p>{PROSE}"));
         assert_eq!((page.author.as_deref(), page.published.as_deref()), (author, day), "{markup}");

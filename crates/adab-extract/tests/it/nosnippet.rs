@@ -107,7 +107,8 @@ fn an_unclosed_title_swallows_neither_the_text_nor_its_marks() {
 
 #[test]
 fn u8_a_part_that_is_marked_as_paid_is_withheld() {
-    let script = |part: &str| format!(r#"<script type=application/ld+json>{{"hasPart":{part},}}</script>"#);
+    let script =
+        |part: &str| format!(r#"<script type=application/ld+json>{{"hasPart":{part},}}</script>"#);
     let body = "<p>open</p><div class='a paid' id=rest data-paid><p>SECRET</div>";
     for statement in [
         script(r#"{"isAccessibleForFree":false,"cssSelector":".paid"}"#),
@@ -120,7 +121,9 @@ fn u8_a_part_that_is_marked_as_paid_is_withheld() {
         assert!(adab_extract::has_nosnippet(&html));
         assert_eq!(adab_extract::extract_rendered(body, &html, "https://a.example/").text, "open");
     }
-    let free = script(r#"[{"isAccessibleForFree":true,"cssSelector":".paid"},{"isAccessibleForFree":false,"cssSelector":".x"}]"#);
+    let free = script(
+        r#"[{"isAccessibleForFree":true,"cssSelector":".paid"},{"isAccessibleForFree":false,"cssSelector":".x"}]"#,
+    );
     assert!(extract(&format!("{free}{body}")).text.contains("SECRET"));
 }
 

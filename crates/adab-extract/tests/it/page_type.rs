@@ -7,7 +7,11 @@ fn type_at(path: &str, html: &str) -> PageType {
 }
 
 fn teasers(site: &str) -> String {
-    let teaser = |n| format!("<article><h2><a href={site}/post-{n}>Post number {n}</a></h2><p>{n} {PROSE}</p></article>");
+    let teaser = |n| {
+        format!(
+            "<article><h2><a href={site}/post-{n}>Post number {n}</a></h2><p>{n} {PROSE}</p></article>"
+        )
+    };
     format!("<main><h1>Floods</h1>{}</main>", (0..5).map(teaser).collect::<String>())
 }
 
@@ -23,7 +27,11 @@ fn listings_are_told_apart_by_their_classes_their_address_or_their_teasers() {
         ("/2024/05/", "", PageType::Archive),
         ("/news", "", PageType::Listing),
     ] {
-        assert_eq!(type_at(path, &format!("<body class='{body}'>{}", teasers(""))), expected, "{path} {body}");
+        assert_eq!(
+            type_at(path, &format!("<body class='{body}'>{}", teasers(""))),
+            expected,
+            "{path} {body}"
+        );
     }
 }
 
@@ -44,7 +52,10 @@ fn notices_in_place_of_a_page_are_recognised() {
         ("<title>Page not found | Site</title><p>Sorry.", PageType::NotFound),
         ("<title>Site</title><h1>الصفحة غير موجودة</h1><p>عذرا.", PageType::NotFound),
         ("<title>Missing sailor not found</title><p>The search goes on.", PageType::Other),
-        ("<h1>Minutes</h1><form class=post-password-form><p>Enter it.<input type=password></form>", PageType::Password),
+        (
+            "<h1>Minutes</h1><form class=post-password-form><p>Enter it.<input type=password></form>",
+            PageType::Password,
+        ),
     ] {
         assert_eq!(type_at("/x", html), expected, "{html}");
     }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use adab_extract::{Extract, License, Options, Source};
+use adab_extract::{Extract, License, LicenseSource, Options, Source};
 use adab_policy::sha256_hex;
 use bytes::Bytes;
 use http::HeaderMap;
@@ -21,7 +21,7 @@ const SNIFFED_BYTES: u64 = 4096;
 pub struct Reading {
     /// What it says, if it is in a format that has text.
     pub extract: Option<Extract>,
-    /// The licence that it states, or else the one in its `Link` header.
+    /// The licence that it states or that its `Link` header does, whichever is stricter.
     pub license: Option<License>,
     /// The response's headers. A download has none.
     pub headers: HeaderMap,
@@ -107,13 +107,28 @@ impl Reading {
         }
         let mut reading = Self::of(&source, options);
         let links = served.headers.get_all("link").iter().filter_map(|link| link.to_str().ok());
-        if reading.license.is_none() {
-            reading.license = adab_extract::license_in_link_header(links, &line.url);
+        if let Some(license) = adab_extract::license_in_link_header(links, &line.url) {
+            reading.add_header_license(license);
         }
-        if reading.extract.is_none() {
+        if reading.extract.is_none() || source.is_document() {
             reading.original = Some(Original::Media(served.body));
         }
         Ok(Some(Self { headers: served.headers, ..reading }))
+    }
+
+    /// The header's licence holds unless the page itself says something stricter.
+    fn add_header_license(&mut self, license: License) {
+        let is_reserved = self.extract.as_ref().is_some_and(|extract| extract.reserves_rights);
+        let is_stricter =
+            |own: &License| license.family().is_some() && license.strictness() > own.strictness();
+        if is_reserved || !self.license.as_ref().is_none_or(is_stricter) {
+            return;
+        }
+        if let Some(extract) = &mut self.extract {
+            extract.license = Some(license.clone());
+            extract.license_source = Some(LicenseSource::Header);
+        }
+        self.license = Some(license);
     }
 
     fn of_download(path: PathBuf, line: &Line, options: &Options<'_>) -> Result<Self, FolderError> {
