@@ -64,6 +64,6 @@ pub use frontier::Patterns;
 pub use options::{Database, NetworkOptions, Options, Resolve, Viewport, parse_dns_server};
 pub use progress::{LeftOut, Monitor, Progress, Transfer, Waiting};
 pub use startup::{Rebuilt, rebuild};
-pub use store::share_takedowns;
+pub use store::{forget_pages, share_takedowns};
 pub use summary::Summary;
 pub use url_list::UrlList;

@@ -19,8 +19,8 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::change::{Change, Fate, HostState, Record, SeedChunk, Settled, SharedState};
 pub(crate) use self::keys::{RecordKey, TaskKey};
-pub use self::postgres::share_takedowns;
 pub(crate) use self::postgres::{Joining, Lease, Postgres};
+pub use self::postgres::{forget_pages, share_takedowns};
 pub(crate) use self::records::{FileState, StoredAnswer};
 pub(crate) use self::sqlite::Sqlite;
 use self::task::TaskRow;

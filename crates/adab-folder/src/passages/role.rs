@@ -69,17 +69,11 @@ pub enum Role {
 impl Role {
     /// A page's role, by its URL and its markup.
     pub fn of(page: &Extract, url: &Url) -> Self {
-        let by_url = Self::of_url(url);
-        if by_url == Self::View {
-            Self::View
-        } else if page.page_type.is_listing() {
-            Self::Listing
-        } else if page.page_type == PageType::Article {
-            Self::Original
-        } else if headings_lead_elsewhere(page, url) {
-            Self::Listing
-        } else {
-            by_url
+        match Self::of_url(url) {
+            Self::Original if page.page_type.is_listing() || headings_lead_elsewhere(page, url) => {
+                Self::Listing
+            }
+            role => role,
         }
     }
 
@@ -123,8 +117,10 @@ fn is_listing(segments: &[&str], query: &[(String, String)]) -> bool {
     match segments {
         [] | ["index.php"] => query.iter().any(|(name, _)| LISTING_PARAMETERS.contains(&&**name)),
         [.., kind, _] if LISTING_SEGMENTS.contains(kind) => true,
-        [.., kind, _, "page", _] if LISTING_SEGMENTS.contains(kind) => true,
-        [year, month] => is_year(year) && month.len() == 2 && is_number(month),
+        [listing @ .., "page", _] if !listing.is_empty() => is_listing(listing, query),
+        [year, date @ ..] if is_year(year) => {
+            (1..=2).contains(&date.len()) && date.iter().all(|it| it.len() == 2 && is_number(it))
+        }
         _ => false,
     }
 }
@@ -144,7 +140,9 @@ fn headings_lead_elsewhere(page: &Extract, url: &Url) -> bool {
     // A menu may link to another page by the words of this one's headline.
     let is_own_headline = |text: &&str| page.title.as_deref() == Some(*text);
     let count = linked.iter().filter(|text| !is_own_headline(text)).count();
-    count > 0 && count * 2 >= headings.len()
+    // An article may end with one heading that leads to a related one.
+    let least = usize::from(page.page_type == PageType::Article) + headings.len();
+    count > 0 && count * 2 >= least
 }
 
 /// Whether a page is another, or lies below it.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use adab_bucket::{Bucket, TakedownLock};
-use adab_crawl::{Database, NetworkOptions, share_takedowns};
+use adab_crawl::{Database, NetworkOptions, forget_pages, share_takedowns};
 use adab_dataset::{Erased, Request, Takedown};
 use adab_folder::{Folder, Line, Output, Target};
 use adab_report::thousands;
@@ -124,6 +124,11 @@ pub(super) fn take_down(
     let unshared = database.and_then(|database| share(database, takedown.output()).err());
     let in_search = erase_from_search(crawl, takedown.output());
     let mut erased = takedown.finish().map_err(dataset_failure)?;
+    if let Some(database) = database.filter(|_| unshared.is_none()) {
+        let urls = [&erased.urls[..], &erased.copies].concat();
+        let forgotten = forget_pages(database, &NetworkOptions::default(), &urls);
+        erased.failures.extend(forgotten.err().map(|error| error.to_string()));
+    }
     erased.failures.extend(in_search.into_iter().chain(unshared.map(|error| error.to_string())));
     Ok(erased)
 }

@@ -124,6 +124,17 @@ pub fn share_takedowns(
         .map(drop)?)
 }
 
+/// Makes a fleet's database forget what it knows of these pages, their titles included (U12). It blocks.
+pub fn forget_pages(
+    database: &Database,
+    network: &NetworkOptions,
+    urls: &[String],
+) -> Result<(), Error> {
+    let forget = "UPDATE urls SET previous = NULL WHERE url IN (SELECT unnest($1::text[]))";
+    connect(database, tls::config(database, network)?, false)?.attempt(forget, &[&urls])?;
+    Ok(())
+}
+
 impl Postgres {
     /// Begins a session. Nobody else can join until [`Store::started`].
     pub(crate) fn join(
