@@ -48,6 +48,12 @@ def read_arguments() -> argparse.Namespace:
         "--most", type=int, default=1000, help="end a crawl after this many requests"
     )
 
+    crawl.add_argument(
+        "--rows",
+        action="store_true",
+        help="go on to published rows; needs datatrove, trafilatura and duckdb",
+    )
+
     run = commands.add_parser("run", help="run a command while the sites are served")
     run.add_argument("words", nargs="+", metavar="COMMAND")
 
@@ -119,6 +125,7 @@ def main() -> int:
             arguments.adab.resolve(),
             arguments.out,
             arguments.most,
+            arguments.rows,
         )
     return 0
 
