@@ -166,7 +166,7 @@ impl KnownLinks {
             let is_combined = filters().count() > 1 && (commutes || goes_on(DoubtKind::Filters));
             return is_combined.then(|| Doubt::new(DoubtKind::Filters, folder));
         }
-        if from.has_new_text || folder != first_folder(from.url) {
+        if from.has_new_text || url.query().is_some() || folder != first_folder(from.url) {
             return None;
         }
         let grows = parts.all.len() > from.parts.all.len()

@@ -16,8 +16,14 @@ const TRACKING_PREFIXES: &[&str] = &["utm_", "mtm_", "itm_"];
 const SORTING: &[&str] = &[
     "sort", "sortby", "sorting", "sortorder", "sortdir", "sortfield", "orderby", "ordering", "productlistorder",
 ];
-/// These sort only with a direction as their value: `order=Coleoptera` names beetles.
-const DIRECTIONS: &[&str] = &["order", "dir", "direction", "orderway", "productlistdir"];
+/// These sort only with a direction as their value.
+const DIRECTIONS: &[&str] = &["order", "o", "s", "dir", "direction", "orderway", "productlistdir"];
+/// `order` and `o` also sort with one of these, while `order=Coleoptera` names beetles.
+#[rustfmt::skip]
+const COLUMNS: &[&str] = &[
+    "name", "title", "date", "age", "size", "author", "owner", "price", "id", "type", "status",
+    "priority", "newest", "oldest", "latest", "popular", "rating", "votes", "views",
+];
 
 #[rustfmt::skip]
 const PAGING: &[&str] = &[
@@ -31,18 +37,21 @@ const DISPATCHERS: &[&str] = &["action", "act", "a", "do", "op", "cmd", "task", 
 #[rustfmt::skip]
 const ACTIONS: &[&str] = &[
     "edit", "editsource", "delete", "diff", "blobdiff", "commitdiff", "blame", "revisions", "print", "printable",
-    "printpage", "reply", "addtocart", "purge", "watch", "backlink", "blobplain",
+    "printpage", "reply", "addtocart", "purge", "backlink", "blobplain",
 ];
 /// Alone in a query these may name a site's own page, such as its history. Beside a page's name they are actions.
 #[rustfmt::skip]
 const ACTIONS_ON_A_PAGE: &[&str] = &[
-    "history", "raw", "quote", "share", "email", "vote", "compare", "subscribe", "patch", "snapshot", "rss", "atom",
+    "history", "raw", "share", "email", "vote", "compare", "subscribe", "patch", "snapshot", "rss", "atom",
 ];
 /// Parameters that are an action whatever their value.
 #[rustfmt::skip]
 const ACTION_NAMES: &[&str] = &[
-    "oldid", "diff", "replytocom", "replyto", "addtocart", "addtowishlist", "addtocompare", "removeitem", "likecomment",
+    "oldid", "replytocom", "replyto", "addtocart", "addtowishlist", "addtocompare", "removeitem", "likecomment",
 ];
+/// The scripts through which forums take or print posts.
+const ACTION_SCRIPTS: &[&str] =
+    &["posting.php", "newreply.php", "newthread.php", "editpost.php", "printthread.php"];
 /// Parameters that are an action when they are switched on. With another value they may name an item.
 const SWITCHES: &[&str] = &["print", "printable", "edit", "export", "share", "ical"];
 const SHARED_BY: &[&str] = &[
@@ -80,6 +89,8 @@ pub fn without_sorting(mut url: Url) -> Url {
         (SORTING.contains(&&*name) && !is_id)
             || (value.is_empty() && ["q", "search", "query"].contains(&&*name))
             || (DIRECTIONS.contains(&&*name) && ["asc", "desc"].contains(&&*plain(value)))
+            || (["order", "o"].contains(&&*name) && COLUMNS.contains(&&*plain(value)))
+            || (["asc", "desc"].contains(&&*name) && ["0", "1"].contains(&value))
     })
 }
 
@@ -115,6 +126,10 @@ pub(super) fn names_an_item(name: &str) -> bool {
 
 /// The part of a URL that makes it an action on a page, or an old version of one.
 pub(super) fn action_in(url: &Url) -> Option<String> {
+    let script = url.path().rsplit('/').next().unwrap_or_default();
+    if ACTION_SCRIPTS.contains(&script) {
+        return Some(script.to_owned());
+    }
     let has_subject = parameters(url).nth(1).is_some();
     let action = parameters(url).find(|&(name, value)| {
         let (name, value) = (plain(name), plain(value));
@@ -127,6 +142,11 @@ pub(super) fn action_in(url: &Url) -> Option<String> {
             ["", "yes", "true", "on", "pdf"].contains(&&*value)
                 || value == "1"
                 || SHARED_BY.contains(&&*value)
+        } else if name == "diff" {
+            // It also stands for difficulty, and a wiki names a second version beside it.
+            has_subject
+                && (["prev", "next", "cur"].contains(&&*value)
+                    || value.len() > 2 && value.parse::<u64>().is_ok())
         } else {
             ACTION_NAMES.contains(&&*name)
         }
