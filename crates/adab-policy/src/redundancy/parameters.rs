@@ -142,11 +142,6 @@ pub(super) fn action_in(url: &Url) -> Option<String> {
             ["", "yes", "true", "on", "pdf"].contains(&&*value)
                 || value == "1"
                 || SHARED_BY.contains(&&*value)
-        } else if name == "diff" {
-            // It also stands for difficulty, and a wiki names a second version beside it.
-            has_subject
-                && (["prev", "next", "cur"].contains(&&*value)
-                    || value.len() > 2 && value.parse::<u64>().is_ok())
         } else {
             ACTION_NAMES.contains(&&*name)
         }
