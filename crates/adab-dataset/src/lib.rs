@@ -25,7 +25,7 @@ pub use cdxj::{ReplayIndex, write_cdxj};
 pub use check::{Leak, check_release};
 pub use error::Error;
 pub use release::{
-    Changes, DataFormat, Domain, FunnelStep, LeftOut, Manifest, RELEASE_FORMAT, Release,
-    ReleaseOptions, Saved, TextFormat, Totals,
+    Changes, DataFormat, Declarations, Domain, FunnelStep, LeftOut, Manifest, RELEASE_FORMAT,
+    Release, ReleaseCheck, ReleaseOptions, Saved, TextFormat, Totals, verify_release,
 };
 pub use takedown::{Erased, NotFound, Request, RequestError, Takedown};

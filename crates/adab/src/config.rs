@@ -46,6 +46,10 @@ pub fn with_settings(
             "urls" => "url".to_owned(),
             long => long.to_owned(),
         };
+        // In a file that also serves `crawl`, a list of URLs is the seeds, and not where a release is published.
+        if name == "release" && long == "url" && value.is_array() {
+            continue;
+        }
         match option(command, &long) {
             Some(option) => {
                 let is_given =

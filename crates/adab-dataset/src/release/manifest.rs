@@ -54,7 +54,10 @@ pub struct Manifest {
     pub totals: Totals,
     /// What changed since the last release.
     pub changes: Changes,
-    /// Every file but the manifest and those under `files/`, which are named by their SHA-256.
+    /// A signed checkpoint of each log that it was made from, if it is signed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checkpoints: Vec<String>,
+    /// Every file but the manifest, its signature and those under `files/`, which are named by their SHA-256.
     pub files: Vec<Saved>,
     /// The start of the dataset card, which adab wrote. What follows it there is the publisher's own.
     #[serde(default)]
@@ -96,6 +99,7 @@ impl Manifest {
             digest: String::new(),
             totals: Totals::default(),
             changes: Changes::default(),
+            checkpoints: Vec::new(),
             files: Vec::new(),
             card: None,
         })

@@ -24,8 +24,10 @@ mod removals;
 mod report;
 mod row;
 mod shards;
+mod signature;
 mod stage;
 mod totals;
+mod transparency;
 mod writer;
 
 use std::num::NonZero;
@@ -33,6 +35,7 @@ use std::path::{Path, PathBuf};
 
 use adab_folder::{Folder, Output};
 use adab_policy::Purpose;
+use adab_signing::SigningOptions;
 use jiff::Timestamp;
 
 use self::annotations::Annotations;
@@ -44,8 +47,10 @@ pub use self::omitted::LeftOut;
 pub use self::options::{ReleaseOptions, TextFormat};
 use self::refiner::Refiner;
 pub use self::shards::DataFormat;
+pub use self::signature::{ReleaseCheck, verify_release};
 use self::stage::Stage;
 pub use self::totals::{Domain, FunnelStep, Totals};
+pub use self::transparency::Declarations;
 use self::writer::Writer;
 use crate::Error;
 
@@ -58,6 +63,8 @@ pub struct Release {
     pub previous: Option<PathBuf>,
     /// Its version. By default the first is 1.0.0, and each release whose rows differ takes the next major number.
     pub version: Option<String>,
+    /// The key to sign with. By default, the one that signed the crawl.
+    pub signing: SigningOptions,
     /// The time at which `unavailable_after` is judged. It is not written anywhere.
     pub now: Timestamp,
     /// How many pages are extracted at once.
@@ -70,6 +77,7 @@ impl Default for Release {
             options: ReleaseOptions::default(),
             previous: None,
             version: None,
+            signing: SigningOptions::default(),
             now: Timestamp::now(),
             threads: std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN),
         }
@@ -91,6 +99,8 @@ impl Release {
     ) -> Result<Manifest, Error> {
         output.folders().iter().try_for_each(Folder::check_log_length)?;
         let annotations = Annotations::read(&self.options.annotations)?;
+        let signer = signature::signer(&self.signing, output)?;
+        let checkpoints = signature::checkpoints(output, signer.as_ref())?;
         let stage = Stage::open(out)?;
         let refiner = Refiner::new(&self.options, &annotations, stage.path())?;
         let previous_folder = self.previous.as_deref().unwrap_or(out);
@@ -124,12 +134,17 @@ impl Release {
 
         let mut manifest = Manifest::new(&self.options, output, usable.date(), out)?;
         let previous = previous.as_ref().map(|manifest| (previous_folder, manifest));
-        let samples = writer.finish(&usable, previous, &mut manifest)?;
+        let (samples, contents) = writer.finish(&usable, previous, &mut manifest)?;
         filter::check_matched(&self.options, &manifest, previous.map(|(_, it)| it))?;
         manifest.version = match &self.version {
             Some(version) => version.clone(),
             None => manifest.version_after(previous.map(|(_, it)| it)),
         };
+
+        manifest.checkpoints = checkpoints;
+        let declarations = &self.options.declarations;
+        let summary = transparency::save(stage.path(), declarations, output, &manifest, contents)?;
+        manifest.files.extend(summary);
 
         let columns = columns::with(&annotations);
         let card = card::write(&manifest, &self.options, &columns);
@@ -146,6 +161,9 @@ impl Release {
             manifest.files.push(checksummed::save(stage.path(), name, &text)?);
         }
         manifest.save(stage.path())?;
+        if let Some(signer) = &signer {
+            signature::save(stage.path(), signer)?;
+        }
         stage.publish()?;
         Ok(manifest)
     }

@@ -6,7 +6,7 @@ use adab_folder::{Overrides, Remembered};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{DataFormat, LeftOut, Manifest};
+use super::{DataFormat, Declarations, LeftOut, Manifest};
 use crate::Error;
 use crate::error::At;
 
@@ -55,6 +55,9 @@ pub struct ReleaseOptions {
     pub creator: Option<String>,
     /// Where it is published. By default, the crawl's contact.
     pub url: Option<Url>,
+    /// What the operator says in the summary for regulators.
+    #[serde(flatten)]
+    pub declarations: Declarations,
 }
 
 /// The format of a release's text.
@@ -91,6 +94,7 @@ impl Default for ReleaseOptions {
             description: None,
             creator: None,
             url: None,
+            declarations: Declarations::default(),
         }
     }
 }

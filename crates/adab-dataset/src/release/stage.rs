@@ -12,13 +12,13 @@ use adab_policy::sha256_hex;
 use super::changes::{CHANGES, FINGERPRINTS};
 use super::files::FILES;
 use super::shards::DATA;
-use super::{Manifest, card, croissant, manifest, omitted, report};
+use super::{Manifest, card, croissant, manifest, omitted, report, signature, transparency};
 use crate::Error;
 use crate::error::{At, if_present};
 
 const WRITING: &str = ".adab-writing";
 const WHOLE: &str = ".adab-whole";
-const PARTS: [&str; 9] = [
+const PARTS: [&str; 13] = [
     DATA,
     FILES,
     CHANGES,
@@ -27,7 +27,11 @@ const PARTS: [&str; 9] = [
     report::FILE,
     croissant::FILE,
     card::FILE,
+    transparency::JSON,
+    transparency::ENGLISH,
+    transparency::ARABIC,
     manifest::FILE,
+    signature::FILE,
 ];
 
 pub(super) struct Stage {
@@ -94,6 +98,10 @@ fn move_into_place(out: &Path) -> io::Result<()> {
     if !whole.exists() {
         return Ok(());
     }
+    // The signature moves after the manifest, so this is an unsigned release, which must not keep the last one's.
+    if whole.join(manifest::FILE).exists() && !whole.join(signature::FILE).exists() {
+        if_present(fs::remove_file(out.join(signature::FILE)))?;
+    }
     for part in PARTS.into_iter().filter(|part| whole.join(part).exists()) {
         if_present(fs::rename(out.join(part), whole.join(format!("old-{part}"))))?;
         fs::rename(whole.join(part), out.join(part))?;
@@ -118,7 +126,14 @@ fn check_replaceable(out: &Path) -> Result<String, Error> {
             return refuse(&out.join(name), "is not part of the release there; move it away");
         }
     }
-    for name in [omitted::FILE, report::FILE, croissant::FILE] {
+    for name in [
+        omitted::FILE,
+        report::FILE,
+        croissant::FILE,
+        transparency::JSON,
+        transparency::ENGLISH,
+        transparency::ARABIC,
+    ] {
         let path = out.join(name);
         let found = if_present(fs::read(&path)).at(&path)?.map(|bytes| sha256_hex(&bytes));
         if found.is_some() && found.as_ref() != listed(name).map(|file| &file.sha256) {

@@ -132,10 +132,7 @@ impl Tally {
             count(&mut totals.masked, kind);
         }
         let host = &*row.host;
-        let domain = match host.parse::<Ipv4Addr>() {
-            Ok(_) => host,
-            Err(_) => psl::domain_str(host).unwrap_or(host),
-        };
+        let domain = registered_domain(host);
         let counts = self.domains.entry(domain.to_owned()).or_default();
         counts.rows += 1;
         counts.text_bytes += text_bytes;
@@ -166,4 +163,9 @@ impl Tally {
 
 fn count<K: Ord>(counts: &mut BTreeMap<K, u64>, key: K) {
     *counts.entry(key).or_default() += 1;
+}
+
+/// The registered domain of a host, or the host itself where it has none.
+pub(super) fn registered_domain(host: &str) -> &str {
+    if host.parse::<Ipv4Addr>().is_ok() { host } else { psl::domain_str(host).unwrap_or(host) }
 }

@@ -15,6 +15,7 @@ use super::removals::Removals;
 use super::report::Samples;
 use super::shards::Shards;
 use super::totals::Tally;
+use super::transparency::Contents;
 use super::{Manifest, ReleaseOptions, columns, omitted};
 use crate::Error;
 use crate::error::At;
@@ -28,6 +29,7 @@ pub(super) struct Writer<'a> {
     fingerprints: Fingerprints,
     removals: Removals,
     samples: Samples,
+    contents: Contents,
     kept_files: HashSet<String>,
     files_of_duplicates: HashSet<String>,
 }
@@ -50,6 +52,7 @@ impl<'a> Writer<'a> {
             tally: Tally::default(),
             removals: Removals::default(),
             samples: Samples::default(),
+            contents: Contents::default(),
             kept_files: HashSet::default(),
             files_of_duplicates: HashSet::default(),
         })
@@ -61,6 +64,7 @@ impl<'a> Writer<'a> {
                 let (annotations, joined) = self.annotations.of(&row.url);
                 self.tally.add(&row, joined);
                 self.samples.add_row(&row);
+                self.contents.add(&row, self.folder);
                 self.kept_files.extend(row.content.file.clone());
                 let mut values = columns::values(*row);
                 values.extend(annotations);
@@ -78,13 +82,14 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Ends its files, fills in the manifest's totals, changes and files, and returns the samples for the report.
+    /// Ends its files, fills in the manifest's totals, changes and files, and returns what the report and the
+    /// summary for regulators need.
     pub(super) fn finish(
         self,
         usable: &Usable<'_>,
         previous: Option<(&Path, &Manifest)>,
         manifest: &mut Manifest,
-    ) -> Result<Samples, Error> {
+    ) -> Result<(Samples, Contents), Error> {
         for file in self.files_of_duplicates.difference(&self.kept_files) {
             let path = self.folder.join(file);
             fs::remove_file(&path).at(&path)?;
@@ -95,6 +100,6 @@ impl<'a> Writer<'a> {
         let lists =
             self.fingerprints.write(self.folder, previous, usable, self.removals, manifest)?;
         manifest.files.extend(lists);
-        Ok(self.samples)
+        Ok((self.samples, self.contents))
     }
 }

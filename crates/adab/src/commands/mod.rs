@@ -49,6 +49,7 @@ pub enum Command {
     /// Serve get, its verdicts and search to an AI assistant, by the Model Context Protocol
     Mcp(Box<mcp::Args>),
     /// Write a crawl as a dataset that may be published and trained on
+    #[command(mut_arg("signature_agent", |it| it.hide(true)))]
     Release(Box<release::Args>),
     /// Erase pages from a crawl, and keep them out of it and of its releases
     Takedown(takedown::Args),

@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use adab_dataset::{DataFormat, Manifest, Release, ReleaseOptions, TextFormat};
+use adab_dataset::{DataFormat, Declarations, Manifest, Release, ReleaseOptions, TextFormat};
 use adab_folder::Overrides;
 use adab_report::{Cell, Table, byte_size, counted, printable, thousands};
+use adab_signing::SigningOptions;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish};
 
@@ -16,6 +17,7 @@ use crate::output::{Format, json_line, notice};
 
 const FILTERS: &str = "Which pages get a row";
 const CONTENT: &str = "What a row holds";
+const SUMMARY: &str = "The summary for regulators";
 const CARD: &str = "The dataset card";
 
 #[derive(clap::Args)]
@@ -41,6 +43,8 @@ pub struct Args {
     config: ConfigFile,
     #[command(flatten)]
     options: OptionArgs,
+    #[command(flatten)]
+    signing: SigningOptions,
 }
 
 #[derive(clap::Args)]
@@ -109,6 +113,19 @@ struct OptionArgs {
     /// Where it is published; the crawl's contact by default
     #[arg(long, value_parser = adab_policy::parse_url, help_heading = CARD)]
     url: Option<url::Url>,
+
+    /// Who ran the crawler
+    #[arg(long, value_name = "NAME", help_heading = SUMMARY)]
+    operator: Option<String>,
+    /// Their authorised representative in the EU
+    #[arg(long, value_name = "TEXT", help_heading = SUMMARY)]
+    representative: Option<String>,
+    /// What kinds of site were crawled, and how they were chosen
+    #[arg(long, value_name = "TEXT", help_heading = SUMMARY)]
+    site_kinds: Option<String>,
+    /// What you did to keep illegal content out, besides block lists
+    #[arg(long, value_name = "TEXT", help_heading = SUMMARY)]
+    illegal_content_measures: Option<String>,
 }
 
 fn data_format() -> impl TypedValueParser<Value = DataFormat> {
@@ -146,6 +163,12 @@ impl From<OptionArgs> for ReleaseOptions {
             description: args.description,
             creator: args.creator,
             url: args.url,
+            declarations: Declarations {
+                operator: args.operator,
+                representative: args.representative,
+                site_kinds: args.site_kinds,
+                illegal_content_measures: args.illegal_content_measures,
+            },
         }
     }
 }
@@ -164,6 +187,7 @@ impl Args {
             options,
             previous: self.previous,
             version: self.version,
+            signing: self.signing,
             ..Release::default()
         };
         let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);

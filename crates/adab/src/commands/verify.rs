@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use adab_dataset::{ReleaseCheck, verify_release};
 use adab_folder::Chain;
 use adab_report::{Cell, Table, printable, thousands};
 use adab_signing::KeyDirectory;
@@ -18,7 +19,7 @@ const MOST_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The crawl's folder, or the folders of a fleet's workers
+    /// The crawl's folder, the folders of a fleet's workers, or a release by itself
     #[arg(value_name = "DIR", required = true)]
     crawl: Vec<PathBuf>,
     /// A last link that was published earlier, which the log must still lead through; repeatable
@@ -42,6 +43,17 @@ fn parse_link(text: &str) -> Result<Chain, &'static str> {
 impl Args {
     pub fn run(self) -> Ending {
         let keys = self.key.as_deref().map(KeyDirectory::read).transpose().bad_input()?;
+        if let [folder] = &self.crawl[..]
+            && self.release.is_none()
+            && let Some(mut check) =
+                verify_release(folder, keys.as_ref()).map_err(dataset_failure)?
+        {
+            for link in self.link.iter().filter(|link| !check.links.contains(&link.to_string())) {
+                check.findings.push(format!("it was not made from a log that ends in {link}"));
+                check.ok = false;
+            }
+            return report(self.format, check.ok, &check, write_release_check);
+        }
         let locations = Locations::reach(&self.crawl, Part::Everything)?;
         let output = locations.open()?;
         let mut verification =
@@ -49,19 +61,54 @@ impl Args {
         if let Some(release) = &self.release {
             let leaks = adab_dataset::check_release(&output, release, jiff::Timestamp::now());
             let leaks = leaks.map_err(dataset_failure)?.into_iter();
-            verification.add_release(leaks.map(|it| (it.file, it.url, it.message.to_owned())));
+            let mut found: Vec<_> =
+                leaks.map(|it| (it.file, it.url, it.message.to_owned())).collect();
+            if let Some(keys) = &keys
+                && let Some(check) = verify_release(release, Some(keys)).map_err(dataset_failure)?
+            {
+                let version = format!("version {}", check.version);
+                found.extend(
+                    check.findings.into_iter().map(|it| (release.clone(), version.clone(), it)),
+                );
+            }
+            verification.add_release(found.into_iter());
         }
-        let mut out = io::stdout().lock();
-        let written = match self.format {
-            Format::Text => write_verification(&mut out, &verification),
-            Format::Json => json_line(&mut out, &verification),
-        };
-        // A closed pipe must not turn a broken promise into status 0.
-        if verification.ok {
-            written?;
-        }
-        Ok(Done::found_if(!verification.ok))
+        report(self.format, verification.ok, &verification, write_verification)
     }
+}
+
+fn report<T: serde::Serialize>(
+    format: Format,
+    is_ok: bool,
+    result: &T,
+    write_text: impl FnOnce(&mut io::StdoutLock<'static>, &T) -> io::Result<()>,
+) -> Ending {
+    let mut out = io::stdout().lock();
+    let written = match format {
+        Format::Text => write_text(&mut out, result),
+        Format::Json => json_line(&mut out, result),
+    };
+    // A closed pipe must not turn a broken promise into status 0.
+    if is_ok {
+        written?;
+    }
+    Ok(Done::found_if(!is_ok))
+}
+
+/// Writes the check of a release for a person.
+pub fn write_release_check(out: &mut impl Write, check: &ReleaseCheck) -> io::Result<()> {
+    let verdict = if check.ok { "is whole" } else { "FAILS" };
+    let (version, files) = (printable(&check.version), thousands(check.files));
+    writeln!(out, "Release {version} {verdict}. Files checked: {files}.")?;
+    if let Some(key) = &check.signed_by {
+        writeln!(out, "Signed with the key {key}")?;
+    }
+    for link in &check.links {
+        writeln!(out, "Made from a log whose last link was {link}")?;
+    }
+    write_list(out, "What is wrong", &check.findings)?;
+    write_list(out, "Notes", &check.notes)?;
+    write_list(out, "What this cannot prove", check.cannot_prove)
 }
 
 /// Writes the report for a person.

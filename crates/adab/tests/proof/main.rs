@@ -1,6 +1,8 @@
 //! `status`, `explain`, `verify` and `policy`, through the binary.
 
 mod older;
+mod signing;
+mod transparency;
 
 use std::fs;
 use std::process::Command;

@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use adab_crawl::{Crawl, Kind, Line, Options, Resolve};
-use adab_dataset::Release;
+use adab_dataset::{Release, verify_release};
 use adab_folder::{Folder, Output};
 use adab_report::{Table, printable, readable_url};
+use adab_signing::{KeyDirectory, SigningKey};
 use adab_testweb::Web;
 use anyhow::anyhow;
 use url::Url;
@@ -41,6 +42,13 @@ impl Args {
         };
         let sites = sites::start(&Web::new());
         let mut options = Options::new("https://operator.example/crawler");
+        // The key is thrown away, and only its public half stays with the demo's output.
+        let secrets = tempfile::tempdir()?;
+        let key_file = secrets.path().join("key.pem");
+        let keys = KeyDirectory::of([SigningKey::create(&key_file)?.public_key()]);
+        options.signing.signing_key = Some(key_file);
+        options.signing.key_directory = Some("https://operator.example".into());
+        let signed = Release { signing: options.signing.clone(), ..Release::default() };
         for site in &sites {
             let address = site.address().ip();
             options.bulk_host.push(site.host().to_owned());
@@ -55,22 +63,33 @@ impl Args {
         let mut out = io::stdout().lock();
         writeln!(
             out,
-            "Crawling five small sites on this machine for a training dataset, one request a second to each.\n"
+            "Crawling five small sites on this machine for a training dataset, one signed request a second to each.\n"
         )?;
         let started = Instant::now();
         let summary = run_watched(&crawl.monitor(), Reporting::default(), crawl.run())?;
         writeln!(out, "{}", decisions(&folder)?)?;
         summary::write(&mut out, &summary, &folder, started.elapsed())?;
 
-        writeln!(out, "\nReleasing the crawl as a dataset.\n")?;
+        writeln!(out, "\nReleasing the crawl as a signed dataset.\n")?;
         let (output, release) = (Output::open([&folder])?, folder.join("release"));
-        let manifest = Release::default().write(&output, &release).map_err(dataset_failure)?;
+        let manifest = signed.write(&output, &release).map_err(dataset_failure)?;
         release::write_summary(&mut out, &manifest, &release)?;
 
-        writeln!(out, "\nVerifying the crawl from its own evidence.\n")?;
-        let verification = adab_verify::verify(&output)?;
+        let key_directory = folder.join("key-directory.json");
+        std::fs::write(&key_directory, keys.to_json())?;
+        writeln!(out, "\nVerifying the release by itself, as whoever downloads it can.\n")?;
+        let check = verify_release(&release, Some(&keys)).map_err(dataset_failure)?;
+        let check = check.ok_or_else(|| anyhow!("the release has gone"))?;
+        verify::write_release_check(&mut out, &check)?;
+
+        writeln!(
+            out,
+            "\nVerifying the crawl from its own evidence, with the public key in {}.\n",
+            key_directory.display()
+        )?;
+        let verification = adab_verify::verify_against(&output, &[], Some(&keys))?;
         verify::write_verification(&mut out, &verification)?;
-        Ok(Done::found_if(!verification.ok))
+        Ok(Done::found_if(!verification.ok || !check.ok))
     }
 }
 
