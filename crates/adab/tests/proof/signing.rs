@@ -96,36 +96,46 @@ fn i8_every_request_is_signed_and_the_key_is_in_no_output() {
 }
 
 #[test]
-#[ignore = "needs Node.js with the package web-bot-auth"]
-fn i8_cloudflares_library_accepts_a_crawls_requests_in_both_forms() {
-    for form in ["string", "dictionary"] {
-        let (desk, site) = signed_crawl(&format!("--signature-agent {form}"));
-        let requests = site.requests();
-        let message = |request: &adab_testweb::Seen, url: String| json!({"url": url, "headers": request.headers});
-        let mut messages: Vec<Value> =
-            requests.iter().map(|it| message(it, site.url(&it.path))).collect();
-        // A signature is good for its own host alone.
-        messages.push(message(&requests[0], "https://other.example/".into()));
-        let directory: Value = serde_json::from_str(&desk.read(DIRECTORY)).unwrap();
-        desk.write(
-            "messages.json",
-            &json!({"key": directory["keys"][0], "messages": messages}).to_string(),
-        );
+fn i8_the_newer_form_of_signature_agent_is_an_option() {
+    let (_desk, site) = signed_crawl("--signature-agent dictionary");
+    let request = &site.requests()[0];
+    assert_eq!(request.header("signature-agent"), Some("sig1=\"https://bot.example\""));
+    assert!(
+        request.header("signature-input").unwrap().contains("\"signature-agent\";key=\"sig1\"")
+    );
+}
 
-        let script = adab_testkit::workspace().join("crates/adab/tests/proof/web_bot_auth.cjs");
-        let output = Command::new("node")
-            .arg(script)
-            .arg("messages.json")
-            .current_dir(&desk.0)
-            .output()
-            .unwrap();
-        let complaints = String::from_utf8_lossy(&output.stderr);
-        assert_eq!(
-            String::from_utf8_lossy(&output.stdout).trim(),
-            requests.len().to_string(),
-            "{form}: {complaints}"
-        );
-    }
+/// The library does not know the dictionary form yet, for which the draft's own vector stands in.
+#[test]
+#[ignore = "needs Node.js with the package web-bot-auth"]
+fn i8_cloudflares_library_accepts_a_crawls_requests() {
+    let (desk, site) = signed_crawl("");
+    let requests = site.requests();
+    let message =
+        |request: &adab_testweb::Seen, url: String| json!({"url": url, "headers": request.headers});
+    let mut messages: Vec<Value> =
+        requests.iter().map(|it| message(it, site.url(&it.path))).collect();
+    // A signature is good for its own host alone.
+    messages.push(message(&requests[0], "https://other.example/".into()));
+    let directory: Value = serde_json::from_str(&desk.read(DIRECTORY)).unwrap();
+    desk.write(
+        "messages.json",
+        &json!({"key": directory["keys"][0], "messages": messages}).to_string(),
+    );
+
+    let script = adab_testkit::workspace().join("crates/adab/tests/proof/web_bot_auth.cjs");
+    let output = Command::new("node")
+        .arg(script)
+        .arg("messages.json")
+        .current_dir(&desk.0)
+        .output()
+        .unwrap();
+    let complaints = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(
+        String::from_utf8_lossy(&output.stdout).trim(),
+        requests.len().to_string(),
+        "{complaints}"
+    );
 }
 
 #[test]
