@@ -143,7 +143,8 @@ impl<'a> Refiner<'a> {
         let signature = if is_compared { words.signature() } else { None };
         content = Content {
             title: page.title,
-            text: Some(page.text),
+            text: page.no_text.is_none().then_some(page.text),
+            no_text: page.no_text.map(str::to_owned),
             description: page.description,
             author: page.author,
             published: page.published,
@@ -184,7 +185,7 @@ impl<'a> Refiner<'a> {
     /// The stricter of what the page states and what the operator declares, with the name of its source.
     fn license(&self, record: &Record, reading: &Reading) -> Option<(License, &'static str)> {
         let page = reading.extract.as_ref();
-        if !record.is_allowed() {
+        if !record.is_allowed() || page.is_some_and(|page| page.reserves_rights) {
             return None;
         }
         if let Some(declared) = Declared::of(&self.declared, &record.url, reading.license.as_ref())

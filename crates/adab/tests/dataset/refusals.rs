@@ -211,10 +211,10 @@ fn u12_rendered_pages_give_their_own_text_and_are_erased_with_their_page() {
     let desk = Desk::new();
     let script =
         "<script>document.querySelector('p').append(' REND' + 'ERED' + location.pathname)</script>";
-    desk.site.page("*", page("", ENGLISH) + script).robots("");
+    desk.site.page("*", page("", "The tide rises.") + script).robots("");
     desk.run(&format!("fetch {} --render --out crawl {CRAWLER}", desk.urls("/a /b")));
     for (path, row) in desk.release("") {
-        assert_eq!(row["text"], format!("{ENGLISH} RENDERED{path}"));
+        assert_eq!(row["text"], format!("The tide rises. RENDERED{path}"));
     }
     assert_eq!(desk.manifest()["rows"], 2);
 

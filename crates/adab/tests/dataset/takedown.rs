@@ -124,7 +124,7 @@ fn u12_a_takedown_that_a_crash_tore_binds_at_once_and_is_finished_by_any_other()
     assert_eq!(unmatched(&desk, "else.example")["records"], 2);
     assert_eq!(
         desk.everything_in("crawl").matches("MARKER/").count(),
-        2,
+        article("", "MARKER/").matches("MARKER/").count(),
         "the text and description that stay"
     );
     let log = desk.log("crawl");
