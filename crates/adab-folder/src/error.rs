@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::{FORMAT, Folder};
+use crate::Folder;
 
 /// Why a folder cannot be read. Each message names the file and the cause.
 #[derive(Debug, thiserror::Error)]
@@ -16,13 +16,8 @@ pub enum FolderError {
     #[error("another adab process is using {}; wait for it to end", .0.display())]
     Busy(PathBuf),
     /// A later release wrote it.
-    #[error("{} is in format {found}, from a newer adab; this one reads format {FORMAT}", path.display())]
-    Newer {
-        /// The file.
-        path: PathBuf,
-        /// Its format.
-        found: u32,
-    },
+    #[error(transparent)]
+    Newer(#[from] adab_io::NewerFormat),
     /// A file is not as it was written.
     #[error("{} is damaged: {cause}", path.display())]
     Damaged {

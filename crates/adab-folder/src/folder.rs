@@ -187,37 +187,19 @@ pub(crate) fn read_lines<T: DeserializeOwned>(
     }
     let read = |(index, line): (usize, &str)| {
         let damaged = |error| FolderError::damaged(path, format!("line {}: {error}", index + 1));
-        match serde_json::from_str::<Versioned>(line).map_err(damaged)?.format {
-            found if found > FORMAT => Err(FolderError::Newer { path: path.to_owned(), found }),
-            _ => Ok(finish(serde_json::from_str(line).map_err(damaged)?, line)),
-        }
+        let Versioned { format } = serde_json::from_str(line).map_err(damaged)?;
+        adab_io::check_format(path.display(), format, FORMAT)?;
+        Ok(finish(serde_json::from_str(line).map_err(damaged)?, line))
     };
     read_text(path)?.lines().enumerate().map(read).collect()
 }
 
 /// Replaces the file whole, so that a crash cannot tear it.
 fn append_lines<T: Serialize>(path: &Path, values: &[T]) -> Result<(), FolderError> {
-    let mut text = read_text(path)?.into_bytes();
-    for value in values {
-        serde_json::to_writer(&mut text, value)
-            .map_err(|error| FolderError::io(path)(error.into()))?;
-        text.push(b'\n');
-    }
-    replace_file(path, |file| io::Write::write_all(file, &text)).map_err(FolderError::io(path))
-}
-
-/// Writes a file beside `path`, syncs it and moves it there, so that a crash leaves the old file or the new one.
-/// Two processes must not replace one file at once.
-pub fn replace_file(
-    path: &Path,
-    write: impl FnOnce(&mut File) -> io::Result<()>,
-) -> io::Result<()> {
-    // The draft has a fixed name, so that the next attempt removes what a kill has left.
-    let draft = path.with_added_extension("new");
-    let written = File::create(&draft).and_then(|mut file| {
-        write(&mut file)?;
-        file.sync_all()?;
-        fs::rename(&draft, path)
-    });
-    written.inspect_err(|_| _ = fs::remove_file(&draft))
+    let earlier = read_text(path)?;
+    let write = |file: &mut dyn io::Write| {
+        file.write_all(earlier.as_bytes())?;
+        values.iter().try_for_each(|value| writeln!(file, "{}", serde_json::to_string(value)?))
+    };
+    adab_io::replace_file(path, write).map_err(FolderError::io(path))
 }

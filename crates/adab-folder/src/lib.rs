@@ -37,7 +37,7 @@ pub use checkpoint::{Checkpoint, FileOffsets};
 pub use content::{Archive, Content};
 pub use description::Description;
 pub use error::FolderError;
-pub use folder::{Folder, replace_file};
+pub use folder::Folder;
 pub use history::{LONGEST_OUTAGE, Removal, is_passing_error};
 pub use host_problem::HostProblem;
 pub use line::{Kind, Line, Listing, Missing, Outcome, Place};

@@ -1,12 +1,11 @@
 //! `queue.json`: how much a crawl has left, for those who cannot open its state while it runs.
 
 use std::fs;
-use std::io::Write;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Folder, FolderError, Output, replace_file};
+use crate::{Folder, FolderError, Output};
 
 const FORMAT: u32 = 1;
 
@@ -43,12 +42,11 @@ impl Folder {
     pub fn write_queue(&self, queue: Queue) -> Result<(), FolderError> {
         let path = self.queue_path();
         let stored = Stored { format: FORMAT, queue };
-        replace_file(&path, |file| writeln!(file, "{}", serde_json::to_string(&stored)?)).map_err(
-            |error| {
+        adab_io::replace_file(&path, |file| writeln!(file, "{}", serde_json::to_string(&stored)?))
+            .map_err(|error| {
                 _ = fs::remove_file(&path);
                 FolderError::io(&path)(error)
-            },
-        )
+            })
     }
 
     fn queue_path(&self) -> std::path::PathBuf {

@@ -3,7 +3,6 @@
 //! A link stands for every line before it, and the lines hold the hashes of the settings and of all that is kept.
 
 use std::fs;
-use std::io::Write;
 use std::path::PathBuf;
 
 use adab_policy::Rule;
@@ -89,11 +88,7 @@ impl Folder {
         let path = folder.join(format!("{:016}.note", point.bytes));
         let write = || {
             fs::create_dir_all(&folder)?;
-            let draft = path.with_extension("new");
-            let mut file = fs::File::create(&draft)?;
-            file.write_all(point.signed(signer).as_bytes())?;
-            file.sync_data()?;
-            fs::rename(draft, &path)
+            adab_io::replace_file(&path, |file| file.write_all(point.signed(signer).as_bytes()))
         };
         write().map_err(FolderError::io(&path))
     }

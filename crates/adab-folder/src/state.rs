@@ -4,12 +4,13 @@ use std::fmt::Display;
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
+use adab_io::replace_file;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 use serde::{Deserialize, Serialize};
 
 use crate::folder::read_lines;
-use crate::{Checkpoint, FORMAT, FileOffsets, Folder, FolderError, replace_file};
+use crate::{Checkpoint, FORMAT, FileOffsets, Folder, FolderError};
 
 /// `signals.end`: the log's length when a process last closed it.
 #[derive(Serialize, Deserialize)]

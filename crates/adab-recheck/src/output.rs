@@ -1,10 +1,9 @@
 //! The output folder: whose it is, and how the kept rows replace earlier ones.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use adab_folder::{Folder, FolderError};
+use adab_folder::Folder;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -27,10 +26,7 @@ pub(crate) fn claim(out: &Path) -> Result<(), Error> {
     if let Ok(report) = fs::read(&path) {
         let Versioned { format } =
             serde_json::from_slice(&report).map_err(|cause| Error::in_file(&path, cause))?;
-        return match format {
-            ..=FORMAT => Ok(()),
-            found => Err(FolderError::Newer { path, found }.into()),
-        };
+        return adab_io::check_format(path.display(), format, FORMAT).map_err(Error::input);
     }
     let has_files =
         |name| fs::read_dir(out.join(name)).is_ok_and(|mut entries| entries.next().is_some());
@@ -43,14 +39,8 @@ pub(crate) fn claim(out: &Path) -> Result<(), Error> {
 
 pub(crate) fn write_report(out: &Path, report: &impl Serialize) -> Result<(), Error> {
     let path = out.join(REPORT);
-    let write = || {
-        let draft = path.with_extension("new");
-        let mut file = File::create(&draft)?;
-        file.write_all(&serde_json::to_vec_pretty(report)?)?;
-        file.sync_all()?;
-        fs::rename(draft, &path)
-    };
-    write().map_err(Error::writing(&path))
+    adab_io::replace_file(&path, |file| Ok(serde_json::to_writer_pretty(file, report)?))
+        .map_err(Error::writing(&path))
 }
 
 /// Files that are written aside, and take their places only when all are whole.

@@ -135,9 +135,8 @@ impl Rules {
             .ok()
             .filter(|&[index, .., magic]| magic == MAGIC && index <= end)
             .ok_or_else(|| FolderError::damaged(&path, "it has lost its end"))?;
-        if format > FORMAT {
-            return Err(FolderError::Newer { path, found: format as u32 }.into());
-        }
+        adab_io::check_format(path.display(), format as u32, FORMAT as u32)
+            .map_err(FolderError::from)?;
         let oldest = Timestamp::from_second(oldest as i64).unwrap_or(Timestamp::UNIX_EPOCH);
         if now.duration_since(oldest).unsigned_abs() > DOCUMENT_LIFE {
             let cause = format!(

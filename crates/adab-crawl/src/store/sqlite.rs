@@ -62,8 +62,9 @@ impl Sqlite {
                 "BEGIN; {} PRAGMA user_version = {FORMAT}; COMMIT;",
                 include_str!("sqlite.sql")
             ))?,
-            FORMAT => {}
-            found => return Err(FolderError::Newer { path: path.to_owned(), found }.into()),
+            found => {
+                adab_io::check_format(path.display(), found, FORMAT).map_err(FolderError::from)?
+            }
         }
         let mut store =
             Self { db, ready: VecDeque::new(), pending: HashSet::default(), last_roots: 0 };

@@ -15,8 +15,8 @@ type Released = BTreeMap<String, String>;
 
 #[derive(Default)]
 pub struct Oracle {
-    /// The log's whole lines so far.
-    log: String,
+    /// The chain's link in each of the log's whole lines so far. A takedown blanks titles, and keeps those.
+    links: Vec<String>,
     /// The pages that were stored, and whose owners have not refused them since.
     must_have: BTreeSet<Page>,
     /// The pages whose refusal was heard, and has not been lifted by a later answer.
@@ -45,15 +45,18 @@ impl Oracle {
     pub fn read_log(&mut self, sites: &Sites, folder: &Folder) {
         let mut log = fs::read_to_string(folder.log_path()).unwrap();
         log.truncate(log.rfind('\n').map_or(0, |end| end + 1));
-        let new = log.strip_prefix(&self.log).expect("the log was cut or rewritten");
-        for line in new.lines().map(|line| serde_json::from_str::<Line>(line).unwrap()) {
+        let link = |line: &str| line.rsplit(':').next().unwrap().to_owned();
+        let links: Vec<String> = log.lines().map(link).collect();
+        assert!(links.starts_with(&self.links), "the log was cut or rewritten");
+        for line in log.lines().skip(self.links.len()) {
+            let line: Line = serde_json::from_str(line).unwrap();
             println!(
                 "    {} {} {} {} {:?}",
                 line.time, line.url, line.rule, line.outcome, line.status
             );
             self.hear(sites, &line);
         }
-        self.log = log;
+        self.links = links;
     }
 
     fn hear(&mut self, sites: &Sites, line: &Line) {
