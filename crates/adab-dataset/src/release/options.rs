@@ -6,7 +6,7 @@ use adab_folder::{Overrides, Remembered};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{DataFormat, Declarations, LeftOut, Manifest};
+use super::{DataFormat, Declarations, LeftOut, Manifest, stage};
 use crate::Error;
 use crate::error::At;
 
@@ -106,7 +106,7 @@ impl ReleaseOptions {
         release: &Path,
         overrides: &Overrides,
     ) -> Result<(Self, Remembered), Error> {
-        let mut earlier = match Manifest::read(release)? {
+        let mut earlier = match stage::newest_manifest(release)? {
             None => Self::default(),
             Some(manifest) if manifest.release_format == 1 => Self::of_format_1(&manifest),
             Some(manifest) => {

@@ -92,6 +92,17 @@ impl Drop for Stage {
     }
 }
 
+/// The manifest of the newest whole release in a folder, even where a crash cut its move into place short.
+pub(super) fn newest_manifest(out: &Path) -> Result<Option<Manifest>, Error> {
+    if !out.is_dir() {
+        return Ok(None);
+    }
+    match Manifest::read(&out.join(WHOLE))? {
+        None => Manifest::read(out),
+        waiting => Ok(waiting),
+    }
+}
+
 /// Does nothing unless a whole release is waiting. It can be cut short and run again.
 fn move_into_place(out: &Path) -> io::Result<()> {
     let whole = out.join(WHOLE);

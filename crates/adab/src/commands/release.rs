@@ -30,7 +30,7 @@ pub struct Args {
     /// A new folder, or an earlier release to replace, whose options are remembered
     #[arg(long, short, value_name = "DIR")]
     out: PathBuf,
-    /// The release to compare with and to take options from; the one in --out by default
+    /// The release to compare with, whose options a new folder takes; the one in --out by default
     #[arg(long, value_name = "DIR")]
     previous: Option<PathBuf>,
     /// The dataset's version; by default 1.0.0, then the next major number whenever the rows differ
@@ -175,7 +175,11 @@ impl From<OptionArgs> for ReleaseOptions {
 
 impl Args {
     pub fn run(self) -> Ending {
-        let last = self.previous.as_ref().unwrap_or(&self.out);
+        // A folder's own options come before those of a release that it is only compared with.
+        let last = match (&self.previous, Manifest::read(&self.out)) {
+            (Some(previous), Ok(None)) => previous,
+            _ => &self.out,
+        };
         let given = ReleaseOptions::from(self.options);
         let (options, recalled) = given.recall(last, &self.overrides).map_err(dataset_failure)?;
         if !recalled.is_empty() {

@@ -93,7 +93,7 @@ fn content_that_is_not_what_the_log_names_is_never_released() {
 #[test]
 fn a_move_that_a_crash_cut_short_is_finished_by_the_next_release() {
     let desk = Desk::with_pages("/a /b");
-    desk.release("");
+    desk.release("--exclude /b");
     let whole = files(&desk.path("out"));
     desk.write("out/.adab-writing/data/train-00007.jsonl", "torn");
     desk.write("out/.adab-whole/old-data/train-00000.jsonl", "the earlier release");
