@@ -1,7 +1,7 @@
 //! What a crawl or a client hands to its caller for each URL.
 
 use adab_extract::{Extract, Source, TextFormat};
-use adab_folder::Line;
+use adab_folder::{Line, Reading};
 use adab_policy::signals::{Directives, content_type};
 use adab_policy::{Policy, Purpose};
 use bytes::Bytes;
@@ -52,11 +52,11 @@ impl Fetched {
         // Markup would use up a limited page's few characters.
         let format = if self.snippet_limit.is_some() { TextFormat::Plain } else { format };
         let options = adab_extract::Options { format, skip_links: true, ..Default::default() };
-        let mut extract =
-            source.read_with(&options).ok_or(Some("the file is of a kind that has no text"))?;
-        if extract.license.is_none() {
-            let links = self.headers.get_all("link").iter().filter_map(|link| link.to_str().ok());
-            extract.license = adab_extract::license_in_link_header(links, &self.line.url);
+        let extract = Reading::of_message(&source, &self.headers, &options)
+            .extract
+            .ok_or(Some("the file is of a kind that has no text"))?;
+        if extract.no_text.is_some() {
+            return Err(extract.no_text);
         }
         Ok(match self.snippet_limit {
             Some(limit) => self.within(limit, extract),

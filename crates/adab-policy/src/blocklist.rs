@@ -51,6 +51,9 @@ impl Blocklist {
         if rest.iter().any(|word| is_another_entry(word, rest.len())) {
             return Err(UrlError::Several.into());
         }
+        if !rest.is_empty() && !first.contains(['.', ':']) {
+            return Err(UrlError::NotADomain.into());
+        }
         self.add_entry(without_wrapping(first))?;
         // The words may be the rest of a URL that has spaces, as a wiki's title does, so both readings are blocked.
         let has_path =

@@ -105,15 +105,21 @@ impl Reading {
         if is_feed(source.content_type, source.body) {
             return Ok(Some(Self { headers: served.headers, ..Self::default() }));
         }
-        let mut reading = Self::of(&source, options);
-        let links = served.headers.get_all("link").iter().filter_map(|link| link.to_str().ok());
-        if let Some(license) = adab_extract::license_in_link_header(links, &line.url) {
-            reading.add_header_license(license);
-        }
+        let mut reading = Self::of_message(&source, &served.headers, options);
         if reading.extract.is_none() || source.is_document() {
             reading.original = Some(Original::Media(served.body));
         }
         Ok(Some(Self { headers: served.headers, ..reading }))
+    }
+
+    /// The text and the licence of a response that is in hand, and that may be used.
+    pub fn of_message(source: &Source<'_>, headers: &HeaderMap, options: &Options<'_>) -> Self {
+        let mut reading = Self::of(source, options);
+        let links = headers.get_all("link").iter().filter_map(|link| link.to_str().ok());
+        if let Some(license) = adab_extract::license_in_link_header(links, source.url) {
+            reading.add_header_license(license);
+        }
+        reading
     }
 
     /// The header's licence holds unless the page itself says something stricter.

@@ -86,7 +86,7 @@ fn two_seed_lists_under_a_path_that_is_not_utf_8_are_two_lists() {
     let desk = with_links();
     let folder = desk.folder.path().join(std::ffi::OsStr::from_bytes(b"caf\xe9"));
     fs::create_dir(&folder).unwrap();
-    let mut command = desk.command(&format!("fetch {}", crate::USUAL));
+    let mut command = desk.command(&format!("fetch --allow-network 127.0.0.1 {}", crate::USUAL));
     for path in ["a", "also"] {
         fs::write(folder.join(path), desk.site.url(&format!("/{path}"))).unwrap();
         command.arg("--input").arg(folder.join(path));

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use adab_testweb::{Site, Web};
 use serde_json::Value;
@@ -12,11 +12,24 @@ use tempfile::TempDir;
 const SITE: &str = "http://127.77.0.1:18471";
 const OPTIONS: &str = "--contact team@example.org --delay 0 --allow-network 127.77.0.1";
 
+/// The folders name the site's port, so there is one site, which one test at a time uses.
+static SERVED: LazyLock<Mutex<Site>> = LazyLock::new(|| {
+    let site = Web::new().site_at("127.77.0.1", 18471);
+    for file in fs::read_dir(here("site")).unwrap().map(Result::unwrap) {
+        let bytes = fs::read(file.path()).unwrap();
+        match file.file_name().to_str().unwrap() {
+            "robots.txt" => site.robots(bytes),
+            "index.html" => site.page("/", bytes),
+            name => site.page(&format!("/{name}"), bytes),
+        };
+    }
+    Mutex::new(site)
+});
+
 struct Released {
     folder: TempDir,
-    site: Site,
-    /// The folders name the site's port, so one test at a time serves it.
-    _turn: MutexGuard<'static, ()>,
+    site: MutexGuard<'static, Site>,
+    earlier_requests: usize,
 }
 
 fn here(name: &str) -> PathBuf {
@@ -25,20 +38,11 @@ fn here(name: &str) -> PathBuf {
 
 impl Released {
     fn new() -> Self {
-        static PORT: Mutex<()> = Mutex::new(());
-        let turn = PORT.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        let (folder, site) = (TempDir::new().unwrap(), Web::new().site_at("127.77.0.1", 18471));
+        let (folder, site) =
+            (TempDir::new().unwrap(), SERVED.lock().unwrap_or_else(PoisonError::into_inner));
         let packed = flate2::read::GzDecoder::new(fs::File::open(here("0.1.0.tar.gz")).unwrap());
         tar::Archive::new(packed).unpack(&folder).unwrap();
-        for file in fs::read_dir(here("site")).unwrap().map(Result::unwrap) {
-            let bytes = fs::read(file.path()).unwrap();
-            match file.file_name().to_str().unwrap() {
-                "robots.txt" => site.robots(bytes),
-                "index.html" => site.page("/", bytes),
-                name => site.page(&format!("/{name}"), bytes),
-            };
-        }
-        Self { folder, site, _turn: turn }
+        Self { folder, earlier_requests: site.paths().len(), site }
     }
 
     /// Runs a command, checks its exit status, and returns all that it printed.
@@ -57,7 +61,7 @@ impl Released {
     }
 
     fn pages_asked(&self) -> Vec<String> {
-        let mut paths = self.site.paths();
+        let mut paths = self.site.paths().split_off(self.earlier_requests);
         paths.retain(|path| path == "/" || path.ends_with(".html"));
         paths.sort();
         paths
@@ -82,7 +86,7 @@ fn a_crawl_verifies_resumes_and_refreshes() {
 fn a_resume_that_forgets_what_the_folder_could_not_remember_is_refused() {
     let old = Released::new();
     assert!(old.run(2, "crawl --out crawl").contains("give them again"));
-    assert_eq!(old.site.paths(), [""; 0]);
+    assert_eq!(old.site.paths().len(), old.earlier_requests);
 }
 
 #[test]
@@ -91,7 +95,8 @@ fn a_lost_state_is_rebuilt() {
     fs::remove_file(old.folder.path().join("crawl/state.sqlite")).unwrap();
     old.run(0, "rebuild crawl");
     old.run(0, &format!("crawl {SITE}/ --out crawl --exclude private {OPTIONS}"));
-    assert_eq!(old.pages_asked(), ["/later.html"]);
+    // The archive has no copy of a page that refuses, so its links are known only by asking again.
+    assert_eq!(old.pages_asked(), ["/later.html", "/reserved.html"]);
 }
 
 #[test]
@@ -106,7 +111,7 @@ fn a_release_is_continued_and_an_index_is_searched() {
     let added: Vec<String> = old
         .read("release/changes.tsv")
         .lines()
-        .filter(|line| line.starts_with("added"))
+        .filter(|line| line.contains("\tadded"))
         .map(Into::into)
         .collect();
     assert_eq!(added.len(), 1, "{added:?}");
