@@ -115,7 +115,8 @@ impl Replay<'_> {
         if task.found_by != FoundBy::Sitemap
             && let Some(robots) = self.sitemaps_to_queue.remove(origin_of(&task.url))
         {
-            self.frontier.add_sitemaps(self.engine, &task, &robots, &mut change.found);
+            let roots = self.frontier.add_sitemaps(self.engine, &task, &robots, &mut change.found);
+            change.roots.extend(roots);
         }
         let is_complete = self.learn(line, &mut task, &mut change);
         let fate = match fate(line) {

@@ -265,7 +265,8 @@ impl Visit<'_> {
         }
         let before = change.found.len();
         if task.found_by != FoundBy::Sitemap {
-            frontier.add_sitemaps(engine, task, &robots.value, &mut change.found);
+            let roots = frontier.add_sitemaps(engine, task, &robots.value, &mut change.found);
+            change.roots.extend(roots);
         }
         if change.found.len() > before {
             self.sitemaps_queued.push((origin.to_owned(), robots.expires));

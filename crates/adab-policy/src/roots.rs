@@ -99,6 +99,16 @@ impl Roots {
             || (host != without_www(host) && is_under_a_seed(host))
     }
 
+    /// Ties a site to the host on which its robots.txt names a sitemap, and returns the roots to store.
+    pub fn add_sitemap_host(&mut self, site: &Url, sitemap: &Url) -> Vec<i64> {
+        self.add([sitemap_root(site), sitemap_root(sitemap)])
+    }
+
+    /// Whether the URL is on a host that a robots.txt has tied to another.
+    pub fn is_sitemap_host(&self, url: &Url) -> bool {
+        self.holds(sitemap_root(url))
+    }
+
     /// Whether links may lead to the URL's host without [adding](Roots::add_linked_host) it.
     pub fn has_host(&self, url: &Url) -> bool {
         matches!(self.scope, Scope::Prefix | Scope::Host)
@@ -159,6 +169,10 @@ fn host_root(url: &Url) -> i64 {
 
 fn linked_root(url: &Url) -> i64 {
     fingerprint(&format!("linked {}", host_of(url)))
+}
+
+fn sitemap_root(url: &Url) -> i64 {
+    fingerprint(&format!("sitemaps {}", host_of(url)))
 }
 
 fn domain_root(url: &Url) -> i64 {

@@ -8,8 +8,7 @@ mod sitemaps;
 mod turn;
 
 use adab_policy::{Roots, domain_of, host_of};
-use foldhash::HashSet;
-use parking_lot::{Mutex, RwLock};
+use parking_lot::RwLock;
 use url::Url;
 
 pub(crate) use self::links::Arrival;
@@ -28,8 +27,6 @@ pub(crate) struct Frontier {
     pub(crate) roots: RwLock<Roots>,
     patterns: Patterns,
     recent: Recent,
-    /// The hosts that a robots.txt has tied together by naming a sitemap elsewhere.
-    sitemap_hosts: Mutex<HashSet<String>>,
     pub(crate) scope_key: i64,
     max_url_length: usize,
 }
@@ -40,7 +37,6 @@ impl Frontier {
             roots: Roots::new(options.scope).into(),
             patterns: Patterns::new(options)?,
             recent: Recent::new(),
-            sitemap_hosts: Mutex::default(),
             scope_key: options.scope_key(),
             max_url_length: options.limits.max_url_length,
         })

@@ -11,29 +11,31 @@ use crate::engine::Engine;
 use crate::store::{Change, FoundBy, Route, Task};
 
 impl Frontier {
-    /// Adds the sitemaps that the robots.txt of a task's origin names.
+    /// Adds the sitemaps that the robots.txt of a task's origin names, and returns the roots to store.
     pub(crate) fn add_sitemaps(
         &self,
         engine: &Engine,
         from: &Task,
         robots: &RobotsFile,
         found: &mut Vec<Task>,
-    ) {
+    ) -> Vec<i64> {
+        let mut roots = Vec::new();
         if engine.options.no_sitemaps
             || from.depth >= engine.options.depth
             || !self.roots.read().contains(&from.url)
         {
-            return;
+            return roots;
         }
         let base = Document::robots_url(&from.url);
         for url in
             robots.sitemaps().iter().filter_map(|location| normalise(base.join(location).ok()?))
         {
             if host_of(&url) != from.host() {
-                self.sitemap_hosts.lock().extend([host_of(&url), from.host()].map(str::to_owned));
+                roots.extend(self.roots.write().add_sitemap_host(&from.url, &url));
             }
             found.push(Task::new(self.shortened(url), FoundBy::Sitemap, from.depth));
         }
+        roots
     }
 
     pub(crate) fn add_entries(
@@ -82,7 +84,7 @@ impl Frontier {
         let (host, twin) = (host_of(url), www_twin(host_of(url)));
         let mut on_the_way = index.route.redirects.iter().chain([&index.url]).map(host_of);
         if on_the_way.any(|known| known == host || known == twin)
-            || self.sitemap_hosts.lock().contains(host)
+            || self.roots.read().is_sitemap_host(url)
         {
             return true;
         }

@@ -218,6 +218,26 @@ fn views_of_a_page_are_skipped_where_they_bring_nothing_and_read_where_they_do()
 }
 
 #[test]
+fn a_parameter_that_links_carry_from_page_to_page_is_learnt() {
+    let mut world = World::new();
+    let site = site_of(&mut world, |url| {
+        let (path, query) = url.split_at(url.find('?').unwrap_or(url.len()));
+        match path {
+            "/" => {
+                each(1..=30, |number| a(format!("/file{number}{query}"), "File"))
+                    + &a("/?branch=old", "Old")
+            }
+            _ => prose(path),
+        }
+    });
+
+    world.crawl(&[site.url("/")]);
+
+    assert_eq!(pages_asked(&site).len() - asked(&site, "branch="), 31);
+    assert!(asked(&site, "branch=") <= 8, "{:?}", pages_asked(&site));
+}
+
+#[test]
 fn a_listed_item_is_fetched_however_many_before_it_were_empty() {
     for pattern in ["/?id=", "/?nid=", "/view.php?f=2&t=", "/item/", "/?year=2020&n="] {
         let mut world = World::new();

@@ -61,6 +61,11 @@ fn a_sitemap_index_leads_to_another_host_only_in_scope_or_where_robots_txt_names
 
     assert_eq!([blog.count("/map.xml"), cdn.count("/map.xml")], [1, 1]);
     assert!(stranger.paths().is_empty());
+
+    // A refresh reads the index before it reads robots.txt for its sitemaps.
+    site.on("/index.xml", sitemap_index(&[cdn.url("/new.xml")]));
+    world.refresh(HOUR, &[]);
+    assert_eq!(cdn.count("/new.xml"), 1);
 }
 
 #[test]

@@ -130,10 +130,12 @@ impl KnownLinks {
     /// A repository browser shows each of its pages at each commit. Only the first that is found is followed.
     fn is_old_revision(&mut self, parts: &Parts<'_>) -> bool {
         let page = parts.key_without_all(|part| part.name.is_some() && is_commit_hash(part.text));
-        let is_in_repository = |part: &Part<'_>| {
+        let is_in_repository = |part: &&Part<'_>| {
             ["tree", "blob", "log", "shortlog", "refs", "browser"].contains(&part.text)
         };
-        page != parts.key && parts.all.iter().any(is_in_repository) && !self.0.insert(page)
+        let Some(view) = parts.all.iter().find(is_in_repository) else { return false };
+        let is_path_known = view.name.is_none() && self.0.contains(parts.path_key);
+        page != parts.key && (is_path_known || !self.0.insert(page))
     }
 
     fn view(&self, parts: &Parts<'_>, text: &str) -> Option<Doubt> {
@@ -190,19 +192,6 @@ impl KnownLinks {
         parts: &Parts<'_>,
         has_own_text: bool,
     ) -> Option<Variation> {
-        let segment = parts.all.iter().find(|part| {
-            !part.is_whole_value
-                && parts.key_without(part) == from.parts.key
-                && !part.text.bytes().all(|byte| byte.is_ascii_digit())
-        });
-        if let Some(segment) = segment {
-            let doubt = Doubt {
-                kind: DoubtKind::Subpage,
-                pattern: segment.text.to_owned(),
-                base: from.parts.key,
-            };
-            return Some(Variation { doubt, is_filter: false });
-        }
         let by = |name: &str, value: &str, base, is_filter| {
             let varies = value.contains(|c: char| c.is_ascii_digit());
             let pattern = format!("{name}={}", if varies { "*" } else { value });
@@ -221,6 +210,23 @@ impl KnownLinks {
             } else if !names_an_item(name) && !self.0.insert(hash((name, base))) && !has_own_text {
                 changed = Some(by(name, value, base, false));
             }
+        }
+        // A page's own links often carry a parameter that it was given, and it is that which they have in common.
+        if added.as_ref().is_some_and(|added| added.is_filter) {
+            return added;
+        }
+        let segment = parts.all.iter().find(|part| {
+            !part.is_whole_value
+                && parts.key_without(part) == from.parts.key
+                && !part.text.bytes().all(|byte| byte.is_ascii_digit())
+        });
+        if let Some(segment) = segment {
+            let doubt = Doubt {
+                kind: DoubtKind::Subpage,
+                pattern: segment.text.to_owned(),
+                base: from.parts.key,
+            };
+            return Some(Variation { doubt, is_filter: false });
         }
         added.or(changed).or_else(|| {
             let names_a_page =
