@@ -128,6 +128,7 @@ fn v2_a_scripts_opt_out_holds_until_a_rendering_shows_that_it_is_gone() {
     world.crawl(&seeds);
 
     world.options.render = false;
+    world.options.overrides.given = vec!["render".into()];
     for _ in 0..2 {
         assert_eq!(world.refresh(HOUR, &seeds).verdict(&seeds[0]), "skip robots_tag.noindex");
     }
