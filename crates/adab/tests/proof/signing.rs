@@ -219,7 +219,7 @@ fn i9_verify_exits_1_on_another_key_or_a_rewritten_log() {
 
     rewrite_log(&desk, |lines| lines.last_mut().unwrap().rule = adab_policy::Rule::Excluded);
     assert!(desk.run("verify crawl --key site", 1).contains("no checkpoint covers"));
-    rewrite_log(&desk, |lines| lines[0].detail = Some("edited".into()));
+    rewrite_log(&desk, |lines| lines[0].detail = Some("edited ".repeat(50)));
     assert!(desk.run("verify crawl --key site", 1).contains("does not lead through"));
     assert!(
         desk.run("release crawl --out release", 2).contains("was changed after it was written")

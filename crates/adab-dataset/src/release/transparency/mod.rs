@@ -117,7 +117,7 @@ struct BlockLists {
 struct Removals {
     date: Date,
     pages: u64,
-    domains: u64,
+    domains_and_folders: u64,
 }
 
 /// What the log says of the URLs that have no row.
@@ -257,10 +257,17 @@ fn removals(output: &Output) -> Result<Vec<Removals>, Error> {
     let mut days = BTreeMap::<Date, Removals>::new();
     for (target, time) in first_asked {
         let date = day(time);
+        let is_section = match target {
+            Target::Url(_) | Target::Page(_) | Target::Id(_) => false,
+            Target::Domain(_) | Target::Prefix(_) => true,
+            // These follow from the removal of a page, which is counted.
+            Target::Record(_) | Target::Text(_) => continue,
+        };
         let removals = days.entry(date).or_insert(Removals { date, ..Removals::default() });
-        match target {
-            Target::Domain(_) => removals.domains += 1,
-            _ => removals.pages += 1,
+        if is_section {
+            removals.domains_and_folders += 1;
+        } else {
+            removals.pages += 1;
         }
     }
     Ok(days.into_values().collect())

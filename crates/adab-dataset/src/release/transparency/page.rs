@@ -78,8 +78,8 @@ impl Writer<'_> {
     fn crawlers(&mut self) {
         let Self { summary, language, .. } = *self;
         let mut table = Table::new(language.pick(
-            ["Name in robots.txt", "User-Agent", "Purpose", "Seconds between requests"],
-            ["الاسم في robots.txt", "ترويسة User-Agent", "الغرض", "الثواني بين الطلبات"],
+            ["Name in robots.txt", "User-Agent", "Purpose", "Usual gap in seconds"],
+            ["الاسم في robots.txt", "ترويسة User-Agent", "الغرض", "المهلة المعتادة بالثواني"],
         ));
         for crawler in &summary.crawlers {
             let purpose = match crawler.purpose {
@@ -256,14 +256,15 @@ impl Writer<'_> {
 
     fn removals(&mut self) {
         let Self { summary, language, .. } = *self;
-        let mut table = Table::new(
-            language.pick(["Day", "Pages", "Whole domains"], ["اليوم", "صفحات", "نطاقات كاملة"]),
-        );
+        let mut table = Table::new(language.pick(
+            ["Day", "Pages", "Whole domains or folders"],
+            ["اليوم", "صفحات", "نطاقات أو مجلدات كاملة"],
+        ));
         for day in &summary.removals {
             table.row([
                 Cell::from(day.date.to_string()).code(),
                 day.pages.into(),
-                day.domains.into(),
+                day.domains_and_folders.into(),
             ]);
         }
         self.page.section(language.pick("7. Removals on request", "7. ما أُزيل بناءً على طلب"));

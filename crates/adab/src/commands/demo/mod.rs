@@ -42,9 +42,9 @@ impl Args {
         };
         let sites = sites::start(&Web::new());
         let mut options = Options::new("https://operator.example/crawler");
-        // The key is thrown away, and only its public half stays with the demo's output.
-        let secrets = tempfile::tempdir()?;
-        let key_file = secrets.path().join("key.pem");
+        // The key stays out of the output, and among the temporary files, where a later release finds it.
+        let key_file =
+            tempfile::Builder::new().prefix("adab-demo-key-").tempdir()?.keep().join("key.pem");
         let keys = KeyDirectory::of([SigningKey::create(&key_file)?.public_key()]);
         options.signing.signing_key = Some(key_file);
         options.signing.key_directory = Some("https://operator.example".into());
