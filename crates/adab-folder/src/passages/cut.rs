@@ -6,7 +6,7 @@ use adab_extract::Extract;
 use foldhash::{HashMap, HashSet};
 use url::Url;
 
-use super::words::{STRIDE, WINDOW, Word, window_hash, words};
+use super::words::{STRIDE, WINDOW, windows, words};
 use super::{Fingerprints, Role};
 
 /// What stands in the place of a passage that was cut out of a line.
@@ -36,7 +36,7 @@ pub struct Passages {
     pub ranges: Vec<Range<usize>>,
     /// How many words they have.
     pub words: usize,
-    /// How many words the rest of the text has.
+    /// How many words the rest of the text has, or 0 if all of it is too short to hold a passage.
     pub other_words: usize,
     /// Whether any is all of a refused page's text.
     pub has_whole_text: bool,
@@ -73,8 +73,7 @@ impl RefusedText {
     pub fn spare_boilerplate(&mut self, sample: &[impl AsRef<str>]) {
         let mut holders = HashMap::<u64, usize>::default();
         for text in sample {
-            let words: Vec<Word> = words(text.as_ref()).collect();
-            let hashes = words.windows(WINDOW).map(window_hash);
+            let hashes = windows(text.as_ref());
             let held: HashSet<u64> =
                 hashes.filter(|hash| self.windows.contains_key(hash)).collect();
             held.into_iter().for_each(|hash| *holders.entry(hash).or_default() += 1);
@@ -131,41 +130,66 @@ impl RefusedText {
         passages
     }
 
+    /// The text is read anew at each step, since a list of its words would take many times its own memory.
     fn find_in(&self, text: &str, role: Role) -> Passages {
-        let mut passages = Passages::default();
-        let mut add = |words: &[Word], run: Run| {
-            let span = run.widened(text, words, role);
-            let bytes = words[span.start].bytes.start..words[span.end - 1].bytes.end;
-            let reached = passages.ranges.last().map_or(0, |last| last.end);
-            passages.words +=
-                words[span.clone()].iter().filter(|it| it.bytes.start >= reached).count();
-            passages.is_taken_down |= run.is_taken_down;
-            passages.has_whole_text |= run.opens_text && run.closes_text;
-            let before = span.start.checked_sub(1).map(|index| words[index].bytes.start);
-            match passages.ranges.last_mut() {
-                Some(last) if before.is_none_or(|before| before < last.end) => {
-                    last.end = last.end.max(bytes.end);
-                }
-                _ => passages.ranges.push(bytes),
-            }
-        };
-        let words: Vec<Word> = words(text).collect();
-        let mut run: Option<Run> = None;
-        for (start, window) in words.windows(WINDOW).enumerate() {
-            let Some(found) = self.windows.get(&window_hash(window)) else { continue };
-            if let Some(ended) = run.take_if(|run| run.end < start) {
-                add(&words, ended);
-            }
-            let run =
-                run.get_or_insert(Run { start, opens_text: found.is_first, ..Run::default() });
+        let mut runs: Vec<Run> = Vec::new();
+        let mut count = 0;
+        for (start, hash) in windows(text).enumerate() {
+            count = start + WINDOW;
+            let Some(found) = self.windows.get(&hash) else { continue };
+            let mut run = runs.pop_if(|run| run.end >= start).unwrap_or(Run {
+                start,
+                opens_text: found.is_first,
+                ..Run::default()
+            });
             run.end = start + WINDOW;
             run.closes_text = found.is_last;
             run.is_taken_down |= found.is_taken_down;
+            runs.push(run);
         }
-        run.into_iter().for_each(|run| add(&words, run));
-        passages.other_words = words.len() - passages.words;
-        passages
+        if runs.is_empty() {
+            return Passages { other_words: count, ..Passages::default() };
+        }
+
+        let joins = joins(text, role);
+        let mut spans: Vec<Range<usize>> = Vec::new();
+        for span in runs.iter().map(|run| run.widened(&joins)) {
+            let start =
+                spans.pop_if(|last| last.end >= span.start).map_or(span.start, |last| last.start);
+            spans.push(start..span.end);
+        }
+        let cut: usize = spans.iter().map(Range::len).sum();
+        Passages {
+            ranges: bytes_of(text, &spans),
+            words: cut,
+            other_words: count - cut,
+            has_whole_text: runs.iter().any(|run| run.opens_text && run.closes_text),
+            is_taken_down: runs.iter().any(|run| run.is_taken_down),
+        }
     }
+}
+
+/// Whether each word goes on from the one before it: in the same sentence, or in a listing on the same line, since
+/// a listing has no sentences of its own beside an excerpt.
+fn joins(text: &str, role: Role) -> Vec<bool> {
+    let mut previous: Option<Range<usize>> = None;
+    let joins = |after: Range<usize>| {
+        let Some(before) = previous.replace(after.clone()) else { return false };
+        let is_same_line = !text[before.end..after.start].contains('\n');
+        let ends_sentence =
+            text[before].ends_with(ends_sentence) || text[after].starts_with(['"', '“', '«', '„']);
+        is_same_line && (role == Role::Listing || !ends_sentence)
+    };
+    words(text).map(|word| word.bytes).map(joins).collect()
+}
+
+/// The bytes of some spans of words, which are in order and apart.
+fn bytes_of(text: &str, spans: &[Range<usize>]) -> Vec<Range<usize>> {
+    let mut words = words(text).enumerate();
+    let mut word_at =
+        |wanted| words.find(|(index, _)| *index == wanted).map(|(_, word)| word.bytes);
+    let bytes = |span: &Range<usize>| Some(word_at(span.start)?.start..word_at(span.end - 1)?.end);
+    spans.iter().filter_map(bytes).collect()
 }
 
 /// Words in a row that known windows cover.
@@ -179,21 +203,14 @@ struct Run {
 }
 
 impl Run {
-    /// The passage may reach up to seven words past its first and last window. They go too, as far as the end of
-    /// the sentence, or in a listing that of the line, since a listing has no sentences of its own there.
-    fn widened(self, text: &str, words: &[Word], role: Role) -> Range<usize> {
-        let joins = |index: usize| {
-            let (before, after) = (&words[index - 1].bytes, &words[index].bytes);
-            let ends_sentence = text[before.clone()].ends_with(ends_sentence)
-                || text[after.clone()].starts_with(['"', '“', '«', '„']);
-            !text[before.end..after.start].contains('\n')
-                && (role == Role::Listing || !ends_sentence)
-        };
+    /// The passage may reach up to seven words past its first and last window. They go too, as far as they [join](joins).
+    fn widened(self, joins: &[bool]) -> Range<usize> {
+        let joins = |index: usize| joins.get(index) == Some(&true);
         let Self { mut start, mut end, .. } = self;
-        while !self.opens_text && start > 0 && self.start - start < STRIDE - 1 && joins(start) {
+        while !self.opens_text && self.start - start < STRIDE - 1 && joins(start) {
             start -= 1;
         }
-        while !self.closes_text && end < words.len() && end - self.end < STRIDE - 1 && joins(end) {
+        while !self.closes_text && end - self.end < STRIDE - 1 && joins(end) {
             end += 1;
         }
         start..end

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use url::Url;
 
 use super::role::{Role, original_of};
-use super::words::{STRIDE, WINDOW, Word, window_hash, words};
+use super::words::{STRIDE, windows};
 use crate::page_key;
 
 /// The most words of one page that are fingerprinted, which bounds its line in the log to 270 kB.
@@ -28,10 +28,9 @@ pub struct Fingerprints {
 impl Fingerprints {
     /// Those of plain text or Markdown, or `None` if it is too short to be told from other text.
     pub fn of_text(text: &str) -> Option<Self> {
-        let words: Vec<Word> = words(text).take(MOST_WORDS).collect();
-        let last = words.len().checked_sub(WINDOW)?;
-        let starts = (0..last).step_by(STRIDE).chain([last]);
-        let windows = starts.map(|start| window_hash(&words[start..start + WINDOW])).collect();
+        let all: Vec<u64> = windows(text).take(MOST_WORDS).collect();
+        let (last, others) = all.split_last()?;
+        let windows = others.iter().step_by(STRIDE).chain([last]).copied().collect();
         Some(Self { windows, original: None })
     }
 

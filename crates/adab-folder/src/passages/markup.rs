@@ -30,10 +30,11 @@ pub fn loose_text(content_type: Option<&str>, body: &[u8]) -> Option<String> {
     if head.contains('\0') {
         return None;
     }
-    let text = adab_scan::decode(body, content_type).text;
-    let text = unescape(&text, '\\', json_escape);
-    let text = without_tags(&text.replace("<![CDATA[", " "));
-    let text = without_tags(&unescape(&text, '&', character_reference));
+    let mut text = unescape(&adab_scan::decode(body, content_type).text, '\\', json_escape);
+    text = text.replace("<![CDATA[", " ");
+    text = without_tags(&text);
+    text = unescape(&text, '&', character_reference);
+    text = without_tags(&text);
     Some(unescape(&text, '&', character_reference))
 }
 

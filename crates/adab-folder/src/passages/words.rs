@@ -20,14 +20,17 @@ pub(super) struct Word {
     hash: u32,
 }
 
-/// The same in every release, since fingerprints are stored.
-pub(super) fn window_hash(window: &[Word]) -> u64 {
-    let mut bytes = [0; WINDOW * 4];
-    for (slot, word) in bytes.as_chunks_mut().0.iter_mut().zip(window) {
-        *slot = word.hash.to_le_bytes();
-    }
-    let digest = Sha256::digest(bytes);
-    u64::from_le_bytes(std::array::from_fn(|index| digest[index]))
+/// The hash of the window that starts at each word. They are the same in every release, since fingerprints are stored.
+pub(super) fn windows(text: &str) -> impl Iterator<Item = u64> {
+    let mut window = [[0; 4]; WINDOW];
+    words(text).enumerate().filter_map(move |(index, word)| {
+        window.rotate_left(1);
+        window[WINDOW - 1] = word.hash.to_le_bytes();
+        (index + 1 >= WINDOW).then(|| {
+            let digest = Sha256::digest(window.as_flattened());
+            u64::from_le_bytes(std::array::from_fn(|index| digest[index]))
+        })
+    })
 }
 
 /// Chinese and Japanese have no spaces, so each of these characters counts as a word.

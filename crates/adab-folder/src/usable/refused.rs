@@ -16,6 +16,8 @@ use crate::{Archive, Entry, FolderError, Line, Output, StoredPage, page_key};
 
 /// How many of a site's pages are read to tell what it repeats on most of them.
 const SAMPLE_PAGES: usize = 24;
+/// How much of each is held.
+const SAMPLE_BYTES: usize = 1 << 20;
 /// A page with a whole refused text and fewer words of its own is a copy, and says nothing about what the site repeats.
 const FEWEST_OWN_WORDS: usize = 13;
 
@@ -160,7 +162,8 @@ impl Sample {
             let passages = refused.find(&page.text);
             let is_copy = passages.has_whole_text && passages.other_words < FEWEST_OWN_WORDS;
             if !is_copy && Role::of(&page, body.url()) == Role::Original && !body.is_alias(&page) {
-                texts.extend(body.loose_text());
+                let text = body.loose_text().unwrap_or_default();
+                texts.push(text[..text.floor_char_boundary(SAMPLE_BYTES)].to_owned());
             }
         }
         refused.spare_boilerplate(&texts);
