@@ -26,7 +26,7 @@ ROBOTS_TAGS = f"""
         echo '<meta name="robots" content="noindex">';
 }}];
 """
-SEEDS = ["http://wordpress.test/", "http://wordpress.test/feed/", "http://wordpress.test/wp-json/wp/v2/posts",
+SEEDS = ["http://wordpress.test/", "http://wordpress.test/feed/", "http://wordpress.test/feed/atom/",
          "http://mediawiki.test/", "http://mediawiki.test/index.php?title=Alias"]  # fmt: skip
 CRAWLER = ["--contact=lab@example.org", "--delay=0", "--allow-network=127.0.0.0/8"]
 
@@ -49,7 +49,8 @@ def is_in(folder: Path, marker: str) -> bool:
 
 def is_found(crawl: Path, marker: str, purpose: str) -> bool:
     found = adab("search", crawl, marker, "--for", purpose, "--format=json")
-    return any(marker in (hit["snippet"] or "") for hit in json.loads(found)["hits"])
+    hits = map(json.loads, found.splitlines())
+    return any(marker in (hit["snippet"] or "") for hit in hits)
 
 
 def lost_paragraphs(pages: list[Page], rows: list[dict[str, Any]]) -> int:
