@@ -50,12 +50,18 @@ enum Style {
     Prose,
     Code,
     Url,
+    Quotation,
 }
 
 impl Cell {
     /// A URL or a path, in letters. A page shortens a long one.
     pub fn url(url: &str) -> Self {
         Self { text: readable_url(url).into_owned(), style: Style::Url, ..Self::default() }
+    }
+
+    /// Someone else's words, which run in their own direction whatever the page's is.
+    pub fn quotation(text: &str) -> Self {
+        Self { style: Style::Quotation, ..text.into() }
     }
 
     /// A host, in letters.
@@ -95,6 +101,7 @@ impl Cell {
             Style::Prose => markup::isolated(&self.text, language),
             Style::Code => markup::code(&self.text),
             Style::Url => url_as_html(&self.text),
+            Style::Quotation => format!("<div dir=\"auto\">{}</div>", markup::prose(&self.text)),
         }
     }
 }

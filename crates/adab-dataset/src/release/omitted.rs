@@ -48,7 +48,7 @@ impl LeftOut {
             Self::Excluded => "excluded by the publisher",
             Self::License => "under another licence, or none",
             Self::Language => "in another language",
-            Self::Listing => "an archive, tag or search listing",
+            Self::Listing => "a listing, such as a tag page or a feed",
             Self::NotFound => "a notice that there is no such page",
             Self::Password => "a notice that the text needs a password",
             Self::TooShort => "too few words",
@@ -125,7 +125,10 @@ pub(super) fn excerpt(text: &str) -> String {
     let masked = adab_refine::mask(&text[..text.floor_char_boundary(5 * EXCERPT_CHARS)]).text;
     let mut chars = masked.chars().map(|c| if c.is_whitespace() { ' ' } else { c });
     let start: String = chars.by_ref().take(EXCERPT_CHARS).collect();
-    if chars.next().is_some() { start + "…" } else { start }
+    match chars.next() {
+        Some(_) => format!("{}…", start.rsplit_once(' ').map_or(&*start, |(words, _)| words)),
+        None => start,
+    }
 }
 
 /// The name that a reason has in JSON.

@@ -120,6 +120,9 @@ impl<'a> Refiner<'a> {
             ..Content::default()
         };
         let Some(page) = page else {
+            if reading.is_feed && !self.options.keep_listings {
+                return Err(Omission::new(url, LeftOut::Listing).because("feed").into());
+            }
             if self.options.min_words > 0 {
                 return Err(Omission::new(url, LeftOut::TooShort).because("0").into());
             }

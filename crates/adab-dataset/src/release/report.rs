@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use adab_report::{Cell, Chart, Page, Table, Tone, byte_size, readable_url, thousands};
+use adab_report::{Cell, Chart, Page, Table, byte_size, thousands};
 
 use super::omitted::{Omission, excerpt};
 use super::row::Row;
@@ -35,7 +35,7 @@ pub(super) struct Samples {
 
 struct Kept {
     url: String,
-    title: String,
+    title: Option<String>,
     words: u64,
     excerpt: String,
 }
@@ -46,7 +46,7 @@ impl Samples {
         self.lengths[LENGTHS.partition_point(|&(end, _)| end <= words)] += 1;
         offer(&mut self.kept, KEPT_SAMPLES, &row.id, || Kept {
             url: row.url.to_string(),
-            title: row.content.title.clone().unwrap_or_else(|| short_url(row.url.as_str())),
+            title: row.content.title.clone(),
             words,
             excerpt: excerpt(text),
         });
@@ -84,10 +84,12 @@ pub(super) fn write(manifest: &Manifest, samples: &Samples) -> String {
     .figure("Text", byte_size(totals.text_bytes))
     .figure("Domains", thousands(totals.domains));
 
-    let steps = totals.funnel().map(|step| (step.reason.meaning(), [step.left, step.omitted]));
-    let funnel = [("recorded by the crawl", [totals.records(), 0])].into_iter().chain(steps);
-    let funnel = Chart::stacked("Pages at each step", ["left", "omitted"], funnel);
-    page.section("From pages to rows").chart(funnel.tones([Tone::Good, Tone::Bad]));
+    let steps = totals.funnel().map(|step| {
+        (format!("omitting {}: {}", thousands(step.omitted), step.reason.meaning()), step.left)
+    });
+    let funnel = [("recorded by the crawl".to_owned(), totals.records())].into_iter().chain(steps);
+    page.section("From pages to rows")
+        .chart(Chart::bars("Pages that are left after each step", funnel));
     if totals.rows_truncated > 0 {
         let rows = thousands(totals.rows_truncated);
         page.paragraph(format!("Rows whose text is cut short: {rows}."));
@@ -122,9 +124,12 @@ fn add_samples(page: &mut Page, samples: &Samples) {
         let mut table = Table::new(["Page", "Words", "Its text begins"]);
         for row in samples.kept.values() {
             table.row([
-                Cell::from(&row.title).link(&row.url),
+                row.title
+                    .as_deref()
+                    .map_or_else(|| Cell::url(&row.url), Cell::quotation)
+                    .link(&row.url),
                 row.words.into(),
-                (&row.excerpt).into(),
+                Cell::quotation(&row.excerpt),
             ]);
         }
         page.section("A sample of the rows").table(table);
@@ -139,23 +144,14 @@ fn add_samples(page: &mut Page, samples: &Samples) {
             if is_duplicate { "Kept instead" } else { "Found" },
             "Its text begins",
         ]);
-        let link = |url: &str| Cell::from(short_url(url)).link(url);
+        let link = |url: &str| Cell::url(url).link(url);
         for Omission { url, detail, excerpt, .. } in omissions.values() {
             table.row([
                 link(url),
                 if is_duplicate { link(detail) } else { detail.into() },
-                excerpt.into(),
+                Cell::quotation(excerpt),
             ]);
         }
         page.subsection(format!("Omitted: {}", reason.meaning())).table(table);
-    }
-}
-
-fn short_url(url: &str) -> String {
-    let readable = readable_url(url);
-    let rest = readable.split_once("://").map_or(&*readable, |(_, rest)| rest);
-    match rest.char_indices().nth(60) {
-        Some((end, _)) => format!("{}…", &rest[..end]),
-        None => rest.to_owned(),
     }
 }

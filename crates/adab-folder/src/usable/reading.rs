@@ -27,6 +27,8 @@ pub struct Reading {
     pub headers: HeaderMap,
     /// The size of the HTML that was read, if it is a web page.
     pub html_bytes: Option<usize>,
+    /// Whether it is a feed, of which nothing is read or copied.
+    pub is_feed: bool,
     /// Its bytes, if it is a file that may be copied as it is.
     pub original: Option<Original>,
 }
@@ -103,7 +105,7 @@ impl Reading {
         };
         // A feed repeats its site's posts, those that refuse included.
         if is_feed(source.content_type, source.body) {
-            return Ok(Some(Self { headers: served.headers, ..Self::default() }));
+            return Ok(Some(Self { headers: served.headers, is_feed: true, ..Self::default() }));
         }
         let mut reading = Self::of_message(&source, &served.headers, options);
         if reading.extract.is_none() || source.is_document() {

@@ -97,7 +97,7 @@ fn u17_a_refused_post_is_in_no_listing_copy_file_or_quotation() {
 fn u17_a_later_refusal_reaches_the_index_and_fails_the_earlier_release() {
     let desk = blog("");
     desk.fetch(BLOG, "--out crawl");
-    assert!(desk.release("")["/feed"]["file"].is_null(), "a feed is never copied");
+    assert!(desk.release("--keep-listings")["/feed"]["file"].is_null(), "a feed is never copied");
     assert!(desk.run("search crawl secret4x2").contains("/critic"));
 
     desk.site.page("/secret", html("Gone", NOINDEX, ""));

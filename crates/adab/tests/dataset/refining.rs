@@ -60,10 +60,14 @@ fn listings_and_soft_404s_have_no_row() {
     desk.site
         .page("/tag/sea/", format!("<title>Tag: sea</title><body class='archive tag'><main><h1>Tag: sea</h1>{teasers}"))
         .page("/gone", "<title>404 Not Found</title><h1>Page not found</h1><p>Sorry, this page does not exist.")
+        .on("/feed", Reply::of("application/rss+xml", "<rss><channel></channel></rss>"))
         .page("/a", page("", ENGLISH));
-    desk.fetch("/tag/sea/ /gone /a", "--out crawl");
+    desk.fetch("/tag/sea/ /gone /feed /a", "--out crawl");
     assert_eq!(paths(&desk.release("")), "/a");
-    assert_eq!(omitted(&desk), ["/gone not_found not_found", "/tag/sea/ listing tag"]);
+    assert_eq!(
+        omitted(&desk),
+        ["/feed listing feed", "/gone not_found not_found", "/tag/sea/ listing tag"]
+    );
     assert_eq!(desk.release("--keep-listings")["/tag/sea/"]["page_type"], "tag");
 }
 
@@ -137,7 +141,7 @@ fn a_text_that_is_cut_short_is_marked_and_counted() {
     let desk = Desk::new();
     desk.site
         .page("/whole", page("", ENGLISH))
-        .page("/cut", format!("<p>{ARABIC}{}", "<br>".repeat(1_100_000)));
+        .page("/cut", format!("<p>{ARABIC}{}", "<p>a".repeat(500_000)));
     desk.fetch("/whole /cut", "--out crawl");
     assert!(desk.run("release crawl --out out --as jsonl").contains("1  marked as truncated"));
     let rows = desk.rows("out");
