@@ -25,8 +25,8 @@ pub(super) fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn around(text: &str, sign: Range<usize>) -> Option<Range<usize>> {
-    // Markdown puts a backslash before an underscore.
-    let in_name = |c: char| (c.is_alphanumeric() && c < '\u{250}') || "._%+-\\".contains(c);
+    // Markdown puts a backslash before an underscore, and newspapers put soft hyphens into long words.
+    let in_name = |c: char| (c.is_alphanumeric() && c < '\u{250}') || "._%+-\\\u{AD}".contains(c);
     let before = &text[..sign.start];
     let name = before.chars().rev().take(LONGEST_NAME).take_while(|&c| in_name(c));
     let name = &before[before.len() - name.map(char::len_utf8).sum::<usize>()..];

@@ -73,8 +73,9 @@ impl<'a> Run<'a> {
                 self.digits.push(value);
                 end += c.len_utf8();
             }
-            let next = gap_at(&self.text[end..]);
             let digits = self.digits.len() - before;
+            let is_area_code = before == 0 && self.digits[0] == 0 && (3..=5).contains(&digits);
+            let next = gap_at(&self.text[end..], is_area_code);
             self.groups.push(Group { range: start..end, digits, gap: next.map(|(gap, _)| gap) });
             match next {
                 Some((_, length)) if self.groups.len() < MOST_GROUPS => start = end + length,
@@ -104,14 +105,15 @@ impl Group {
     }
 }
 
-/// The gap that a text starts with, and its length, where a digit follows it.
-fn gap_at(text: &str) -> Option<(Gap, usize)> {
+/// The gap that a text starts with, and its length, where a digit follows it. Only an area code may end in a slash.
+fn gap_at(text: &str, after_area_code: bool) -> Option<(Gap, usize)> {
     let mut gap = Gap::Space;
     for (at, c) in text.char_indices().take(5) {
         gap = match (c, gap) {
             _ if digit(c).is_some() => return Some((gap, at)),
             ('(' | ')', Gap::Space | Gap::Dash) | ('-', Gap::Bracket) => Gap::Bracket,
             ('-' | '‐' | '‑' | '‒' | '–', Gap::Space) => Gap::Dash,
+            ('/', Gap::Space) if after_area_code => Gap::Dash,
             ('.', _) if at == 0 => Gap::Dot,
             _ if (is_space(c) || is_bidi_mark(c)) && gap != Gap::Dot => gap,
             _ => return None,

@@ -128,6 +128,7 @@ fn is_north_american(number: &Number<'_>) -> bool {
 fn starts_with_trunk_prefix(number: &Number<'_>) -> bool {
     let digits = number.digits;
     let is_unbroken = number.groups.len() == 1;
+    let only_spaces = !is_unbroken && number.gaps().all(|gap| gap == Gap::Space);
     let has_length = match digits {
         [0, 0, 1..=9, ..] => {
             (12..=15).contains(&digits.len()) && (!is_unbroken || matches!(digits[2], 2..=4 | 9))
@@ -135,13 +136,15 @@ fn starts_with_trunk_prefix(number: &Number<'_>) -> bool {
         // Unbroken digits are taken only where they have the form of a mobile number.
         [0, 5..=7 | 9, ..] if is_unbroken => (10..=11).contains(&digits.len()),
         [0, 1 | 3 | 8, ..] if is_unbroken => digits.len() == 11,
-        [0, 1..=9, ..] => !is_unbroken && (9..=11).contains(&digits.len()),
+        [0, 1..=9, ..] if only_spaces && number.groups.len() > 3 => {
+            (9..=11).contains(&digits.len())
+        }
+        [0, 1..=9, ..] => !is_unbroken && (9..=13).contains(&digits.len()),
         _ => false,
     };
     // Pairs that only rise are days, pages or lottery numbers.
     let is_series =
         number.groups.iter().all(|group| group.digits == 2) && digits.chunks(2).is_sorted();
-    let only_spaces = !is_unbroken && number.gaps().all(|gap| gap == Gap::Space);
     has_length
         && number.groups.iter().skip(usize::from(digits[1] == 0) * 2).all(|group| group.digits >= 2)
         && !is_series

@@ -21,6 +21,8 @@ fn personal_data_is_masked() {
         ("للاتصال: 22345678 / 22345679", "للاتصال: [phone] / [phone]"),
         ("00966501234567 or 01012345678", "[phone] or [phone]"),
         ("au 01 42 68 53 00.", "au [phone]."),
+        ("T 030/227-53218, Fulda 0661 - 480 488 151", "T [phone], Fulda [phone]"),
+        ("pe\u{AD}ter@example.org", "[email]"),
         ("Tel/Fax: 555 0143", "Tel/Fax: [phone]"),
         ("IBAN SA03 8000 0000 6080 1016 7519 BIC", "IBAN [iban] BIC"),
         ("الآيبان SA٠٣٨٠٠٠٠٠٠٠٦٠٨٠١٠١٦٧٥١٩.", "الآيبان [iban]."),
@@ -41,7 +43,7 @@ fn years_prices_isbns_versions_and_code_stay() {
     let cases = [
         "from 1990-2020, and in 2019 2020 2021 2022; عام ١٤٤٥-١٤٤٦",
         "call 2019-2020 a good year",
-        "on 01.02.2020 10:30, 2024-05-31 12:00 and 01-02-2020",
+        "on 01.02.2020 10:30, 2024-05-31 12:00 and 01-02-2020 or 01/02/2020 10",
         "$1,234,567.89, 12 500 000 ريال, +1 000 000 000 and ١٢٥٠٠٠٠٠ دينار",
         "ISBN 978-0-306-40615-7, 0-306-40615-2, ISBN 0596520689, ردمك 9789953880000",
         "version 10.0.19041.1234 at 192.168.100.200, +33.8688197",
@@ -49,7 +51,7 @@ fn years_prices_isbns_versions_and_code_stay() {
         "$ ssh root@example.com\nhttps://user:pw@example.com/ and @huda@mastodon.social",
         "x = 4294967296 + 1234567890; 0x0123456789; 0.0123456789",
         "https://example.com/status/4111111111111111?id=0501234567",
-        "01 02 03 04 05 and 100 200 3000",
+        "01 02 03 04 05 and 100 200 3000 or 012 013 023 123",
         "4111 1111 1111 1112 and GB82WEST12345698765433",
     ];
     let wrong: Vec<_> =
