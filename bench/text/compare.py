@@ -30,8 +30,8 @@ from statistics import fmean
 from typing import Any
 
 import pages
-import train
 import trafilatura
+import train
 from pages import Page
 from resiliparse.extract.html2text import extract_plain_text
 
@@ -69,7 +69,10 @@ def crawl(adab: Path, sample: list[Page], out: Path) -> list[Page]:
     with socketserver.TCPServer(("", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         port = server.server_address[1]
-        urls = [f"http://127.1.{n // 200}.{n % 200 + 1}:{port}/{n}" for n in range(len(sample))]
+        urls = [
+            f"http://127.1.{n // 200}.{n % 200 + 1}:{port}/{n}"
+            for n in range(len(sample))
+        ]
         options = ["--out", str(out), "--contact", "bench@example.org", "--delay", "0"]
         subprocess.run([adab, "fetch", *urls, *options], stdout=sys.stderr, check=False)
         server.shutdown()
@@ -86,7 +89,12 @@ def by_trafilatura(page: Page) -> Row:
     html = html_of(page)
     text = trafilatura.extract(html, page.url, include_comments=page.kind == "forum")
     about = trafilatura.extract_metadata(html, page.url)
-    return {"text": text or "", "title": about.title, "author": about.author, "published": about.date}
+    return {
+        "text": text or "",
+        "title": about.title,
+        "author": about.author,
+        "published": about.date,
+    }
 
 
 def by_resiliparse(page: Page) -> Row:
@@ -105,7 +113,9 @@ def is_right(field: str, row: Row, page: Page) -> bool:
     """Whether it has the same words as the reference, or is missing where that is."""
     wanted = getattr(page, field) or ""
     wanted = wanted[:10] if field == "published" else wanted
-    found, known = (set(pages.words(text)) - {"and"} for text in (row[field] or "", wanted))
+    found, known = (
+        set(pages.words(text)) - {"and"} for text in (row[field] or "", wanted)
+    )
     return found == known
 
 
@@ -113,14 +123,20 @@ def print_scores(sample: list[Page], found: dict[str, list[Row]]) -> None:
     table: dict[str, list[str]] = {}
 
     def add(name: str, group: list[int], measure: Callable[[list[Row]], float]) -> None:
-        table[f"{name} ({len(group)} pages)"] = [f"{measure(rows):.3f}" for rows in found.values()]
+        table[f"{name} ({len(group)} pages)"] = [
+            f"{measure(rows):.3f}" for rows in found.values()
+        ]
 
     def add_main_text(name: str, group: list[int]) -> None:
         def by_words(rows: list[Row]) -> float:
-            return fmean(pages.word_f1(rows[at]["text"], sample[at].text) for at in group)
+            return fmean(
+                pages.word_f1(rows[at]["text"], sample[at].text) for at in group
+            )
 
         def by_four_grams(rows: list[Row]) -> float:
-            return pages.four_gram_scores([(rows[at]["text"], sample[at].text) for at in group])[2]
+            return pages.four_gram_scores(
+                [(rows[at]["text"], sample[at].text) for at in group]
+            )[2]
 
         add(name, group, by_four_grams if name.startswith("articles") else by_words)
 
@@ -130,7 +146,9 @@ def print_scores(sample: list[Page], found: dict[str, list[Row]]) -> None:
         for part, is_held_out in (("trained on", False), ("held out", True)):
             group = [at for at in whole if sample[at].is_held_out == is_held_out]
             add_main_text(f"{collection}, {part}", group)
-            for kind in sorted({sample[at].kind for at in group if collection == "wcxb"}):
+            for kind in sorted(
+                {sample[at].kind for at in group if collection == "wcxb"}
+            ):
                 of_kind = [at for at in group if sample[at].kind == kind]
                 add_main_text(f"{collection}, {part}, {kind}", of_kind)
     print_table(list(found), table)
@@ -147,12 +165,19 @@ def print_metadata(sample: list[Page], found: dict[str, list[Row]]) -> None:
             "held out": [at for at in wcxb if sample[at].is_held_out],
         }
         for name, group in groups.items():
-            shares = (fmean(is_right(field, found[tool][at], sample[at]) for at in group) for tool in tools)
+            shares = (
+                fmean(is_right(field, found[tool][at], sample[at]) for at in group)
+                for tool in tools
+            )
             table[f"{field}, {name}"] = [f"{share:.3f}" for share in shares]
     print_table(tools, table)
-    texts = [at for at in wcxb if sample[at].kind in ("article", "documentation", "forum")]
+    texts = [
+        at for at in wcxb if sample[at].kind in ("article", "documentation", "forum")
+    ]
     taken = sum(found["adab"][at]["page_type"] in LISTINGS for at in texts)
-    print(f"{taken} of {len(texts)} articles, manuals and threads are taken for listings or notices.\n")
+    print(
+        f"{taken} of {len(texts)} articles, manuals and threads are taken for listings or notices.\n"
+    )
 
 
 def children_seconds() -> float:
@@ -180,10 +205,14 @@ def print_speed(adab: Path, articles: list[Page], crawled: Path, rounds: int) ->
 
     paths = [page.path for page in articles]
     tools: dict[str, Callable[[], float]] = {
-        "adab's extraction and language": lambda: process(RELEASE / "examples/speed", "5", *paths) / 5,
+        "adab's extraction and language": lambda: (
+            process(RELEASE / "examples/speed", "5", *paths) / 5
+        ),
         "`adab release`": release,
         "trafilatura": lambda: library(trafilatura.extract),
-        "resiliparse": lambda: library(lambda html: extract_plain_text(html, main_content=True)),
+        "resiliparse": lambda: library(
+            lambda html: extract_plain_text(html, main_content=True)
+        ),
     }
     # The tools take turns, so that a busy moment does not fall on one alone.
     results = [{name: run() for name, run in tools.items()} for _ in range(rounds)]
@@ -200,25 +229,35 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("data", type=Path)
-    parser.add_argument("--adab", type=Path, default=RELEASE / "adab", help="the binary")
+    parser.add_argument(
+        "--adab", type=Path, default=RELEASE / "adab", help="the binary"
+    )
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--speed-only", action="store_true")
     options = parser.parse_args()
     enter_namespace()
     with tempfile.TemporaryDirectory() as scratch:
         crawled = Path(scratch) / "articles"
-        articles = crawl(options.adab, list(pages.articles(options.data / "articles")), crawled)
+        articles = crawl(
+            options.adab, list(pages.articles(options.data / "articles")), crawled
+        )
         print_speed(options.adab, articles, crawled, options.rounds)
         if options.speed_only:
             return
         wcxb = list(pages.wcxb(options.data / "wcxb"))
         sample = crawl(options.adab, wcxb, Path(scratch) / "wcxb")
-    print(f"The policy refuses {len(wcxb) - len(sample)} of wcxb's {len(wcxb)} pages.\n")
+    print(
+        f"The policy refuses {len(wcxb) - len(sample)} of wcxb's {len(wcxb)} pages.\n"
+    )
     sample += articles
     found = {
         "adab": train.extract([(page, train.MODEL) for page in sample]),
-        f"trafilatura {version('trafilatura')}": [by_trafilatura(page) for page in sample],
-        f"resiliparse {version('resiliparse')}": [by_resiliparse(page) for page in sample],
+        f"trafilatura {version('trafilatura')}": [
+            by_trafilatura(page) for page in sample
+        ],
+        f"resiliparse {version('resiliparse')}": [
+            by_resiliparse(page) for page in sample
+        ],
     }
     print_scores(sample, found)
     print_metadata(sample, found)

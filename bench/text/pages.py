@@ -84,7 +84,9 @@ def manuals(rust_docs: Path) -> Iterator[Page]:
     for folder, pattern, step, main in samples:
         for path in sorted(folder.glob(pattern))[::step]:
             root = lxml.html.parse(path).getroot()
-            for control in root.xpath("//button | //script | //*[@class='sub-heading']"):
+            for control in root.xpath(
+                "//button | //script | //*[@class='sub-heading']"
+            ):
                 control.drop_tree()
             for block in root.iter("p", "div", "li", "dt", "dd", "td", "th", "pre"):
                 block.tail = f"\n{block.tail or ''}"

@@ -38,13 +38,13 @@ HEADER = """\
 """
 FOLDS = 3
 # How much a page of each collection counts.
-IMPORTANCE = {"wcxb": 1.0, "articles": 3.0, "markdown-pages": 0.5, "manuals": 1.0}
+IMPORTANCE = {"wcxb": 1.0, "articles": 2.0, "markdown-pages": 0.5, "manuals": 1.0}
 UNITS = {"first": 24, "second": 8, "output": 1}
-EPOCHS = 14
+EPOCHS = 24
 PAGES_IN_A_BATCH = 8
 LEARNING_RATE = 0.008
 WEIGHT_DECAY = 0.3
-DROPOUT = 0.2
+DROPOUT = 0.25
 # The loss is this much the page's F1, and the rest is cross-entropy.
 F1_SHARE = 0.6
 # What a page in another language than English may not show.
@@ -80,7 +80,9 @@ def fold(page: Page) -> int:
 
 
 def run(command: str, jobs: list[tuple[Page, Path]], out: IO[bytes]) -> None:
-    lines = (json.dumps([command, str(it.path), it.url, str(model)]) for it, model in jobs)
+    lines = (
+        json.dumps([command, str(it.path), it.url, str(model)]) for it, model in jobs
+    )
     subprocess.run([FEATURES], input="\n".join(lines).encode(), stdout=out, check=True)
     out.seek(0)
 
@@ -94,7 +96,9 @@ def describe(jobs: list[tuple[Page, Path]]) -> Iterator[Lines]:
             yield Lines(columns, texts, values.reshape(len(texts), len(columns)))
 
 
-def extract(jobs: list[tuple[Page, Path]], command: str = "plain") -> list[dict[str, Any]]:
+def extract(
+    jobs: list[tuple[Page, Path]], command: str = "plain"
+) -> list[dict[str, Any]]:
     with tempfile.TemporaryFile() as out:
         run(command, jobs, out)
         return [json.loads(line) for line in out]
@@ -151,7 +155,7 @@ def label(page: Page, lines: Lines) -> Example | None:
 
 def loss_gradient(page: Example, probabilities: Floats, f1_share: float) -> Floats:
     """The gradient of a page's loss with respect to each line's log-odds."""
-    found = probabilities @ page.sizes
+    found = float(probabilities @ page.sizes)
     words = max((page.wanted + found) / 2, 150)
     weights = np.minimum((page.sizes + 1) / words, 0.25) * (page.sizes > 0)
     entropy = (probabilities - page.shares) * weights / 6
@@ -169,8 +173,8 @@ def fit(examples: list[Example], columns: list[str]) -> list[Floats]:
     sizes = [len(columns), *UNITS.values()]
     network: list[Floats] = []
     for inputs, units in itertools.pairwise(sizes):
-        weights = random.normal(0, inputs**-0.5, (inputs, units))
-        network += [weights.astype(np.float32), np.full(units, 0.1, np.float32)]
+        first = random.normal(0, inputs**-0.5, (inputs, units))
+        network += [first.astype(np.float32), np.full(units, 0.1, np.float32)]
     means = [np.zeros_like(it) for it in network]
     squares = [np.zeros_like(it) for it in network]
     longest = max(len(page.sizes) for page in examples)
@@ -183,7 +187,9 @@ def fit(examples: list[Example], columns: list[str]) -> list[Floats]:
         progress = step / len(batches)
         gradients = [np.zeros_like(it) for it in network]
         for page in (examples[at] for at in batch):
-            layers = [page.features * masks[random.integers(longest) :][: len(page.sizes)]]
+            layers = [
+                page.features * masks[random.integers(longest) :][: len(page.sizes)]
+            ]
             if random.random() < 0.2:
                 layers[0][:, of_language] = 0
             for at in (0, 2):
@@ -217,7 +223,9 @@ def standardise(examples: list[Example]) -> tuple[Floats, Floats]:
     return means, scales
 
 
-def written(network: list[Floats], columns: list[str], means: Floats, scales: Floats) -> str:
+def written(
+    network: list[Floats], columns: list[str], means: Floats, scales: Floats
+) -> str:
     """The text of a model, which takes the features as they are."""
     first = network[0] / scales[:, None]
     network = [first, network[1] - means @ first, *network[2:]]
@@ -276,7 +284,9 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("data", type=Path)
-    sample = [page for page in all_pages(parser.parse_args().data) if not page.is_held_out]
+    sample = [
+        page for page in all_pages(parser.parse_args().data) if not page.is_held_out
+    ]
     with tempfile.TemporaryDirectory() as scratch:
         train(sample, Path(scratch))
 

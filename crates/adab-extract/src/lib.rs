@@ -159,9 +159,14 @@ fn read(
     main_lines: impl Fn(&Outline<'_>, &Metadata<'_>, Option<usize>) -> Vec<bool>,
 ) -> Extract {
     let paid = PaidParts::of([html, options.served.unwrap_or_default()]);
-    let filled =
-        html::slots::fill(html).filter(|_| paid.is_empty() && !html::nosnippet::is_mentioned(html));
-    let mut tree = html::parse(filled.as_deref().unwrap_or(html), &paid);
+    let filled;
+    let mut tree = html::parse(html, &paid);
+    if tree.has_slots() && !has_nosnippet(html) && paid.is_empty() {
+        filled = html::slots::fill(html);
+        if let Some(filled) = &filled {
+            tree = html::parse(filled, &paid);
+        }
+    }
     if let Some(served) = options.served.filter(|served| has_nosnippet(served)) {
         html::unmarked::withhold(&mut tree, &html::parse(served, &paid));
     }

@@ -8,7 +8,6 @@ use foldhash::fast::FixedState;
 
 use crate::html::tree::{Element, Tree, Within};
 use crate::html::{Attr, Tag};
-use crate::words::contains_ignoring_case;
 
 macro_rules! marks {
     ($($mark:ident $words:literal,)*) => {
@@ -72,7 +71,7 @@ marks! {
     SLIDER "slider slide swiper slick",
     NOTE "footnote footnotes references reflist note admonition callout",
     // These two are used while the tree is built.
-    GUTTER "lineno linenos linenumber linenodiv gutter lnt ln",
+    GUTTER "lineno linenos linenumber linenumbers linenodiv gutter lnt ln",
     PERMALINK "headerlink editsection permalink tooltip",
 }
 
@@ -183,12 +182,13 @@ impl Class {
         let mut is_shown_on_wide_screens = false;
         for name in names.split_ascii_whitespace().take(40) {
             // Tailwind's `md:block` and Bootstrap's `d-md-block` undo `hidden` and `d-none`.
-            let is_variant = name.as_bytes().contains(&b':');
+            let is_variant = name.bytes().any(|byte| byte == b':');
             if is_variant || name.starts_with("d-") {
                 is_shown_on_wide_screens |=
                     ["block", "flex", "grid", "inline", "cell"].iter().any(|it| name.ends_with(it));
             }
-            if !is_variant {
+            // Most names of utility classes are too short to say anything.
+            if !is_variant && !matches!(name.as_bytes(), [_, b'-', ..] | [b'm' | b'p', _, b'-', ..] if name.len() <= 5) {
                 marks |= of_name(name);
             }
         }
@@ -207,7 +207,7 @@ fn is_purpose(id: &str, element: &Element, tree: &Tree<'_>) -> bool {
     let is_anchor = element.within.contains(Within::HEADING)
         || matches!(element.tag, Tag::A | Tag::Dt)
         || (element.tag == Tag::Section && tree.elements[element.parent].tag == Tag::Section);
-    !is_anchor && !id.contains('.') && words(id).nth(3).is_none()
+    !is_anchor && id.bytes().all(|byte| byte != b'.') && words(id).nth(3).is_none()
 }
 
 fn of_tag(tag: Tag) -> Marks {
@@ -252,16 +252,16 @@ fn of_attributes(element: &Element, tree: &Tree<'_>) -> Marks {
     if tree.raw(element, Attr::AriaHidden) == Some("true") {
         marks |= Marks::ARIA_HIDDEN;
     }
-    let declarations =
-        tree.raw(element, Attr::Style).into_iter().flat_map(|style| style.split(';'));
-    for (property, value) in declarations.filter_map(|declaration| declaration.split_once(':')) {
-        let says = |name: &str, keyword: &str| {
-            property.trim_ascii().eq_ignore_ascii_case(name)
-                && contains_ignoring_case(value, keyword)
+    let style = tree.raw(element, Attr::Style).unwrap_or_default().as_bytes();
+    for colon in memchr::memchr_iter(b':', style) {
+        let (property, value) = (style[..colon].trim_ascii_end(), style[colon + 1..].trim_ascii_start());
+        let says = |name: &[u8], keyword: &[u8]| {
+            value.get(..keyword.len()).is_some_and(|start| start.eq_ignore_ascii_case(keyword))
+                && property.rsplit(|byte| b"; \n\t".contains(byte)).next().is_some_and(|last| last.eq_ignore_ascii_case(name))
         };
-        if says("display", "none") || says("visibility", "hidden") {
+        if says(b"display", b"none") || says(b"visibility", b"hidden") {
             marks |= Marks::HIDDEN;
-        } else if says("user-select", "none") && element.within.contains(Within::CODE) {
+        } else if element.within.contains(Within::CODE) && says(b"user-select", b"none") {
             marks |= Marks::GUTTER;
         }
     }
@@ -273,6 +273,7 @@ fn of_whole_name(name: &str) -> Option<Marks> {
         "hidden" | "d-none" | "hide" | "is-hidden" => Marks::HIDDEN,
         "sr-only" | "visually-hidden" | "visuallyhidden" | "screen-reader-text"
         | "mw-jump-link" | "u-srOnly" | "element-invisible" | "show-for-sr" => Marks::SCREEN_READER,
+        "docInfo" | "pageId" => Marks::UNPRINTED,
         "doc-anchor" | "hash-link" | "header-anchor" => Marks::PERMALINK,
         "line-number" | "line-numbers" | "line-num" | "blob-num" | "hljs-ln-numbers" => {
             Marks::GUTTER
@@ -284,57 +285,59 @@ fn of_whole_name(name: &str) -> Option<Marks> {
 }
 
 fn of_name(name: &str) -> Marks {
-    static BY_WORD: LazyLock<HashMap<u128, Marks>> = LazyLock::new(|| {
-        let words = WORDS
-            .iter()
-            .flat_map(|(mark, words)| words.split_whitespace().map(|word| (word, *mark)));
+    static BY_WORD: LazyLock<HashMap<u64, Marks>> = LazyLock::new(|| {
+        let words = WORDS.iter().flat_map(|(mark, words)| words.split_whitespace().map(|word| (word, *mark)));
         words.map(|(word, mark)| (packed(word.as_bytes()), mark)).collect()
     });
-    const fn packed(word: &[u8]) -> u128 {
-        let (mut packed, mut at) = (0, 0);
-        while at < word.len() {
-            packed = packed << 8 | (word[at] | 0x20) as u128;
-            at += 1;
-        }
-        packed
-    }
+    const EMBED: u64 = packed(b"embed");
+    const NAV: u64 = packed(b"nav");
+    const TEXT: u64 = packed(b"text");
+    const WIDGET: u64 = packed(b"widget");
+    /// What follows these is a topic or a state, as in `tag-social` and `has-sidebar`.
+    const TOPICS: [u64; 2] = [packed(b"tag"), packed(b"category")];
+    const STATES: [u64; 5] = [packed(b"has"), packed(b"with"), packed(b"no"), packed(b"not"), packed(b"is")];
     if let Some(marks) = of_whole_name(name) {
         return marks;
     }
-    let mut marks = Marks::empty();
+    let (mut marks, by_word) = (Marks::empty(), &*BY_WORD);
     for (at, word) in words(name).enumerate() {
         let key = packed(word);
-        let is = |other: &str| key == packed(other.as_bytes());
         // A quoted post is part of the text, and a long name is a sentence about something else.
-        if at > 4 || is("embed") {
+        if at > 4 || key == EMBED {
             return Marks::empty();
         }
-        // What follows is a topic or a state, as in `tag-social` and `has-sidebar`.
-        let is_topic = at == 0 && (is("tag") || is("category"));
-        if is_topic || is("has") || is("with") || is("no") || is("not") || is("is") {
+        // As a first word, `text` is a matter of style.
+        let is_style = key == TEXT && name.len() > word.len();
+        if STATES.contains(&key) || (at == 0 && (is_style || TOPICS.contains(&key))) {
             break;
         }
-        marks |= match BY_WORD.get(&key) {
-            // As a first word, `text` is a matter of style.
-            Some(_) if at == 0 && is("text") && name.len() > word.len() => break,
+        marks |= match by_word.get(&key) {
             Some(&mark) => mark,
-            None if at == 0 && is("widget") => Marks::WIDGET,
-            None if key & 0xFF_FFFF == packed(b"nav")
-                || (word.starts_with(b"nav") && word.len() <= 9) =>
-            {
-                Marks::MENU
-            }
+            None if at == 0 && key == WIDGET => Marks::WIDGET,
+            None if key & 0x7FFF == NAV || (word.starts_with(b"nav") && word.len() <= 9) => Marks::MENU,
             None => Marks::empty(),
         };
     }
     marks
 }
 
+/// The last twelve letters of a word, in five bits each and without their case.
+const fn packed(word: &[u8]) -> u64 {
+    let (mut packed, mut at) = (0, 0);
+    while at < word.len() {
+        packed = packed << 5 | (word[at] & 31) as u64;
+        at += 1;
+    }
+    packed
+}
+
 /// The words of `post-footer`, `post_footer2` or `postFooter`.
 pub(crate) fn words(name: &str) -> impl Iterator<Item = &[u8]> {
-    let joined = |a: &u8, b: &u8| {
-        a.is_ascii_alphabetic()
-            && (b.is_ascii_lowercase() || (a.is_ascii_uppercase() && b.is_ascii_uppercase()))
-    };
-    name.as_bytes().chunk_by(joined).filter(|word| word[0].is_ascii_alphabetic())
+    let mut rest = name.as_bytes();
+    std::iter::from_fn(move || {
+        rest = &rest[rest.iter().position(u8::is_ascii_alphabetic)?..];
+        let capitals = rest.iter().take_while(|byte| byte.is_ascii_uppercase()).count();
+        let small = rest[capitals..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+        rest.split_off(..capitals + small)
+    })
 }

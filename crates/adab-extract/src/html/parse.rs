@@ -15,6 +15,8 @@ use crate::words::{Counts, contains_ignoring_case, trim_blanks, unescape};
 
 /// Tags search the open elements, so their number must be bounded.
 const MAX_DEPTH: usize = 512;
+/// Longer values are cut, since each line in an element may read them. Addresses this long are not used.
+const MAX_ATTRIBUTE_BYTES: usize = crate::metadata::MAX_VALUE_BYTES + 8;
 const MAX_NODES: usize = 1_000_000;
 
 pub(crate) fn parse<'a>(html: &'a str, paid: &PaidParts) -> Tree<'a> {
@@ -133,7 +135,8 @@ impl<'a, 'p> Builder<'a, 'p> {
         for &(name, value) in tokens.attributes() {
             if let Some(attribute) = Attr::of(name).filter(|&attribute| !element.has(attribute)) {
                 element.attribute_bits |= attribute.bit();
-                self.tree.attributes.push((attribute, self.slice(value)));
+                let value = self.slice(value);
+self.tree.attributes.push((attribute, &value[..value.floor_char_boundary(MAX_ATTRIBUTE_BYTES)]));
             }
         }
         element

@@ -1,10 +1,8 @@
 //! Moves the children of a shadow root's host into their slots, where a reader sees them.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use adab_scan::tokenizer::{Name, Token, Tokenizer};
-use memchr::memmem::Finder;
 
 use super::Tag;
 
@@ -28,11 +26,9 @@ struct Open<'a> {
     named: Vec<Part<'a>>,
 }
 
-/// The page with its slots filled, if it has shadow roots. It must not be used for a page that withholds text, since a
+/// The page with its slots filled, unless that is too much work. It must not be used for a page that withholds text, since a
 /// mark that is misnested would not move with what it covers.
 pub(crate) fn fill(html: &str) -> Option<String> {
-    static ROOT: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("shadowrootmode"));
-    ROOT.find(html.as_bytes())?;
     let mut tokens = Tokenizer::new(html.as_bytes(), false);
     let (mut out, mut open, mut copied, mut moved) = (String::new(), Vec::<Open<'_>>::new(), 0, 0);
     while let Some(token) = tokens.next() {

@@ -140,6 +140,10 @@ impl<'a> Tree<'a> {
         (outer..self.elements[outer].end).contains(&inner)
     }
 
+    pub fn has_slots(&self) -> bool {
+        self.elements.iter().any(|it| it.tag == Tag::Slot && !it.within.contains(Within::UNSEEN))
+    }
+
     pub fn within(&self, run: &Run<'_>) -> Within {
         self.elements[run.element].within
     }

@@ -37,8 +37,11 @@ const NEIGHBOURS: [&str; 9] = [
 ];
 
 /// Languages in Arabic script, each with letters that those after it lack.
-const OWN_LETTERS: [(&str, &str); 5] =
+const ARABIC_LETTERS: [(&str, &str); 5] =
     [("sd", "ڄڃٻڀٽڏڌڪٿڻ"), ("ps", "ټډړږښګڼۍځڅ"), ("ug", "ۇۈۋڭ"), ("ckb", "ڕڵێۆ"), ("ur", "ٹڈڑںےہ")];
+
+/// The same for Cyrillic. Their words have so many endings that few are common.
+const CYRILLIC_LETTERS: [(&str, &str); 3] = [("tg", "ӣӯҷ"), ("kk", "ұ"), ("ba", "ҙҫҡ")];
 
 /// The language of a text.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,7 +74,11 @@ pub fn detect_language(text: &str, declared: Option<&str>) -> Option<Language> {
     pieces.retain(|piece| piece.script == script);
     let tag = match script {
         Script::Latin => by_words(&mut pieces, listed(LATIN, &declared))?,
-        Script::Cyrillic => by_words(&mut pieces, listed(CYRILLIC, &declared))?,
+        Script::Cyrillic => {
+            let declared = listed(CYRILLIC, &declared);
+            let by_letters = by_own_letters(&pieces, &CYRILLIC_LETTERS).filter(|&tag| declared.is_none_or(|it| it == "ru" || it == tag));
+            by_letters.or_else(|| by_words(&mut pieces, declared))?
+        }
         Script::Arabic => in_arabic_script(&mut pieces, &declared),
         Script::EastAsian | Script::Other => by_script(&pieces)?,
     };
@@ -96,7 +103,7 @@ fn by_words(pieces: &mut Vec<Piece<'_>>, declared: Option<&'static str>) -> Opti
     let [leader, _] = tally.leaders();
     // A language's words are also those of its relatives, so only what is far from it counts as another.
     let is_foreign = |piece: &Tally| {
-        let own = piece.of_language(leader.tag).map_or(0, |own| own.hits);
+        let own = piece.like(leader).hits;
         piece.words >= 6 && own * 8 < piece.words && piece.leaders()[0].distinct >= 2 * own + 3
     };
     let mut own = Tally::new();
@@ -125,28 +132,28 @@ fn decide(
     let is_beyond_doubt = leader.distinct >= 8
         && leader.distinct * 2 >= second.distinct * 3
         && is_frequent(leader, 8);
-    if is_beyond_doubt && (leader.tag == "en" || (!is_unknown_claim && leader.distinct >= 14)) {
-        return Some(leader.tag);
+    if is_beyond_doubt && (leader.tag() == "en" || (!is_unknown_claim && leader.distinct >= 14)) {
+        return Some(leader.tag());
     }
     let trigrams = trigrams();
     let guess = trigrams.as_ref().map(|info| tag_of(info.lang()));
     let is_sure = trigrams.is_some_and(|info| info.is_reliable());
-    let is_known_to_whatlang = listed(TAGS, leader.tag).is_some();
+    let is_known_to_whatlang = listed(TAGS, leader.tag()).is_some();
     let has_words = leader.distinct >= (tally.words / 25).clamp(3, 10) && is_frequent(leader, 12);
     let is_plain = leader.distinct >= second.distinct + 3 && is_frequent(leader, 6);
     let is_supported =
-        guess == Some(leader.tag) || (is_plain && (!is_known_to_whatlang || !is_sure));
+        guess == Some(leader.tag()) || (is_plain && (!is_known_to_whatlang || !is_sure));
     match () {
         _ if guess == declared && declared.is_some() && (is_sure || !is_plain) => declared,
-        _ if has_words && is_supported && (!is_unknown_claim || leader.tag == "en") => {
-            Some(leader.tag)
+        _ if has_words && is_supported && (!is_unknown_claim || leader.tag() == "en") => {
+            Some(leader.tag())
         }
         // A list of English names and titles has few small words, and no other language looks like it.
-        _ if guess == Some("en") && is_sure && leader.tag == "en" && leader.distinct >= 2 => guess,
+        _ if guess == Some("en") && is_sure && leader.tag() == "en" && leader.distinct >= 2 => guess,
         // Templates claim English for text in any language, so sentences without its words refute a claim.
         _ if claimed.is_some_and(|claimed| {
             claimed.distinct + 2 <= leader.distinct
-                || (is_sure && claimed.distinct < 2 && tally.words >= 20)
+                || (tally.words >= 20 && claimed.distinct * 15 < tally.words.min(60))
         }) =>
         {
             None
@@ -174,9 +181,25 @@ fn trigram_verdict(pieces: &[Piece<'_>]) -> Option<whatlang::Info> {
     whatlang::detect(&sample)
 }
 
+/// The first language whose own letters are frequent in the text.
+fn by_own_letters(pieces: &[Piece<'_>], languages: &[(&'static str, &str)]) -> Option<&'static str> {
+    const FIRST: usize = 0x400;
+    let mut counts = [0u16; 0xA00 - FIRST];
+    for c in pieces.iter().flat_map(|piece| piece.text.chars()) {
+        if let Some(count) = counts.get_mut((c as usize).wrapping_sub(FIRST)) {
+            *count += 1;
+        }
+    }
+    let count = |letters: &str| letters.chars().map(|c| usize::from(counts[c as usize - FIRST])).sum::<usize>();
+    languages.iter().find(|(_, letters)| count(letters) * 200 > weight(pieces)).map(|(tag, _)| *tag)
+}
+
 /// Most other scripts have one large language. `whatlang` also names one for scripts that it does not know.
 fn by_script(pieces: &[Piece<'_>]) -> Option<&'static str> {
     let tag = tag_of(trigram_verdict(pieces)?.lang());
+    if tag == "bn" {
+ return by_own_letters(pieces, &[("as", "ৰৱ")]).or(Some(tag));
+}
     let is_of_another_script =
         [LATIN, CYRILLIC, "ar fa ur"].iter().any(|tags| listed(tags, tag).is_some());
     (!is_of_another_script).then_some(tag)
@@ -184,14 +207,13 @@ fn by_script(pieces: &[Piece<'_>]) -> Option<&'static str> {
 
 /// Also drops the pieces that are plainly Persian in an Arabic text, or the reverse.
 fn in_arabic_script(pieces: &mut Vec<Piece<'_>>, declared: &str) -> &'static str {
-    let mut counts = [0; 256];
+    if let Some(tag) = by_own_letters(pieces, &ARABIC_LETTERS) {
+        return tag;
+    }
     let mut leanings = Vec::with_capacity(pieces.len());
     for piece in pieces.iter() {
         let mut leaning = -(piece.text.matches(" ال").count() as i32);
         for c in piece.text.chars() {
-            if let Some(count) = counts.get_mut((c as usize).wrapping_sub(0x600)) {
-                *count += 1;
-            }
             // Persian is often typed with Arabic's yeh and kaf, so those say nothing.
             leaning += match c {
                 'پ' | 'چ' | 'ژ' | 'گ' | 'ک' | 'ی' | '\u{200C}' => 1,
@@ -200,12 +222,6 @@ fn in_arabic_script(pieces: &mut Vec<Piece<'_>>, declared: &str) -> &'static str
             };
         }
         leanings.push(leaning);
-    }
-    let has_own_letters = |letters: &str| {
-        letters.chars().map(|c| counts[c as usize - 0x600]).sum::<usize>() * 135 > weight(pieces)
-    };
-    if let Some((tag, _)) = OWN_LETTERS.iter().find(|(_, letters)| has_own_letters(letters)) {
-        return tag;
     }
     let persian: i32 = leanings.iter().sum();
     let is_persian = persian > 0 || (persian == 0 && declared == "fa");

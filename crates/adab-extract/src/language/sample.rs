@@ -1,7 +1,7 @@
 //! Takes pieces from all over a text, and tells the script of each.
 
 /// Only this much of a long text is looked at.
-const WINDOWS: usize = 12;
+const WINDOWS: usize = 10;
 const WINDOW_BYTES: usize = 240;
 
 #[derive(Clone, Copy, PartialEq)]

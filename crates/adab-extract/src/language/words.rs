@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 
 /// Each language's tag, followed by its words.
-const LANGUAGES: [&str; 64] = [
+const LANGUAGES: [&str; 70] = [
     "en the of and to in is that for it with as are this on be by you or not from at have can which was your will an we has they",
     "fr de la le et les des en un une du est que pour dans qui par sur pas au ce avec il sont vous ne plus ou être cette aux",
     "es de la el en y que los del las un una por con para se no es al lo como más su o este esta pero sus puede son hay",
@@ -37,6 +37,12 @@ const LANGUAGES: [&str; 64] = [
     "az və bir bu üçün ilə də da olaraq daha çox nə ən kimi olan ya amma qədər sonra hər deyil var isə ki görə yox edir bütün olub tərəfindən əgər",
     "uz va bir bu uchun bilan ham emas yoki kerak edi lekin bo keyin har mumkin esa shu deb uning barcha agar tomonidan ular bor eng siz haqida qilish faqat ushbu",
     "id yang dan di untuk dengan ini dari tidak dalam pada itu ke akan adalah atau juga dapat anda oleh ada sebagai telah bisa karena saya mereka jika sudah lebih tersebut",
+    "ms yang dan di untuk dengan ini dari tidak dalam pada itu ke akan ialah atau juga boleh anda oleh ada sebagai telah kerana saya mereka jika tiada daripada bagi sila",
+    "nds de dat en un is nich to mit vun för op ok warrt kann dor ut na sik hett sünd oder wenn bi keen düsse warrn hebbt ne as",
+    "li de 't 'n van en in is dat op te veur neet mit zeen die aan d'r waere es ouch kin weurt bie óm nao dees doe dit oet mer",
+    "an de a o en y que os as d'o d'a un una per con ta se no ye lo como mas suyo ista iste pero puet son bi tamién",
+    "gd an na agus air a tha is gu le do ann chan seo sin no ach bha airson mar aig leis nach dhut urrainn eil nuair gach ri bheil",
+    "ia le de e un in es non pro con del al que iste esser pote como plus su per ha si ma tote alcun ille nos anque esseva",
     "tl ang ng sa na mga at ay ito para hindi si ko kung may isang mo ni siya ako lang din rin nang pa naman kanyang dahil niya upang mula",
     "vi và của là có không được các trong cho một này với để những người đã khi bạn thể sẽ từ đến về như cũng tại ra nhiều đó bị",
     "sw na ya wa kwa ni za katika la kuwa cha hii kama au vya hiyo kwamba lakini huo baada pia watu sana hata yake ili zaidi kutoka hilo wakati kwenye",
@@ -84,18 +90,29 @@ pub(super) struct Tally {
 /// What a text has of one language's words.
 #[derive(Clone, Copy)]
 pub(super) struct Evidence {
-    pub tag: &'static str,
+    language: usize,
     pub hits: u32,
     pub distinct: u32,
 }
 
+impl Evidence {
+    pub fn tag(self) -> &'static str {
+        LANGUAGES[self.language].split(' ').next().unwrap_or_default()
+    }
+}
+
 impl Tally {
+    /// The evidence here for the same language.
+    pub fn like(&self, other: Evidence) -> Evidence {
+        self.evidence(other.language)
+    }
+
     pub fn new() -> Self {
         Tally { words: 0, hits: [0; _], found: [0; _] }
     }
 
     pub fn of(text: &str) -> Self {
-        static BY_WORD: LazyLock<HashMap<u64, u64>> = LazyLock::new(|| {
+        static BY_WORD: LazyLock<HashMap<u64, u128>> = LazyLock::new(|| {
             let mut by_word = HashMap::default();
             for (language, words) in LANGUAGES.iter().enumerate() {
                 for word in words.split(' ').skip(1) {
@@ -131,8 +148,7 @@ impl Tally {
     }
 
     fn evidence(&self, language: usize) -> Evidence {
-        let tag = LANGUAGES[language].split(' ').next().unwrap_or_default();
-        Evidence { tag, hits: self.hits[language], distinct: self.found[language].count_ones() }
+        Evidence { language, hits: self.hits[language], distinct: self.found[language].count_ones() }
     }
 
     /// `None` for a language whose words are not known.

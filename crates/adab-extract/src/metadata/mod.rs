@@ -38,6 +38,7 @@ pub(crate) struct Metadata<'a> {
     pub mobile_viewport: bool,
     /// Whether it calls itself a news article or a blog post.
     pub is_article: bool,
+    pub is_news: bool,
     pub is_forum: bool,
     pub is_product: bool,
     /// The schema.org types of the things that stand for the page.
@@ -89,6 +90,7 @@ impl<'a> Metadata<'a> {
         page.is_article |= page.has_type(&["NewsArticle", "BlogPosting"])
             || (page.has_type(&["Article"]) && !page.has_type(&["TechArticle"]));
         page.is_article &= !page.is_forum;
+        page.is_news = page.is_article && (page.is_news || page.has_type(&["NewsArticle"]));
         page
     }
 
@@ -156,6 +158,7 @@ impl<'a> Metadata<'a> {
             "generator" if self.generator.len() < MAX_VALUE_BYTES => {
                 self.generator += &content().to_ascii_lowercase()
             }
+            "news_keywords" => self.is_news = true,
             "viewport" => self.mobile_viewport |= fits_a_phone(&content()),
             "og:type" => {
                 self.is_article |= contains_ignoring_case(&content(), "article");
@@ -203,6 +206,7 @@ impl<'a> Metadata<'a> {
             self.is_article |= tree.classes(element).any(|class| class == "hentry");
         }
         if let Some(kind) = tree.raw(element, Attr::Itemtype) {
+            self.is_news |= kind.ends_with("NewsArticle");
             self.is_forum |= kind.ends_with("/DiscussionForumPosting") || kind.ends_with("/QAPage");
         }
     }

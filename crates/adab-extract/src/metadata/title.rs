@@ -40,16 +40,17 @@ pub(crate) fn headline(outline: &Outline<'_>, page: &Metadata<'_>) -> Option<usi
             let is_whole_title = titles.contains(&text) || opening.as_ref() == Some(&text);
             let is_repeated =
                 titles.iter().any(|title| text.len() * 3 > title.len() && title.contains(&text));
+            let is_logo = line.within.contains(Within::LINK) && titles[0].ends_with(&text) && !is_whole_title;
             let score = match wanted {
-                _ if text.is_empty()
-                    || leads_home(outline, line)
+                _ if text.is_empty() || is_logo || leads_home(outline, line)
                     || (text == site && !titles.contains(&text)) =>
                 {
                     0
                 }
                 1 if is_repeated || is_whole_title => 4,
                 _ if is_whole_title => 3,
-                1 => 1,
+                1 if line.within.contains(Within::LINK) => 1,
+                1 => 2,
                 _ => 0,
             };
             if score > best.0 {
@@ -82,7 +83,7 @@ pub(crate) fn title(
         let is_reworded = |title: &str| {
             let words = || headline.split(' ').map(letters).filter(|word| word.len() > 2);
             let title = letters(title);
-            words().count() >= 3
+            words().count() >= 2
                 && words().filter(|word| title.contains(word)).count() * 2 > words().count()
         };
         [Some(stripped), shared]

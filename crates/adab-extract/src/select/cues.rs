@@ -32,7 +32,7 @@ const CUES: [(u8, &str); 6] = [
     (
         POINTER,
         "related also more recent popular latest next previous recommended similar trending read view see explore back \
-     اقرأ إقرأ أيضا أيضاً أيضًا المزيد صلة متعلقة الأكثر التالي السابق يعجبك يهمك شاهد \
+     اقرأ إقرأ أيضا أيضاً أيضًا المزيد صلة متعلقة الأكثر التالي السابق يعجبك يهمك شاهد انظر مرتبط پیشنهادی بیشتر بخوانید \
      ähnliche weiterlesen aussi lire también relacionadas relacionados leia",
     ),
     (
@@ -51,7 +51,7 @@ const CUES: [(u8, &str); 6] = [
     ),
 ];
 
-const WORDS_READ: usize = 12;
+const WORDS_READ: usize = 10;
 
 /// The cues among the first words of a line, which is given in pieces.
 pub(super) fn of<'a>(pieces: impl Iterator<Item = &'a str>) -> u8 {
@@ -62,13 +62,21 @@ pub(super) fn of<'a>(pieces: impl Iterator<Item = &'a str>) -> u8 {
     });
     let by_word = &*BY_WORD;
     let starts = pieces.map(|text| &text.as_bytes()[..text.len().min(240)]);
-    let words =
-        starts.flat_map(|start| start.split(|&byte| byte < b'A')).filter(|word| word.len() > 1);
-    words.take(WORDS_READ).fold(0, |cues, word| cues | by_word.get(&key(word)).unwrap_or(&0))
+    let (mut cues, mut count) = (0, 0);
+    for start in starts {
+        for word in start.split(|&byte| byte < b'A').filter(|word| word.len() > 1) {
+            cues |= by_word.get(&key(word)).unwrap_or(&0);
+            count += 1;
+            if count == WORDS_READ {
+                return cues;
+            }
+        }
+    }
+    cues
 }
 
 /// A hash that ignores the case of ASCII letters.
 fn key(word: &[u8]) -> u64 {
     let folded = |byte: u8| u64::from(byte.to_ascii_lowercase());
-    word.iter().take(24).fold(0, |key: u64, &byte| key.rotate_left(7) ^ folded(byte))
+    word.iter().fold(0, |key: u64, &byte| key.rotate_left(7) ^ folded(byte))
 }

@@ -346,6 +346,14 @@ impl<'a> Features<'a> {
         let (core, prose) = (&self.spans[guess.core], &self.masses.prose);
         let root = &self.spans[guess.root];
         self.verdicts = rules.verdicts(&guess);
+        // "See also" after the end of an article begins the rest of the page.
+        let is_much = prose.of(root.clone()) > prose.total() / 3;
+if outline.elements[guess.root].tag == Tag::Article && is_much && !page.is_forum {
+            let is_closing = |&at: &usize| lines[at].is_heading() && label_cues(&lines[at], self.cues[at]) & POINTER != 0;
+            if let Some(closing) = (root.end..lines.len()).find(is_closing) {
+                self.verdicts[closing..].fill(Verdict::Excluded);
+            }
+        }
         self.table.add("rules", |at| {
             let element = lines[at].element;
             let holder = self.holders[at][0];
@@ -369,6 +377,7 @@ impl<'a> Features<'a> {
         };
         let values = [
             ("is_article", u8::from(page.is_article)),
+            ("is_news", u8::from(page.is_news)),
             ("is_forum", u8::from(page.is_forum)),
             ("is_product", u8::from(page.is_product)),
             ("has_cart", scale(self.cues.iter().filter(|&&cues| cues & SHOP != 0).count() as u32)),

@@ -24,10 +24,13 @@ use model::Model;
 use rules::Verdict;
 
 /// On articles the rules are seldom wrong to leave a line out, so such a line loses this much of its log-odds.
-const DOUBT_IN_ARTICLES: f32 = 1.5;
+const DOUBT_IN_ARTICLES: f32 = 1.0;
+const DOUBT_IN_NEWS: f32 = 3.5;
 /// The model has seen few small pages. On one of this many lines, the rules' verdict is worth a unit of log-odds, and
 /// on a smaller one more.
-const LINES_OF_A_SMALL_PAGE: f32 = 50.0;
+const LINES_OF_A_SMALL_PAGE: f32 = 40.0;
+/// A page whose text is missing or withheld gives nothing, rather than the best of its menus.
+const LOWEST_THRESHOLD: f32 = 0.15;
 /// How much of a line's probability comes from each line beside it.
 const NEIGHBOUR_SHARE: f32 = 0.15;
 
@@ -51,7 +54,7 @@ fn choose(
     }
     let features = Features::new(outline, page, headline);
     let trust = LINES_OF_A_SMALL_PAGE / outline.lines.len() as f32;
-    let doubt = if page.is_article { trust + DOUBT_IN_ARTICLES } else { trust };
+    let doubt = match (page.is_news, page.is_article) { (true, _) => trust + DOUBT_IN_NEWS, (_, true) => trust + DOUBT_IN_ARTICLES, _ => trust };
     let probability = |(log_odds, verdict): (f32, &Verdict)| match verdict {
         Verdict::Main => sigmoid(log_odds + trust / 2.0),
         Verdict::Other => sigmoid(log_odds - doubt),
@@ -118,7 +121,7 @@ fn threshold(outline: &Outline<'_>, probabilities: &[f32]) -> f32 {
         best = best.max(2.0 * right / (taken + wanted).max(1.0));
     }
     // Half of the best F1 would be the threshold if the probabilities were exact. Cross-validation favours a little less.
-    best * 0.45
+    (best * 0.45).max(LOWEST_THRESHOLD)
 }
 
 /// What holds on every page, whatever the model says.

@@ -69,7 +69,14 @@ pub(super) struct Rules<'a> {
 impl Rules<'_> {
     pub fn guess(&self) -> Guess {
         let trust = self.trust();
+        let only_article = self.only_article();
         let core = self.core(&trust);
+        // An article of one paragraph holds no more than its parent does.
+        let is_much_of_core = |&article: &usize| {
+            let [own, all] = [article, core].map(|at| self.whole.prose.of(self.span(at)));
+            self.outline.contains(core, article) && own > all / 3
+        };
+        let core = only_article.filter(is_much_of_core).unwrap_or(core);
         // Page builders put all text in "widgets", and some sites hide it until a script runs. Marks that
         // would take most of the core's prose are not believed.
         let mut believed = Hint::Aside;
@@ -82,7 +89,7 @@ impl Rules<'_> {
             believed = match believed {
                 Hint::Aside if is_gutted => Hint::Furniture,
                 Hint::Furniture if is_gutted => Hint::Comments,
-                _ => return Guess { core, root: self.root(core, &masses), left_out, trust },
+                _ => return Guess { core, root: self.root(core, only_article, &masses), left_out, trust },
             };
         }
     }
@@ -91,8 +98,9 @@ impl Rules<'_> {
     pub fn verdicts(&self, guess: &Guess) -> Vec<Verdict> {
         let (outline, elements) = (self.outline, &self.outline.elements);
         let mut plain_marks =
-            Marks::NAV_TAG | Marks::FOOTER_TAG | Marks::DIALOG | Marks::SCREEN_READER;
-        plain_marks.set(Marks::COMMENTS, self.is_article);
+            Marks::NAV_TAG | Marks::FOOTER_TAG | Marks::DIALOG | Marks::SCREEN_READER | Marks::UNPRINTED;
+        let is_in_article = outline.closest(guess.root, Tag::Article).is_some() && !self.is_forum;
+plain_marks.set(Marks::COMMENTS, self.is_article || is_in_article);
         let mut excluded = vec![false; elements.len()];
         for (at, element) in elements.iter().enumerate().skip(1) {
             // A tag that is never closed may hold the rest of the page.
@@ -146,6 +154,13 @@ impl Rules<'_> {
             }
             hint => hint,
         }
+    }
+
+    fn only_article(&self) -> Option<usize> {
+        let elements = &self.outline.elements;
+        let mut articles = (0..elements.len()).filter(|&at| elements[at].tag == Tag::Article);
+        let first = articles.next()?;
+        (articles.next().is_none() && !self.is_forum).then_some(first)
     }
 
     fn span(&self, element: usize) -> Range<usize> {
@@ -241,7 +256,7 @@ impl Rules<'_> {
         left_out
     }
 
-    fn root(&self, core: usize, masses: &Masses) -> usize {
+    fn root(&self, core: usize, only_article: Option<usize>, masses: &Masses) -> usize {
         let (outline, elements) = (self.outline, &self.outline.elements);
         let longest = outline.lines[self.span(core)]
             .iter()
@@ -253,7 +268,7 @@ impl Rules<'_> {
                 true => outline.lists(&elements[child], Attr::Itemprop, "articleBody"),
                 false => elements[child].tag == Tag::Main,
             };
-            if is_whole {
+            if is_whole || only_article == Some(child) {
                 break;
             }
             let added = |sums: &Sums| sums.of(self.span(at)) - sums.of(self.span(root));

@@ -77,6 +77,15 @@ fn long_dialogs_and_readers_comments_stay_out() {
 }
 
 #[test]
+fn what_follows_a_page_s_only_article_stays_out() {
+    let text = text(&format!(
+        "<div><h1>Ferry notes</h1><article>{OPENING}</article><a href=?print>Print</a><h2>See also</h2>\
+        <div class=card><h3><a href=/b>Bicycles</a></h3>{ENDING}</div></div>"
+    ));
+    assert!(text.starts_with("Ferry notes\nThe ferry") && text.ends_with("years ago."), "{text}");
+}
+
+#[test]
 fn the_replies_of_a_thread_are_its_text() {
     let post = |(n, text): (usize, &&str)| {
         let mark = if n > 0 { "itemprop=comment" } else { "" };

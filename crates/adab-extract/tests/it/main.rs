@@ -10,6 +10,7 @@ mod markdown;
 mod metadata;
 mod nosnippet;
 mod page_type;
+mod source;
 
 use adab_extract::Extract;
 
