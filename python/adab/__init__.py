@@ -3,6 +3,7 @@
 from adab._client import AsyncClient, Client
 from adab._crawl import Crawl, crawl
 from adab._decide import decide
+from adab._extract import Extract, Section, extract
 from adab._native import VERSION, Error, Robots
 from adab._results import Response, Verdict
 
@@ -12,9 +13,12 @@ __all__ = [
     "Client",
     "Crawl",
     "Error",
+    "Extract",
     "Response",
     "Robots",
+    "Section",
     "Verdict",
     "crawl",
     "decide",
+    "extract",
 ]

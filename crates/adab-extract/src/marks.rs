@@ -188,7 +188,9 @@ impl Class {
                     ["block", "flex", "grid", "inline", "cell"].iter().any(|it| name.ends_with(it));
             }
             // Most names of utility classes are too short to say anything.
-            if !is_variant && !matches!(name.as_bytes(), [_, b'-', ..] | [b'm' | b'p', _, b'-', ..] if name.len() <= 5) {
+            if !is_variant
+                && !matches!(name.as_bytes(), [_, b'-', ..] | [b'm' | b'p', _, b'-', ..] if name.len() <= 5)
+            {
                 marks |= of_name(name);
             }
         }
@@ -254,10 +256,14 @@ fn of_attributes(element: &Element, tree: &Tree<'_>) -> Marks {
     }
     let style = tree.raw(element, Attr::Style).unwrap_or_default().as_bytes();
     for colon in memchr::memchr_iter(b':', style) {
-        let (property, value) = (style[..colon].trim_ascii_end(), style[colon + 1..].trim_ascii_start());
+        let (property, value) =
+            (style[..colon].trim_ascii_end(), style[colon + 1..].trim_ascii_start());
         let says = |name: &[u8], keyword: &[u8]| {
             value.get(..keyword.len()).is_some_and(|start| start.eq_ignore_ascii_case(keyword))
-                && property.rsplit(|byte| b"; \n\t".contains(byte)).next().is_some_and(|last| last.eq_ignore_ascii_case(name))
+                && property
+                    .rsplit(|byte| b"; \n\t".contains(byte))
+                    .next()
+                    .is_some_and(|last| last.eq_ignore_ascii_case(name))
         };
         if says(b"display", b"none") || says(b"visibility", b"hidden") {
             marks |= Marks::HIDDEN;
@@ -286,7 +292,9 @@ fn of_whole_name(name: &str) -> Option<Marks> {
 
 fn of_name(name: &str) -> Marks {
     static BY_WORD: LazyLock<HashMap<u64, Marks>> = LazyLock::new(|| {
-        let words = WORDS.iter().flat_map(|(mark, words)| words.split_whitespace().map(|word| (word, *mark)));
+        let words = WORDS
+            .iter()
+            .flat_map(|(mark, words)| words.split_whitespace().map(|word| (word, *mark)));
         words.map(|(word, mark)| (packed(word.as_bytes()), mark)).collect()
     });
     const EMBED: u64 = packed(b"embed");
@@ -295,7 +303,8 @@ fn of_name(name: &str) -> Marks {
     const WIDGET: u64 = packed(b"widget");
     /// What follows these is a topic or a state, as in `tag-social` and `has-sidebar`.
     const TOPICS: [u64; 2] = [packed(b"tag"), packed(b"category")];
-    const STATES: [u64; 5] = [packed(b"has"), packed(b"with"), packed(b"no"), packed(b"not"), packed(b"is")];
+    const STATES: [u64; 5] =
+        [packed(b"has"), packed(b"with"), packed(b"no"), packed(b"not"), packed(b"is")];
     if let Some(marks) = of_whole_name(name) {
         return marks;
     }
@@ -314,7 +323,9 @@ fn of_name(name: &str) -> Marks {
         marks |= match by_word.get(&key) {
             Some(&mark) => mark,
             None if at == 0 && key == WIDGET => Marks::WIDGET,
-            None if key & 0x7FFF == NAV || (word.starts_with(b"nav") && word.len() <= 9) => Marks::MENU,
+            None if key & 0x7FFF == NAV || (word.starts_with(b"nav") && word.len() <= 9) => {
+                Marks::MENU
+            }
             None => Marks::empty(),
         };
     }

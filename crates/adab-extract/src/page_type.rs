@@ -196,7 +196,10 @@ impl Reader<'_> {
         let is_forum_index = teasers >= 10 && in_teasers < 200 * teasers as u32;
         let by_url =
             if may_list && !is_post { page.url.as_ref().and_then(listing_in_url) } else { None };
-        let is_plain_list = is_mostly_teasers && (!page.is_forum || is_forum_index) && !self.is_manual() && !is_post;
+        let is_plain_list = is_mostly_teasers
+            && (!page.is_forum || is_forum_index)
+            && !self.is_manual()
+            && !is_post;
         self.declared_listing(may_list).or(by_url).or(is_plain_list.then_some(PageType::Listing))
     }
 

@@ -6,6 +6,7 @@ mod checker;
 mod client;
 mod convert;
 mod crawl;
+mod extract;
 mod offline;
 mod options;
 mod robots;
@@ -24,6 +25,7 @@ mod _native {
         client::Client,
         convert::{Error, decode, markdown},
         crawl::Crawl,
+        extract::extract,
         offline::Reader,
         options::option_names,
         robots::{Robots, token_of},

@@ -136,7 +136,9 @@ impl<'a, 'p> Builder<'a, 'p> {
             if let Some(attribute) = Attr::of(name).filter(|&attribute| !element.has(attribute)) {
                 element.attribute_bits |= attribute.bit();
                 let value = self.slice(value);
-self.tree.attributes.push((attribute, &value[..value.floor_char_boundary(MAX_ATTRIBUTE_BYTES)]));
+                self.tree
+                    .attributes
+                    .push((attribute, &value[..value.floor_char_boundary(MAX_ATTRIBUTE_BYTES)]));
             }
         }
         element

@@ -76,7 +76,8 @@ pub fn detect_language(text: &str, declared: Option<&str>) -> Option<Language> {
         Script::Latin => by_words(&mut pieces, listed(LATIN, &declared))?,
         Script::Cyrillic => {
             let declared = listed(CYRILLIC, &declared);
-            let by_letters = by_own_letters(&pieces, &CYRILLIC_LETTERS).filter(|&tag| declared.is_none_or(|it| it == "ru" || it == tag));
+            let by_letters = by_own_letters(&pieces, &CYRILLIC_LETTERS)
+                .filter(|&tag| declared.is_none_or(|it| it == "ru" || it == tag));
             by_letters.or_else(|| by_words(&mut pieces, declared))?
         }
         Script::Arabic => in_arabic_script(&mut pieces, &declared),
@@ -149,7 +150,9 @@ fn decide(
             Some(leader.tag())
         }
         // A list of English names and titles has few small words, and no other language looks like it.
-        _ if guess == Some("en") && is_sure && leader.tag() == "en" && leader.distinct >= 2 => guess,
+        _ if guess == Some("en") && is_sure && leader.tag() == "en" && leader.distinct >= 2 => {
+            guess
+        }
         // Templates claim English for text in any language, so sentences without its words refute a claim.
         _ if claimed.is_some_and(|claimed| {
             claimed.distinct + 2 <= leader.distinct
@@ -182,7 +185,10 @@ fn trigram_verdict(pieces: &[Piece<'_>]) -> Option<whatlang::Info> {
 }
 
 /// The first language whose own letters are frequent in the text.
-fn by_own_letters(pieces: &[Piece<'_>], languages: &[(&'static str, &str)]) -> Option<&'static str> {
+fn by_own_letters(
+    pieces: &[Piece<'_>],
+    languages: &[(&'static str, &str)],
+) -> Option<&'static str> {
     const FIRST: usize = 0x400;
     let mut counts = [0u16; 0xA00 - FIRST];
     for c in pieces.iter().flat_map(|piece| piece.text.chars()) {
@@ -190,7 +196,9 @@ fn by_own_letters(pieces: &[Piece<'_>], languages: &[(&'static str, &str)]) -> O
             *count += 1;
         }
     }
-    let count = |letters: &str| letters.chars().map(|c| usize::from(counts[c as usize - FIRST])).sum::<usize>();
+    let count = |letters: &str| {
+        letters.chars().map(|c| usize::from(counts[c as usize - FIRST])).sum::<usize>()
+    };
     languages.iter().find(|(_, letters)| count(letters) * 200 > weight(pieces)).map(|(tag, _)| *tag)
 }
 
@@ -198,8 +206,8 @@ fn by_own_letters(pieces: &[Piece<'_>], languages: &[(&'static str, &str)]) -> O
 fn by_script(pieces: &[Piece<'_>]) -> Option<&'static str> {
     let tag = tag_of(trigram_verdict(pieces)?.lang());
     if tag == "bn" {
- return by_own_letters(pieces, &[("as", "ৰৱ")]).or(Some(tag));
-}
+        return by_own_letters(pieces, &[("as", "ৰৱ")]).or(Some(tag));
+    }
     let is_of_another_script =
         [LATIN, CYRILLIC, "ar fa ur"].iter().any(|tags| listed(tags, tag).is_some());
     (!is_of_another_script).then_some(tag)

@@ -148,7 +148,11 @@ impl Tally {
     }
 
     fn evidence(&self, language: usize) -> Evidence {
-        Evidence { language, hits: self.hits[language], distinct: self.found[language].count_ones() }
+        Evidence {
+            language,
+            hits: self.hits[language],
+            distinct: self.found[language].count_ones(),
+        }
     }
 
     /// `None` for a language whose words are not known.

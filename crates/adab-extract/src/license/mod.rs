@@ -172,7 +172,9 @@ fn notices<'a>(
         line.counts.weight < MAX_NOTICE_WEIGHT && !line.within.contains(Within::CODE)
     });
     let may_restrict = |line: &&Line| {
-        outline.runs[line.runs.clone()].iter().any(|run| run.text.len() >= 8 && KEY_WORDS.is_match(&run.text))
+        outline.runs[line.runs.clone()]
+            .iter()
+            .any(|run| run.text.len() >= 8 && KEY_WORDS.is_match(&run.text))
     };
     let restrictions = lines.filter(may_restrict).filter_map(|line| {
         let text = outline.text_of(line, 2000).to_lowercase();

@@ -161,6 +161,7 @@ fn name_in(text: &str) -> Option<&str> {
     let is_name = name.chars().filter(|c| c.is_alphabetic()).count() >= 2
         && name.split(' ').count() <= 8
         && name.len() <= 120
-        && !name.starts_with('(') && !name.contains(['@', '{', '<', '/']);
+        && !name.starts_with('(')
+        && !name.contains(['@', '{', '<', '/']);
     (is_name && !is_placeholder && !has_date).then_some(name)
 }

@@ -40,9 +40,12 @@ pub(crate) fn headline(outline: &Outline<'_>, page: &Metadata<'_>) -> Option<usi
             let is_whole_title = titles.contains(&text) || opening.as_ref() == Some(&text);
             let is_repeated =
                 titles.iter().any(|title| text.len() * 3 > title.len() && title.contains(&text));
-            let is_logo = line.within.contains(Within::LINK) && titles[0].ends_with(&text) && !is_whole_title;
+            let is_logo =
+                line.within.contains(Within::LINK) && titles[0].ends_with(&text) && !is_whole_title;
             let score = match wanted {
-                _ if text.is_empty() || is_logo || leads_home(outline, line)
+                _ if text.is_empty()
+                    || is_logo
+                    || leads_home(outline, line)
                     || (text == site && !titles.contains(&text)) =>
                 {
                     0

@@ -348,8 +348,10 @@ impl<'a> Features<'a> {
         self.verdicts = rules.verdicts(&guess);
         // "See also" after the end of an article begins the rest of the page.
         let is_much = prose.of(root.clone()) > prose.total() / 3;
-if outline.elements[guess.root].tag == Tag::Article && is_much && !page.is_forum {
-            let is_closing = |&at: &usize| lines[at].is_heading() && label_cues(&lines[at], self.cues[at]) & POINTER != 0;
+        if outline.elements[guess.root].tag == Tag::Article && is_much && !page.is_forum {
+            let is_closing = |&at: &usize| {
+                lines[at].is_heading() && label_cues(&lines[at], self.cues[at]) & POINTER != 0
+            };
             if let Some(closing) = (root.end..lines.len()).find(is_closing) {
                 self.verdicts[closing..].fill(Verdict::Excluded);
             }

@@ -54,7 +54,11 @@ fn choose(
     }
     let features = Features::new(outline, page, headline);
     let trust = LINES_OF_A_SMALL_PAGE / outline.lines.len() as f32;
-    let doubt = match (page.is_news, page.is_article) { (true, _) => trust + DOUBT_IN_NEWS, (_, true) => trust + DOUBT_IN_ARTICLES, _ => trust };
+    let doubt = match (page.is_news, page.is_article) {
+        (true, _) => trust + DOUBT_IN_NEWS,
+        (_, true) => trust + DOUBT_IN_ARTICLES,
+        _ => trust,
+    };
     let probability = |(log_odds, verdict): (f32, &Verdict)| match verdict {
         Verdict::Main => sigmoid(log_odds + trust / 2.0),
         Verdict::Other => sigmoid(log_odds - doubt),

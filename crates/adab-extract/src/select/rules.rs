@@ -89,7 +89,14 @@ impl Rules<'_> {
             believed = match believed {
                 Hint::Aside if is_gutted => Hint::Furniture,
                 Hint::Furniture if is_gutted => Hint::Comments,
-                _ => return Guess { core, root: self.root(core, only_article, &masses), left_out, trust },
+                _ => {
+                    return Guess {
+                        core,
+                        root: self.root(core, only_article, &masses),
+                        left_out,
+                        trust,
+                    };
+                }
             };
         }
     }
@@ -97,10 +104,13 @@ impl Rules<'_> {
     /// The verdict on each line.
     pub fn verdicts(&self, guess: &Guess) -> Vec<Verdict> {
         let (outline, elements) = (self.outline, &self.outline.elements);
-        let mut plain_marks =
-            Marks::NAV_TAG | Marks::FOOTER_TAG | Marks::DIALOG | Marks::SCREEN_READER | Marks::UNPRINTED;
+        let mut plain_marks = Marks::NAV_TAG
+            | Marks::FOOTER_TAG
+            | Marks::DIALOG
+            | Marks::SCREEN_READER
+            | Marks::UNPRINTED;
         let is_in_article = outline.closest(guess.root, Tag::Article).is_some() && !self.is_forum;
-plain_marks.set(Marks::COMMENTS, self.is_article || is_in_article);
+        plain_marks.set(Marks::COMMENTS, self.is_article || is_in_article);
         let mut excluded = vec![false; elements.len()];
         for (at, element) in elements.iter().enumerate().skip(1) {
             // A tag that is never closed may hold the rest of the page.

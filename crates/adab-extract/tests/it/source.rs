@@ -12,7 +12,12 @@ trailer << /Root 1 0 R >>
 %%EOF";
 
 fn source<'a>(body: &'a str, label: &'a str) -> Source<'a> {
-    Source { url: "https://site.test/a", content_type: Some(label), body: body.as_bytes(), rendered: None }
+    Source {
+        url: "https://site.test/a",
+        content_type: Some(label),
+        body: body.as_bytes(),
+        rendered: None,
+    }
 }
 
 #[test]
