@@ -49,6 +49,7 @@ def write_tdmrep(root: Path) -> None:
 
 
 def write_huge_page(root: Path) -> None:
+    (root / "index.html.gz").unlink()
     (root / "index.html").write_bytes(b"<p>Some words of a long page.\n" * 1_700_000)
 
 
@@ -86,7 +87,7 @@ DRAGS = {
         "4 hosts that stall after 4 MB",
         4,
         5_000_000,
-        "echo_duplicate 4400000 a; echo_flush; echo_sleep 100;",
+        "limit_rate_after 4400000; limit_rate 1; try_files /page =404;",
     ),
     "drip": Drag(
         "600 hosts that drip a byte a second",
@@ -97,14 +98,12 @@ DRAGS = {
 }
 
 
-def crawl(
-    adab: Path, folder: Path, hosts: list[str], seconds: float, *options: str
-) -> rig.Cost:
+def crawl(adab: Path, folder: Path, hosts: list[str], seconds: float) -> rig.Cost:
     shutil.rmtree(folder / "out", ignore_errors=True)
     seeds = "".join(f"http://{host}:{rig.PORT}/\n" for host in hosts)
     (folder / "seeds.txt").write_text(seeds)
     command: rig.Command = [adab, "crawl", "--input", "seeds.txt", "--out", "out"]
-    return rig.run([*command, *rig.ADAB_OPTIONS, *options], folder, seconds)
+    return rig.run([*command, *rig.ADAB_OPTIONS], folder, seconds)
 
 
 def measure_load(
@@ -139,7 +138,7 @@ def measure_drag(adab: Path, folder: Path, drag: Drag, seconds: float) -> None:
     pages = []
     with rig.nginx(folder, root, directives) as server:
         for hosts in (healthy, slow + healthy):
-            crawl(adab, folder, hosts, seconds, "--exhaustive")
+            crawl(adab, folder, hosts, seconds)
             hits = server.take_hits()
             pages.append(sum(hit.is_page() and hit.host in healthy for hit in hits))
     rig.row(drag.title, *pages, f"{pages[1] / pages[0]:.0%}")
