@@ -22,9 +22,11 @@ from typing import Any
 
 import yaml  # type: ignore[import-untyped]
 from datatrove.data import Document
-from datatrove.pipeline import filters
-from datatrove.pipeline.dedup import MinhashDedupSignature
-from datatrove.pipeline.formatters import PIIFormatter
+from datatrove.pipeline.dedup.minhash import MinhashDedupSignature
+from datatrove.pipeline.filters.fineweb_quality_filter import FineWebQualityFilter
+from datatrove.pipeline.filters.gopher_quality_filter import GopherQualityFilter
+from datatrove.pipeline.filters.gopher_repetition_filter import GopherRepetitionFilter
+from datatrove.pipeline.formatters.pii import PIIFormatter
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "target/release/examples/refine"
 
@@ -41,18 +43,18 @@ def fineweb2_filters(configs: Path, language: str) -> list[Any]:
         return {"language": language, **given}
 
     return [
-        filters.GopherRepetitionFilter(
+        GopherRepetitionFilter(
             dup_para_frac=0,
             dup_line_char_frac=0,
             dup_para_char_frac=0,
             **settings("dup_line_frac top_n_grams dup_n_grams"),
         ),
-        filters.FineWebQualityFilter(
+        FineWebQualityFilter(
             short_line_thr=999,
             char_duplicates_ratio=0.1,
             **settings("line_punct_thr new_line_ratio"),
         ),
-        filters.GopherQualityFilter(
+        GopherQualityFilter(
             **settings(
                 "max_avg_word_length min_avg_word_length stop_words "
                 "max_non_alpha_words_ratio"
