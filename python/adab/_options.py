@@ -21,6 +21,11 @@ def arguments(options: Mapping[str, Option]) -> tuple[str, ...]:
         close = difflib.get_close_matches(name, _NAMES, n=1)
         hint = f"; did you mean {close[0]!r}?" if close else ""
         raise TypeError(f"{name!r} is not an option{hint}")
+    return flags(options)
+
+
+def flags(options: Mapping[str, Option]) -> tuple[str, ...]:
+    """The same for the options of any command, which checks them itself."""
     return tuple(word for name in options for word in _words(name, options[name]))
 
 

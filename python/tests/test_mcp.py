@@ -34,7 +34,9 @@ def text(result):
 def test_a_client_fetches_in_pieces_is_refused_checks_and_searches(site, tmp_path):
     site.robots("User-agent: *\nContent-Signal: ai-train=no\n")
     site.serve("/", f"<title>Tea</title><main><p>{PROSE}<p>Serve it with dates.</main>")
-    site.serve("/noai", "<title>Mine</title><meta name=robots content=noai>Secret dates")
+    site.serve(
+        "/noai", "<title>Mine</title><meta name=robots content=noai>Secret dates"
+    )
     seeds, crawl = [site.url("/"), site.url("/noai")], tmp_path / "crawl"
     fetch = ["fetch", *seeds, "--purpose", "search", "--out", crawl, *IDENTITY]
     subprocess.run([*ADAB, *fetch], check=True)
@@ -55,7 +57,9 @@ def test_a_client_fetches_in_pieces_is_refused_checks_and_searches(site, tmp_pat
     assert "robots_tag.noai" in refused and "work around" in refused
     assert f"URL: {seeds[0]}\n" in found and "Serve it with dates." in found
     assert "Secret" not in refused + found
-    assert "index_only for train" in checked and "Content-Signal: ai-train=no" in checked
+    assert (
+        "index_only for train" in checked and "Content-Signal: ai-train=no" in checked
+    )
     verdicts = results[-1].structured_content["verdicts"]
     assert [it["decision"] for it in verdicts] == ["index_only", "fetch", "fetch"]
 
