@@ -2,10 +2,12 @@
 
 use std::fs::File;
 use std::io::{Read, Write};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bytes::Bytes;
 use futures_util::TryStreamExt;
 use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey as Setting};
 use object_store::buffered::BufWriter;
@@ -16,6 +18,8 @@ use object_store::{
 };
 use tokio::io::AsyncWriteExt;
 use tokio::runtime::Runtime;
+
+use crate::Object;
 
 /// All of one of these sets must be given. Otherwise the client would ask a cloud metadata address that may be
 /// someone else's.
@@ -188,6 +192,30 @@ impl Bucket {
         })
     }
 
+    /// Some bytes of an object, unless it has been replaced since it was listed.
+    pub(crate) fn get_range(
+        &self,
+        object: &ObjectMeta,
+        range: Range<u64>,
+    ) -> object_store::Result<Bytes> {
+        let (range, if_match) = (Some(range.into()), object.e_tag.clone());
+        let options = GetOptions { range, if_match, ..GetOptions::default() };
+        self.runtime
+            .block_on(async { self.store.get_opts(&object.location, options).await?.bytes().await })
+    }
+
+    /// The objects under the location, sorted by name, or else the one that it names.
+    pub fn objects(self: &Arc<Self>) -> Result<Vec<Object>, BucketError> {
+        let mut found = self.listing(&self.prefix)?;
+        if found.is_empty() && !self.prefix.as_ref().is_empty() {
+            match self.runtime.block_on(self.store.head(&self.prefix)) {
+                Err(object_store::Error::NotFound { .. }) => {}
+                object => found.push((String::new(), object.map_err(self.failed(""))?)),
+            }
+        }
+        Ok(found.into_iter().map(|(name, meta)| Object::new(self.clone(), name, meta)).collect())
+    }
+
     /// Stores an empty object, or gives one a new date.
     pub(crate) fn touch(&self, name: &str) -> Result<(), BucketError> {
         let key = self.key(name)?;
@@ -195,31 +223,33 @@ impl Bucket {
         stored.map(drop).map_err(self.failed(name))
     }
 
-    pub(crate) fn delete(&self, name: &str) -> Result<(), BucketError> {
+    /// Removes an object.
+    pub fn delete(&self, name: &str) -> Result<(), BucketError> {
         self.runtime.block_on(self.store.delete(&self.key(name)?)).map_err(self.failed(name))
     }
 
     /// The names of all objects under the location, sorted.
     pub fn list(&self) -> Result<Vec<String>, BucketError> {
-        Ok(self.dated(&self.prefix)?.into_iter().map(|(name, _)| name).collect())
+        Ok(self.listing(&self.prefix)?.into_iter().map(|(name, _)| name).collect())
     }
 
     /// The objects in a folder, each with the second at which it was stored by the server's clock.
     pub(crate) fn list_dated(&self, folder: &str) -> Result<Vec<(String, i64)>, BucketError> {
-        self.dated(&self.key(folder)?)
+        let objects = self.listing(&self.key(folder)?)?.into_iter();
+        Ok(objects.map(|(name, object)| (name, object.last_modified.timestamp())).collect())
     }
 
-    fn dated(&self, prefix: &Key) -> Result<Vec<(String, i64)>, BucketError> {
+    fn listing(&self, prefix: &Key) -> Result<Vec<(String, ObjectMeta)>, BucketError> {
         let describe = |object: ObjectMeta| {
             let parts = object.location.prefix_match(&self.prefix)?;
             let parts: Vec<String> = parts.map(|part| part.as_ref().to_owned()).collect();
-            Some((parts.join("/"), object.last_modified.timestamp()))
+            Some((parts.join("/"), object))
         };
         let listing =
             self.store.list(Some(prefix)).try_filter_map(async |object| Ok(describe(object)));
-        let mut objects: Vec<_> =
+        let mut objects: Vec<(String, ObjectMeta)> =
             self.runtime.block_on(listing.try_collect()).map_err(self.failed(""))?;
-        objects.sort();
+        objects.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(objects)
     }
 }

@@ -8,7 +8,9 @@
 mod bucket;
 mod lock;
 mod mirror;
+mod object;
 
 pub use bucket::{Bucket, BucketError};
 pub use lock::TakedownLock;
 pub use mirror::{Mirror, Part};
+pub use object::Object;

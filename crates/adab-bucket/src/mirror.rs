@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -16,6 +16,8 @@ use crate::{Bucket, BucketError};
 /// Lines that a takedown added follow the worker's last segment, under this ending. A worker that resumes writes
 /// its own next segment at the same byte, and that one then counts.
 const ADDED: &str = "added.jsonl";
+/// The ending of a segment that is compressed, as a recheck's is.
+const PACKED: &str = ".zst";
 
 /// How much of a crawl is copied. Each includes the ones before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,14 +84,16 @@ impl Mirror {
             let is_checkpoint = file
                 .split_once('/')
                 .is_some_and(|(folder, name)| folder == Folder::CHECKPOINTS && !name.contains('/'));
-            if let Some(start) = Folder::segment_start(file).filter(|_| part >= Part::Logs) {
+            if let Some(start) = Folder::segment_start(file.trim_end_matches(PACKED))
+                && part >= Part::Logs
+            {
                 segments.push((
                     format!("{worker}/signals.jsonl"),
                     start,
                     file.ends_with(ADDED),
                     name,
                 ));
-            } else if matches!(file, "settings.jsonl" | "takedowns.jsonl")
+            } else if matches!(file, "settings.jsonl" | "takedowns.jsonl" | "recheck.json")
                 || ((is_warc || is_checkpoint) && part == Part::Everything)
             {
                 mirror.append(&name, &name)?;
@@ -138,7 +142,13 @@ impl Mirror {
         let failed = BucketError::at(path.display());
         fs::create_dir_all(path.parent().unwrap_or(&path)).map_err(&failed)?;
         let mut file = File::options().append(true).create(true).open(&path).map_err(&failed)?;
-        self.bucket.get(object, &mut file)?;
+        if object.ends_with(PACKED) {
+            let mut text = zstd::stream::write::Decoder::new(&file).map_err(&failed)?;
+            self.bucket.get(object, &mut text)?;
+            text.flush().map_err(&failed)?;
+        } else {
+            self.bucket.get(object, &mut file)?;
+        }
         // Any later write then shows, however coarse the file system's clock is.
         file.set_modified(SystemTime::UNIX_EPOCH).map_err(&failed)?;
         let length = file.metadata().map_err(&failed)?.len();
@@ -175,7 +185,13 @@ impl Mirror {
             let bytes = segment.read()?;
             if hash_of(&bytes) != segment.hash {
                 let copy = self.path().join(&segment.name);
-                fs::write(&copy, bytes).map_err(BucketError::at(copy.display()))?;
+                let stored = match segment.name.ends_with(PACKED) {
+                    true => zstd::encode_all(&bytes[..], zstd::DEFAULT_COMPRESSION_LEVEL),
+                    false => Ok(bytes),
+                };
+                stored
+                    .and_then(|bytes| fs::write(&copy, bytes))
+                    .map_err(BucketError::at(copy.display()))?;
                 self.bucket.put_file(&segment.name, &copy)?;
                 fs::remove_file(&copy).map_err(BucketError::at(copy.display()))?;
             }

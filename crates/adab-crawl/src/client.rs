@@ -53,6 +53,10 @@ fn keep_up(client: &Weak<Inner>, has_folder: bool) {
         let Some(client) = client.upgrade() else { return };
         let (engine, now) = (&client.engine, client.engine.clock().now());
         engine.gate.upkeep();
+        if engine.lease.is_some() {
+            // Leasing no host still stores this worker's releases, and frees the hosts of workers that have died.
+            engine.writer.tell(|store| store.lease(0).map(drop));
+        }
         engine.monitor.set_hosts(Arc::strong_count(&client.calls) - 1);
         if engine.monitor.ending().is_cancelled() {
             return;
@@ -122,6 +126,17 @@ impl Client {
         Self::start(policy, options, Some(out.as_ref()), renderer)
     }
 
+    /// As [`Client::logging_to`], and a worker of the fleet that [`Options::frontier`] may name. All workers share
+    /// their pace, their stops and their copies of each origin's files.
+    pub fn in_fleet(options: Options, out: impl AsRef<Path>) -> Result<Self, Error> {
+        let client = Self::launch(options.policy()?, options, Some(out.as_ref()), None)?;
+        if let Some(lease) = &client.0.engine.lease {
+            // A client brings no seeds for other workers to wait for.
+            lease.importing.store(false, Ordering::Relaxed);
+        }
+        Ok(client)
+    }
+
     /// A client for an owner's look at their own site (I7). It takes no identity from the options, and writes nothing.
     pub fn for_audit(options: Options) -> Result<Self, Error> {
         Self::start(options.audit_policy()?, options, None, None)
@@ -133,9 +148,21 @@ impl Client {
         out: Option<&Path>,
         renderer: Option<Renderer>,
     ) -> Result<Self, Error> {
+        if options.frontier.is_some() {
+            return Err(Error::input("--frontier is for crawls and `recheck --rules-only`"));
+        }
+        Self::launch(policy, options, out, renderer)
+    }
+
+    fn launch(
+        policy: Policy,
+        options: Options,
+        out: Option<&Path>,
+        renderer: Option<Renderer>,
+    ) -> Result<Self, Error> {
         let patterns = Patterns::new(&options)?;
-        if options.frontier.is_some() || out.and_then(adab_bucket::Bucket::location_of).is_some() {
-            return Err(Error::input("--frontier and s3:// output are for crawls only"));
+        if out.and_then(adab_bucket::Bucket::location_of).is_some() {
+            return Err(Error::input("s3:// output is for crawls and `recheck --rules`"));
         }
         let engine =
             Engine::start(Options { max_pages: None, ..options }, policy, out, Monitor::default())?;
@@ -192,7 +219,16 @@ impl Client {
         if document == Document::Robots && Document::at(url) != Some(document) {
             return Err(Error::input("robots.txt is at the path /robots.txt"));
         }
-        self.call(url, async |url| self.0.engine.document(document, &url, false).await).await
+        let engine = &self.0.engine;
+        self.call(url, async |url| {
+            let answer = engine.document(document, &url, false).await?;
+            if engine.lease.is_some() {
+                // Other workers need the host's send lock to read the same answer.
+                engine.gate.let_go(&*engine.gate.host(host_of(&url)).await?);
+            }
+            Ok(answer)
+        })
+        .await
     }
 
     /// The files of the URL's origin. No page is requested.

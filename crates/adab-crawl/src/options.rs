@@ -158,6 +158,10 @@ pub struct Options {
     /// With --out s3://, the longest that a segment stays open
     #[cfg_attr(feature = "clap", arg(long, value_name = "SECONDS", default_value_t = Options::UPLOAD_EVERY, help_heading = "Fleet"))]
     pub upload_every: f64,
+    /// Whether the caller uploads the folder when it is done, and leaves its state behind.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
+    pub is_uploaded_later: bool,
 
     /// Size and trap limits.
     #[cfg_attr(feature = "clap", command(flatten))]
@@ -234,6 +238,7 @@ impl Options {
             frontier: None,
             spool: None,
             upload_every: Self::UPLOAD_EVERY,
+            is_uploaded_later: false,
             limits: Limits::default(),
             clock: Clock::default(),
         }

@@ -8,7 +8,7 @@ use adab_warc::{Reader, Record, Response};
 use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, header};
 
-use crate::{FolderError, Place};
+use crate::{FolderError, Line, Place};
 
 /// More than any crawl would be set to keep of one page.
 const LARGEST_BODY: usize = 4 << 30;
@@ -60,6 +60,18 @@ impl Archive {
         let name = Path::new(&place.file).file_name().unwrap_or_default();
         let mut paths = self.folders.iter().map(|folder| folder.join(name));
         paths.clone().find(|path| path.is_file()).or_else(|| paths.next()).unwrap_or_default()
+    }
+
+    /// The extension of the empty file that a recheck leaves in the place of an earlier run's copy of an archive.
+    pub const REPLACED: &str = "replaced";
+
+    /// Whether a place's file is such a copy, and so is gone for a reason.
+    pub fn is_replaced(&self, place: &Place) -> bool {
+        let name = Path::new(&place.file).file_name().unwrap_or_default();
+        let mark = |folder: &PathBuf| folder.join(name).with_added_extension(Self::REPLACED);
+        place.file.starts_with(Line::CAPTURES_PREFIX)
+            && !self.path_of(place).exists()
+            && self.folders.iter().any(|folder| mark(folder).exists())
     }
 
     /// The record at a place.

@@ -103,7 +103,9 @@ impl Folder {
     /// Whether anything has been logged or archived here.
     pub fn has_output(&self) -> Result<bool, FolderError> {
         let segments = self.segments()?.into_iter().map(|(_, path)| path);
-        let mut logs = segments.chain([self.log_path()]).filter_map(|log| log.metadata().ok());
+        let mut logs = segments
+            .chain([self.log_path(), self.packed_log_path()])
+            .filter_map(|log| log.metadata().ok());
         Ok(logs.any(|log| log.len() > 0) || !self.warc_files()?.is_empty())
     }
 
@@ -137,11 +139,12 @@ impl Folder {
     }
 
     /// Makes this process the folder's one writer while the file stays open, or returns `None` if another is.
+    /// A [packed](Folder::pack_log) log is unpacked, so that lines can be added.
     pub fn lock(&self) -> Result<Option<File>, FolderError> {
         let path = self.lock_path();
         let file = File::create(&path).map_err(FolderError::io(&path))?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(file)),
+            Ok(()) => self.unpack_log().map(|()| Some(file)),
             Err(fs::TryLockError::WouldBlock) => Ok(None),
             Err(fs::TryLockError::Error(cause)) => Err(FolderError::Io { path, cause }),
         }

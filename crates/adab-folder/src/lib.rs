@@ -16,6 +16,7 @@ mod location;
 mod log;
 mod log_appender;
 mod output;
+mod packed;
 mod passages;
 mod queue;
 mod recovery;

@@ -6,16 +6,48 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::{FolderError, Line};
+use crate::{FolderError, Line, packed};
 
 /// A signals log, as long as it was when it was opened. A last line without its end is still being written, or
 /// was torn by a crash, and is left out.
 pub struct Log {
     path: PathBuf,
-    input: Option<BufReader<Take<File>>>,
+    input: Option<BufReader<Take<Input>>>,
     length: u64,
     number: u64,
     buffer: Vec<u8>,
+}
+
+enum Input {
+    Plain(File),
+    Packed(packed::Unpacking),
+}
+
+impl Input {
+    fn open(path: &Path) -> io::Result<Self> {
+        match File::open(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                packed::open(path).map(Self::Packed)
+            }
+            file => file.map(Self::Plain),
+        }
+    }
+
+    fn skip(&mut self, bytes: u64) -> io::Result<u64> {
+        match self {
+            Self::Plain(file) => file.seek(SeekFrom::Start(bytes)),
+            Self::Packed(text) => io::copy(&mut text.take(bytes), &mut io::sink()),
+        }
+    }
+}
+
+impl Read for Input {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Plain(file) => file.read(buffer),
+            Self::Packed(text) => text.read(buffer),
+        }
+    }
 }
 
 /// A line before it is parsed.
@@ -42,16 +74,13 @@ impl<'a> RawLine<'a> {
 
 impl Log {
     pub(crate) fn open(path: PathBuf) -> Result<Self, FolderError> {
-        let length = match path.metadata() {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => 0,
-            metadata => metadata.map_err(FolderError::io(&path))?.len(),
-        };
+        let length = packed::length_of(&path)?;
         Self::open_up_to(path, length)
     }
 
     fn open_up_to(path: PathBuf, length: u64) -> Result<Self, FolderError> {
         let file =
-            (length > 0).then(|| File::open(&path)).transpose().map_err(FolderError::io(&path))?;
+            (length > 0).then(|| Input::open(&path)).transpose().map_err(FolderError::io(&path))?;
         let input = file.map(|file| BufReader::with_capacity(1 << 16, file.take(length)));
         Ok(Self { path, input, length, number: 0, buffer: Vec::new() })
     }
@@ -65,7 +94,7 @@ impl Log {
     pub fn skip_to(&mut self, byte: u64) -> Result<(), FolderError> {
         let Some(input) = self.input.as_mut().map(BufReader::get_mut) else { return Ok(()) };
         input.set_limit(self.length.saturating_sub(byte));
-        input.get_mut().seek(SeekFrom::Start(byte)).map(drop).map_err(FolderError::io(&self.path))
+        input.get_mut().skip(byte).map(drop).map_err(FolderError::io(&self.path))
     }
 
     /// The next line, unparsed.

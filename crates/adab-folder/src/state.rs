@@ -49,7 +49,7 @@ impl Folder {
     pub fn check_log_length(&self) -> Result<(), FolderError> {
         // A crawl that is running has checked it.
         let Ok(_lock) = self.lock_to_read() else { return Ok(()) };
-        let length = self.log_path().metadata().map_or(0, |file| file.len());
+        let length = crate::packed::length_of(&self.log_path())?;
         self.check_recorded_end(length)?;
         let is_elsewhere = self.settings()?.last().is_none_or(|last| last.fleet || last.uploaded);
         if is_elsewhere {

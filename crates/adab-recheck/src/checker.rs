@@ -6,7 +6,7 @@ use std::sync::Arc;
 use adab_crawl::{Client, Clock, Options, Patterns, Site, Summary, read_blocklist};
 use adab_folder::{Kind, Line, Takedowns};
 use adab_policy::{
-    Answer, AsUrl, Blocklist, Document, Known, RobotsFile, Rule, TdmFile, origin_of,
+    Answer, AsUrl, Blocklist, Decision, Document, Known, RobotsFile, Rule, TdmFile, origin_of,
 };
 use foldhash::HashMap;
 use tokio::task::JoinSet;
@@ -89,11 +89,16 @@ impl Checker {
     pub(crate) fn with(
         ruled_out: RuledOut,
         answers: Answers,
-        options: Options,
+        mut options: Options,
         out: Option<&Path>,
     ) -> Result<Self, Error> {
         let clock = options.clock.clone();
+        if matches!(answers, Answers::Stored(_)) {
+            // One configuration serves both stages, and this one has no requests to share.
+            options.frontier = None;
+        }
         let client = match out {
+            Some(out) if matches!(answers, Answers::Recorded(_)) => Client::in_fleet(options, out),
             Some(out) => Client::logging_to(options, out),
             None => Client::new(options),
         };
@@ -158,12 +163,11 @@ impl Checker {
             let mut answers = Vec::new();
             if site.refusal.is_none() {
                 // The client has both at hand by now.
-                answers.push(
-                    self.client.document(Document::Robots, &Document::robots_url(url)).await?,
-                );
-                answers.push(
-                    self.client.document(Document::Tdmrep, &Document::tdmrep_url(url)).await?,
-                );
+                let (robots, tdmrep) = (Document::robots_url(url), Document::tdmrep_url(url));
+                answers.push(self.client.document(Document::Robots, &robots).await?);
+                if site.robots.access(&tdmrep, false).is_granted() {
+                    answers.push(self.client.document(Document::Tdmrep, &tdmrep).await?);
+                }
             }
             rules.add(&Entry { key: key.to_owned(), refusal: site.refusal, answers })?;
         }
@@ -174,18 +178,14 @@ impl Checker {
     fn stored_site(&self, entry: Option<Entry>) -> Site {
         let (refusal, answers) = entry
             .map_or((Some(Rule::RobotsUnavailable), Vec::new()), |it| (it.refusal, it.answers));
-        let policy = self.client.policy();
-        match &answers[..] {
-            [robots, tdm] => Site {
-                refusal,
-                robots: RobotsFile::from_answer(robots, policy),
-                tdm: TdmFile::from_answer(tdm),
-            },
-            _ => Site {
-                refusal,
-                robots: RobotsFile::from_answer(&self.no_answer(), policy),
-                tdm: TdmFile::default(),
-            },
+        let no_answer = self.no_answer();
+        Site {
+            refusal,
+            robots: RobotsFile::from_answer(
+                answers.first().unwrap_or(&no_answer),
+                self.client.policy(),
+            ),
+            tdm: answers.get(1).map(TdmFile::from_answer).unwrap_or_default(),
         }
     }
 
@@ -205,6 +205,15 @@ impl Checker {
 
     fn no_answer(&self) -> Answer {
         Answer::none(self.clock.now(), "the rules hold no answer")
+    }
+
+    /// Whether the site's own files refuse its front page, as they do where they refuse everything.
+    pub(crate) fn refuses_front_page(&self, held: &Held, url: &dyn AsUrl) -> bool {
+        let Ok(front) = url.sibling().join("/") else { return false };
+        let mut line = self.client.blank_line();
+        self.decide(held, &mut line, &front, None).is_ok()
+            && line.decision != Decision::Fetch
+            && (line.rule == Rule::RobotsDisallow || line.rule.is_usage_signal())
     }
 
     /// Makes the line the URL's, if the documents in hand are enough.

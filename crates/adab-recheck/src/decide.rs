@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use adab_crawl::Batch;
-use adab_folder::{Line, Outcome};
+use adab_folder::{Fingerprints, Line, Outcome};
 use adab_policy::{AsUrl, Decision, Unparsed, UrlError, parse_url};
 use tokio::sync::Semaphore;
 use tokio::task::JoinHandle;
@@ -44,6 +44,10 @@ struct Host {
     /// The bytes of the next block that are decided.
     done: usize,
     last_url: Option<Url>,
+    has_kept_row: bool,
+    /// The refused captures of origins that seem to refuse everything. As in a crawl, their fingerprints are taken
+    /// only if a row is kept after all.
+    unneeded_fingerprints: Vec<u64>,
 }
 
 fn spill_failure(cause: io::Error) -> Error {
@@ -95,6 +99,9 @@ impl Decider {
         if let Some(last) = logging {
             finish(last).await?;
         }
+        if host.has_kept_row {
+            self.captures.want_fingerprints(host.unneeded_fingerprints);
+        }
         Ok(host.tally)
     }
 
@@ -114,6 +121,13 @@ impl Decider {
             let row = take_row(&mut rest)?;
             let mut decide = |url: &dyn AsUrl| {
                 self.checker.decide(&host.held, line, url, row.past.as_deref())?;
+                if row.past.as_ref().is_some_and(|past| past.needs_fingerprints(line)) {
+                    line.fingerprints = Some(Fingerprints::omitted());
+                    match self.checker.refuses_front_page(&host.held, url) {
+                        true => host.unneeded_fingerprints.push(row.number),
+                        false => self.captures.want_fingerprints([row.number]),
+                    }
+                }
                 Ok(line.decision == Decision::Fetch
                     || self.outage.keeps(line, url, self.checker.client.policy()))
             };
@@ -127,6 +141,7 @@ impl Decider {
                     host.tally.add(line, is_kept);
                     if is_kept {
                         self.kept.add(row.number);
+                        host.has_kept_row = true;
                     }
                     self.log(row.number, line, batch)?;
                 }
@@ -146,7 +161,9 @@ impl Decider {
     fn log(&self, row: u64, line: &mut Line, batch: &mut Batch) -> io::Result<()> {
         if matches!(*self.checker.answers, Answers::Recorded(_)) {
             // The tasks that read the rules log the rows.
-        } else if line.source_file.is_some() && line.outcome == Outcome::NotModified {
+        } else if line.source_file.is_some()
+            && (line.outcome == Outcome::NotModified || line.fingerprints.is_some())
+        {
             self.captures.hold(row, line)?;
         } else if !self.logged.claim(line) {
             batch.push(line);

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
+use adab_bucket::BucketError;
 use adab_folder::FolderError;
 
 /// Why a recheck could not be done. Earlier output is as it was.
@@ -50,6 +51,12 @@ impl Error {
 
 impl From<FolderError> for Error {
     fn from(error: FolderError) -> Self {
+        Self::Client(error.into())
+    }
+}
+
+impl From<BucketError> for Error {
+    fn from(error: BucketError) -> Self {
         Self::Client(error.into())
     }
 }

@@ -24,13 +24,15 @@ mod recheck;
 mod report;
 mod row;
 mod rules;
+mod shards;
 mod spill;
+mod upload;
 mod verdict;
 
 pub use checker::Checker;
 pub use error::Error;
-pub use input::Share;
 pub use progress::{Progress, Stage};
 pub use recheck::{Asking, Recheck};
 pub use report::{Counts, DomainLoss, Report, RuleLoss};
+pub use shards::{Share, check_rules_given, finished_rechecks};
 pub use verdict::decide_offline;

@@ -19,6 +19,8 @@ pub(crate) struct Logged {
     latest: Vec<Latest>,
     /// Where each [`bucket`] begins. Subjects are hashes, so a bucket has about four.
     buckets: Vec<u32>,
+    /// Whether any line is about a file that decisions rest on.
+    pub(crate) has_documents: bool,
 }
 
 struct Latest {
@@ -59,8 +61,10 @@ impl Logged {
     pub(crate) fn read(folder: &Folder, now: Timestamp) -> Result<Self, Error> {
         let since = now.checked_sub(DOCUMENT_LIFE).unwrap_or(Timestamp::MIN);
         let (mut log, mut all) = (folder.log()?, Vec::new());
+        let mut has_documents = false;
         while let Some(raw) = log.next_raw()? {
             let line: Fields<'_> = raw.parse()?;
+            has_documents |= line.kind.document().is_some();
             if line.kind.is_content() && line.time > since {
                 all.push(Latest {
                     subject: subject(&line.url, line.fetched_at),
@@ -85,7 +89,7 @@ impl Logged {
             let bucket = bucket(latest.subject, buckets.len());
             buckets[bucket] = index as u32;
         }
-        Ok(Self { latest: all, buckets })
+        Ok(Self { latest: all, buckets, has_documents })
     }
 
     /// Whether the log holds this decision already. Each of its lines answers for one row.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::report::FORMAT;
+use crate::upload::Upload;
 
 /// The latest report. It also marks the folder as a recheck's.
 pub(crate) const REPORT: &str = "recheck.json";
@@ -49,13 +50,43 @@ pub(crate) struct Drafts<'a> {
     names: Vec<PathBuf>,
     /// Those that the report does not name.
     unlisted: Vec<PathBuf>,
+    upload: Option<&'a Upload>,
+    /// The files that have been uploaded, and are no longer here.
+    uploaded: Vec<PathBuf>,
 }
 
 impl<'a> Drafts<'a> {
     /// Hold the folder's lock: this removes what a killed run left.
     pub(crate) fn begin(out: &'a Path) -> Self {
         _ = fs::remove_dir_all(out.join(DRAFTS));
-        Self { out, names: Vec::new(), unlisted: Vec::new() }
+        Self { out, names: Vec::new(), unlisted: Vec::new(), upload: None, uploaded: Vec::new() }
+    }
+
+    pub(crate) fn uploading(mut self, upload: Option<&'a Upload>) -> Self {
+        self.upload = upload;
+        self
+    }
+
+    /// Drops a file from an upload, because another holds the same records. S3 has no hard links.
+    pub(crate) fn spare_upload(&mut self, name: &Path) -> Result<(), Error> {
+        if self.upload.is_none() {
+            return Ok(());
+        }
+        self.names.retain(|listed| listed != name);
+        let path = self.out.join(DRAFTS).join(name);
+        fs::remove_file(&path).map_err(Error::writing(&path))
+    }
+
+    /// Moves the files so far to S3, if that is where they go.
+    pub(crate) fn upload(&mut self) -> Result<(), Error> {
+        let Some(upload) = self.upload else { return Ok(()) };
+        for name in self.names.drain(..).chain(self.unlisted.drain(..)) {
+            let path = self.out.join(DRAFTS).join(&name);
+            upload.put(&name, &path)?;
+            fs::remove_file(&path).map_err(Error::writing(&path))?;
+            self.uploaded.push(name);
+        }
+        Ok(())
     }
 
     /// Where to write the file that will have this path in the folder.
@@ -81,7 +112,7 @@ impl<'a> Drafts<'a> {
                 .and_then(|()| fs::rename(self.out.join(DRAFTS).join(name), &path))
                 .map_err(Error::writing(&path))?;
         }
-        Ok(std::mem::take(&mut self.names))
+        Ok(self.uploaded.drain(..).chain(self.names.drain(..)).collect())
     }
 }
 

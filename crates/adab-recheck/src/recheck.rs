@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use adab_bucket::Bucket;
 use adab_crawl::Options;
 use adab_folder::{Folder, Usable};
 use adab_policy::{Policy, parse_url};
@@ -20,6 +21,7 @@ use crate::report::Tally;
 use crate::row::{KeptRows, Past};
 use crate::rules::{self, Rules, RulesWriter};
 use crate::spill::Spill;
+use crate::upload::Upload;
 use crate::{Checker, Error, Progress, Report, Share, Stage, crawl};
 
 /// A recheck of one dataset into an output folder. Running it again on the same folder resumes it.
@@ -30,6 +32,8 @@ pub struct Recheck {
     url_column: Option<String>,
     asking: Asking,
     share: Share,
+    /// Where `out` is only a place to work in.
+    upload: Option<Upload>,
     progress: Progress,
 }
 
@@ -51,6 +55,8 @@ type Noted = (std::ops::Range<u64>, Option<Contents>);
 /// The first pass's result so far.
 pub(crate) struct Gathered<'a> {
     recheck: &'a Recheck,
+    /// The hosts whose rows are taken.
+    hosts: Share,
     spill: Spill,
     rows: u64,
     tally: Tally,
@@ -61,6 +67,10 @@ pub(crate) struct Gathered<'a> {
 impl Gathered<'_> {
     /// Adds a row, and returns its number.
     pub(crate) fn add(&mut self, url: &str, past: Option<&Past>) -> Result<u64, Error> {
+        if !self.hosts.has_host_of(url) {
+            // Only a run that copies nothing leaves hosts out, and that has no use for the number.
+            return Ok(self.rows);
+        }
         self.spill.push(self.rows, url, past).map_err(Error::writing(&self.recheck.out))?;
         self.rows += 1;
         self.recheck.progress.add(1);
@@ -81,7 +91,8 @@ impl Gathered<'_> {
 }
 
 impl Recheck {
-    /// `input` is a Parquet, JSON Lines, CSV or WARC file, a folder of them, or an adab crawl.
+    /// `input` is a Parquet, JSON Lines, CSV or WARC file, a folder of them, or an adab crawl. Files may be at
+    /// an `s3://` location, and with [`Asking::Done`] so may `out`.
     pub fn new(options: Options, input: impl AsRef<Path>, out: impl AsRef<Path>) -> Self {
         let (input, out) = (input.as_ref().to_owned(), out.as_ref().to_owned());
         Self {
@@ -91,6 +102,7 @@ impl Recheck {
             url_column: None,
             asking: Asking::default(),
             share: Share::WHOLE,
+            upload: None,
             progress: Progress::default(),
         }
     }
@@ -107,7 +119,8 @@ impl Recheck {
         Self { asking, ..self }
     }
 
-    /// Takes only a share of the input's files. It needs [`Asking::Done`], since each share would ask the same hosts.
+    /// Takes only a share of the input's files. Each share would ask the same hosts, so it needs [`Asking::Done`], or
+    /// [`Asking::Only`] in a fleet. There, it takes a share of the hosts of a single file.
     #[must_use]
     pub fn share(self, share: Share) -> Self {
         Self { share, ..self }
@@ -119,21 +132,47 @@ impl Recheck {
     }
 
     /// Does the work. It blocks, so it must not be called on a runtime. It may be killed at any moment.
-    pub fn run(self) -> Result<Report, Error> {
+    pub fn run(mut self) -> Result<Report, Error> {
+        let applies_rules = matches!(self.asking, Asking::Done(_));
+        let asks_in_fleet = self.asking == Asking::Only && self.options.frontier.is_some();
+        if self.share != Share::WHOLE && !applies_rules && !asks_in_fleet {
+            return Err(Error::input(
+                "--shard needs --rules DIR, or --rules-only with --frontier; otherwise each shard would ask the same hosts",
+            ));
+        }
+        if let Some(location) = Bucket::location_of(&self.out) {
+            if !applies_rules {
+                return Err(Error::input(
+                    "s3:// output needs --rules; a run that asks hosts keeps their pace in a local folder",
+                ));
+            }
+            let name = self.options.worker.get_or_insert_with(|| self.share.name());
+            let location = format!("{}/{name}", location.trim_end_matches('/'));
+            let upload = Upload::begin(&location, self.options.spool.as_deref())?;
+            self.options.is_uploaded_later = true;
+            self.out = upload.path().to_owned();
+            self.upload = Some(upload);
+        }
+        let report = self.run_in_folder()?;
+        self.upload.iter().try_for_each(Upload::finish)?;
+        Ok(report)
+    }
+
+    fn run_in_folder(&self) -> Result<Report, Error> {
         let policy = self.options.policy()?;
         let mut ruled_out = RuledOut::by(&self.options)?;
         let mut notices = Vec::new();
         let now = self.options.clock.now();
         let stored = match &self.asking {
             Asking::Done(rules) => Some(Rules::open(rules, now)?),
-            _ if self.share == Share::WHOLE => None,
-            _ => {
-                return Err(Error::input(
-                    "--shard needs --rules DIR, or each shard would ask the same hosts; --rules-only makes that folder",
-                ));
-            }
+            _ => None,
         };
-        let input = Input::open(&self.input, &self.out, self.share, &mut notices)?;
+        let input = Input::open(&self.input, &self.out, &mut notices)?;
+        let (files, hosts) = match self.asking == Asking::Only && input.shards().len() == 1 {
+            true => (Share::WHOLE, self.share),
+            false => (self.share, Share::WHOLE),
+        };
+        let input = input.narrow(files)?;
         output::claim(&self.out)?;
         let folder = Folder::at(&self.out);
         let mut takedowns = folder.takedowns()?;
@@ -152,7 +191,7 @@ impl Recheck {
 
         // All input is read before any host is asked, so a bad file costs no request.
         let Gathered { spill, rows, mut tally, contents, .. } =
-            self.gather(&input, usable.as_ref(), &policy)?;
+            self.gather(&input, hosts, usable.as_ref(), &policy)?;
         let (spilled, hosts) = spill.finish().map_err(Error::writing(&self.out))?;
 
         let runtime = tokio::runtime::Runtime::new().map_err(Error::work)?;
@@ -164,11 +203,13 @@ impl Recheck {
             None => Answers::Asked,
         };
         let checker = Checker::with(ruled_out, answers, self.options.clone(), Some(&self.out))?;
+        let mut packs_log = matches!(*checker.answers, Answers::Stored(_));
         let decide_and_write = || {
             self.progress.begin(Stage::Deciding, rows);
             let kept = Arc::new(KeptRows::none_of(rows));
             let outage = Arc::new(Outage::before_run(&folder)?);
             let logged = Arc::new(Logged::read(&folder, checker.clock.now())?);
+            packs_log &= !logged.has_documents;
             let captures =
                 Arc::new(Captures::new_in(&self.out).map_err(Error::writing(&self.out))?);
             let decider = Decider {
@@ -229,7 +270,14 @@ impl Recheck {
         let files = { decide_and_write }();
         let summary = runtime.block_on(checker.close());
         let (files, summary) = (files?, summary?);
-        let report = tally.report(policy.purpose, summary, files, notices);
+        if packs_log {
+            folder.pack_log()?;
+        }
+        let mut report = tally.report(policy.purpose, summary, files, notices);
+        report.shard = (self.share != Share::WHOLE).then(|| self.share.to_string());
+        if let Asking::Done(rules) = &self.asking {
+            report.rules_from = Some(rules.display().to_string());
+        }
         output::write_report(&self.out, &report)?;
         Ok(report)
     }
@@ -237,6 +285,7 @@ impl Recheck {
     fn gather(
         &self,
         input: &Input,
+        hosts: Share,
         crawl: Option<&Usable<'_>>,
         policy: &Policy,
     ) -> Result<Gathered<'_>, Error> {
@@ -244,16 +293,16 @@ impl Recheck {
         let failed = Error::writing(&self.out);
         let contents = BufWriter::new(tempfile::tempfile_in(&self.out).map_err(failed)?);
         let mut gathered =
-            Gathered { recheck: self, spill, rows: 0, tally: Tally::default(), contents };
+            Gathered { recheck: self, hosts, spill, rows: 0, tally: Tally::default(), contents };
         if let Some(crawl) = crawl {
             crawl::read(crawl, &mut gathered)?;
         }
         for shard in input.shards() {
             let first_row = gathered.rows;
-            let contents = match self.archive(shard, policy) {
-                Some(archive) => Some(archive.read(&mut gathered)?),
-                None => self.read_table(shard, &mut gathered).map(|()| None)?,
-            };
+            let contents = shard.read_whole(|| match self.archive(shard, policy) {
+                Some(archive) => archive.read(&mut gathered).map(Some),
+                None => self.read_table(shard, &mut gathered).map(|()| None),
+            })?;
             if gathered.describes() {
                 let noted: Noted = (first_row..gathered.rows, contents);
                 serde_json::to_writer(&mut gathered.contents, &noted)
@@ -269,8 +318,9 @@ impl Recheck {
     }
 
     fn read_table(&self, shard: &Shard, gathered: &mut Gathered<'_>) -> Result<(), Error> {
+        let table = shard.on_disk(&self.out).map_err(Error::writing(&self.out))?;
         for cell in
-            adab_table::read_urls(&shard.path, self.url_column.as_deref()).map_err(Error::input)?
+            adab_table::read_urls(&table.path, self.url_column.as_deref()).map_err(Error::input)?
         {
             _ = match cell {
                 // Parsing is left to the second pass, but only here can a fault be told with its line.
@@ -313,21 +363,25 @@ impl Recheck {
         let failed = Error::writing(&self.out);
         let mut noted = noted.into_inner().map_err(|error| failed(error.into()))?;
         noted.rewind().map_err(failed)?;
-        let mut drafts = Drafts::begin(&self.out);
+        self.upload.iter().try_for_each(Upload::mark_unfinished)?;
+        let mut drafts = Drafts::begin(&self.out).uploading(self.upload.as_ref());
         for (shard, line) in shards.iter().zip(BufReader::new(noted).lines()) {
             let parsed: io::Result<Noted> = line.and_then(|line| Ok(serde_json::from_str(&line)?));
             let (mut rows, contents) = parsed.map_err(failed)?;
             self.progress.add(rows.end - rows.start);
-            shard.check_unchanged()?;
-            if let Some((archive, contents)) = self.archive(shard, policy).zip(contents) {
-                captures.place(archive.copy(&contents, kept, &mut drafts)?);
-            } else {
+            shard.read_whole(|| {
+                if let Some((archive, contents)) = self.archive(shard, policy).zip(contents) {
+                    captures.place(archive.copy(&contents, kept, &mut drafts)?);
+                    return archive.fingerprint(&contents, captures);
+                }
+                let table = shard.on_disk(&self.out).map_err(failed)?;
                 let draft = drafts.path(shard.name.clone())?;
                 let keeps = || rows.next().is_some_and(|row| kept.contains(row));
-                adab_table::filter_rows(&shard.path, &draft, self.url_column.as_deref(), keeps)
-                    .map_err(Error::work)?;
-            }
-            shard.check_unchanged()?;
+                adab_table::filter_rows(&table.path, &draft, self.url_column.as_deref(), keeps)
+                    .map(drop)
+                    .map_err(Error::work)
+            })?;
+            drafts.upload()?;
         }
         drafts.publish()
     }

@@ -22,6 +22,12 @@ pub struct Report {
     pub format: u32,
     /// The use that the rows were checked for.
     pub purpose: Purpose,
+    /// The share of the input that it took, as `I/N`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<String>,
+    /// The folder of rules that it decided by, where it asked no host itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rules_from: Option<String>,
     /// All rows, by their fate.
     #[serde(flatten)]
     pub counts: Counts,
@@ -213,6 +219,8 @@ impl Tally {
         Report {
             format: FORMAT,
             purpose,
+            shard: None,
+            rules_from: None,
             counts,
             share_lost: counts.share_of(counts.lost()),
             rules,

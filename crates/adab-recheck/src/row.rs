@@ -3,8 +3,8 @@
 use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use adab_folder::{Description, Fingerprints, Line, Outcome};
-use adab_policy::{Decision, Limit, Signal};
+use adab_folder::{Description, Line, Outcome};
+use adab_policy::{Decision, Limit, Rule, Signal};
 use foldhash::quality::FixedState;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -25,8 +25,8 @@ pub(crate) struct Past {
     pub(crate) source_file: Option<String>,
     /// Whether that marks it as cut short.
     pub(crate) truncated: bool,
-    /// What recognises its text elsewhere, where its own signals refuse training (U17).
-    pub(crate) fingerprints: Option<Fingerprints>,
+    /// Whether it is a page whose text could turn up in others.
+    pub(crate) has_text: bool,
     /// Its content, where that is a page in an archive.
     pub(crate) description: Option<Description>,
     /// Its line in a crawl's log.
@@ -42,14 +42,18 @@ impl Past {
         }
     }
 
+    /// Whether it is a capture that is not kept and whose text must stay out of its site's other pages (U17).
+    pub(crate) fn needs_fingerprints(&self, line: &Line) -> bool {
+        let is_refusal = matches!(line.rule, Rule::RobotsDisallow | Rule::Takedown)
+            || line.rule.is_usage_signal();
+        self.has_text && is_refusal && line.decision != Decision::Fetch
+    }
+
     /// Ties today's line to the capture, and to its content if that is kept.
     pub(crate) fn describe(&self, line: &mut Line) {
         line.fetched_at = self.fetched_at;
         line.source_file.clone_from(&self.source_file);
         line.truncated = self.truncated;
-        if line.uses.train != Decision::Fetch {
-            line.fingerprints.clone_from(&self.fingerprints);
-        }
         if let Some(description) = &self.description
             && line.decision <= Decision::IndexOnly
         {
@@ -72,9 +76,13 @@ impl Past {
 
 /// The same for URLs of one host, as they are usually written. It only shares out work, so it need not be exact.
 pub(crate) fn host_key(url: &str) -> u64 {
+    key_of(host_part(url))
+}
+
+pub(crate) fn host_part(url: &str) -> &str {
     let rest = url.split_once('/').map_or(url, |(_, rest)| rest.trim_start_matches('/'));
     let end = rest.bytes().position(|byte| matches!(byte, b'/' | b':' | b'?' | b'#'));
-    key_of(&rest[..end.unwrap_or(rest.len())])
+    &rest[..end.unwrap_or(rest.len())]
 }
 
 /// A key that lasts as long as the process.

@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use adab_bucket::Bucket;
 use adab_folder::FolderError;
 use adab_policy::{Answer, DOCUMENT_LIFE, Rule, fingerprint};
 use jiff::Timestamp;
@@ -15,7 +16,7 @@ use positioned_io::ReadAt;
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
-use crate::Error;
+use crate::{Error, finished_rechecks};
 
 pub(crate) const FILE: &str = "rules.bin";
 const FORMAT: u64 = 1;
@@ -112,24 +113,74 @@ impl RulesWriter {
     }
 }
 
-/// The answers that `recheck --rules-only` kept.
-pub(crate) struct Rules {
+/// The answers that `recheck --rules-only` kept, in a file for each of its workers.
+pub(crate) struct Rules(Vec<RulesFile>);
+
+impl Rules {
+    /// Opens the rules in a folder or in its workers' folders, unless any is older than a copy of robots.txt may be (R4).
+    pub(crate) fn open(folder: &Path, now: Timestamp) -> Result<Self, Error> {
+        let files = match Bucket::location_of(folder) {
+            Some(location) => download(location)?,
+            None => open_files(folder)?,
+        };
+        if files.is_empty() {
+            return Err(Error::in_file(folder, NO_RULES));
+        }
+        let read = |(path, file)| RulesFile::read(path, file, now);
+        files.into_iter().map(read).collect::<Result<_, _>>().map(Self)
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Result<Option<Entry>, Error> {
+        for file in &self.0 {
+            let found = file.find(key).map_err(|cause| FolderError::damaged(&file.path, cause))?;
+            if found.is_some() {
+                return Ok(found);
+            }
+        }
+        Ok(None)
+    }
+}
+
+const NO_RULES: &str = "it holds no rules; `adab recheck --rules-only` makes them";
+
+fn open_files(folder: &Path) -> Result<Vec<(PathBuf, File)>, Error> {
+    let folders = match folder.join(FILE).exists() {
+        true => vec![folder.to_owned()],
+        false => finished_rechecks(folder)?,
+    };
+    let open = |folder: PathBuf| {
+        let path = folder.join(FILE);
+        match File::open(&path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+                Err(Error::in_file(&folder, NO_RULES))
+            }
+            Err(cause) => Err(Error::in_file(&path, cause)),
+            Ok(file) => Ok((path, file)),
+        }
+    };
+    folders.into_iter().map(open).collect()
+}
+
+/// Copies each file of rules into a temporary one, since a look-up in S3 would take dozens of requests.
+fn download(location: &str) -> Result<Vec<(PathBuf, File)>, Error> {
+    let (bucket, mut files) = (Bucket::open(location)?, Vec::new());
+    for name in bucket.list()?.iter().filter(|name| Path::new(name).ends_with(FILE)) {
+        let mut file = tempfile::tempfile().map_err(Error::writing(&std::env::temp_dir()))?;
+        bucket.get(name, &mut file)?;
+        files.push((Path::new(location).join(name), file));
+    }
+    Ok(files)
+}
+
+struct RulesFile {
     path: PathBuf,
     file: File,
     index: u64,
     entries: u64,
 }
 
-impl Rules {
-    /// Opens the rules in a folder, unless any of them is older than a copy of robots.txt may be (R4).
-    pub(crate) fn open(folder: &Path, now: Timestamp) -> Result<Self, Error> {
-        let path = folder.join(FILE);
-        let file = File::open(&path).map_err(|cause| {
-            Error::in_file(
-                folder,
-                format!("it holds no rules ({cause}); `adab recheck --rules-only` makes them"),
-            )
-        })?;
+impl RulesFile {
+    fn read(path: PathBuf, file: File, now: Timestamp) -> Result<Self, Error> {
         let end = file.metadata().map_or(0, |it| it.len()).saturating_sub(FOOTER_BYTES);
         let [index, oldest, format, _] = numbers_at::<4>(&file, end)
             .ok()
@@ -142,13 +193,9 @@ impl Rules {
             let cause = format!(
                 "its rules date from {oldest}, and hold for 24 hours; run `adab recheck --rules-only` again"
             );
-            return Err(Error::in_file(folder, cause));
+            return Err(Error::in_file(&path, cause));
         }
         Ok(Self { path, file, index, entries: (end - index) / ROW_BYTES })
-    }
-
-    pub(crate) fn get(&self, key: &str) -> Result<Option<Entry>, Error> {
-        self.find(key).map_err(|cause| FolderError::damaged(&self.path, cause).into())
     }
 
     fn find(&self, key: &str) -> io::Result<Option<Entry>> {

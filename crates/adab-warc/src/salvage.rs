@@ -6,7 +6,7 @@ use flate2::bufread::GzDecoder;
 use memchr::memmem;
 
 use crate::read::field;
-use crate::{Reader, Record, WarcError};
+use crate::{Reader, Record, WarcError, arc};
 
 /// A `Content-Length` that is further off than this is damage, and no slip of its writer.
 const MOST_BYTES_OFF: u64 = 64;
@@ -77,6 +77,8 @@ impl<R: BufRead + Seek> Salvage<R> {
                     find(&mut input, offset + 1, GZIP_START)?
                 }
             }
+        } else if self.is_arc {
+            find_arc_record(&mut input, offset)?
         } else {
             let next = find(&mut input, offset, PLAIN_START)?.map(|line_end| line_end + 1);
             input.seek(SeekFrom::Start(offset))?;
@@ -131,6 +133,20 @@ fn find(input: &mut (impl Read + Seek), mut offset: u64, wanted: &[u8]) -> io::R
             return Ok(Some(offset + at as u64));
         }
         offset += window.drain(..window.len().saturating_sub(wanted.len())).len() as u64;
+    }
+    Ok(None)
+}
+
+/// Where the next line that starts an ARC record stands, after the line at the input's position, which is `offset`.
+fn find_arc_record(input: &mut impl BufRead, mut offset: u64) -> io::Result<Option<u64>> {
+    offset += input.skip_until(b'\n')? as u64;
+    let mut line = Vec::new();
+    while let read @ 1.. = input.by_ref().take(1 << 16).read_until(b'\n', &mut line)? {
+        if arc::head(&String::from_utf8_lossy(&line)).is_some() {
+            return Ok(Some(offset));
+        }
+        offset += read as u64;
+        line.clear();
     }
     Ok(None)
 }

@@ -50,7 +50,7 @@ impl Location {
                 return Err(Failure::Input(anyhow!(cause)));
             }
         };
-        _ = self.reached.set(Locations::reach(&self.crawls, Part::Everything)?);
+        _ = self.reached.set(Locations::reach(&self.crawls, Part::Everything)?.finished()?);
         self.crawl()
             .bad_input()?
             .folders()

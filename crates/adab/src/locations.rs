@@ -37,6 +37,14 @@ impl Locations {
         Ok(reached)
     }
 
+    /// Fails where a recheck has not finished or lacks a shard, so that a corpus would be silently incomplete.
+    pub fn finished(self) -> Result<Self, Failure> {
+        for path in &self.paths {
+            adab_recheck::finished_rechecks(path).bad_input()?;
+        }
+        Ok(self)
+    }
+
     pub fn paths(&self) -> &[PathBuf] {
         &self.paths
     }

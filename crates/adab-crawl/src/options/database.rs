@@ -6,7 +6,7 @@ use std::str::FromStr;
 use crate::Error;
 
 /// The parameters that are read here. The driver reads the others.
-const OWN: [&str; 3] = ["schema", "sslmode", "sslrootcert"];
+const OWN: [&str; 5] = ["schema", "sslmode", "sslrootcert", "sslcert", "sslkey"];
 
 /// A PostgreSQL URL as libpq takes it. `schema=NAME` keeps several crawls apart in one database.
 #[derive(Clone)]

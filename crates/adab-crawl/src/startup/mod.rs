@@ -137,7 +137,7 @@ fn start_in(
             options: Some(options.remembered(earlier.as_ref())?),
             ..Settings::new(policy, &worker, run, options.clock.now())
         }
-        .kept(options.frontier.is_some(), location.is_some()),
+        .kept(options.frontier.is_some(), location.is_some() || options.is_uploaded_later),
     );
     folder.add_settings(&settings)?;
     tracing::info!(folder = ?folder.path(), worker, run, resumed, log_bytes = checkpoint.written.log, "started");

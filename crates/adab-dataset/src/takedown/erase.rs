@@ -23,7 +23,7 @@ pub(super) fn all(
 ) -> Result<(), Error> {
     let mut files: BTreeMap<PathBuf, Vec<&Place>> = BTreeMap::new();
     let archive = output.archive();
-    for place in survey.records.keys() {
+    for place in survey.records.keys().filter(|place| !archive.is_replaced(place)) {
         files.entry(archive.path_of(place)).or_default().push(place);
     }
     for (path, places) in files {

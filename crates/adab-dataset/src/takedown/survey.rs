@@ -101,5 +101,5 @@ impl Survey {
 }
 
 pub(super) fn is_unerased(place: &Place, archive: &mut Archive) -> bool {
-    !archive.record(place).is_ok_and(|record| record.is_erased())
+    !archive.is_replaced(place) && !archive.record(place).is_ok_and(|record| record.is_erased())
 }

@@ -1,4 +1,4 @@
-//! The lines of kept captures, which wait until the copies have been made and their places are known.
+//! The lines of captures that wait for the last pass: for a kept one's place, or a refused one's fingerprints.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
@@ -6,11 +6,12 @@ use std::mem::take;
 use std::path::Path;
 
 use adab_crawl::{Batch, Client};
-use adab_folder::{Folder, Line, Output, Place};
+use adab_folder::{Archive, Fingerprints, Folder, Line, Outcome, Output, Place};
 use adab_policy::Purpose;
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use parking_lot::Mutex;
+use positioned_io::ReadAt;
 
 use crate::Error;
 use crate::logged::Logged;
@@ -22,12 +23,41 @@ pub(crate) struct Captures {
     /// For each row, an index into `files`, an offset and a length.
     places: Mutex<HashMap<u64, (usize, u64, u64)>>,
     files: Mutex<Vec<String>>,
+    /// The rows whose fingerprints are wanted, each with the offset and length of their JSON in `fingerprints`.
+    refused: Mutex<HashMap<u64, Option<(u64, usize)>>>,
+    fingerprints: File,
 }
 
 impl Captures {
     pub(crate) fn new_in(folder: &Path) -> io::Result<Self> {
         let lines = BufWriter::with_capacity(256 << 10, tempfile::tempfile_in(folder)?).into();
-        Ok(Self { lines, places: Mutex::default(), files: Mutex::default() })
+        let (places, files, refused) = Default::default();
+        Ok(Self { lines, places, files, refused, fingerprints: tempfile::tempfile_in(folder)? })
+    }
+
+    pub(crate) fn want_fingerprints(&self, rows: impl IntoIterator<Item = u64>) {
+        self.refused.lock().extend(rows.into_iter().map(|row| (row, None)));
+    }
+
+    pub(super) fn wants_fingerprints(&self, row: u64) -> bool {
+        self.refused.lock().contains_key(&row)
+    }
+
+    pub(super) fn add_fingerprints(&self, row: u64, found: Option<Fingerprints>) -> io::Result<()> {
+        let (mut refused, mut file) = (self.refused.lock(), &self.fingerprints);
+        let json = serde_json::to_vec(&found)?;
+        refused.insert(row, Some((file.stream_position()?, json.len())));
+        file.write_all(&json)
+    }
+
+    /// Puts the fingerprints that were taken of a row in the place of the mark that they were omitted.
+    fn fill_in_fingerprints(&self, row: u64, line: &mut Line) -> io::Result<()> {
+        if let Some(&Some((offset, length))) = self.refused.lock().get(&row) {
+            let mut json = vec![0; length];
+            self.fingerprints.read_exact_at(offset, &mut json)?;
+            line.fingerprints = serde_json::from_slice(&json)?;
+        }
+        Ok(())
     }
 
     pub(crate) fn hold(&self, row: u64, line: &Line) -> io::Result<()> {
@@ -59,9 +89,13 @@ impl Captures {
         for text in BufReader::with_capacity(256 << 10, lines).lines() {
             let parsed = text.and_then(|text| Ok(serde_json::from_str(&text)?));
             let (row, mut line): (u64, Line) = parsed.map_err(failed)?;
-            let &(file, offset, length) =
-                places.get(&row).ok_or_else(|| Error::work("a kept capture was not copied"))?;
-            line.warc = Some(Place { file: files[file].clone(), offset, length });
+            if line.outcome == Outcome::NotModified {
+                let &(file, offset, length) =
+                    places.get(&row).ok_or_else(|| Error::work("a kept capture was not copied"))?;
+                line.warc = Some(Place { file: files[file].clone(), offset, length });
+            } else {
+                self.fill_in_fingerprints(row, &mut line).map_err(failed)?;
+            }
             if !logged.claim(&line) {
                 batch.push(&mut line);
             }
@@ -98,5 +132,9 @@ pub(crate) fn remove_unused(out: &Path, written: &[String], now: Timestamp) -> R
         }
     }
     let mut paths = unused.iter().map(|name| Folder::at(out).warc_path().join(name));
-    paths.try_for_each(|path| fs::remove_file(&path).map_err(Error::writing(&path)))
+    paths.try_for_each(|path| {
+        // The log's earlier lines still point there.
+        let mark = File::create(path.with_added_extension(Archive::REPLACED));
+        mark.and_then(|_| fs::remove_file(&path)).map_err(Error::writing(&path))
+    })
 }

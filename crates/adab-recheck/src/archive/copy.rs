@@ -55,6 +55,7 @@ impl Archive<'_> {
             } else if fs::hard_link(&data, &members).is_err() {
                 fs::copy(&data, &members).map_err(Error::writing(&members))?;
             }
+            drafts.spare_upload(&self.name_of_copy())?;
         }
         let place =
             |Span { row, offset, length }| (row, Place { file: file.clone(), offset, length });

@@ -6,9 +6,9 @@
 mod captures;
 mod copy;
 mod read;
+mod refused;
 mod unpack;
 
-use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::captures::{Captures, remove_unused};
 pub(crate) use self::unpack::Packing;
 use crate::Error;
-use crate::input::Shard;
+use crate::input::{Seekable, Shard};
 
 /// One file of the input.
 pub(crate) struct Archive<'a> {
@@ -52,12 +52,12 @@ struct Seen {
 }
 
 impl Archive<'_> {
-    fn open(&self) -> Result<BufReader<File>, Error> {
-        let path = &self.shard.path;
-        self.packing.open(path, self.scratch).map_err(|cause| Error::in_file(path, cause))
+    fn open(&self) -> Result<BufReader<Box<dyn Seekable>>, Error> {
+        let records = self.packing.open(self.shard, self.scratch);
+        records.map_err(|cause| Error::in_file(&self.shard.path, cause))
     }
 
-    fn records(&self) -> Result<Salvage<BufReader<File>>, Error> {
+    fn records(&self) -> Result<Salvage<BufReader<Box<dyn Seekable>>>, Error> {
         let limits = &self.policy.limits;
         let block_limit = limits.max_page_size.saturating_add(limits.max_header_size);
         Salvage::new(self.open()?, block_limit as u64)

@@ -1,9 +1,7 @@
 //! The first pass over an archive: which records are rows, and what each says of itself.
 
-use adab_folder::{Content, Description, Fingerprints};
-use adab_policy::{
-    Decision, Document, Limit, Policy, Purpose, judge, parse_url, sha256_hex, signals,
-};
+use adab_folder::{Content, Description};
+use adab_policy::{Document, Limit, Policy, parse_url, sha256_hex, signals};
 use adab_warc::coding::DecodeError;
 use adab_warc::{Record, Response};
 use foldhash::{HashMap, HashSet};
@@ -162,16 +160,8 @@ fn examine(
     past.signals.extend(signals::in_body(body, page.as_ref(), label, url, policy));
     if is_page && adab_scan::recognise_wall(200, headers, body, page.as_ref()).is_none() {
         past.description = Some(Description::of(sha256_hex(body), headers, page.as_ref()));
-        let verdicts = judge(&past.signals, url, policy, past.fetched_at.unwrap_or_default());
-        if page.is_some() && verdicts.get(Purpose::Train).decision != Decision::Fetch {
-            let source = adab_extract::Source {
-                url: url.as_str(),
-                content_type: label,
-                body,
-                rendered: None,
-            };
-            past.fingerprints = source.read().and_then(|page| Fingerprints::of_page(&page, url));
-        }
+        let is_text = page.is_some() || label.is_some_and(|label| label.starts_with("text/"));
+        past.has_text = is_text && adab_folder::Role::of_url(url) != adab_folder::Role::View;
     }
     Ok(())
 }

@@ -7,6 +7,8 @@ use std::path::Path;
 use flate2::bufread::{DeflateDecoder, MultiGzDecoder};
 use rawzip::{CompressionMethod, ZipArchive};
 
+use crate::input::{Seekable, Shard};
+
 const ZIP_START: &[u8] = b"PK\x03\x04";
 const GZIP_START: &[u8] = &[0x1f, 0x8b];
 
@@ -23,13 +25,13 @@ pub(crate) enum Packing {
 
 impl Packing {
     /// `None` where the file starts as no archive does.
-    pub(crate) fn of(path: &Path) -> io::Result<Option<Self>> {
-        let open = || File::open(path).map(BufReader::new);
+    pub(crate) fn of(shard: &Shard) -> io::Result<Option<Self>> {
+        let open = || shard.open().map(BufReader::new);
         if open()?.fill_buf()?.starts_with(ZIP_START) {
             let is_wacz = |ending: &std::ffi::OsStr| {
                 ["wacz", "zip"].iter().any(|it| ending.eq_ignore_ascii_case(it))
             };
-            return Ok(path.extension().is_some_and(is_wacz).then_some(Self::Wacz));
+            return Ok(shard.path.extension().is_some_and(is_wacz).then_some(Self::Wacz));
         }
         let reader = adab_warc::Reader::new(open()?).map_err(io::Error::other)?;
         let offsets: Vec<u64> =
@@ -45,18 +47,23 @@ impl Packing {
     }
 
     /// The archive itself, or its plain records in a temporary file in `scratch`.
-    pub(crate) fn open(self, path: &Path, scratch: &Path) -> io::Result<BufReader<File>> {
-        let mut file = File::open(path)?;
-        if self != Self::Records {
+    pub(crate) fn open(
+        self,
+        shard: &Shard,
+        scratch: &Path,
+    ) -> io::Result<BufReader<Box<dyn Seekable>>> {
+        let records = if self == Self::Records {
+            shard.open()?
+        } else {
             let mut plain = tempfile::tempfile_in(scratch)?;
             match self {
-                Self::Wacz => unzip(file, &mut plain)?,
-                _ => append(BufReader::new(file), &mut plain)?,
+                Self::Wacz => unzip(File::open(&shard.on_disk(scratch)?.path)?, &mut plain)?,
+                _ => append(BufReader::new(shard.open()?), &mut plain)?,
             }
             plain.rewind()?;
-            file = plain;
-        }
-        Ok(BufReader::with_capacity(256 << 10, file))
+            Box::new(plain)
+        };
+        Ok(BufReader::with_capacity(256 << 10, records))
     }
 }
 

@@ -77,7 +77,9 @@ impl<'a> Downloads<'a> {
         }
         let archives = self.folder.warc_files()?;
         for path in files_under(&self.folder.warc_path())? {
-            if archives.binary_search(&path).is_err() && !is_live {
+            let is_mark = path.extension().is_some_and(|it| it == adab_folder::Archive::REPLACED)
+                && path.metadata().is_ok_and(|file| file.len() == 0);
+            if archives.binary_search(&path).is_err() && !is_mark && !is_live {
                 self.findings.at(&path).broken(Promise::Storage, "it is no part of the archive");
             }
         }

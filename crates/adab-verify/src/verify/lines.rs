@@ -74,7 +74,7 @@ impl<'a> Worker<'a> {
             folder,
             path: pass.output.folders()[folder].log_path(),
             settings: settings.map(|(index, settings)| (&*settings.id, index)).collect(),
-            records: Records::new(pass.warcs),
+            records: Records::new(pass.warcs, pass.output.archive()),
             requests: 0,
             events: Vec::new(),
             downloads: Vec::new(),

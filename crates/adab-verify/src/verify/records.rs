@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use adab_folder::{Content, Kind, Outcome, Place, Takedowns};
+use adab_folder::{Archive, Content, Kind, Outcome, Place, Takedowns};
 use adab_policy::signals::{in_body, in_headers};
 use adab_policy::{Decision, Document, Kept, Policy, Signal, sha256_hex};
 use adab_warc::{Reader, Record, coding};
@@ -26,6 +26,7 @@ pub(super) struct Warc {
 /// One thread's reader of records.
 pub(super) struct Records<'a> {
     warcs: &'a Warcs,
+    archive: Archive,
     open: Option<(usize, File)>,
     /// The stretches of the archive that the lines so far account for.
     pub(super) claims: Vec<Claim>,
@@ -45,8 +46,8 @@ pub(super) fn read_stretch(
 }
 
 impl<'a> Records<'a> {
-    pub(super) fn new(warcs: &'a Warcs) -> Self {
-        Self { warcs, open: None, claims: Vec::new(), revisits: Vec::new() }
+    pub(super) fn new(warcs: &'a Warcs, archive: Archive) -> Self {
+        Self { warcs, archive, open: None, claims: Vec::new(), revisits: Vec::new() }
     }
 
     pub(super) fn check(&mut self, replay: &Replay<'_>, takedowns: &Takedowns) {
@@ -100,6 +101,9 @@ impl<'a> Records<'a> {
             None
         };
         let Ok(warc) = self.warcs.0.binary_search_by(|warc| warc.name.cmp(&place.file)) else {
+            if self.archive.is_replaced(place) {
+                return None;
+            }
             return wrong(Promise::Digests, "cannot be read: the file is missing");
         };
         self.claims.push(Claim {

@@ -79,6 +79,14 @@ fn an_arc_file_is_read_as_warc_and_a_status_line_needs_no_text() {
     }
 }
 
+#[test]
+fn a_plain_arc_file_goes_on_after_a_damaged_record() {
+    let record = |url: &str| format!("{url} 192.0.2.1 20050102030405 text/plain 9\nsome\ntext\n");
+    let damaged = record("http://b").replace("2005", "?");
+    let archive = [record("filedesc://a"), damaged, record("http://c")].concat();
+    assert_eq!(names(archive.into()), "filedesc://a!http://c");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 

@@ -21,15 +21,15 @@ const MOST_DOMAINS: usize = 20;
 const MOST_TROUBLES: usize = 5;
 
 #[derive(clap::Args)]
-#[command(mut_args(|option| hide_idle(option, &["include", "max_pages"])))]
+#[command(mut_args(hide_unused))]
 pub struct Args {
-    /// A Parquet, JSON Lines, CSV, WARC, ARC or WACZ file, a folder of them, or an adab crawl
+    /// A Parquet, JSON Lines, CSV, WARC, ARC or WACZ file, a folder or s3:// prefix of them, or an adab crawl
     #[arg(value_name = "FILE_OR_DIR")]
     input: PathBuf,
     /// The input's URL column, where its name doesn't say so
     #[arg(long, value_name = "NAME")]
     url_column: Option<String>,
-    /// The folder for the kept rows and the signals log; the same folder again resumes
+    /// The folder for the kept rows and the signals log; the same folder again resumes. With --rules, it may be in s3://
     #[arg(long, short, value_name = "DIR")]
     out: PathBuf,
     /// Only ask each origin of the input for its rules, and keep them for --rules
@@ -38,11 +38,20 @@ pub struct Args {
     /// Send no request, and decide by the folder that --rules-only wrote
     #[arg(long, value_name = "DIR")]
     rules: Option<PathBuf>,
-    /// With --rules, take only this share of the input's files, from 0/N
+    /// With --rules or --frontier, take only this share of the input, from 0/N
     #[arg(long, value_name = "I/N")]
     shard: Option<Share>,
     #[command(flatten)]
     crawl: CrawlArgs,
+}
+
+/// Hides the crawl options that have no effect here.
+fn hide_unused(option: clap::Arg) -> clap::Arg {
+    match option.get_id().as_str() {
+        "frontier" => option.help("With --rules-only, a PostgreSQL database through which workers share their pace and answers"),
+        "spool" => option.help("With --out s3://, where each file waits for its upload; the temporary folder by default"),
+        _ => hide_idle(option, &["include", "max_pages"]),
+    }
 }
 
 impl Args {
@@ -138,7 +147,9 @@ fn write_report(out: &mut impl Write, report: &Report, folder: &Path) -> io::Res
     for table in [fates, rules, domains].iter().filter(|table| !table.is_empty()) {
         writeln!(out, "{table}")?;
     }
+    let is_uploaded = adab_bucket::Bucket::location_of(folder).is_some();
     let place = match &report.files[..] {
+        _ if is_uploaded => folder.to_owned(),
         [only] if only.starts_with("data") => folder.join(only),
         [first, ..] if first.starts_with("data") => folder.join("data"),
         _ => folder.to_owned(),
@@ -148,12 +159,16 @@ fn write_report(out: &mut impl Write, report: &Report, folder: &Path) -> io::Res
     if has_rows {
         writeln!(out, "The kept rows are in {}.", shown(&place))?;
     } else {
-        writeln!(out, "The rules hold for 24 hours. Apply them with `--rules {}`.", shown(folder))?;
+        let rules = match report.shard {
+            Some(_) => "DIR`, where DIR holds the folders of all workers".to_owned(),
+            None => format!("{}`", shown(folder)),
+        };
+        writeln!(out, "The rules hold for 24 hours. Apply them with `--rules {rules}.")?;
     }
     writeln!(
         out,
         "The full report is {}, and the signals log beside it has {}. Requests sent: {}.",
-        shown(&folder.join("recheck.json")),
+        shown(&folder.join(if is_uploaded { "*/recheck.json" } else { "recheck.json" })),
         if has_rows { "every row's decision" } else { "every request" },
         thousands(report.requests),
     )?;

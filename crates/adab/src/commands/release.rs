@@ -201,7 +201,9 @@ impl Args {
             }
             bar.set_position(done);
         };
-        let output = Locations::reach(&self.crawls, Part::Everything)?.open()?;
+        // A copy of a crawl in S3 lasts only as long as `locations`.
+        let locations = Locations::reach(&self.crawls, Part::Everything)?.finished()?;
+        let output = locations.open()?;
         let manifest =
             release.write_watched(&output, &self.out, progress).map_err(dataset_failure)?;
         if manifest.totals.records() == 0 {

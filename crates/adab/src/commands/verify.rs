@@ -56,6 +56,7 @@ impl Args {
         }
         let locations = Locations::reach(&self.crawl, Part::Everything)?;
         let output = locations.open()?;
+        adab_recheck::check_rules_given(output.folders()).bad_input()?;
         let mut verification =
             verify_against(&output, &self.link, keys.as_ref()).map_err(folder_failure)?;
         if let Some(release) = &self.release {

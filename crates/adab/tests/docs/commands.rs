@@ -37,7 +37,11 @@ export() { :; }
 "#;
 
 /// The files that a page's commands take as given, by a word of those commands.
-const GIVEN: [(&str, &str); 5] = [
+const GIVEN: [(&str, &str); 6] = [
+    (
+        "recheck archives",
+        "for out in a b; do adab crawl $SITE/ --out $out --contact a@example.org; done; mkdir archives; cp [ab]/warc/* archives",
+    ),
     ("seeds.txt", "echo $SITE/ > seeds.txt"),
     ("urls.csv", r"printf 'name,url\nhome,%s/\n' $SITE > urls.csv"),
     (

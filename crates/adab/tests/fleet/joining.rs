@@ -34,7 +34,13 @@ fn tls_is_verified_where_asked_and_the_password_is_shown_nowhere() {
     let fleet = Fleet::new(1, 2, Duration::ZERO);
     let (password, frontier) = (variable("ADAB_TEST_PASSWORD"), fleet.frontier());
     let certificate = format!("{}/postgres/cert.pem", variable("ADAB_TEST_SERVERS"));
+    let client = certificate.replace("cert.pem", "client");
+    let certified = frontier.replace(&format!("adab:{password}"), "certified") + "&sslmode=require";
     let cases = [
+        (certified.clone(), 3),
+        (format!("{certified}&sslcert={client}.pem"), 2),
+        (format!("{certified}&sslcert={certificate}&sslkey={client}-key.pem"), 2),
+        (format!("{certified}&sslcert={client}.pem&sslkey={client}-key.pem"), 0),
         (format!("{frontier}&sslmode=verify-full"), 3),
         (frontier.replace(&password, &format!("{password}x")), 3),
         (frontier.replace("postgres://", "mysql://"), 2),

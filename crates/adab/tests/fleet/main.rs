@@ -5,5 +5,6 @@
 mod faults;
 mod harness;
 mod joining;
+mod recheck;
 mod restore;
 mod storage;

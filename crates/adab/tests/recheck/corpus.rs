@@ -103,7 +103,16 @@ fn rechecked_archives_are_released_as_a_crawl_of_their_newest_captures() {
     let later = release(&desk, &site, "out");
     assert_eq!(later.keys().collect::<Vec<_>>(), ["/a", "/cut", "/old", "/opted-out", "/zipped"]);
     let copies = fs::read_dir(desk.path("out/warc")).unwrap().map(|it| it.unwrap().file_name());
-    assert_eq!(copies.filter(|name| name.to_string_lossy().starts_with("captures-")).count(), 4);
+    assert_eq!(
+        copies
+            .filter(|name| {
+                let name = name.to_string_lossy();
+                name.starts_with("captures-") && name.ends_with(".gz")
+            })
+            .count(),
+        4
+    );
+    desk.run_offline("verify out");
 }
 
 #[test]
@@ -112,12 +121,69 @@ fn r4_shards_send_no_request_and_join_into_the_release_of_one_machine() {
     write_archives(&desk, &site);
     desk.run("recheck in --out rules --rules-only");
     for shard in [0, 1, 2, 3, 4, 1] {
+        if shard == 4 {
+            let early = desk.command_offline("release shards --out early").output().unwrap();
+            assert!(String::from_utf8_lossy(&early.stderr).contains("--shard 4/5"));
+        }
         desk.run(&format!("recheck in --rules rules --shard {shard}/5 --out shards/{shard}"));
     }
     assert_eq!(site.requests().len(), 2);
     desk.recheck("in");
     assert_eq!(release(&desk, &site, "shards"), release(&desk, &site, "out"));
     desk.run_offline("verify rules shards");
+}
+
+#[test]
+fn the_log_of_a_shard_is_five_times_smaller_and_can_be_explained_verified_and_added_to() {
+    let (desk, site) = (Desk::new(), site());
+    site.robots("User-agent: *\nDisallow: /private/\nDisallow: /.well-known/\n");
+    let urls: String = (0..2000).map(|number| site.url(&format!("/{number}\n"))).collect();
+    desk.write("urls.txt", urls + &site.url("/private/a"));
+    desk.run("recheck urls.txt --out rules --rules-only");
+    for _ in 0..2 {
+        assert_eq!(counts(&desk.recheck("urls.txt --rules rules")), [2000, 1, 0, 0]);
+        assert_eq!(desk.logged().len(), 2001);
+    }
+    let packed = fs::read(desk.path("out/signals.jsonl.zst")).unwrap();
+    assert!(packed.len() < 2001 * 100 && !desk.path("out/signals.jsonl").exists());
+    let explained = desk.run_offline(&format!("explain out {}", site.url("/private/a")));
+    assert!(explained.contains("robots.disallow"));
+    desk.run_offline("verify rules out");
+
+    desk.write("out/signals.jsonl.zst", &packed[..packed.len() / 2]);
+    assert!(!desk.command_offline("verify rules out").output().unwrap().status.success());
+    desk.write("out/signals.jsonl.zst", &packed);
+    let alone = desk.command_offline("verify out").output().unwrap();
+    assert!(String::from_utf8_lossy(&alone.stderr).contains("--rules rules"));
+    desk.command_offline(&format!("takedown out {}", site.url("/7"))).output().unwrap();
+    assert_eq!(desk.read("out/signals.jsonl").lines().count(), 2002);
+    assert_eq!(counts(&desk.recheck("urls.txt --rules rules")), [1999, 2, 0, 0]);
+    desk.run_offline("verify rules out");
+}
+
+#[test]
+fn u17_the_text_of_a_capture_that_todays_files_refuse_is_cut_from_the_sites_other_pages() {
+    let prose = |marker: &str, words| {
+        (0..words).map(|word| format!("{marker}{word} ")).collect::<String>() + "."
+    };
+    let reservations = [
+        r#"[{"location": "/reserved", "tdm-reservation": 1}]"#,
+        r#"[{"location": "/open", "tdm-reservation": 0}, {"location": "/", "tdm-reservation": 1}]"#,
+    ];
+    for (tdmrep, damage) in reservations.into_iter().zip(["", "damage\n"]) {
+        let (desk, site) = (Desk::new(), site());
+        site.on("/.well-known/tdmrep.json", Reply::of("application/json", tdmrep));
+        let [own, reserved, private] = [prose("own", 200), prose("kept", 40), prose("hid", 40)];
+        let page = |path: &str, text: &str| {
+            response(&site.url(path), 2020, "", "200", &format!("<main><p>{text}</p></main>"))
+        };
+        let quoting = page("/open", &format!("{own}</p><p>{reserved}</p><p>{private}"));
+        let refused = [page("/reserved", &reserved), page("/private/a", &private)].concat();
+        desk.write("in.warc", quoting + damage + &refused);
+        desk.recheck("in.warc");
+        assert_eq!(release(&desk, &site, "out")["/open"]["text"], own);
+        desk.run_offline("verify out");
+    }
 }
 
 #[test]

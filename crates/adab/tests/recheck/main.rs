@@ -50,8 +50,14 @@ impl Desk {
         output_of(&mut self.command(arguments))
     }
 
+    fn command_offline(&self, arguments: &str) -> Command {
+        let mut command = Command::new(ADAB);
+        command.args(arguments.split(' ')).current_dir(&self.0);
+        command
+    }
+
     fn run_offline(&self, arguments: &str) -> String {
-        output_of(Command::new(ADAB).args(arguments.split(' ')).current_dir(&self.0))
+        output_of(&mut self.command_offline(arguments))
     }
 
     /// Rechecks into `out`, and returns the report.

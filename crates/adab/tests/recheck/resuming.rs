@@ -19,7 +19,7 @@ fn a_second_run_asks_nothing_and_logs_only_new_rows_and_changed_decisions() {
     desk.write("rows.txt", &rows);
     desk.recheck("rows.txt --exclude /a$");
     assert_eq!((desk.logged().len(), &*desk.rule_of(&site.url("/a"))), (6, "skip.excluded"));
-    desk.recheck("rows.txt");
+    desk.recheck("rows.txt --reset exclude");
     assert_eq!((desk.logged().len(), &*desk.rule_of(&site.url("/a"))), (8, "allowed"));
     assert_eq!(site.requests().len(), 2);
 }

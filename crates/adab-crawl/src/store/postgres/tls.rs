@@ -1,4 +1,4 @@
-//! How a connection to PostgreSQL is encrypted, as libpq's `sslmode` and `sslrootcert` say.
+//! How a connection to PostgreSQL is encrypted, as libpq's `sslmode`, `sslrootcert`, `sslcert` and `sslkey` say.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -6,7 +6,9 @@ use std::sync::Arc;
 use postgres::config::SslMode;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::WebPkiSupportedAlgorithms;
-use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{ClientConfig, DigitallySignedStruct, SignatureScheme};
 
 use crate::tls::{read_certificates, tls_config};
@@ -39,8 +41,27 @@ pub(super) fn config(database: &Database, network: &NetworkOptions) -> Result<Cl
         let algorithms = config.crypto_provider().signature_verification_algorithms;
         config.dangerous().set_certificate_verifier(Arc::new(AnyCertificate(algorithms)));
     }
+    if let Some(identity) = identity(database, &config)? {
+        config.client_auth_cert_resolver = Arc::new(SingleCertAndKey::from(identity));
+    }
     config.alpn_protocols = vec![b"postgresql".to_vec()];
     Ok(config)
+}
+
+/// The certificate and key with which this worker proves who it is to the server.
+fn identity(database: &Database, config: &ClientConfig) -> Result<Option<CertifiedKey>, Error> {
+    let (chain, key_file) = match (database.parameter("sslcert"), database.parameter("sslkey")) {
+        (None, None) => return Ok(None),
+        (Some(chain), Some(key_file)) => (read_certificates(&[chain.into()])?, key_file),
+        _ => return Err(Error::input("--frontier: sslcert and sslkey go together")),
+    };
+    let key = PrivateKeyDer::from_pem_file(&key_file).map_err(|cause| {
+        Error::Input(format!("{key_file}: expected a PEM key without a passphrase ({cause})"))
+    })?;
+    let identity = CertifiedKey::from_der(chain, key, config.crypto_provider());
+    identity.map(Some).map_err(|cause| {
+        Error::Input(format!("{key_file} cannot be used with the sslcert file: {cause}"))
+    })
 }
 
 /// What `sslmode=prefer` and `require` mean: encryption, with no proof of who is at the other end.
