@@ -1,24 +1,21 @@
 //! A CDXJ index of the archive, which pywb and other replay tools read.
 
 mod key;
-mod sort;
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufRead, BufReader};
+use std::path::PathBuf;
 
 use adab_folder::{Archive, Folder, Line, Outcome, Output, Place, Removal, Takedowns};
+use adab_io::{Sorter, replace_file};
 use adab_policy::fingerprint;
 use foldhash::HashSet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use self::sort::Sorter;
 use crate::Error;
 use crate::error::{At, if_present};
-
-const RUN_SIZE: usize = 128 << 20;
 
 /// The index of one worker's folder.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -55,18 +52,20 @@ pub fn write_cdxj(output: &Output) -> Result<Vec<ReplayIndex>, Error> {
     let mut indexes = Vec::new();
     for (number, folder) in output.folders().iter().enumerate() {
         let (path, mut captures) = (path_in(folder), 0);
-        let mut sorter = Sorter::new(folder.path(), RUN_SIZE);
+        let mut sorter = Sorter::spilling_to(folder.path().to_owned());
         for line in output.log(number)? {
             let line = line?;
             if let (Outcome::Stored, Some(place)) = (line.outcome, &line.warc)
                 && !refused.contains(&fingerprint(&line.url))
                 && let Some(entry) = entry(&line, place, output, &mut archive)?
             {
-                sorter.add(entry).at(&path)?;
+                sorter.add([entry]).at(&path)?;
                 captures += 1;
             }
         }
-        replace(&path, |out| sorter.write(out))?;
+        fs::create_dir_all(path.parent().unwrap_or(&path)).at(&path)?;
+        replace_file(&path, |out| sorter.sorted().try_for_each(|line| writeln!(out, "{}", line?)))
+            .at(&path)?;
         indexes.push(ReplayIndex { path, archive: folder.warc_path(), captures });
     }
     Ok(indexes)
@@ -133,7 +132,7 @@ pub(crate) fn erase(folder: &Folder, takedowns: &Takedowns) -> Result<u64, Error
     let path = path_in(folder);
     let Some(file) = if_present(File::open(&path)).at(&path)? else { return Ok(0) };
     let mut erased = 0;
-    replace(&path, |out| {
+    replace_file(&path, |out| {
         for line in BufReader::new(file).lines() {
             let line = line?;
             let subject: Subject = serde_json::from_str(line.splitn(3, ' ').nth(2).unwrap_or(""))?;
@@ -147,19 +146,7 @@ pub(crate) fn erase(folder: &Folder, takedowns: &Takedowns) -> Result<u64, Error
             }
         }
         Ok(())
-    })?;
+    })
+    .at(&path)?;
     Ok(erased)
-}
-
-/// Writes a file aside and moves it into place.
-fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
-    let aside = path.with_extension("new");
-    let replace = || {
-        fs::create_dir_all(path.parent().unwrap_or(path))?;
-        let mut out = BufWriter::new(File::create(&aside)?);
-        write(&mut out)?;
-        out.into_inner()?.sync_data()?;
-        fs::rename(&aside, path)
-    };
-    replace().inspect_err(|_| _ = fs::remove_file(&aside)).at(path)
 }

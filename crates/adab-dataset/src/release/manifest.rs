@@ -122,17 +122,10 @@ impl Manifest {
         }
         let path = release.join(FILE);
         let bytes = if_present(fs::read(&path)).at(&path)?.unwrap_or_default();
-        match serde_json::from_slice(&bytes) {
-            Err(_) => Ok(None),
-            Ok(Marked { release_format: found }) if found > RELEASE_FORMAT => {
-                Err(Error::Input(format!(
-                    "{} is in format {found}, from a newer adab; this one reads format {RELEASE_FORMAT}",
-                    path.display()
-                )))
-            }
-            Ok(_) => serde_json::from_slice(&bytes)
-                .map_err(|error| FolderError::damaged(&path, error).into()),
-        }
+        let Ok(Marked { release_format }) = serde_json::from_slice(&bytes) else { return Ok(None) };
+        adab_io::check_format(path.display(), release_format, RELEASE_FORMAT)
+            .map_err(Error::input)?;
+        serde_json::from_slice(&bytes).map_err(|error| FolderError::damaged(&path, error).into())
     }
 
     pub(super) fn save(&self, release: &Path) -> Result<(), Error> {

@@ -85,12 +85,9 @@ fn connect(
         let tables = include_str!("schema.sql");
         client.batch_execute(&format!("{made} {tables} INSERT INTO format VALUES ({FORMAT});"))?;
     }
-    match client.query_one("SELECT version FROM format", &[])?.try_get::<_, i32>(0)? as u32 {
-        FORMAT => Ok(db),
-        found => Err(Error::Input(format!(
-            "the frontier is in format {found}, from a newer adab; this one reads format {FORMAT}"
-        ))),
-    }
+    let found: i32 = client.query_one("SELECT version FROM format", &[])?.try_get(0)?;
+    adab_io::check_format("the frontier", found as u32, FORMAT).map_err(Error::input)?;
+    Ok(db)
 }
 
 /// Whether a process of this name is renewing its lease. One that was killed leaves a lease that only runs out.
