@@ -42,20 +42,6 @@ const PASSWORD: [&str; 6] = [
     "protégé par un mot de passe",
     "passwortgeschützt",
 ];
-const MANUAL_GENERATORS: [&str; 12] = [
-    "sphinx",
-    "docutils",
-    "mkdocs",
-    "docusaurus",
-    "rustdoc",
-    "mdbook",
-    "docbook",
-    "publican",
-    "doxygen",
-    "vitepress",
-    "mediawiki",
-    "dokuwiki",
-];
 
 /// What kind of page it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -198,7 +184,7 @@ impl Reader<'_> {
             if may_list && !is_post { page.url.as_ref().and_then(listing_in_url) } else { None };
         let is_plain_list = is_mostly_teasers
             && (!page.is_forum || is_forum_index)
-            && !self.is_manual()
+            && !page.is_manual()
             && !is_post;
         self.declared_listing(may_list).or(by_url).or(is_plain_list.then_some(PageType::Listing))
     }
@@ -267,18 +253,6 @@ impl Reader<'_> {
                 || url.and_then(Url::host_str).is_some_and(|host| href.contains(host)))
     }
 
-    fn is_manual(&self) -> bool {
-        const FOLDERS: [&str; 7] =
-            ["docs", "doc", "documentation", "manual", "reference", "wiki", "api"];
-        let is_in_manual = |url: &Url| {
-            let subdomain = url.host_str().and_then(|host| host.split('.').next());
-            url.path().split('/').chain(subdomain).any(|part| FOLDERS.contains(&part))
-        };
-        MANUAL_GENERATORS.iter().any(|name| self.page.generator.contains(name))
-            || self.page.has_type(&["TechArticle", "APIReference"])
-            || self.page.url.as_ref().is_some_and(is_in_manual)
-    }
-
     fn content(&self) -> PageType {
         let page = self.page;
         let is_static_page =
@@ -295,7 +269,7 @@ impl Reader<'_> {
         };
         match () {
             _ if page.is_forum => PageType::Forum,
-            _ if self.is_manual() => PageType::Documentation,
+            _ if page.is_manual() => PageType::Documentation,
             _ if page.is_product && !page.has_type(&["Article", "Posting"]) => PageType::Product,
             _ if (page.is_article || is_post()) && !is_static_page => PageType::Article,
             _ => PageType::Other,

@@ -103,6 +103,34 @@ impl<'a> Metadata<'a> {
         self.body_classes.split_ascii_whitespace().any(|class| names.contains(&class))
     }
 
+    /// Whether its generator, its type or its address is that of documentation.
+    pub fn is_manual(&self) -> bool {
+        const GENERATORS: [&str; 12] = [
+            "sphinx",
+            "docutils",
+            "mkdocs",
+            "docusaurus",
+            "rustdoc",
+            "mdbook",
+            "docbook",
+            "publican",
+            "doxygen",
+            "vitepress",
+            "mediawiki",
+            "dokuwiki",
+        ];
+
+        const FOLDERS: [&str; 7] =
+            ["docs", "doc", "documentation", "manual", "reference", "wiki", "api"];
+        let is_in_manual = |url: &Url| {
+            let subdomain = url.host_str().and_then(|host| host.split('.').next());
+            url.path().split('/').chain(subdomain).any(|part| FOLDERS.contains(&part))
+        };
+        GENERATORS.iter().any(|name| self.generator.contains(name))
+            || self.has_type(&["TechArticle", "APIReference"])
+            || self.url.as_ref().is_some_and(is_in_manual)
+    }
+
     fn is_on_forum_software(&self) -> bool {
         const GENERATORS: [&str; 6] =
             ["discourse", "vbulletin", "phpbb", "mybb", "xenforo", "flarum"];

@@ -31,6 +31,8 @@ const DOUBT_IN_NEWS: f32 = 3.5;
 const LINES_OF_A_SMALL_PAGE: f32 = 40.0;
 /// A page whose text is missing or withheld gives nothing, rather than the best of its menus.
 const LOWEST_THRESHOLD: f32 = 0.15;
+/// About 5,000 words.
+const LONG_TEXT_WEIGHT: u32 = 25_000;
 /// How much of a line's probability comes from each line beside it.
 const NEIGHBOUR_SHARE: f32 = 0.15;
 
@@ -81,6 +83,7 @@ fn choose(
     let threshold = threshold(outline, &probabilities);
     let mut kept: Vec<bool> =
         probabilities.iter().map(|&probability| probability > threshold).collect();
+    keep_documents_whole(outline, page, &features.verdicts, &mut kept);
     tidy(page, headline, &mut kept);
     kept
 }
@@ -126,6 +129,26 @@ fn threshold(outline: &Outline<'_>, probabilities: &[f32]) -> f32 {
     }
     // Half of the best F1 would be the threshold if the probabilities were exact. Cross-validation favours a little less.
     (best * 0.45).max(LOWEST_THRESHOLD)
+}
+
+/// A gap in a manual is worse than a stray line, and the model has seen few texts as long as a reference. In these it
+/// may drop only lines that are all link.
+fn keep_documents_whole(
+    outline: &Outline<'_>,
+    page: &Metadata<'_>,
+    verdicts: &[Verdict],
+    kept: &mut [bool],
+) {
+    let main = outline.lines.iter().zip(verdicts).filter(|(_, verdict)| **verdict == Verdict::Main);
+    let prose: u32 =
+        main.filter(|(line, _)| line.is_prose()).map(|(line, _)| line.counts.weight).sum();
+    if page.is_forum || page.is_product || !(page.is_manual() || prose > LONG_TEXT_WEIGHT) {
+        return;
+    }
+    for ((line, verdict), kept) in outline.lines.iter().zip(verdicts).zip(kept) {
+        *kept |=
+            *verdict == Verdict::Main && (line.linked < line.counts.weight || line.is_heading());
+    }
 }
 
 /// What holds on every page, whatever the model says.

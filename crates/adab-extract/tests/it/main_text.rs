@@ -79,3 +79,23 @@ fn an_empty_script_tag_in_xhtml_does_not_swallow_the_page() {
         "Text"
     );
 }
+
+#[test]
+fn a_long_reference_loses_none_of_its_entries() {
+    let entry = |n| {
+        format!(
+            "<dl><dt id=f{n}>os.f{n}()</dt><dd><p>{n}: {PROSE}</p><p>Added in 3.{n}.</p></dd></dl>"
+        )
+    };
+    for (head, count) in [("<meta name=generator content=Docutils>", 30), ("", 1500)] {
+        let entries: String = (0..count).map(entry).collect();
+        let page = extract(&format!(
+            "{head}<nav><a href=/>Index</a></nav><div role=main><section id=os><h1>os</h1>{entries}</section></div>"
+        ));
+        assert_eq!(page.text.lines().count(), 1 + 3 * count);
+        assert_eq!(
+            (page.sections.len(), page.sections[0].anchor.as_deref()),
+            (1 + count, Some("os"))
+        );
+    }
+}
