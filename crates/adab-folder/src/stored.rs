@@ -8,7 +8,9 @@ use adab_policy::normalise;
 use bytes::Bytes;
 use url::Url;
 
-use crate::{Archive, Entry, FolderError, Output, Place, is_feed, loose_text, page_key};
+use crate::{
+    Archive, Entry, Fingerprints, FolderError, Output, Place, is_feed, loose_text, page_key,
+};
 
 /// A larger download is only a file, even if it has text.
 pub(crate) const LARGEST_READ_DOWNLOAD: u64 = 64 << 20;
@@ -47,6 +49,11 @@ impl Output {
 }
 
 impl StoredPage {
+    /// The fingerprints of its text, if it owns any and can be read.
+    pub fn fingerprints(&self, archive: &mut Archive) -> Option<Fingerprints> {
+        Fingerprints::of_page(&self.load(archive).ok()??.extract()?, &self.url)
+    }
+
     /// Its bytes, or `None` if they are erased or too many.
     pub fn load(&self, archive: &mut Archive) -> Result<Option<StoredBody<'_>>, FolderError> {
         let mut body_at = |place: &Option<Place>| match place {

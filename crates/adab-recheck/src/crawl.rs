@@ -20,7 +20,9 @@ use crate::row::{KeptRows, Past, key_of};
 const PREFIX: &str = "kept-";
 
 /// The pages and files whose content the crawl holds.
-fn rows(crawl: &Usable<'_>) -> Result<impl Iterator<Item = Result<Record, Error>>, Error> {
+pub(crate) fn rows(
+    crawl: &Usable<'_>,
+) -> Result<impl Iterator<Item = Result<Record, Error>>, Error> {
     let has_content = |record: &Record| {
         let line = &record.entry.line;
         line.decision == Decision::Fetch

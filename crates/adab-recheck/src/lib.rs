@@ -21,6 +21,7 @@ mod outage;
 mod output;
 mod progress;
 mod recheck;
+mod refused_text;
 mod report;
 mod row;
 mod rules;

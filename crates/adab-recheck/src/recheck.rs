@@ -249,6 +249,12 @@ impl Recheck {
                     &self.out,
                     &checker.client,
                 ))?;
+                runtime.block_on(crate::refused_text::log(
+                    crawl,
+                    &kept,
+                    &self.out,
+                    &checker.client,
+                ))?;
             }
             if let Some(crawl) = &usable {
                 return self.write_crawl(crawl, &mut kept.in_order(rows, &self.progress));

@@ -19,7 +19,7 @@ pub use self::refused::Sample;
 use self::refused::{Refusals, Sites};
 use self::reread::Rereader;
 use crate::history::{Finding, History};
-use crate::{Archive, Entry, FolderError, Line, Output, RefusedText, Removal};
+use crate::{Archive, Entry, FolderError, Line, Output, PageText, RefusedText, Removal};
 
 /// Tells one record's content from any other's. It is the first half of a SHA-256.
 pub type ContentKey = [u8; 16];
@@ -256,6 +256,11 @@ impl Usable<'_> {
     /// The text that [`Usable::read`] cuts out of a host's pages, if there is any.
     pub fn refused_text(&self, host: &str, archive: &mut Archive) -> Option<&RefusedText> {
         self.sites.text(host, archive)
+    }
+
+    /// The fingerprints of the pages that this text is from, on every site.
+    pub fn refused_pages(&self) -> Vec<PageText> {
+        self.sites.pages(&mut self.output.archive())
     }
 
     /// For a search index, the text that a host's pages may show in snippets, but not in passages for answers.

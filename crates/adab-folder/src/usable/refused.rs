@@ -12,7 +12,7 @@ use url::Url;
 
 use super::{Original, Reading, Withheld};
 use crate::passages::{Fingerprints, RefusedText, Role, loose_text, site_of};
-use crate::{Archive, Entry, FolderError, Line, Output, StoredPage, page_key};
+use crate::{Archive, Entry, FolderError, Line, Output, PageText, StoredPage, page_key};
 
 /// How many of a site's pages are read to tell what it repeats on most of them.
 const SAMPLE_PAGES: usize = 24;
@@ -39,11 +39,11 @@ pub(super) struct Sites(HashMap<String, Site>);
 #[derive(Default)]
 struct Site {
     /// Each with whether its page was taken down.
-    fingerprints: HashSet<(Fingerprints, bool)>,
+    fingerprints: HashSet<(PageText, bool)>,
     /// Refused pages that the archive holds, from before they refused or from a crawl for another purpose.
     stored: Vec<(StoredPage, bool)>,
-    /// The hashes of the refused URLs whose fingerprints the crawl did not take.
-    omissions: HashSet<u64>,
+    /// The refused URLs whose fingerprints the crawl did not take.
+    omissions: HashSet<Url>,
     /// The keys of its allowed pages.
     allowed: HashSet<i64>,
     sample: Sample,
@@ -72,7 +72,10 @@ impl Refusals {
 
     /// Notes a standing line that is no record, if it is the site's own refusal.
     pub(super) fn add_absent(&mut self, line: &Line, purpose: Purpose) {
-        let is_refusal = line.rule == Rule::RobotsDisallow
+        // A recheck passes on the fingerprints of what its crawl refused or erased.
+        let is_passed_on = line.fingerprints.is_some() && line.rule == Rule::Excluded;
+        let is_refusal = is_passed_on
+            || line.rule == Rule::RobotsDisallow
             || matches!(line.status, Some(401..=403))
             || (line.rule.is_usage_signal() && line.uses.get(purpose) != Decision::Fetch);
         if is_refusal {
@@ -107,12 +110,12 @@ impl Refusals {
             }
             let site = sites.0.entry(site_of(&line.host).to_owned()).or_default();
             site.version ^= version;
-            let url = hash(&line.url);
+            let url = output.url_of(&entry)?;
             match entry.line.fingerprints.take() {
                 Some(fingerprints) if fingerprints.is_omitted() => _ = site.omissions.insert(url),
                 Some(fingerprints) => {
                     site.omissions.remove(&url);
-                    site.fingerprints.insert((fingerprints, is_taken_down));
+                    site.fingerprints.insert((PageText { url, fingerprints }, is_taken_down));
                 }
                 None => site.stored.push((output.stored_page(&entry)?, is_taken_down)),
             }
@@ -122,7 +125,7 @@ impl Refusals {
             if is_open(host) {
                 let site = sites.0.entry(site_of(host).to_owned()).or_default();
                 site.version ^= hash(text);
-                site.fingerprints.insert((text.fingerprints.clone(), true));
+                site.fingerprints.insert((text.clone(), true));
             }
         }
         Ok(sites)
@@ -197,6 +200,17 @@ impl Sites {
         Some(site.text.get_or_init(|| site.read_text(archive)))
     }
 
+    pub(super) fn pages(&self, archive: &mut Archive) -> Vec<PageText> {
+        let mut pages = Vec::new();
+        for site in self.0.values() {
+            pages.extend(site.texts(archive).map(|(text, _)| text));
+            let omitted =
+                |url: &Url| PageText { url: url.clone(), fingerprints: Fingerprints::omitted() };
+            pages.extend(site.omissions.iter().map(omitted));
+        }
+        pages
+    }
+
     /// Cuts the refused text out of an allowed record, or says why nothing of it is left.
     pub(super) fn cut(
         &self,
@@ -237,23 +251,21 @@ impl Sites {
 }
 
 impl Site {
+    /// The text of each refused page, and whether that was taken down.
+    fn texts(&self, archive: &mut Archive) -> impl Iterator<Item = (PageText, bool)> {
+        let stored = self.stored.iter().filter_map(|(page, is_taken_down)| {
+            // A takedown saves a page's fingerprints before it erases or tears its record.
+            let fingerprints = page.fingerprints(archive)?;
+            Some((PageText { url: page.url.clone(), fingerprints }, *is_taken_down))
+        });
+        self.fingerprints.iter().cloned().chain(stored)
+    }
+
     fn read_text(&self, archive: &mut Archive) -> RefusedText {
         let mut text = RefusedText::default();
-        let mut add = |fingerprints: &Fingerprints, is_taken_down| {
+        for (PageText { fingerprints, .. }, is_taken_down) in self.texts(archive) {
             if !fingerprints.original().is_some_and(|original| self.allowed.contains(&original)) {
-                text.add(fingerprints, is_taken_down);
-            }
-        };
-        for (fingerprints, is_taken_down) in &self.fingerprints {
-            add(fingerprints, *is_taken_down);
-        }
-        for (page, is_taken_down) in &self.stored {
-            // A takedown saves a page's fingerprints before it erases or tears its record.
-            if let Ok(Some(body)) = page.load(archive)
-                && let Some(page) = body.extract()
-                && let Some(fingerprints) = Fingerprints::of_page(&page, body.url())
-            {
-                add(&fingerprints, *is_taken_down);
+                text.add(&fingerprints, is_taken_down);
             }
         }
         self.sample.spare_boilerplate(&mut text, archive);

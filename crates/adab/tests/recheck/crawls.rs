@@ -80,3 +80,28 @@ fn u11_a_copy_of_a_refused_or_erased_page_does_not_come_back_through_a_recheck()
         assert!(!desk.read("release/data/train-00000.jsonl").contains("marker"));
     }
 }
+
+#[test]
+fn u17_refused_text_does_not_come_back_through_a_recheck() {
+    let (desk, site) = (Desk::new(), site());
+    let prose = |name: &str, words| (0..words).map(|n| format!("{name}{n} ")).collect::<String>();
+    let (noai, later) = (prose("noai", 40), prose("later", 40));
+    site.page("/noai", format!("<meta name=robots content=noai><p>{noai}"));
+    site.page("/later", format!("<p>{later}"));
+    site.page("/quotes", format!("<p>{}<p>{noai}<p>{later}", prose("own", 120)));
+    let urls = ["/quotes", "/noai", "/later"].map(|path| site.url(path)).join(" ");
+    desk.run(&format!("fetch {urls} --out crawl"));
+    site.robots("User-agent: *\nDisallow: /later\n");
+
+    desk.recheck("crawl");
+    let logged = desk.logged().len();
+    desk.recheck("crawl");
+    assert_eq!(desk.logged().len(), logged);
+    desk.run_offline("verify out");
+    desk.run_offline("release out --out release --as jsonl");
+    let rows = desk.read("release/data/train-00000.jsonl");
+    assert!(
+        rows.contains("own7 ") && !rows.contains("noai7") && !rows.contains("later7"),
+        "{rows}"
+    );
+}

@@ -1,0 +1,69 @@
+//! Passes on the fingerprints of what a crawl's sites refuse, so that a release of the recheck cuts that text (U17).
+
+use std::path::Path;
+
+use adab_crawl::Client;
+use adab_folder::{Line, Output, PageText, Usable, site_of};
+use adab_policy::{Decision, Rule};
+use foldhash::{HashMap, HashSet};
+
+use crate::Error;
+use crate::crawl::rows;
+use crate::row::{KeptRows, key_of};
+
+/// Logs the fingerprints of the rows that are refused today, and of the pages that the crawl had refused or erased.
+pub(crate) async fn log(
+    crawl: &Usable<'_>,
+    kept: &KeptRows,
+    out: &Path,
+    client: &Client,
+) -> Result<(), Error> {
+    let (mut row_urls, mut open_sites) = (HashSet::default(), HashSet::default());
+    let mut dropped = HashMap::default();
+    for (row, record) in (0..).zip(rows(crawl)?) {
+        let entry = record?.entry;
+        row_urls.insert(key_of(&entry.line.url));
+        if kept.contains(row) {
+            open_sites.insert(key_of(site_of(&entry.line.host)));
+        } else {
+            let page = crawl.output().stored_page(&entry).map_err(Error::input)?;
+            dropped.insert(key_of(&entry.line.url), page);
+        }
+    }
+
+    let output = Output::open([out])?;
+    let mut logged = HashSet::default();
+    for entry in output.lines()? {
+        let line = entry?.line;
+        logged.extend(line.fingerprints.map(|it| key_of((&line.url, Some(it)))));
+    }
+    let mut is_new = |line: &Line| {
+        line.fingerprints.is_some() && logged.insert(key_of((&line.url, &line.fingerprints)))
+    };
+    let mut lines = Vec::new();
+    let mut archive = crawl.output().archive();
+    for entry in output.latest()? {
+        let mut line = entry?.line;
+        let is_refused = line.decision != Decision::Fetch
+            && (line.rule.is_usage_signal() || line.rule == Rule::RobotsDisallow);
+        if is_refused
+            && open_sites.contains(&key_of(site_of(&line.host)))
+            && let Some(page) = dropped.get(&key_of(&line.url))
+        {
+            line.fingerprints = page.fingerprints(&mut archive);
+            lines.extend(is_new(&line).then_some(line));
+        }
+    }
+    for PageText { url, fingerprints } in crawl.refused_pages() {
+        if !row_urls.contains(&key_of(url.as_str())) {
+            let mut line = Line { fingerprints: Some(fingerprints), ..client.line(&url) };
+            line.refuse(Rule::Excluded);
+            line.detail = Some("it is refused or taken down in the crawl".to_owned());
+            lines.extend(is_new(&line).then_some(line));
+        }
+    }
+    if !lines.is_empty() {
+        client.log(lines).await?;
+    }
+    Ok(())
+}
