@@ -64,6 +64,16 @@ def test_a_client_fetches_in_pieces_is_refused_checks_and_searches(site, tmp_pat
     assert [it["decision"] for it in verdicts] == ["index_only", "fetch", "fetch"]
 
 
+def test_u12_a_page_that_was_taken_down_from_the_crawl_is_not_fetched(site, tmp_path):
+    site.serve("/", PROSE)
+    crawl = tmp_path / "crawl"
+    subprocess.run([*ADAB, "fetch", site.url("/"), "-o", crawl, *IDENTITY], check=True)
+    subprocess.run([*ADAB, "takedown", crawl, site.url("/")], check=True)
+    call = ("fetch", {"url": site.url("/")})
+    _, [result] = serve([crawl, "--out", tmp_path / "log", *LOOPBACK], call)
+    assert "skip.takedown" in text(result) and site.paths().count("/") == 1
+
+
 def test_i6_a_url_from_a_model_opens_no_private_address(site, tmp_path):
     site.serve("/", PROSE)
     calls = [(tool, {"url": site.url("/")}) for tool in ("fetch", "check")]

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::spelling::folders_of;
+use crate::folders_of;
 use crate::{Fingerprints, Line, Place, page_key};
 
 /// What is taken down.

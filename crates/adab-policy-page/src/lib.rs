@@ -75,6 +75,14 @@ pub enum PolicyPageError {
         /// What is wrong with it.
         cause: String,
     },
+    /// A file that the policy would replace is someone else's.
+    #[error("{} is not a policy page, and would be replaced; give a folder of its own with --out", .0.display())]
+    Foreign(PathBuf),
+    /// The policy that is there names keys, and none is given.
+    #[error(
+        "the policy there names signing keys; give --signing-key and --key-directory, or --unsigned to drop them"
+    )]
+    ForgottenKey,
     /// The system refused.
     #[error("{}: {cause}", path.display())]
     Io {
@@ -190,7 +198,13 @@ pub fn publish(
         texts.extend([(KeyDirectory::PATH, directory.to_json()), (keys::NGINX, nginx)]);
         key_headers_expire = Some(last_day);
     }
-    let is_new = read_earlier(&out.join(JSON))?.is_none_or(|earlier| policy.continue_from(earlier));
+    let earlier = read_earlier(&out.join(JSON))?;
+    let had_keys =
+        earlier.as_ref().is_some_and(|earlier| earlier.terms["key_directory"].is_string());
+    if had_keys && policy.terms.key_directory.is_none() && !options.signing.unsigned {
+        return Err(PolicyPageError::ForgottenKey);
+    }
+    let is_new = earlier.is_none_or(|earlier| policy.continue_from(earlier));
     // crawler.json comes last: until it is there, the same command issues the same version again.
     texts.extend([
         (ENGLISH, policy.to_english()),
@@ -199,6 +213,11 @@ pub fn publish(
         (SCHEMA, PolicyPage::schema()),
         (JSON, policy.to_json()),
     ]);
+    if let Some(path) =
+        [ENGLISH, ARABIC, FEED].map(|name| out.join(name)).into_iter().find(|path| is_foreign(path))
+    {
+        return Err(PolicyPageError::Foreign(path));
+    }
     let mut files = Vec::new();
     for (name, text) in texts {
         let path = out.join(name);
@@ -211,6 +230,12 @@ pub fn publish(
     let changes = policy.changelog.iter().take(usize::from(is_new)).flat_map(|it| &it.changes);
     let changed = changes.map(|change| change.setting.clone()).collect();
     Ok(Published { version: policy.version, is_new, changed, files, key_headers_expire })
+}
+
+/// Whether a file is there that no policy wrote. The pages and the feed all link to the Arabic page.
+fn is_foreign(path: &Path) -> bool {
+    let is_own = |text: Vec<u8>| String::from_utf8_lossy(&text).contains(ARABIC);
+    path.exists() && !fs::read(path).is_ok_and(is_own)
 }
 
 fn read_earlier(path: &Path) -> Result<Option<Earlier>, PolicyPageError> {

@@ -7,13 +7,13 @@ use foldhash::HashSet;
 use ipnet::IpNet;
 use url::{Host, Position, Url};
 
-use crate::{AsUrl, UrlError, domains_of, duplicate_key, host_of, parse_host, parse_url};
+use crate::{AsUrl, UrlError, domains_of, duplicate_key, host_of, page_key, parse_host, parse_url};
 
 /// Domains with their subdomains, URLs and networks that are never requested.
 #[derive(Clone, Debug, Default)]
 pub struct Blocklist {
     domains: HashSet<String>,
-    /// URLs have no scheme here, since a page that must not be fetched is the same page over http and https.
+    /// The [keys](page_key) of pages, since a page that must not be fetched is the same page however it is spelt.
     urls: HashSet<String>,
     prefixes: HashSet<String>,
     /// The lengths that occur among the prefixes, so that a URL is looked up once for each length.
@@ -48,7 +48,8 @@ impl Blocklist {
             let mut names = rest.into_iter().filter(|name| !is_own_machine(name));
             return names.try_for_each(|name| self.add_entry(name));
         }
-        if rest.iter().any(|word| is_another_entry(word, rest.len())) {
+        let has_second_url = [",http", ";http"].iter().any(|joint| first.contains(joint));
+        if has_second_url || rest.iter().any(|word| is_another_entry(word, rest.len())) {
             return Err(UrlError::Several.into());
         }
         if !rest.is_empty() && !first.contains(['.', ':']) {
@@ -62,7 +63,7 @@ impl Blocklist {
             for space in [" ", "_"] {
                 let whole = format!("{first}{space}{}", rest.join(space));
                 if let Ok(url) = parse_url(without_wrapping(&whole)) {
-                    self.urls.insert(without_scheme(&url));
+                    self.urls.insert(page_key(&url));
                 }
             }
         }
@@ -89,15 +90,23 @@ impl Blocklist {
         } else if start.contains('*') || (entry.ends_with('*') && !address.contains('/')) {
             return Err(BlocklistError::Wildcard);
         } else if entry.contains('/') {
-            let url = without_scheme(&parse_url(start)?);
-            if is_prefix || url.ends_with('/') {
-                self.prefix_lengths.insert(url.len());
-                self.prefixes.insert(url);
-            } else {
-                self.urls.insert(url);
+            let url = parse_url(start)?;
+            // A full stop may be the page's own, or that of the sentence which it was copied from.
+            let without_stop = parse_url(start.trim_end_matches('.'))?;
+            self.urls.extend([page_key(&url), page_key(&without_stop)]);
+            if is_prefix || url.as_str().ends_with('/') {
+                let prefix = without_scheme(&url);
+                self.prefix_lengths.insert(prefix.len());
+                self.prefixes.insert(prefix);
             }
         } else {
-            self.domains.insert(parse_host(entry)?);
+            let host = parse_host(entry)?;
+            // A host's `www` twin is the same site, but the twin's other subdomains are not.
+            if let Some(twin) = host.strip_prefix("www.") {
+                self.prefix_lengths.insert(twin.len() + 1);
+                self.prefixes.insert(format!("{twin}/"));
+            }
+            self.domains.insert(host);
         }
         Ok(())
     }
@@ -130,7 +139,8 @@ impl Blocklist {
         }
         let page = without_scheme(url.parsed());
         let mut starts = self.prefix_lengths.range(..=page.len()).map(|&length| &page[..length]);
-        self.urls.contains(&page) || starts.any(|start| self.prefixes.contains(start))
+        self.urls.contains(&page_key(url.parsed()))
+            || starts.any(|start| self.prefixes.contains(start))
     }
 }
 
@@ -169,7 +179,7 @@ fn without_wrapping(text: &str) -> &str {
 }
 
 fn without_scheme(url: &Url) -> String {
-    duplicate_key(url)[url[..Position::BeforeHost].len()..].to_owned()
+    duplicate_key(url)[url[..Position::BeforeHost].len()..].trim_start_matches("www.").to_owned()
 }
 
 #[cfg(test)]
@@ -196,6 +206,10 @@ mod tests {
             ("http://a.example/p  court order 12", "http://a.example/p", "http://a.example/"),
             ("a.example/wiki/New York", "http://a.example/wiki/New_York", "http://a.example/"),
             ("a.example reported by b.example", "http://a.example/", "http://b.example/"),
+            ("http://www.a.example/p/1/", "https://a.example/p/1", "http://a.example/p/10"),
+            ("a.example/p/1?utm_source=x", "http://a.example/p/1", "http://a.example/p/1?id=2"),
+            ("http://a.example/p/1.", "http://a.example/p/1", "http://a.example/p/"),
+            ("www.a.example", "http://a.example/p", "http://blog.a.example/"),
             ("||a.example^", "http://cdn.a.example/", "http://b.example/"),
             ("203.0.113.9/24", "http://203.0.113.200/x", "http://203.0.114.1/"),
             ("203.0.113.9 spam", "http://203.0.113.9/", "http://203.0.113.10/"),
@@ -226,9 +240,12 @@ mod tests {
         for line in ["a.example/*/print", "ads*.example", "a.*", "*.a.example/p"] {
             assert_eq!(add(line), BlocklistError::Wildcard, "{line}");
         }
-        for line in
-            ["a.example b.example", "a.example, b.example", "a.example see http://b.example/"]
-        {
+        for line in [
+            "a.example b.example",
+            "a.example, b.example",
+            "a.example/1,http://a.example/2",
+            "a.example see http://b.example/",
+        ] {
             assert_eq!(add(line), UrlError::Several.into(), "{line}");
         }
     }

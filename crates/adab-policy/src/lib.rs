@@ -36,6 +36,7 @@ mod robots_file;
 mod roots;
 mod scope;
 pub mod signals;
+mod spelling;
 mod stop;
 mod unparsed;
 mod urls;
@@ -58,6 +59,7 @@ pub use robots_file::{Access, RobotsFile};
 pub use roots::{Roots, domain_of, www_twin};
 pub use scope::Scope;
 pub use signals::tdm::TdmFile;
+pub use spelling::{folders_of, page_key};
 pub use stop::{AskedFor, BACK_OFF, LONGEST_WAIT, Reaction, Reply, Stop, react};
 pub use unparsed::{AsUrl, Unparsed};
 pub use urls::{

@@ -151,7 +151,9 @@ fn why_nothing(summary: &Summary) -> String {
         .iter()
         .filter(|(decision, _)| **decision != Decision::Fetch)
         .flat_map(|(_, rules)| rules);
-    match (refusals.max_by_key(|(_, count)| **count), first_error) {
+    let errors = summary.tally.count(Outcome::HttpError) + summary.tally.count(Outcome::Failed);
+    let commonest = refusals.max_by_key(|(_, count)| **count);
+    match (commonest.filter(|(_, count)| **count >= errors || first_error.is_none()), first_error) {
         (Some((rule, _)), _) => {
             format!("Nothing was kept. The main reason is {rule}: {}.", rule.meaning())
         }

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 pub use self::evidence::Advice;
 pub use self::learner::{Learner, Reading};
 pub use self::links::{Appraisal, Promise};
+pub(crate) use self::parameters::is_tracking;
 pub use self::parameters::{without_sorting, without_tracking};
 pub use self::parts::shape_of;
 

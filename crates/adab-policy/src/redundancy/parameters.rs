@@ -68,10 +68,12 @@ const SHARED_BY: &[&str] = &[
 
 /// The URL without the parameters that only tell analytics where a visitor came from.
 pub fn without_tracking(url: Url) -> Url {
-    without(url, |name, _| {
-        let name = name.to_ascii_lowercase();
-        TRACKING.contains(&&*name) || TRACKING_PREFIXES.iter().any(|start| name.starts_with(start))
-    })
+    without(url, |name, _| is_tracking(name))
+}
+
+pub(crate) fn is_tracking(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    TRACKING.contains(&&*name) || TRACKING_PREFIXES.iter().any(|start| name.starts_with(start))
 }
 
 /// The URL of the same list in its default order, and without an empty search. A link that sorts may be the only one to a page of the list, so

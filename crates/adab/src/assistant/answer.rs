@@ -22,7 +22,7 @@ pub enum Answer {
 #[derive(Serialize)]
 pub struct Page {
     /// The final URL, after any redirects.
-    url: String,
+    pub url: String,
     decision: Decision,
     rule: Rule,
     title: Option<String>,

@@ -30,7 +30,7 @@ impl Args {
             Format::Json => json_line(&mut out, &json!({"file": file, "key_id": id}))?,
             Format::Text => writeln!(
                 out,
-                "Wrote the private key {id} to {file}. Keep it out of what you publish.\n\
+                "Wrote a private key to {file}. Its public id is {id}. Keep the file out of what you publish.\n\
                  Give crawl, release and policy `--signing-key {file} --key-directory https://YOUR-HOST`,\n\
                  and serve there what `adab policy` writes.",
                 file = printable(&file)

@@ -87,6 +87,8 @@ impl Args {
                 PolicyPageError::Io { .. } => Failure::Work(error.into()),
                 PolicyPageError::Options(_)
                 | PolicyPageError::Keys(_)
+                | PolicyPageError::Foreign(_)
+                | PolicyPageError::ForgottenKey
                 | PolicyPageError::Earlier { .. } => Failure::Input(error.into()),
             })?;
         let mut out = io::stdout().lock();

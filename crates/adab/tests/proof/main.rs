@@ -149,3 +149,17 @@ fn a_takedown_that_a_crash_cut_short_is_already_the_decision() {
     let answer = desk.json(&format!("explain crawl {}", site.url("/")));
     assert_eq!([&answer["rule"], &answer["uses"]["search"]], ["skip.takedown", "skip"]);
 }
+
+#[test]
+fn the_policy_replaces_no_unrelated_page_and_drops_no_key_by_accident() {
+    let desk = Desk::new();
+    desk.write("index.html", "<title>My company</title>");
+    assert!(desk.run("policy --out . --contact a@example.org", 2).contains("not a policy page"));
+    assert_eq!(desk.read("index.html"), "<title>My company</title>");
+
+    let policy = "policy --out site --contact a@example.org";
+    desk.run("key key.pem", 0);
+    desk.run(&format!("{policy} --signing-key key.pem --key-directory https://example.org"), 0);
+    assert!(desk.run(policy, 2).contains("--unsigned"));
+    desk.run(&format!("{policy} --unsigned"), 0);
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use adab_extract::TextFormat;
 use adab_folder::Output;
-use adab_policy::{Purpose, parse_url};
+use adab_policy::{Purpose, Rule, parse_url};
 use adab_search::{Hit, Index, Query};
 use jiff::Timestamp;
 use rmcp::ErrorData;
@@ -13,6 +13,7 @@ use rmcp::handler::server::tool::parse_json_object;
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject, Tool, ToolAnnotations};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
+use url::Url;
 
 use super::pages::{Pages, piece};
 use crate::assistant::{Answer, Assistant};
@@ -101,6 +102,9 @@ impl Tools {
     async fn fetch(&self, arguments: Fetch) -> Result<CallToolResult, Failure> {
         // The URL is a model's and not the operator's, so it opens no address of its own (I6).
         let url = parse_url(&arguments.url)?;
+        if self.is_taken_down(&url)? {
+            return Ok(taken_down());
+        }
         let page = match self.pages.get(&url, arguments.start_index) {
             Some(page) => page,
             None => match self.assistant.get(&url, TextFormat::Markdown).await? {
@@ -115,11 +119,21 @@ impl Tools {
                 }
             },
         };
+        // The page's final URL may be another than the one that was asked for.
+        if self.is_taken_down(&parse_url(&page.url)?)? {
+            return Ok(taken_down());
+        }
         Ok(text(piece(
             &page,
             arguments.start_index,
             arguments.max_length.unwrap_or(USUAL_LENGTH).max(1),
         )))
+    }
+
+    /// Whether the page's author has had it removed from the crawl that this server searches (U12).
+    fn is_taken_down(&self, url: &Url) -> Result<bool, Failure> {
+        let Some((crawl, _)) = &self.crawl else { return Ok(false) };
+        Ok(Output::open([crawl])?.takedowns().covers(url))
     }
 
     async fn check(&self, arguments: Check) -> Result<CallToolResult, Failure> {
@@ -128,6 +142,11 @@ impl Tools {
         result.structured_content = Some(serde_json::to_value(verdicts)?);
         Ok(result)
     }
+}
+
+fn taken_down() -> CallToolResult {
+    let rule = Rule::Takedown;
+    text(format!("Refused: {} ({rule})\n\n{DO_NOT_WORK_AROUND}", rule.meaning()))
 }
 
 fn search(crawl: &Path, index: &Index, arguments: &Search) -> Result<CallToolResult, Failure> {

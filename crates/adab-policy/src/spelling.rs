@@ -2,17 +2,15 @@
 
 use std::borrow::Cow;
 
-use adab_policy::{duplicate_key, host_of};
 use icu_normalizer::ComposingNormalizerBorrowed;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+use crate::redundancy::is_tracking;
+use crate::{duplicate_key, host_of, origin_of};
+
 const INDEX_FILES: [&str; 5] =
     ["/index.html", "/index.htm", "/index.php", "/default.aspx", "/default.asp"];
-const TRACKING_PARAMETERS: [&str; 14] = [
-    "_ga", "_gl", "dclid", "fbclid", "gbraid", "gclid", "igshid", "mc_cid", "mc_eid", "msclkid",
-    "srsltid", "twclid", "wbraid", "yclid",
-];
 
 /// A key that is equal for URLs which differ only in their scheme, `www`, final slash, index file, escapes, Unicode
 /// form, session ids, tracking parameters or the order of their parameters.
@@ -23,12 +21,14 @@ pub fn page_key(url: &Url) -> String {
         key += &format!(":{port}");
     }
     let plain = duplicate_key(url);
-    let rest = &plain[adab_policy::origin_of(url).len()..];
+    let rest = &plain[origin_of(url).len()..];
     let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
     let folder = INDEX_FILES.iter().find_map(|name| path.strip_suffix(name)).unwrap_or(path);
     key += &unescaped(folder.trim_end_matches('/'));
 
-    let parameters = query.split('&').filter(|it| !it.is_empty() && !is_tracking(it));
+    let parameters = query
+        .split('&')
+        .filter(|it| !it.is_empty() && !is_tracking(it.split('=').next().unwrap_or_default()));
     let mut parameters: Vec<_> = parameters.map(unescaped).collect();
     parameters.sort_unstable();
     if !parameters.is_empty() {
@@ -41,11 +41,6 @@ pub fn page_key(url: &Url) -> String {
 pub fn folders_of(key: &str) -> impl Iterator<Item = &str> {
     let path = key.split('?').next();
     std::iter::successors(path, |path| Some(path.rsplit_once('/')?.0))
-}
-
-fn is_tracking(parameter: &str) -> bool {
-    let name = parameter.split('=').next().unwrap_or_default();
-    name.starts_with("utm_") || TRACKING_PARAMETERS.contains(&name)
 }
 
 /// Escapes that are not of UTF-8 stay, or all names in an older encoding would look alike. So does an escaped `?`.
