@@ -26,7 +26,7 @@ const REGION: f32 = 0.15;
 /// What a page loses of its score where it is only a list of links.
 const LISTING: f32 = 0.6;
 /// What a page keeps of its score where the query's letters are not those of its language.
-const OTHER_LANGUAGE: f32 = 0.3;
+const OTHER_LANGUAGE: f32 = 0.05;
 
 /// Something that adds to a score.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
@@ -128,7 +128,10 @@ pub(super) fn ranked(
     relevance: &Relevance<'_>,
     admitted: &[bool],
 ) -> Result<(usize, Vec<Candidate>)> {
-    let (wording, other_languages) = (Wording::of(index, text)?, spelling::other_languages(text));
+    let (wording, mut other_languages) =
+        (Wording::of(index, text)?, spelling::other_languages(text));
+    // A Persian reader may well type on an Arabic keyboard.
+    other_languages.retain(|&other| Some(other) != query.language);
     let mut best = Top::new(query.offset.saturating_add(query.limit).max(SECOND_LOOK));
     let mut best_copies: HashMap<u64, Candidate> = HashMap::default();
     for (at, page) in index.pages.iter().enumerate() {
