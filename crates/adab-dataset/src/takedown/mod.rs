@@ -95,8 +95,9 @@ impl Plan {
             Self { asked: Takedowns::default(), all: output.takedowns().clone(), report };
         plan.add(&targets);
 
+        // With no request, all earlier ones are looked for again, since a refresh may have brought their text back.
+        let mut sought = if requests.is_empty() { &plan.all } else { &plan.asked }.clone();
         // A takedown that was cut short may not have looked for copies yet.
-        let mut sought = plan.asked.clone();
         for url in Survey::make(output, &plan.all)?.unerased(output) {
             sought.add(&Target::Url(url.clone()));
         }
