@@ -12,8 +12,8 @@ from contextlib import nullcontext
 from typing import Any
 
 from datatrove.data import Document, DocumentsPipeline
-from datatrove.executor import LocalPipelineExecutor
 from datatrove.executor.base import PipelineExecutor
+from datatrove.executor.local import LocalPipelineExecutor
 from datatrove.pipeline.base import PipelineStep
 from datatrove.pipeline.filters.base_filter import BaseFilter
 from datatrove.pipeline.writers.disk_base import DiskWriter
@@ -52,12 +52,15 @@ class _Command(PipelineStep):
 
     type = "adab"
 
+    def __init__(self) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+
     def words(self, rank: int, world_size: int) -> list[str] | None:
         """The command's arguments, or None where this task has nothing to do."""
         raise NotImplementedError
 
     def run(  # type: ignore[override]
-        self, data: DocumentsPipeline = None, rank: int = 0, world_size: int = 1
+        self, data: DocumentsPipeline | None = None, rank: int = 0, world_size: int = 1
     ) -> Iterator[Document]:
         if words := self.words(rank, world_size):
             with self.track_time():

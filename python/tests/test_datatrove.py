@@ -1,11 +1,16 @@
 import gzip
 import json
+import os
 import pickle
+import socket
+import threading
+import time
 from functools import partial
 
 import pytest
 from datatrove.data import Document
-from datatrove.executor import LocalPipelineExecutor
+from datatrove.executor import LocalPipelineExecutor, RayPipelineExecutor
+from datatrove.executor.ray import RayTaskManager
 from datatrove.pipeline.readers import JsonlReader
 from datatrove.pipeline.writers import JsonlWriter
 
@@ -103,6 +108,68 @@ def test_the_stages_ask_each_origin_once_and_end_in_a_release(site, options, tmp
     private = Document("", "1", metadata={"url": site.url("/private/")})
     assert step.filter(private) == (False, "robots.disallow")
     assert len(site.paths()) == 2
+
+
+def test_ray_tasks_give_one_machines_rows_although_one_is_killed(
+    site, options, tmp_path, monkeypatch
+):
+    if socket.if_nameindex() != [(1, "lo")]:
+        pytest.skip("Ray listens on every interface, so run this inside `unshare -n`")
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    # Ray saves a token in the home folder.
+    monkeypatch.setenv("HOME", str(tmp_path))
+    import ray
+
+    source = archives(site, tmp_path / "in", 8)
+    reached, killed = tmp_path / "reached", tmp_path / "killed"
+
+    def wait_for(path):
+        deadline = time.monotonic() + 600
+        while not path.exists() and time.monotonic() < deadline:
+            time.sleep(0.05)
+
+    def stall_once(data, rank, world_size):
+        """The task has written its shard, and is killed before it can say so."""
+        yield from data
+        if rank == 1 and not reached.exists():
+            reached.touch()
+            wait_for(killed)
+            os._exit(1)
+
+    def kill(manager):
+        wait_for(reached)
+        for group in list(manager.task_to_group.values()):
+            if list(group.ranks) == [1]:
+                ray.kill(group.workers[0])
+        killed.touch()
+
+    def submit(manager, executor, ranks, remote, submit=RayTaskManager.submit_task):
+        if list(ranks) == [1] and not reached.exists():
+            threading.Thread(target=kill, args=[manager], daemon=True).start()
+        return submit(manager, executor, ranks, remote)
+
+    monkeypatch.setattr(RayTaskManager, "submit_task", submit)
+
+    def on_ray(pipeline, **settings):
+        return RayPipelineExecutor(
+            [*pipeline, stall_once], workers=2, mem_per_cpu_gb=0.1, **settings
+        )
+
+    settings = {"release": {"as": "jsonl"}, **options}
+    ray.init(
+        num_cpus=2,
+        include_dashboard=False,
+        object_store_memory=100 << 20,
+        _node_ip_address="127.0.0.1",
+    )
+    try:
+        many = tmp_path / "many"
+        archives_to_release(source, many, tasks=2, executor=on_ray, **settings)
+    finally:
+        ray.shutdown()
+    assert killed.exists() and len(site.paths()) == 2
+    archives_to_release(source, tmp_path / "one", **settings)
+    assert released(many) == released(tmp_path / "one") and len(released(many)) == 8
 
 
 def test_tasks_that_share_no_folder_are_told_what_to_do(site, options):
