@@ -41,7 +41,10 @@ MANUALS = {
         "python3.11/html", "genindex-all.html", "genindex|py-modindex", "//td/ul/li[a]"
     ),
     "sqlite": Manual(
-        "sqlite3", "keyword_index.html", "keyword_index|crossref", "//ul[@class='lessindent']/li[a]"
+        "sqlite3",
+        "keyword_index.html",
+        "keyword_index|crossref",
+        "//ul[@class='lessindent']/li[a]",
     ),
 }
 

@@ -97,6 +97,13 @@ impl Fingerprints {
                 if !earlier.is_empty() {
                     let had_row = |id: &_| earlier.binary_search_by_key(id, |row| row.0).is_ok();
                     removals.add_absent(usable, had_row)?;
+                    // A crawl whose pages have all gone or been refused does empty its release.
+                    if usable.is_empty() && removals.is_empty() {
+                        return Err(Error::input(
+                            "this crawl holds no pages and knows none of the last release's, so nothing was \
+                             released: name the crawl that the release was made from, or another --out",
+                        ));
+                    }
                 }
                 manifest.changes =
                     compare(&earlier, &self.rows, &removals, &mut changes).at(&path)?;

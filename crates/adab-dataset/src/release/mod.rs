@@ -121,6 +121,7 @@ impl Release {
         let mut drafts = Drafts::new(stage.path())?;
         parallel::map_in_order(
             usable.records()?,
+            |record| record.as_ref().ok().and_then(|it| it.entry.line.bytes).unwrap_or(0),
             self.threads,
             || output.archive(),
             |archive, record| refiner.draft(&usable, archive, record?),

@@ -38,6 +38,11 @@ impl Removals {
         Ok(())
     }
 
+    /// Whether the crawl accounts for no missing row.
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The reason as `changes.tsv` gives it.
     pub(super) fn reason(&self, id: &[u8; 16]) -> String {
         match self.0.get(id) {

@@ -149,6 +149,17 @@ fn a_filter_that_is_unknown_or_matches_nothing_leaves_the_last_release_whole() {
 }
 
 #[test]
+fn another_crawl_with_no_pages_leaves_the_last_release_whole() {
+    let desk = varied();
+    desk.release("");
+    let earlier = files(&desk.path("out"));
+    desk.site.robots("User-agent: *\nDisallow: /");
+    desk.fetch("/elsewhere", "--out empty");
+    desk.refuses("release empty --out out", "holds no pages");
+    assert!(files(&desk.path("out")) == earlier);
+}
+
+#[test]
 fn the_last_row_that_a_remembered_filter_took_can_still_be_taken_down() {
     let desk = varied();
     desk.release("--license open");
