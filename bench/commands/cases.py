@@ -100,6 +100,39 @@ def download(files: int, size: int) -> Cost:
     return cost
 
 
+def get(_: int) -> Cost:
+    run = adab("get", inputs.page_urls(10)[1], "--out", fresh(), *CRAWLING)
+    return run.proving(report(run)["text"])
+
+
+def mcp(pages: int) -> Cost:
+    client = {"name": "bench", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    messages: list[dict[str, object]] = [
+        {"id": 0, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+    ]
+    for number, url in enumerate(inputs.page_urls(max(pages, 10))[:pages], 1):
+        call = {"name": "fetch", "arguments": {"url": url}}
+        messages.append({"id": number, "method": "tools/call", "params": call})
+    lines = [json.dumps({"jsonrpc": "2.0", **message}) for message in messages]
+    options = [*ADAB_OPTIONS, "--delay", "0"]
+    run = adab("mcp", "--out", fresh(), *options, stdin=listed(lines))
+    return run.proving(run.output.count('"isError":false') == pages)
+
+
+def key(_: int) -> Cost:
+    file = fresh()
+    return adab("key", file).proving(file.exists())
+
+
+def rebuild(pages: int) -> Cost:
+    out = copy_of(crawled(pages)[0])
+    for file in out.glob("state.sqlite*"):
+        file.unlink()
+    return adab("rebuild", out).proving((out / "state.sqlite").exists())
+
+
 def release(pages: int) -> Cost:
     run = adab("release", crawled(pages)[0], "--out", fresh(), *JSON)
     return run.proving(report(run)["rows"] == pages)
@@ -258,6 +291,10 @@ CASES = [
     Case("fetch", "pages", PAGES, fetch),
     Case("download", "MB", (1, 50, 500), lambda size: download(1, size * 10**6)),
     Case("download", "files", (1, 20, 200), lambda files: download(files, 10_000)),
+    Case("get", "", NO_INPUT, get),
+    Case("mcp", "pages", (1, 20, 200), mcp),
+    Case("rebuild", "pages", PAGES, rebuild),
+    Case("key", "", NO_INPUT, key),
     Case("release", "pages", PAGES, release),
     Case("takedown", "pages, a tenth erased", PAGES, takedown),
     Case("cdxj", "pages", PAGES, cdxj),
