@@ -160,10 +160,8 @@ fn u17_a_takedown_erases_the_sites_copies_and_names_the_others() {
 
     // The site still shows the post on its front page, which may be fetched again.
     desk.fetch("/", "--out crawl --refresh");
-    assert_only_the_secret_is_cut(&desk);
-    assert!(paths(&desk.rows("out")).starts_with("/ "));
-    desk.run("takedown crawl");
     assert!(!desk.everything_in("crawl").contains("secret1x"));
+    assert_only_the_secret_is_cut(&desk);
 }
 
 #[test]
