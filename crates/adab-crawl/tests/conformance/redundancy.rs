@@ -243,7 +243,7 @@ fn a_listed_item_is_fetched_however_many_before_it_were_empty() {
         let mut world = World::new();
         let site = site_of(&mut world, move |path| match number_in(path) {
             0 => each(1..=40, |number| a(format!("{pattern}{number}"), "Read more")),
-            ..=30 => "<link rel=canonical href=/><p>Nothing here.".to_owned(),
+            1..=30 => "<link rel=canonical href=/><p>Nothing here.".to_owned(),
             _ => format!("<link rel=canonical href=/>{}", prose(path)),
         });
 
