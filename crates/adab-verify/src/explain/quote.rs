@@ -60,14 +60,16 @@ pub fn grounds(
     purpose: Purpose,
 ) -> Result<Grounds, FolderError> {
     let (mut line, policy) = (line.clone(), Policy { purpose, ..policy.clone() });
-    let mut evidence = Vec::new();
+    let (mut decision, mut evidence) = (line.uses.get(purpose), Vec::new());
     if let Ok(url) = Url::parse(&line.url) {
         if line.rule.is_usage_signal() || line.rule == Rule::Allowed {
-            line.rule = judge(&line.signals, &url, &policy, line.time).get(purpose).rule;
+            let verdict = judge(&line.signals, &url, &policy, line.time).get(purpose);
+            // The line of a request that brought no page was never judged, but its site's signals hold.
+            (decision, line.rule) = (decision.max(verdict.decision), verdict.rule);
         }
         evidence = all(output, &line, &url, &policy)?;
     }
-    Ok(Grounds { purpose, decision: line.uses.get(purpose), rule: line.rule, evidence })
+    Ok(Grounds { purpose, decision, rule: line.rule, evidence })
 }
 
 pub(super) fn all(
