@@ -97,7 +97,8 @@ impl Fingerprints {
                 if !earlier.is_empty() {
                     let had_row = |id: &_| earlier.binary_search_by_key(id, |row| row.0).is_ok();
                     removals.add_absent(usable, had_row)?;
-                    // A crawl whose pages have all gone or been refused does empty its release.
+                    // An empty release is right where this crawl saw the earlier pages go or be refused.
+                    // Where it knows none of them, the wrong crawl was named.
                     if usable.is_empty() && removals.is_empty() {
                         return Err(Error::input(
                             "this crawl holds no pages and knows none of the last release's, so nothing was \

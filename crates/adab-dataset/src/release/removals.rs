@@ -38,7 +38,7 @@ impl Removals {
         Ok(())
     }
 
-    /// Whether the crawl accounts for no missing row.
+    /// Whether no reason has been noted for any page.
     pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -64,7 +64,8 @@ pub fn grounds(
     if let Ok(url) = Url::parse(&line.url) {
         if line.rule.is_usage_signal() || line.rule == Rule::Allowed {
             let verdict = judge(&line.signals, &url, &policy, line.time).get(purpose);
-            // The line of a request that brought no page was never judged, but its site's signals hold.
+            // A request that brought no page, such as a 404, is logged as allowed for every use.
+            // Its site's signals may still refuse, so the stricter decision counts.
             (decision, line.rule) = (decision.max(verdict.decision), verdict.rule);
         }
         evidence = all(output, &line, &url, &policy)?;
