@@ -31,7 +31,7 @@ wayback() {
   curl --silent --show-error --fail --location --globoff --noproxy '*' --retry 30 --retry-delay 1 --retry-connrefused \
     "http://127.0.0.1:$PORT/crawl/id_/$url" | grep '<title>'
 }
-cargo() { if [ "$1 $2 $3" = "run --release --" ]; then shift 3; adab "$@"; fi; }
+cargo() { if [ "$1 $2" = "run --" ]; then shift 2; adab "$@"; fi; }
 for tool in pip pytest ruff mypy; do eval "$tool() { :; }"; done
 export() { :; }
 "#;
