@@ -41,7 +41,10 @@ class Sites(socketserver.StreamRequestHandler):
     asked: Counter[tuple[str, bytes]] = Counter()  # noqa: RUF012
 
     def handle(self) -> None:
-        address, path = self.connection.getsockname()[0], self.rfile.readline().split()[1]
+        address, path = (
+            self.connection.getsockname()[0],
+            self.rfile.readline().split()[1],
+        )
         while self.rfile.readline().strip():
             pass
         self.asked[address, path] += 1

@@ -1,13 +1,13 @@
 //! Undoes HTTP content codings, within a limit. The archive keeps bodies as they came, so readers need this too.
 
-use std::cell::RefCell;
 use std::io::{self, BufRead, BufReader, Read};
 
 use bytes::Bytes;
 use flate2::CrcReader;
 use flate2::bufread::{DeflateDecoder, GzDecoder, ZlibDecoder};
 use http::{HeaderMap, header};
-use libdeflater::Decompressor;
+
+use crate::member;
 
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 const MOST_CODINGS: usize = 4;
@@ -159,20 +159,11 @@ fn close_member<R: BufRead>(member: Member<R>) -> io::Result<R> {
 
 /// The usual case, one whole gzip member, whose trailer gives its size. This is much faster than streaming.
 fn inflate_at_once(payload: &[u8], limit: usize) -> Option<Vec<u8>> {
-    thread_local! {
-        static INFLATER: RefCell<Decompressor> = RefCell::new(Decompressor::new());
-    }
+    // Only the first member is read. If it has the stated size, and that stands nowhere but at the end, then it is
+    // the only one.
     let size_field = payload.last_chunk::<4>()?;
-    let size = u32::from_le_bytes(*size_field) as usize;
-    // Deflate cannot pack more than 1,032 to 1. Only the first member is read: if it has this size, and the size
-    // stands nowhere but at the end, then it is the only one.
-    if size > limit.min(payload.len() * 1032)
-        || memchr::memmem::find(payload, size_field)? + size_field.len() != payload.len()
-    {
+    if memchr::memmem::find(payload, size_field)? + size_field.len() != payload.len() {
         return None;
     }
-    let mut body = vec![0; size];
-    let inflated =
-        INFLATER.with_borrow_mut(|inflater| inflater.gzip_decompress(payload, &mut body)).ok()?;
-    (inflated == size).then_some(body)
+    member::inflate(payload, limit)
 }

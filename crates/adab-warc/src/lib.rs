@@ -16,6 +16,7 @@
 
 mod arc;
 pub mod coding;
+mod member;
 mod message;
 mod read;
 mod salvage;

@@ -1,12 +1,12 @@
 //! Reads records from anyone's WARC, plain or gzipped, in bounded memory.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, Cursor, Read};
 
 use bytes::Bytes;
 use flate2::bufread::GzDecoder;
 
-use crate::arc;
 use crate::write::digest;
+use crate::{arc, member};
 
 /// The most bytes in a record's fields.
 const MAX_FIELDS: u64 = 1 << 20;
@@ -115,23 +115,24 @@ pub struct Reader<R> {
 
 enum Input<R> {
     Plain(Counted<R>),
-    Gzip(Box<io::BufReader<GzDecoder<Counted<R>>>>),
+    /// A gzip member that was inflated at once, and what follows it.
+    Inflated(Cursor<Bytes>, Counted<R>),
+    /// A gzip member that is inflated as it is read.
+    Inflating(Box<io::BufReader<GzDecoder<Counted<R>>>>),
 }
 
 impl<R: BufRead> Reader<R> {
     /// The most bytes of a block that are returned, unless [`Reader::block_limit`] sets another.
     pub const DEFAULT_BLOCK_LIMIT: u64 = 1 << 30;
 
-    /// Starts at the input's position, from which offsets are counted.
+    /// Starts at the input's position, from which offsets are counted. A gzip member that lies whole in the input's
+    /// buffer is inflated twice as fast, so give it a large one.
     pub fn new(mut input: R) -> Result<Self, WarcError> {
         let gzipped =
             input.fill_buf().map_err(|error| WarcError::Io(0, error))?.first() == Some(&0x1f);
         let input = Counted { inner: Some(input), position: 0 };
-        let input = if gzipped {
-            Input::Gzip(Box::new(io::BufReader::new(GzDecoder::new(input))))
-        } else {
-            Input::Plain(input)
-        };
+        let input =
+            if gzipped { Input::Inflated(Cursor::default(), input) } else { Input::Plain(input) };
         Ok(Self {
             input,
             member: 0,
@@ -158,22 +159,23 @@ impl<R: BufRead> Reader<R> {
 
     pub(crate) fn into_inner(self) -> Option<R> {
         match self.input {
-            Input::Plain(input) => input.inner,
-            Input::Gzip(input) => input.into_inner().into_inner().inner,
+            Input::Plain(input) | Input::Inflated(_, input) => input.inner,
+            Input::Inflating(input) => input.into_inner().into_inner().inner,
         }
     }
 
     fn offset(&self) -> u64 {
         match &self.input {
             Input::Plain(input) => input.position,
-            Input::Gzip(_) => self.member,
+            Input::Inflated(..) | Input::Inflating(_) => self.member,
         }
     }
 
     fn text(&mut self) -> &mut dyn BufRead {
         match &mut self.input {
             Input::Plain(input) => input,
-            Input::Gzip(input) => input,
+            Input::Inflated(text, _) => text,
+            Input::Inflating(input) => input,
         }
     }
 
@@ -189,16 +191,40 @@ impl<R: BufRead> Reader<R> {
 
     fn reach_record(&mut self) -> io::Result<bool> {
         while !self.skip_line_ends()? {
-            let Input::Gzip(input) = &mut self.input else { return Ok(false) };
-            let decoder = input.get_mut();
-            if decoder.get_mut().fill_buf()?.is_empty() {
+            let rest = match &mut self.input {
+                Input::Plain(_) => return Ok(false),
+                Input::Inflated(_, rest) => rest,
+                Input::Inflating(decoder) => decoder.get_mut().get_mut(),
+            };
+            self.member = rest.position;
+            let buffered = rest.fill_buf()?;
+            if buffered.is_empty() {
                 return Ok(false);
             }
-            self.member = decoder.get_ref().position;
-            let rest = Counted { inner: decoder.get_mut().inner.take(), position: self.member };
-            decoder.reset(rest);
+            let inflated = member::inflate_first(buffered);
+            let mut rest = Counted { inner: rest.inner.take(), position: self.member };
+            self.input = match inflated {
+                Some((text, length)) => {
+                    rest.consume(length);
+                    Input::Inflated(Cursor::new(text.into()), rest)
+                }
+                None => Input::Inflating(Box::new(io::BufReader::new(GzDecoder::new(rest)))),
+            };
         }
         Ok(true)
+    }
+
+    /// The next bytes, or as many of them as there are.
+    fn read_block(&mut self, length: u64) -> io::Result<Bytes> {
+        if let Input::Inflated(text, _) = &mut self.input {
+            let start = text.position();
+            let end = start.saturating_add(length).min(text.get_ref().len() as u64);
+            text.set_position(end);
+            return Ok(text.get_ref().slice(start as usize..end as usize));
+        }
+        let mut block = Vec::with_capacity(length.min(1 << 24) as usize);
+        self.text().take(length).read_to_end(&mut block)?;
+        Ok(block.into())
     }
 
     fn read_record(&mut self) -> Result<Option<Record>, WarcError> {
@@ -239,8 +265,7 @@ impl<R: BufRead> Reader<R> {
             .ok_or(WarcError::Malformed(offset, "it has no Content-Length"))?;
 
         let kept = length.min(block_limit);
-        let mut block = Vec::with_capacity(kept.min(1 << 24) as usize);
-        self.text().take(kept).read_to_end(&mut block).map_err(failed)?;
+        let block = self.read_block(kept).map_err(failed)?;
         let passed =
             io::copy(&mut self.text().take(length - kept), &mut io::sink()).map_err(failed)?;
         if block.len() as u64 + passed < length {
@@ -254,11 +279,12 @@ impl<R: BufRead> Reader<R> {
         let is_followed_by_text =
             has_more && !self.text().fill_buf().map_err(failed)?.starts_with(b"W");
         if checks_end
-            && (end != b"\r\n\r\n" || (is_followed_by_text && matches!(self.input, Input::Gzip(_))))
+            && (end != b"\r\n\r\n"
+                || (is_followed_by_text && !matches!(self.input, Input::Plain(_))))
         {
             return Err(WarcError::Malformed(offset, "it does not end where its length says"));
         }
-        Ok(Some(Record { offset, head, block: block.into(), length }))
+        Ok(Some(Record { offset, head, block, length }))
     }
 }
 
@@ -272,7 +298,7 @@ impl<R: BufRead> Iterator for Reader<R> {
     }
 }
 
-/// An input that knows its position. It can be taken out, to restart the decoder that owns it.
+/// An input that knows its position. It can be taken out of the decoder that owns it.
 struct Counted<R> {
     inner: Option<R>,
     position: u64,

@@ -5,13 +5,13 @@ use std::io::{self, BufRead, Read, Seek, SeekFrom};
 use flate2::bufread::GzDecoder;
 use memchr::memmem;
 
+use crate::member::GZIP_START;
 use crate::read::field;
 use crate::{Reader, Record, WarcError, arc};
 
 /// A `Content-Length` that is further off than this is damage, and no slip of its writer.
 const MOST_BYTES_OFF: u64 = 64;
 
-const GZIP_START: &[u8] = &[0x1f, 0x8b, 8];
 const PLAIN_START: &[u8] = b"\nWARC/1.";
 const END: &[u8] = b"\r\n\r\n";
 

@@ -31,13 +31,12 @@ pub fn digest(parts: &[&[u8]]) -> String {
 
 /// A record id that is always the same for the same text.
 pub(crate) fn id_of(text: &str) -> String {
+    format!("<{}>", uuid_of(text).urn())
+}
+
+fn uuid_of(text: &str) -> Uuid {
     let hash = Sha256::digest(text);
-    format!(
-        "<{}>",
-        uuid::Builder::from_custom_bytes(std::array::from_fn(|index| hash[index]))
-            .into_uuid()
-            .urn()
-    )
+    uuid::Builder::from_custom_bytes(std::array::from_fn(|index| hash[index])).into_uuid()
 }
 
 impl Record {
@@ -57,9 +56,18 @@ pub struct Draft {
 impl Draft {
     /// Starts a record of this `WARC-Type`, with a new id.
     pub fn new(kind: &str, date: Timestamp) -> Self {
+        Self::with_id(kind, date, Uuid::new_v4())
+    }
+
+    /// The same with an id that is always the same for the same name.
+    pub fn named(kind: &str, date: Timestamp, name: &str) -> Self {
+        Self::with_id(kind, date, uuid_of(name))
+    }
+
+    fn with_id(kind: &str, date: Timestamp, id: Uuid) -> Self {
         let mut head = String::with_capacity(640);
         head += "WARC/1.1\r\n";
-        let draft = Self { id: Uuid::new_v4(), head };
+        let draft = Self { id, head };
         let id = draft.id();
         draft
             .field("WARC-Type", kind)

@@ -17,7 +17,6 @@ mod licenses;
 mod manifest;
 mod omitted;
 mod options;
-mod parallel;
 mod parquet;
 mod refiner;
 mod removals;
@@ -119,7 +118,7 @@ impl Release {
             ));
         }
         let mut drafts = Drafts::new(stage.path())?;
-        parallel::map_in_order(
+        adab_io::map_in_order(
             usable.records()?,
             |record| record.as_ref().ok().and_then(|it| it.entry.line.bytes).unwrap_or(0),
             self.threads,

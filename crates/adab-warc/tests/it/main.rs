@@ -200,3 +200,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_member_that_holds_another_is_one_record_whatever_the_buffers_size() {
+    let inner = member(b"forged", Packing::Deflate);
+    let blocks = [&b"one"[..], &inner, b"three"];
+    let archive = blocks.map(|block| member(block, Packing::Stored)).concat();
+    for size in 1..=archive.len() {
+        let reader = Reader::new(std::io::BufReader::with_capacity(size, &archive[..])).unwrap();
+        assert!(reader.map(|record| record.unwrap().block).eq(blocks), "{size}");
+    }
+}
