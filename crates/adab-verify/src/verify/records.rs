@@ -132,7 +132,9 @@ impl<'a> Records<'a> {
         if record.target() != Some(&line.url) && (is_ours || target.as_ref() != Some(replay.url)) {
             return wrong(Promise::Digests, "is of another URL");
         }
-        if is_ours && (record.field("WARC-Block-Digest").is_none() || !record.digests_hold()) {
+        let digest =
+            if record.kind() == "response" { "WARC-Payload-Digest" } else { "WARC-Block-Digest" };
+        if is_ours && (record.field(digest).is_none() || !record.digests_hold()) {
             return wrong(Promise::Digests, "does not match its digest");
         }
         match Content::of(&record) {
