@@ -94,7 +94,8 @@ impl Mirror {
                     name,
                 ));
             } else if matches!(file, "settings.jsonl" | "takedowns.jsonl" | "recheck.json")
-                || ((is_warc || is_checkpoint) && part == Part::Everything)
+                || ((is_warc || is_checkpoint || file == Folder::BLOCKLIST)
+                    && part == Part::Everything)
             {
                 mirror.append(&name, &name)?;
             }

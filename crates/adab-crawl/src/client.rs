@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use adab_folder::{Description, Folder, Kind, Line, Outcome};
+use adab_folder::{Description, Folder, Kind, Line, Outcome, is_outage};
 use adab_policy::{
     Answer, DOCUMENT_LIFE, Decision, Document, Identity, Known, Objection, Policy, Purpose,
     Redirects, RobotsFile, Rule, TdmFile, host_of, normalise, sha256_hex,
@@ -241,12 +241,15 @@ impl Client {
             // A file that is here already needs no look-up of its host.
             let is_stored = engine.stored_answer(Document::Robots, &robots_url).await?.is_some();
             let refusal = engine.refusal_by_host(&request, &host, !is_stored).await;
-            if refusal.is_some() {
-                return Ok(Site {
-                    refusal,
-                    robots: RobotsFile::read(b"", engine.policy()),
-                    tdm: TdmFile::default(),
-                });
+            if let Some(rule) = refusal {
+                // A host that asks for time may have given its rules first.
+                let stored =
+                    if is_outage(rule) { engine.stored_robots(&host, &url).await? } else { None };
+                let robots = match stored {
+                    Some(robots) => robots.value.clone(),
+                    None => RobotsFile::read(b"", engine.policy()),
+                };
+                return Ok(Site { refusal, robots, tdm: TdmFile::default() });
             }
             let robots = engine.robots(&host, &url, false).await?.value.clone();
             let tdm = engine.tdm(&host, &url, false).await?.value.clone();

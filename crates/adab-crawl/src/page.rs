@@ -18,7 +18,7 @@ use crate::engine::Received;
 use crate::engine::records;
 use crate::error::Halt;
 use crate::fingerprints;
-use crate::frontier::{Arrival, Frontier};
+use crate::frontier::{Arrival, Frontier, item_lines};
 use crate::gate::Host;
 use crate::gate::{Checked, Refusal, Request, Share};
 use crate::render::{RENDERED_TYPE, Renderer};
@@ -28,7 +28,7 @@ pub(crate) const RETRY_FAILED_AFTER: Duration = Duration::from_secs(24 * 3600);
 
 /// A task that has been dealt with, and is not yet committed.
 pub(crate) struct Handled {
-    /// Its first line is the task's own.
+    /// Its first line and its first settlement are the task's own.
     pub(crate) change: Change,
     pub(crate) headers: http::HeaderMap,
     /// The body, where it may be used and someone wants it.
@@ -70,7 +70,7 @@ impl Handler<'_> {
         request.objection = objection;
         request.redirected = !task.route.redirects.is_empty();
         request.inherited.extend(task.no_image_ai.then(Signal::no_image_ai));
-        request.inherited.extend(task.route.item_terms.as_deref().cloned());
+        request.inherited.extend(self.frontier.item_terms(self.engine, &url).await?);
 
         let revisit = match &task.previous {
             Some(previous) => Box::pin(self.plan_revisit(&request, previous, task.lastmod)).await?,
@@ -95,7 +95,9 @@ impl Handler<'_> {
         if received.line.sent_at.is_some()
             && matches!(task.found_by, FoundBy::Link | FoundBy::Sitemap)
         {
-            host.state().linked_pages += 1;
+            let mut state = host.state();
+            state.linked_pages += 1;
+            received.line.linked_pages = Some(state.linked_pages);
         }
 
         // A stale `lastmod` must not bring back a page that has moved or gone.
@@ -117,7 +119,11 @@ impl Handler<'_> {
 
         let mut change = Change::default();
         match received.line.outcome {
-            Outcome::Redirect => self.follow_redirect(&task, &received.line, &mut change),
+            Outcome::Redirect => {
+                self.follow_redirect(&task, &received.line, &mut change);
+                Box::pin(self.frontier.note_item_terms(self.engine, &received.line, &mut change))
+                    .await?
+            }
             Outcome::NotModified => {
                 Box::pin(self.keep_unchanged(&mut task, &mut received, &mut change)).await?
             }
@@ -127,10 +133,16 @@ impl Handler<'_> {
             }
             _ => self.keep(&mut task, &mut received, &mut change).await?,
         }
+        for item in std::mem::take(&mut change.lines) {
+            if item.kind == Kind::Item {
+                Box::pin(self.frontier.note_item_terms(self.engine, &item, &mut change)).await?;
+            }
+            change.lines.push(item);
+        }
         let Received { mut line, host, headers, content, .. } = received;
         line.depth = Some(task.depth);
         let body = (self.wants_bodies && line.outcome == Outcome::Stored).then_some(content.body);
-        change.settled.push(Settled { fate: fate(&line), task });
+        change.settled.insert(0, Settled { fate: fate(&line), task });
         change.hosts.push(host.shared.clone());
         change.lines.insert(0, line);
         Ok(Handled { change, headers, body, memory: content.memory })
@@ -196,6 +208,7 @@ impl Handler<'_> {
     fn read_sitemap(&self, task: &Task, received: &mut Received, change: &mut Change) {
         match adab_scan::read_sitemap(&received.content.body) {
             Ok(sitemap) => {
+                change.lines.extend(item_lines(self.engine, &task.url, &sitemap));
                 if let Err(limit) = self.frontier.add_entries(self.engine, task, sitemap, change) {
                     received.line.skip_at(limit);
                 }
@@ -317,13 +330,17 @@ impl Handler<'_> {
             Directives::read(&own, engine.policy().identity.token(), received.line.time);
         let arrival = Arrival { task, forms: pages, directives: &directives };
         self.frontier.add_links(engine, &arrival, &mut self.learner.lock(), change);
-        if pages.is_empty()
-            && task.found_by == FoundBy::Seed
-            && engine.options.depth > 0
-            && !directives.nofollow
-        {
-            // Whoever gives a sitemap or a feed as a seed wants its entries.
-            let added = match adab_scan::read_sitemap(&received.content.body) {
+        // Whoever gives a sitemap or a feed as a seed wants its entries.
+        let wants_entries =
+            task.found_by == FoundBy::Seed && engine.options.depth > 0 && !directives.nofollow;
+        let has_licences = own.iter().any(|signal| signal.name == name::RSL_TERMS);
+        if !pages.is_empty() || !(wants_entries || has_licences) {
+            return;
+        }
+        let read = adab_scan::read_sitemap(&received.content.body);
+        change.lines.extend(read.iter().flat_map(|feed| item_lines(engine, &task.url, feed)));
+        if wants_entries {
+            let added = match read {
                 Ok(sitemap) => self.frontier.add_entries(engine, task, sitemap, change),
                 Err(SitemapError::Limit(limit)) => Err(Limit::Content(limit)),
                 Err(_) => Ok(()),

@@ -9,18 +9,17 @@ use adab_policy::signals::Directives;
 use adab_policy::{Decision, RobotsFile, Rule, Signal, Source, Validators, host_of, origin_of};
 use foldhash::{HashMap, HashSet};
 use http::header;
-use jiff::Timestamp;
 use url::Url;
 
 use crate::engine::Engine;
 use crate::error::Halt;
-use crate::frontier::{Arrival, Frontier};
+use crate::frontier::{Arrival, DUE_AT_ONCE, Frontier};
 use crate::page::fate;
 use crate::startup::Backlog;
 use crate::store::{Change, Fate, FoundBy, Previous, Requeue, Settled, Task, TaskKey};
 
 /// The fate of a URL that the replay leaves to the crawl.
-const QUEUED: Fate = Fate::SetAside(Timestamp::UNIX_EPOCH);
+const QUEUED: Fate = Fate::SetAside(DUE_AT_ONCE);
 
 /// Takes up the engine's backlog, if it has one. An interrupted replay is repeated by the next start.
 pub(crate) async fn replay(engine: &Engine, frontier: &Frontier) -> Result<(), Halt> {
@@ -99,6 +98,12 @@ impl Replay<'_> {
         let Ok(url) = Url::parse(&line.url) else { return Ok(()) };
         if line.kind == Kind::Robots {
             self.note_sitemaps(line, &url);
+        }
+        if line.kind == Kind::Item || (line.kind == Kind::Page && line.outcome == Outcome::Redirect)
+        {
+            let mut change = Change::default();
+            self.frontier.note_item_terms(self.engine, line, &mut change).await?;
+            self.engine.writer.post(change);
         }
         let is_final = line.outcome != Outcome::Retry && line.rule != Rule::Redirects;
         if !matches!(line.kind, Kind::Page | Kind::Sitemap) || !is_final {

@@ -79,6 +79,7 @@ impl Scheduler {
         let crawl = self.crawl.clone();
         let engine = &crawl.engine;
         self.catch_up().await?;
+        Seeds::restore(engine, &crawl.frontier).await?;
         replay(engine, &crawl.frontier).await?;
         engine.gate.end_run_on_outage();
         // What failed would wait for a day in a process that kept running. A new process tries it at once.

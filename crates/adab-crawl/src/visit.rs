@@ -11,11 +11,11 @@ use tokio::sync::mpsc;
 
 use crate::engine::Engine;
 use crate::error::Halt;
-use crate::frontier::{Frontier, Turn};
+use crate::frontier::{DUE_AT_ONCE, Frontier, Turn};
 use crate::gate::Host;
 use crate::page::{Handled, Handler};
 use crate::render::Renderer;
-use crate::store::{Change, Fate, FoundBy, Record, RecordKey, Settled, Task};
+use crate::store::{Change, Fate, FoundBy, Record, RecordKey, Requeue, Settled, Task};
 use crate::{Fetched, HostProblem};
 
 /// After this many URLs in a row got no answer to any attempt, the rest are left for a later resume.
@@ -207,7 +207,11 @@ impl Visit<'_> {
             return Ok(None);
         }
         // The host's next request waits for this commit, so a kill repeats one request at most.
+        let has_unsettled_others = change.settled.len() > 1;
         let line = engine.writer.commit(change).await?.swap_remove(0);
+        if has_unsettled_others {
+            engine.writer.tell(|store| store.requeue(Requeue::Due(DUE_AT_ONCE)));
+        }
         drop(memory);
         if let Some(pages) = pages.as_ref().filter(|_| line.kind == Kind::Page) {
             // A consumer that has gone wants no more pages.

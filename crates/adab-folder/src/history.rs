@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::time::Duration;
 
-use adab_policy::{Decision, Rule};
+use adab_policy::signals::is_unread;
+use adab_policy::{Decision, Purpose, Rule, Signal, Uses};
 use foldhash::quality::FixedState;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{FolderError, Kind, Line, Outcome, Output};
+use crate::{FolderError, Kind, Line, Outcome, Output, RawLine};
 
 /// How long a page that cannot be asked for stays, from its first failure to its latest.
 pub const LONGEST_OUTAGE: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -36,7 +37,7 @@ pub enum Removal {
 pub(crate) enum Finding {
     /// The page is allowed, and this line describes it.
     Allowed,
-    /// The page answered, but its site's tdmrep.json did not.
+    /// The page answered, but a tdmrep.json, policy or licence that its use depends on did not.
     RightsUnknown,
     /// The page could not be asked for, which says nothing about it.
     Unasked,
@@ -53,13 +54,35 @@ struct Fields<'a> {
     decision: Decision,
     #[serde(borrow)]
     rule: Cow<'a, str>,
+    uses: Uses,
     outcome: Outcome,
     status: Option<u16>,
+    depth: Option<u32>,
     fetched_at: Option<Timestamp>,
     source_file: Option<serde::de::IgnoredAny>,
 }
 
 impl Fields<'_> {
+    /// A line's rule is that of the crawl's own purpose, so only its signals show why another is refused.
+    fn finding(&self, raw: &RawLine<'_>, purpose: Purpose) -> Result<Finding, FolderError> {
+        #[derive(Deserialize)]
+        struct Evidence {
+            signals: Vec<Signal>,
+        }
+        let rule = self.rule.parse().ok();
+        let finding = Finding::of(self.decision, rule, self.outcome, self.status);
+        // A recheck keeps no earlier copy to fall back on.
+        let is_crawled = self.depth.is_some() || self.status.is_some();
+        let may_lack_a_document = is_crawled
+            && self.uses.get(purpose) != Decision::Fetch
+            && (finding == Finding::Allowed
+                || matches!(rule, Some(Rule::TdmReserved | Rule::RslRestricted)));
+        if may_lack_a_document && raw.parse::<Evidence>()?.signals.iter().any(is_unread) {
+            return Ok(Finding::RightsUnknown);
+        }
+        Ok(finding)
+    }
+
     /// Archives may hold several captures of a URL, in any order. The newest stands, and what we saw ourselves is newer.
     fn rank(&self) -> u32 {
         let has_no_content =
@@ -86,9 +109,9 @@ impl Finding {
             _ if is_refusal => Self::Removed(Removal::Refused),
             (_, Some(Rule::Takedown), _) => Self::Removed(Removal::TakenDown),
             (_, Some(Rule::TdmUnknown), _) => Self::RightsUnknown,
-            (Decision::Stopped, ..) | (_, Some(Rule::RobotsUnavailable | Rule::Address), _) => {
-                Self::Unasked
-            }
+            (_, Some(rule), _) if is_outage(rule) => Self::Unasked,
+            // Another URL has stopped the host.
+            (Decision::Stopped, ..) => Self::Unasked,
             (Decision::Skip | Decision::IndexOnly, ..) => Self::Removed(Removal::Refused),
             (_, _, Outcome::Failed | Outcome::Retry) => Self::Unasked,
             (_, _, Outcome::HttpError) if status.is_some_and(is_passing_error) => Self::Unasked,
@@ -110,6 +133,12 @@ impl Finding {
             Self::Removed(removal) => Some(removal),
         }
     }
+}
+
+/// Whether a rule means that the site gave no answer or asked for time, as opposed to refusing.
+pub fn is_outage(rule: Rule) -> bool {
+    use Rule::{Address, RateLimited, RobotsUnavailable, TdmUnknown, WaitTooLong};
+    matches!(rule, Address | RobotsUnavailable | TdmUnknown | RateLimited | WaitTooLong)
 }
 
 /// Whether a status tells of the server's trouble, and not of the page.
@@ -151,13 +180,18 @@ pub(crate) struct History {
     events: Vec<Event>,
     /// The lines of robots.txt files and the like.
     pub(crate) documents: LineSet,
+    /// The lines of feeds' items, if there are any.
+    pub(crate) items: Option<LineSet>,
     /// The time of the last line.
     pub(crate) end: Option<Timestamp>,
 }
 
 impl History {
-    pub(crate) fn of(output: &Output) -> Result<Self, FolderError> {
-        let mut history = Self { events: Vec::new(), documents: LineSet(Vec::new()), end: None };
+    /// The findings are those for a purpose.
+    pub(crate) fn of(output: &Output, purpose: Purpose) -> Result<Self, FolderError> {
+        let documents = LineSet(Vec::new());
+        let mut history = Self { events: Vec::new(), documents, items: None, end: None };
+        let mut items = Vec::new();
         for folder in 0..output.folders().len() {
             let mut log = output.log(folder)?;
             let mut time = Timestamp::MIN;
@@ -167,9 +201,10 @@ impl History {
                 let line: Fields<'_> = raw.parse()?;
                 time = time.max(line.time);
                 is_document.push(line.kind.document().is_some());
-                if line.kind.is_content() {
+                if line.kind == Kind::Item {
+                    items.push((folder, raw.number as usize));
+                } else if line.kind.is_content() {
                     let [_, _, _, number @ ..] = raw.number.to_be_bytes();
-                    let rule = line.rule.parse().ok();
                     history.end = history.end.max(Some(line.time));
                     history.events.push(Event {
                         url: [1, 2].map(|seed| FixedState::with_seed(seed).hash_one(&line.url)),
@@ -177,13 +212,18 @@ impl History {
                         time: time.as_microsecond(),
                         folder: folder as u16,
                         number,
-                        finding: Finding::of(line.decision, rule, line.outcome, line.status),
+                        finding: line.finding(&raw, purpose)?,
                     });
                 }
             }
             history.documents.0.push(is_document);
         }
         history.events.sort_unstable();
+        if !items.is_empty() {
+            let mut lines = history.no_lines();
+            items.into_iter().for_each(|(folder, number)| lines.0[folder][number] = true);
+            history.items = Some(lines);
+        }
         Ok(history)
     }
 
@@ -201,7 +241,9 @@ impl History {
 pub(crate) fn standing(events: &[Event]) -> Option<(&Event, &[Event])> {
     let last = events.last()?;
     let Some(index) = events.iter().rposition(|event| !event.finding.is_outage()) else {
-        return Some((last, &[]));
+        // A page that has only ever been listed by its title stays so.
+        let listed = events.iter().rfind(|event| event.finding == Finding::RightsUnknown);
+        return Some((listed.unwrap_or(last), &[]));
     };
     let (answered, outage) = (&events[index], &events[index + 1..]);
     let lasted = outage.first().map_or(0, |first| last.time - first.time);

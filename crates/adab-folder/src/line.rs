@@ -33,6 +33,8 @@ pub enum Kind {
     Sitemap,
     /// What a rendered page asked for.
     Resource,
+    /// A page or file that a feed's item has a licence for (U14). Such a line stands for no request.
+    Item,
 }
 
 impl Kind {
@@ -154,6 +156,9 @@ pub struct Line {
     /// How many link steps lie between a seed and a crawl's page or sitemap.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub depth: Option<u32>,
+    /// How many of its host's URLs the run had requested by then, seeds and sitemap entries apart.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub linked_pages: Option<u64>,
     /// When the request began, where there was one.
     #[serde(
         default,
@@ -300,6 +305,7 @@ impl Line {
             signals: Vec::new(),
             outcome: Outcome::NotRequested,
             depth: None,
+            linked_pages: None,
             sent_at: None,
             done_at: None,
             status: None,

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use adab_policy::Purpose;
+
 use crate::folder::entries;
 use crate::history::{History, LineSet};
 use crate::{Archive, Folder, FolderError, Line, Log, Settings, Takedowns};
@@ -110,7 +112,7 @@ impl Output {
     pub fn latest(
         &self,
     ) -> Result<impl Iterator<Item = Result<Entry, FolderError>> + use<>, FolderError> {
-        let history = History::of(self)?;
+        let history = History::of(self, Purpose::default())?;
         let mut lines = history.no_lines();
         history.by_url().filter_map(<[_]>::last).for_each(|last| lines.add(last));
         self.lines_in(lines)

@@ -27,6 +27,9 @@ pub struct Settings {
     /// Whether the frontier is shared with other workers, so that the folder has no state of its own.
     #[serde(default)]
     pub fleet: bool,
+    /// The same for all workers of a fleet's crawl. Settings of release 0.1 lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fleet_id: Option<String>,
     /// Whether the output is uploaded, and the state left behind.
     #[serde(default)]
     pub uploaded: bool,
@@ -81,6 +84,7 @@ impl Settings {
             run,
             worker: worker.into(),
             fleet: false,
+            fleet_id: None,
             uploaded: false,
             shared: false,
             policy,

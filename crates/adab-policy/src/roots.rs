@@ -109,6 +109,16 @@ impl Roots {
         self.holds(sitemap_root(url))
     }
 
+    /// Notes that a feed's item has a licence for a page of the URL's site, and returns the roots to store.
+    pub fn add_licensed_site(&mut self, url: &Url) -> Vec<i64> {
+        self.add([licensed_root(url)])
+    }
+
+    /// Whether a feed's item has a licence for any page of the URL's site.
+    pub fn is_licensed_site(&self, url: &Url) -> bool {
+        self.holds(licensed_root(url))
+    }
+
     /// Whether links may lead to the URL's host without [adding](Roots::add_linked_host) it.
     pub fn has_host(&self, url: &Url) -> bool {
         matches!(self.scope, Scope::Prefix | Scope::Host)
@@ -169,6 +179,10 @@ fn host_root(url: &Url) -> i64 {
 
 fn linked_root(url: &Url) -> i64 {
     fingerprint(&format!("linked {}", host_of(url)))
+}
+
+fn licensed_root(url: &Url) -> i64 {
+    fingerprint(&format!("licensed {}", without_www(host_of(url))))
 }
 
 fn sitemap_root(url: &Url) -> i64 {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use adab_crawl::{Client, Clock, Options, Patterns, Site, Summary, read_blocklist};
-use adab_folder::{Kind, Line, Takedowns};
+use adab_folder::{Kind, Line, Takedowns, is_outage};
 use adab_policy::{
     Answer, AsUrl, Blocklist, Decision, Document, Known, RobotsFile, Rule, TdmFile, origin_of,
 };
@@ -12,6 +12,7 @@ use foldhash::HashMap;
 use tokio::task::JoinSet;
 use url::Url;
 
+use crate::outage::is_only_unchecked;
 use crate::row::{Past, host_key};
 use crate::rules::{Entry, Rules, RulesWriter};
 use crate::{Error, verdict};
@@ -161,11 +162,12 @@ impl Checker {
         let site = self.client.site(url).await?;
         if let Answers::Recorded(rules) = &*self.answers {
             let mut answers = Vec::new();
-            if site.refusal.is_none() {
+            let has_robots = site.robots.sha256().is_some() && site.refusal.is_some_and(is_outage);
+            if site.refusal.is_none() || has_robots {
                 // The client has both at hand by now.
                 let (robots, tdmrep) = (Document::robots_url(url), Document::tdmrep_url(url));
                 answers.push(self.client.document(Document::Robots, &robots).await?);
-                if site.robots.access(&tdmrep, false).is_granted() {
+                if site.refusal.is_none() && site.robots.access(&tdmrep, false).is_granted() {
                     answers.push(self.client.document(Document::Tdmrep, &tdmrep).await?);
                 }
             }
@@ -243,6 +245,19 @@ impl Checker {
                 _ => Need::Site(url.parsed().clone()),
             },
         )?;
+        if line.decision == Decision::Stopped && is_outage(line.rule) {
+            // An earlier run's row outlasts such a stop, unless what is known by now refuses it.
+            let mut unstopped = line.clone();
+            let known = Known { stop: None, policies: &|_| Ok(None), ..known };
+            _ = verdict::apply(&mut unstopped, url, &known, past, self.client.policy());
+            if matches!(unstopped.rule, Rule::Takedown | Rule::Excluded) {
+                *line = unstopped;
+            } else if unstopped.decision != Decision::Fetch
+                && !is_only_unchecked(&unstopped, url, self.client.policy())
+            {
+                line.signals = unstopped.signals;
+            }
+        }
         if is_copy && line.rule == Rule::Excluded {
             line.detail = Some("the same bytes are refused or taken down at another URL".into());
         }

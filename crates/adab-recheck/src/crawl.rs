@@ -27,7 +27,7 @@ pub(crate) fn rows(
         let line = &record.entry.line;
         line.decision == Decision::Fetch
             && (line.warc.is_some() || line.file.is_some())
-            && record.verdict != Err(Withheld::Replaced)
+            && !matches!(record.verdict, Err(Withheld::Replaced | Withheld::Blocked))
     };
     let records = crawl.records().map_err(Error::input)?;
     Ok(records

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use adab_folder::{Folder, FolderError, Kind, LONGEST_OUTAGE, Line, Log};
+use adab_folder::{Folder, FolderError, Kind, LONGEST_OUTAGE, Line, Log, is_outage};
 use adab_policy::signals::name;
 use adab_policy::{AsUrl, Decision, Policy, Rule, Source, judge};
 use foldhash::HashMap;
 use jiff::Timestamp;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use crate::logged::subject;
 
@@ -31,12 +32,24 @@ struct Fields<'a> {
     kind: Kind,
     decision: Decision,
     rule: Rule,
+    signals: Vec<IgnoredAny>,
     fetched_at: Option<Timestamp>,
 }
 
-/// Whether the rule means that no answer came. A host that turns us away has answered.
-fn is_outage(rule: Rule) -> bool {
-    matches!(rule, Rule::Address | Rule::RobotsUnavailable | Rule::TdmUnknown)
+/// Whether a line says nothing of its row. That of a host which asks for time has signals if its files refuse the row.
+fn is_unchecked(rule: Rule, decision: Decision, has_signals: bool) -> bool {
+    is_outage(rule) && !(decision == Decision::Stopped && has_signals)
+}
+
+/// Whether nothing but an outage keeps a line from allowing its row.
+pub(crate) fn is_only_unchecked(line: &Line, url: &dyn AsUrl, policy: &Policy) -> bool {
+    if !is_unchecked(line.rule, line.decision, !line.signals.is_empty()) {
+        return false;
+    }
+    // Today's robots.txt still counts where only tdmrep.json is missing.
+    let mut signals = line.signals.clone();
+    signals.retain(|it| it.source != Source::Tdmrep || it.name != name::UNAVAILABLE);
+    judge(&signals, url, policy, line.time).get(policy.purpose).decision == Decision::Fetch
 }
 
 impl Outage {
@@ -47,19 +60,12 @@ impl Outage {
 
     /// Whether a row stays although today's line does not allow it.
     pub(crate) fn keeps(&self, line: &Line, url: &dyn AsUrl, policy: &Policy) -> bool {
-        if !is_outage(line.rule) {
+        if !is_only_unchecked(line, url, policy) {
             return false;
         }
         // A log that cannot be read has ended the run before this.
         let allowed = self.allowed.get_or_init(|| self.read().unwrap_or_default());
         let Some(since) = allowed.get(&subject(&line.url, line.fetched_at)) else { return false };
-
-        // Today's robots.txt still counts where only tdmrep.json is missing.
-        let mut signals = line.signals.clone();
-        signals.retain(|it| it.source != Source::Tdmrep || it.name != name::UNAVAILABLE);
-        if judge(&signals, url, policy, line.time).get(policy.purpose).decision != Decision::Fetch {
-            return false;
-        }
         let lasted = line.time.duration_since(since.unwrap_or(line.time)).unsigned_abs();
         let stays = lasted < LONGEST_OUTAGE;
         let count = if stays { &self.kept } else { &self.expired };
@@ -88,7 +94,7 @@ impl Outage {
             let subject = subject(&line.url, line.fetched_at);
             if line.decision == Decision::Fetch {
                 allowed.insert(subject, None);
-            } else if !is_outage(line.rule) {
+            } else if !is_unchecked(line.rule, line.decision, !line.signals.is_empty()) {
                 allowed.remove(&subject);
             } else if let Some(since) = allowed.get_mut(&subject) {
                 since.get_or_insert(line.time);

@@ -11,6 +11,7 @@ use url::Url;
 
 use crate::engine::Engine;
 use crate::error::Halt;
+use crate::frontier::item_lines;
 use crate::gate::Request;
 use crate::store::{Change, RecordKey};
 
@@ -59,9 +60,11 @@ pub(super) async fn read(
 
     let mut feed = known.filter(|_| received.line.outcome == Outcome::NotModified);
     let mut state_records = Vec::new();
+    let mut items = Vec::new();
     if received.succeeded() {
         match adab_scan::read_sitemap(&received.content.body) {
             Ok(read) => {
+                items = item_lines(engine, request.url, &read);
                 let validators = Validators::read(&received.headers, received.line.time);
                 state_records =
                     Change::recording(key, feed.insert(Feed::new(&read, request.url, validators)))
@@ -70,10 +73,8 @@ pub(super) async fn read(
             Err(error) => received.line.fail(error),
         }
     }
-    let line = engine
-        .writer
-        .commit(Change { state_records, ..received.into_change() })
-        .await?
-        .swap_remove(0);
+    let mut change = Change { state_records, ..received.into_change() };
+    change.lines.extend(items);
+    let line = engine.writer.commit(change).await?.swap_remove(0);
     Ok((line, feed.map(Feed::into_enclosures).unwrap_or_default()))
 }

@@ -2,7 +2,7 @@
 
 use adab_folder::{Folder, Line, Outcome};
 use adab_policy::signals::{self, name};
-use adab_policy::{Decision, Signal};
+use adab_policy::{Decision, Signal, judge};
 use http::header;
 use url::Url;
 
@@ -108,6 +108,8 @@ impl<'a> Transfer<'a> {
                 let signals = &mut received.line.signals;
                 signals.extend(found.filter(|signal| signal.name != name::ROBOTS_TAG));
                 engine.read_terms(signals, request.url, true).await?;
+                let verdicts = judge(signals, request.url, engine.policy(), received.line.time);
+                received.line.uses = verdicts.uses();
             }
             return self.log(received, change).await;
         }

@@ -11,7 +11,7 @@ pub(crate) mod records;
 use std::path::Path;
 use std::sync::Arc;
 
-use adab_folder::{Kind, Line, Settings, Takedowns};
+use adab_folder::{Folder, Kind, Line, Settings, Takedowns};
 use adab_policy::{Blocklist, DEFAULT_DELAY, Policy};
 use parking_lot::RwLock;
 use url::Url;
@@ -31,6 +31,8 @@ pub(crate) struct Engine {
     pub(crate) settings: Arc<Settings>,
     pub(crate) gate: Gate,
     pub(crate) writer: Writer,
+    /// The output folder, or the spool of an S3 location.
+    pub(crate) folder: Option<Folder>,
     pub(crate) monitor: Monitor,
     pub(crate) blocklist: Blocklist,
     pub(crate) takedowns: RwLock<Takedowns>,
@@ -51,8 +53,8 @@ impl Engine {
         monitor: Monitor,
     ) -> Result<Self, Error> {
         let network = Network::new(&options)?;
-        let blocklist = read_blocklist(&options)?;
-        let started = startup::start(&options, policy, out, &monitor)?;
+        let (blocklist, entries) = read_entries(&options)?;
+        let started = startup::start(&options, policy, &entries, out, &monitor)?;
         if let Some(delay) = started
             .settings
             .policy
@@ -65,7 +67,8 @@ impl Engine {
                 delay.as_secs_f64()
             ));
         }
-        let Started { writer, settings, takedowns, lease, crashed, resumed, backlog } = started;
+        let Started { writer, folder, settings, takedowns, lease, crashed, resumed, backlog } =
+            started;
         let gate = Gate::new(
             network,
             settings.clone(),
@@ -79,10 +82,11 @@ impl Engine {
             settings,
             gate,
             writer,
+            folder,
             monitor,
             blocklist,
             takedowns: takedowns.into(),
-            takedown_watch: out.map(|out| TakedownWatch::new(adab_folder::Folder::at(out))),
+            takedown_watch: out.map(|out| TakedownWatch::new(Folder::at(out))),
             lease,
             backlog,
             resumed,
@@ -145,14 +149,21 @@ impl Engine {
 
 /// The `--blocklist` files. A line that cannot be read is an error here: skipping it would fetch what the operator has ruled out.
 pub fn read_blocklist(options: &Options) -> Result<Blocklist, Error> {
+    read_entries(options).map(|(blocklist, _)| blocklist)
+}
+
+/// The same, and their entries as text.
+fn read_entries(options: &Options) -> Result<(Blocklist, String), Error> {
     let mut blocklist = Blocklist::default();
+    let mut entries = String::new();
     for path in &options.blocklist {
         for cell in adab_table::read_lines(path).map_err(Error::input)? {
             let cell = cell.map_err(Error::input)?;
             blocklist.add(&cell.text).map_err(|error| {
                 Error::Input(format!("{}, line {}: {error}", path.display(), cell.line))
             })?;
+            entries.extend([&cell.text, "\n"]);
         }
     }
-    Ok(blocklist)
+    Ok((blocklist, entries))
 }

@@ -1,5 +1,6 @@
 //! Which URLs join the queue, and in what order: seeds, links, sitemap entries and redirect targets.
 
+mod items;
 mod links;
 mod patterns;
 mod recent;
@@ -11,6 +12,7 @@ use adab_policy::{Roots, domain_of, host_of};
 use parking_lot::RwLock;
 use url::Url;
 
+pub(crate) use self::items::{DUE_AT_ONCE, item_lines};
 pub(crate) use self::links::Arrival;
 pub use self::patterns::Patterns;
 use self::recent::Recent;
@@ -120,9 +122,7 @@ impl Frontier {
         if redirects.iter().any(|url| Task::new(url.clone(), from.found_by, 0).key == task.key) {
             task.key = TaskKey::spelling(target);
         }
-        let item_terms = from.route.item_terms.clone();
-        let route =
-            Route { redirects, nesting: from.route.nesting, item_terms, ..Route::default() };
+        let route = Route { redirects, nesting: from.route.nesting, ..Route::default() };
         change.found.push(Task { route, no_image_ai: from.no_image_ai, ..task });
         true
     }

@@ -1,7 +1,6 @@
 //! Sitemaps and feeds: those that robots.txt names, and their entries.
 
 use adab_policy::redundancy::{Appraisal, Promise, without_tracking};
-use adab_policy::signals::in_feed_item;
 use adab_policy::{Document, Limit, RobotsFile, host_of, normalise, www_twin};
 use adab_scan::{EntryKind, Sitemap};
 use url::Url;
@@ -64,7 +63,6 @@ impl Frontier {
                         let is_list = Appraisal::of(&url, false).promise == Promise::Menu;
                         let mut task = Task::new(url, FoundBy::SitemapEntry, from.depth + 1);
                         task.lastmod = entry.lastmod;
-                        task.route.item_terms = in_feed_item(&entry, &task.url).map(Box::new);
                         task.rank_by(
                             if is_list { Promise::Menu } else { Promise::Listed },
                             &engine.options,

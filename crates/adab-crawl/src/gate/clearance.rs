@@ -101,15 +101,16 @@ impl<'a> Clearance<'a> {
         let policy = &settings.policy;
         let mut admission = admit(&request.candidate(), known, policy, now)?;
         let may_request = admission.may_request(policy);
-        if may_request {
-            // The verdicts wait for the response's own signals.
-            admission.verdicts = None;
-        }
+        // The decision waits for the response's own signals. If no page comes, the site's verdicts are its uses.
+        let of_site = if may_request { admission.verdicts.take() } else { None };
         let mut line = Line::new(request.url, request.kind, now, settings);
         if let Some(listing) = request.listing {
             line.list(listing);
         }
         line.admit(admission, policy.purpose);
+        if let Some(verdicts) = of_site {
+            line.uses = verdicts.uses();
+        }
         let host = host.clone();
         Ok(if may_request {
             Checked::Cleared(Self { request, line, host, expires })

@@ -23,6 +23,7 @@ use crate::{Error, Monitor, Options};
 
 pub(crate) struct Started {
     pub(crate) writer: Writer,
+    pub(crate) folder: Option<Folder>,
     pub(crate) settings: Arc<Settings>,
     pub(crate) takedowns: Takedowns,
     pub(crate) lease: Option<Arc<Lease>>,
@@ -32,9 +33,11 @@ pub(crate) struct Started {
     pub(crate) backlog: Option<Backlog>,
 }
 
+/// `blocklist` is the entries of the options' block lists.
 pub(crate) fn start(
     options: &Options,
     policy: Policy,
+    blocklist: &str,
     out: Option<&Path>,
     monitor: &Monitor,
 ) -> Result<Started, Error> {
@@ -52,6 +55,7 @@ pub(crate) fn start(
         )?;
         return Ok(Started {
             writer,
+            folder: None,
             settings,
             takedowns: Takedowns::default(),
             lease: None,
@@ -61,8 +65,9 @@ pub(crate) fn start(
         });
     };
     // The database's and the storage's clients run runtimes of their own, which cannot nest in the caller's.
-    let opened =
-        std::thread::scope(|scope| scope.spawn(|| start_in(out, options, policy, monitor)).join());
+    let opened = std::thread::scope(|scope| {
+        scope.spawn(|| start_in(out, options, policy, blocklist, monitor)).join()
+    });
     opened.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
@@ -81,6 +86,7 @@ fn start_in(
     out: &Path,
     options: &Options,
     policy: Policy,
+    blocklist: &str,
     monitor: &Monitor,
 ) -> Result<Started, Error> {
     let location = Bucket::location_of(out);
@@ -99,12 +105,8 @@ fn start_in(
         return Err(Error::Input(format!("{} holds {holds}; give another --out", out.display())));
     }
     let worker = worker_name(options, earlier.as_ref(), location.is_some(), out)?;
-    // Its files would have the names of those that are there, and S3 replaces an object without a word.
-    if earlier.is_none() && mirror.is_some_and(|mirror| mirror.path().join(&worker).exists()) {
-        return Err(Error::Input(format!(
-            "{} holds the output of a worker named {worker}; give its --spool, or another --worker",
-            out.display()
-        )));
+    if let (None, Some(mirror)) = (&earlier, &mirror) {
+        refuse_forgotten_spool(mirror, &worker, options, out)?;
     }
 
     let joining =
@@ -133,14 +135,18 @@ fn start_in(
     let settings = Arc::new(
         Settings {
             shared,
+            fleet_id: run.fleet_id,
             bounds: Some(options.bounds()),
             options: Some(options.remembered(earlier.as_ref())?),
-            ..Settings::new(policy, &worker, run, options.clock.now())
+            ..Settings::new(policy, &worker, run.number, options.clock.now())
         }
         .kept(options.frontier.is_some(), location.is_some() || options.is_uploaded_later),
     );
+    if !options.blocklist.is_empty() {
+        folder.save_blocklist(blocklist)?;
+    }
     folder.add_settings(&settings)?;
-    tracing::info!(folder = ?folder.path(), worker, run, resumed, log_bytes = checkpoint.written.log, "started");
+    tracing::info!(folder = ?folder.path(), worker, run = settings.run, resumed, log_bytes = checkpoint.written.log, "started");
     store.started(&takedowns)?;
     let lease = store.lease_on_hosts();
 
@@ -158,7 +164,7 @@ fn start_in(
     if let Some(location) = location {
         let shipper = Shipper::start(
             Bucket::open(location)?,
-            folder,
+            folder.clone(),
             settings.worker.clone(),
             committer.safe.clone(),
             monitor,
@@ -169,6 +175,7 @@ fn start_in(
     let writer = Writer::start(committer, options.clock.clone(), monitor.clone())?;
     Ok(Started {
         writer,
+        folder: Some(folder),
         settings,
         takedowns: takedowns.iter().collect(),
         lease,
@@ -176,6 +183,27 @@ fn start_in(
         resumed,
         backlog,
     })
+}
+
+/// Keeps a new spool from overwriting a worker's output, or from beginning a crawl again without its options and stops.
+fn refuse_forgotten_spool(
+    mirror: &Mirror,
+    worker: &str,
+    options: &Options,
+    out: &Path,
+) -> Result<(), Error> {
+    let out = out.display();
+    if mirror.path().join(worker).exists() {
+        return Err(Error::Input(format!(
+            "{out} holds the output of a worker named {worker}; give its --spool, or another --worker"
+        )));
+    }
+    if !mirror.is_empty() && options.frontier.is_none() && options.worker.is_none() {
+        return Err(Error::Input(format!(
+            "{out} holds a crawl that this spool does not know; give its --spool, --worker or --frontier, or run `adab rebuild {out}` if its spool is lost"
+        )));
+    }
+    Ok(())
 }
 
 fn locked(path: &Path) -> Result<Option<(Folder, File)>, FolderError> {

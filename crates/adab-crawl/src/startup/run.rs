@@ -19,7 +19,10 @@ const SCOPE: &str = "depth, scope or rendering";
 pub(crate) struct Run {
     token: String,
     purpose: Purpose,
-    number: u32,
+    pub(super) number: u32,
+    /// See [`Settings::fleet_id`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) fleet_id: Option<String>,
     /// Whether it was begun by `--refresh` and has not ended, so that the same command resumes it.
     pub(crate) refreshing: bool,
     /// Whether its URLs have been queued again.
@@ -63,6 +66,7 @@ impl Run {
             token: options.token.clone(),
             purpose: options.purpose,
             number: 1,
+            fleet_id: options.frontier.as_ref().map(|_| format!("{:016x}", fastrand::u64(..))),
             refreshing: false,
             queued: true,
             scope_key,
@@ -89,6 +93,7 @@ pub(super) fn catch_up(store: &mut dyn Store, last: &Settings) -> Result<(), Err
         token: last.policy.identity.token().to_owned(),
         purpose: last.policy.purpose,
         number: last.run,
+        fleet_id: last.fleet_id.clone(),
         refreshing: false,
         queued: false,
         scope_key: 0,
@@ -120,14 +125,14 @@ pub(super) fn refuse_forgotten_bounds(
     }
 }
 
-/// Returns the run's number, and whether it was under way already.
+/// Returns the run, and whether it was under way already.
 pub(super) fn enter(
     store: &mut dyn Store,
     options: &Options,
     policy: &Policy,
     monitor: &Monitor,
     out: &Path,
-) -> Result<(u32, bool), Error> {
+) -> Result<(Run, bool), Error> {
     let mut run = Run::first(options, policy);
     let mut resumed = false;
     if let Some(earlier) =
@@ -169,6 +174,9 @@ pub(super) fn enter(
         } else {
             (earlier.number + 1, true, false)
         };
+        if earlier.fleet_id.is_some() {
+            run.fleet_id.clone_from(&earlier.fleet_id);
+        }
         if resumed && earlier.knows_options() && earlier.scope_key != run.scope_key {
             monitor.notify("the depth or scope has changed; add --refresh to follow the links of pages that are already fetched");
         }
@@ -186,7 +194,7 @@ pub(super) fn enter(
             0,
         )?;
     }
-    Ok((run.number, resumed))
+    Ok((run, resumed))
 }
 
 /// Whether the folder is one that clients take turns with, so that a purpose holds for one start alone.

@@ -45,6 +45,7 @@ pub(super) fn recover(
     let names = bucket.list()?;
     let own = names.iter().filter_map(|name| name.strip_prefix(worker)?.strip_prefix('/'));
     let uploads = Uploads { bucket: &bucket, worker, names: own.collect(), spool: folder };
+    uploads.restore_seeds()?;
     let pending = [checkpoint.unread_from, checkpoint.unqueued_from].into_iter().flatten();
     let gathered = uploads.gather(pending.fold(checkpoint.synced.log, u64::min), checkpoint)?;
 
@@ -147,6 +148,22 @@ impl Uploads<'_> {
             }
         }
         Ok(gathered)
+    }
+
+    /// Gives a spool that is new or older the seeds that it lacks.
+    fn restore_seeds(&self) -> Result<(), Error> {
+        let folder = self.spool.path().join(Folder::SEEDS);
+        for name in &self.names {
+            let path = self.spool.path().join(name);
+            if path.parent() == Some(&folder) && !path.exists() {
+                let mut bytes = Vec::new();
+                self.bucket.get(&format!("{}/{name}", self.worker), &mut bytes)?;
+                fs::create_dir_all(&folder)
+                    .and_then(|()| adab_io::replace_file(&path, |out| out.write_all(&bytes)))
+                    .map_err(FolderError::io(&path))?;
+            }
+        }
+        Ok(())
     }
 
     fn download(&self, name: &str, file: &mut File) -> Result<(), Error> {

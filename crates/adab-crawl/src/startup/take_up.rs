@@ -91,6 +91,7 @@ impl Reader<'_> {
         }
         let Some(done_at) = line.done_at else { return Ok(()) };
         state.pace.ended(done_at);
+        state.linked_pages = state.linked_pages.max(line.linked_pages.unwrap_or(0));
         if let Some(address) = line.address {
             state.pace.set_non_public(!is_public(address));
         }

@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 
-use adab_folder::Checkpoint;
-use adab_policy::{Document, duplicate_key, fingerprint};
+use adab_folder::{Checkpoint, SeedBatch};
+use adab_policy::{Document, duplicate_key, fingerprint, page_key};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -27,6 +27,11 @@ impl RecordKey {
         Self::backed_by_a_line("feed", url)
     }
 
+    /// The terms that feeds' items set for a page, under any spelling.
+    pub(crate) fn item(url: &Url) -> Self {
+        Self(format!("item:{}", fingerprint(&page_key(url))))
+    }
+
     /// The status with which a rendered page's resource was denied in a run.
     pub(crate) fn denial(run: u32, url: &Url) -> Self {
         Self::backed_by_a_line(format_args!("denied {run}"), url)
@@ -40,6 +45,16 @@ impl RecordKey {
     /// How much of a seed list has been imported, under the options that decide what its seeds add to the scope.
     pub(crate) fn seed_list(identity: i64, scope: impl Display, follows_links: bool) -> Self {
         Self(format!("list:{identity}:{scope}:{follows_links}"))
+    }
+
+    /// The URL column that was named for the seed list at a path.
+    pub(crate) fn seed_column(path: i64) -> Self {
+        Self(format!("column:{path}"))
+    }
+
+    /// That the store has the seeds in this file of the folder.
+    pub(crate) fn seed_batch(batch: &SeedBatch) -> Self {
+        Self(format!("seeds:{}", batch.name()))
     }
 
     /// What has been learnt of a host's URLs. Losing it costs only requests.

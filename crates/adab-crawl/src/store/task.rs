@@ -61,9 +61,6 @@ pub(crate) struct Route {
     /// Whether the text of that link names a login or account page (S8).
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) says_login: bool,
-    /// The terms of the RSL licence in the item of a feed that led here (U14).
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) item_terms: Option<Box<Signal>>,
 }
 
 /// What an earlier run found at a URL (P9).

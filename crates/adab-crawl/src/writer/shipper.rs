@@ -1,14 +1,15 @@
 //! Uploads finished segments, oldest first, and deletes each only once it is stored.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use adab_bucket::Bucket;
-use adab_folder::{FileOffsets, Folder};
+use adab_folder::{FileOffsets, Folder, SeedBatch};
+use foldhash::HashSet;
 
 use crate::{Error, Monitor};
 
@@ -36,9 +37,10 @@ impl Shipper {
         let last_error = Arc::<parking_lot::Mutex<Option<String>>>::default();
         let (notices, failed) = (monitor.clone(), last_error.clone());
         let ship = move || {
+            let mut known = None;
             for offsets in inbox {
                 let mut pause = Duration::from_millis(500);
-                while let Err(error) = upload(&bucket, &folder, &worker, &offsets) {
+                while let Err(error) = upload(&bucket, &folder, &worker, &offsets, &mut known) {
                     if failed.lock().replace(error.to_string()).is_none() {
                         notices
                             .notify(&format!("an upload failed and will be tried again: {error}"));
@@ -87,18 +89,32 @@ impl Shipper {
 }
 
 /// The settings and the records go before the lines that point to them, so storage is whole at every moment.
+///
+/// `known` names the objects that are stored, once this process has uploaded anything.
 fn upload(
     bucket: &Bucket,
     folder: &Folder,
     worker: &str,
     sealed: &FileOffsets,
+    known: &mut Option<HashSet<String>>,
 ) -> Result<(), Box<dyn std::error::Error>> {
-    let put = |path: &PathBuf| {
-        bucket.put_file(
-            &format!("{worker}/{}", path.strip_prefix(folder.path()).unwrap_or(path).display()),
-            path,
-        )
+    let name_of = |path: &Path| {
+        format!("{worker}/{}", path.strip_prefix(folder.path()).unwrap_or(path).display())
     };
+    let put = |path: &Path| bucket.put_file(&name_of(path), path);
+    if known.is_none() {
+        if folder.blocklist_path().exists() {
+            put(&folder.blocklist_path())?;
+        }
+        *known = Some(bucket.list()?.into_iter().collect());
+    }
+    let known = known.get_or_insert_default();
+    for SeedBatch { path } in folder.seed_batches()? {
+        if !known.contains(&name_of(&path)) {
+            put(&path)?;
+            known.insert(name_of(&path));
+        }
+    }
     put(&folder.settings_path())?;
     for path in sealed.finished_files(folder)? {
         if path.metadata()?.len() > 0 {

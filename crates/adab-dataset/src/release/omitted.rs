@@ -23,6 +23,7 @@ pub enum LeftOut {
     TakenDown,
     CopyOfRefused,
     CopyOfTakenDown,
+    Blocked,
     Replaced,
     Excluded,
     License,
@@ -44,6 +45,7 @@ impl LeftOut {
             Self::TakenDown => "taken down",
             Self::CopyOfRefused => "the same content is refused at another URL",
             Self::CopyOfTakenDown => "the same content was taken down at another URL",
+            Self::Blocked => "on a block list, or excluded from the crawl",
             Self::Replaced => "replaced by a later download",
             Self::Excluded => "excluded by the publisher",
             Self::License => "under another licence, or none",
@@ -71,6 +73,7 @@ impl From<Withheld> for LeftOut {
             Withheld::TakenDown => Self::TakenDown,
             Withheld::CopyOfRefused => Self::CopyOfRefused,
             Withheld::CopyOfTakenDown => Self::CopyOfTakenDown,
+            Withheld::Blocked => Self::Blocked,
             Withheld::Replaced => Self::Replaced,
         }
     }

@@ -1,5 +1,7 @@
 //! What may be used of each record of a crawl (U10 to U17). Releases, the search index and `recheck` all ask here.
 
+mod exclusions;
+mod items;
 mod outage;
 mod reading;
 mod refused;
@@ -12,6 +14,7 @@ use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use url::Url;
 
+use self::exclusions::Exclusions;
 use self::outage::Standing;
 pub use self::outage::Turnover;
 pub use self::reading::{Original, Reading};
@@ -63,6 +66,8 @@ pub enum Withheld {
     CopyOfRefused,
     /// The same content, or most of its text, was taken down at another URL.
     CopyOfTakenDown,
+    /// A block list or an exclusion that the crawl was given later covers it.
+    Blocked,
     /// A later download was saved under its file's name.
     Replaced,
 }
@@ -92,11 +97,12 @@ fn is_record(entry: &Result<Entry, FolderError>) -> bool {
 impl Output {
     /// Judges every record for a purpose. `now` is the time at which `unavailable_after` is judged.
     pub fn usable(&self, purpose: Purpose, now: Timestamp) -> Result<Usable<'_>, FolderError> {
-        let history = History::of(self)?;
+        let history = History::of(self, purpose)?;
         let started_at = self.settings().first().map(|settings| settings.started_at);
         let date = history.end.max(started_at).unwrap_or(Timestamp::UNIX_EPOCH);
         let standing = Standing::of(self, &history)?;
         drop(history);
+        let exclusions = Exclusions::of(self)?;
 
         let mut judgements: Vec<Judgement> = Vec::new();
         let mut refused = HashSet::default();
@@ -120,6 +126,8 @@ impl Output {
                 Err(Withheld::TakenDown)
             } else if line.warc.as_ref().is_some_and(|it| self.takedowns().covers_record(it)) {
                 Err(Withheld::CopyOfTakenDown)
+            } else if exclusions.cover(&entry, &url) {
+                Err(Withheld::Blocked)
             } else if !is_open {
                 Err(Withheld::Refused)
             } else {

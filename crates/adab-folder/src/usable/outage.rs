@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 
 use adab_policy::signals::next_document;
 use adab_policy::{
-    Answer, Decision, Document, Policy, RobotsFile, Rule, Signal, Source, TdmFile, Trail, follow,
-    judge,
+    Answer, Decision, Document, Policy, RobotsFile, Signal, Source, TdmFile, Trail, follow, judge,
 };
 use foldhash::HashMap;
 use jiff::Timestamp;
 use serde::Serialize;
 use url::Url;
 
-use crate::history::{Finding, History, LineSet, is_passing_error, standing};
-use crate::{Entry, FolderError, Line, Outcome, Output, Place, Removal};
+use super::items::ItemLicences;
+use crate::history::{Finding, History, LineSet, is_outage, is_passing_error, standing};
+use crate::{Entry, FolderError, Kind, Line, Outcome, Output, Place, Removal};
 
 /// The lines that stand, and what has been learnt since about the pages among them that could not be asked for.
 pub(super) struct Standing {
@@ -22,8 +22,9 @@ pub(super) struct Standing {
     interrupted: LineSet,
     /// The last real answer for each robots.txt, tdmrep.json and policy, and where its body is.
     documents: HashMap<String, (Answer, Option<Place>)>,
-    /// The signals that pages sent while their site's tdmrep.json gave no answer.
+    /// The signals that pages sent while a document that they depend on gave no answer.
     page_signals: HashMap<String, Vec<Signal>>,
+    item_licences: ItemLicences,
 }
 
 /// What became of the pages that a crawl held at some earlier time.
@@ -42,6 +43,7 @@ impl Standing {
             interrupted: history.no_lines(),
             documents: HashMap::default(),
             page_signals: HashMap::default(),
+            item_licences: ItemLicences::of(output, history)?,
         };
         let mut evidence = None;
         for (event, outage) in history.by_url().filter_map(standing) {
@@ -68,10 +70,10 @@ impl Standing {
             known.extend(line.signals.into_iter().filter(Signal::is_from_response));
             return;
         }
-        let is_wall = line.decision == Decision::Stopped
-            && !matches!(line.rule, Rule::RateLimited | Rule::WaitTooLong);
+        let is_wall = line.decision == Decision::Stopped && line.status.is_some();
+        let is_closed_policy = line.decision == Decision::Skip && line.kind == Kind::Policy;
         let mut answer = line.answer(Vec::new());
-        if is_wall && line.status.is_some() {
+        if (is_wall || is_closed_policy) && !is_outage(line.rule) {
             answer.status = Some(403);
         }
         if answer.status.is_some_and(|status| !is_passing_error(status))
@@ -81,19 +83,33 @@ impl Standing {
         }
     }
 
-    /// Gives the line of a page that could not be asked for its site's newest signals. Returns whether the site
-    /// still lets us have the page.
+    /// Gives a page's line the signals that have been learnt since. Returns whether the site still lets us have the page.
     pub(super) fn update(
         &self,
         output: &Output,
         entry: &mut Entry,
         url: &Url,
     ) -> Result<bool, FolderError> {
-        if !self.interrupted.contains(entry.folder, entry.number) {
+        let is_interrupted = self.interrupted.contains(entry.folder, entry.number);
+        let line = &mut entry.line;
+        if !self.item_licences.add_to(&mut line.signals, url) && !is_interrupted {
             return Ok(true);
         }
-        let policy = &output.settings_of(&entry.line)?.policy;
-        let line = &mut entry.line;
+        let policy = &output.settings_of(line)?.policy;
+        let is_open = !is_interrupted || self.apply_documents(output, line, url, policy)?;
+        // Whether a search hit may feed an answer is read from here.
+        let for_answers = judge(&line.signals, url, policy, line.time).uses().ai_input;
+        line.uses.ai_input = line.uses.ai_input.max(for_answers);
+        Ok(is_open)
+    }
+
+    fn apply_documents(
+        &self,
+        output: &Output,
+        line: &mut Line,
+        url: &Url,
+        policy: &Policy,
+    ) -> Result<bool, FolderError> {
         line.signals.extend(self.page_signals.get(&line.url).into_iter().flatten().cloned());
         if !self.apply_robots(output, line, url, policy)? {
             return Ok(false);
@@ -104,11 +120,19 @@ impl Standing {
             line.signals.retain(|signal| signal.source != Source::Tdmrep);
             line.signals.extend(TdmFile::from_answer(&answer).signals(url));
         }
+        let checked_at = line.time;
+        line.signals.retain(|signal| !self.has_newer_terms(signal, checked_at));
         while let Some(wanted) = next_document(&line.signals) {
             let answer = self.newest(output, &wanted.url, Timestamp::MIN)?;
             line.signals.push(wanted.read(answer.as_ref().and_then(Answer::body), url));
         }
         Ok(true)
+    }
+
+    /// Whether the signal gives the terms of a policy or licence that has answered again since a time.
+    fn has_newer_terms(&self, signal: &Signal, since: Timestamp) -> bool {
+        let document = signal.url.as_deref().and_then(|url| self.trail(&Url::parse(url).ok()?));
+        signal.source == Source::Policy && document.is_some_and(|(answer, _)| answer.at > since)
     }
 
     fn apply_robots(
@@ -164,9 +188,17 @@ impl Standing {
 }
 
 impl Output {
+    /// What the latest refresh has done to the pages that the crawl held before it, if there has been one.
+    pub fn turnover(&self) -> Result<Option<Turnover>, FolderError> {
+        let run = self.settings().last().map_or(1, |last| last.run);
+        let first = self.settings().iter().find(|settings| settings.run == run && run > 1);
+        first.map(|first| self.turnover_since(first.started_at)).transpose()
+    }
+
     /// What has become of the pages that the crawl held at a time, such as the start of a refresh.
     pub fn turnover_since(&self, time: Timestamp) -> Result<Turnover, FolderError> {
-        let history = History::of(self)?;
+        let purpose = self.settings().last().map(|last| last.policy.purpose).unwrap_or_default();
+        let history = History::of(self, purpose)?;
         let mut turnover = Turnover::default();
         let mut interrupted = history.no_lines();
         for events in history.by_url() {

@@ -16,7 +16,7 @@ pub use self::collect::{
     content_type, fit, from_embedded, image_mark, in_body, in_feed_item, in_file, in_headers,
     in_response,
 };
-pub use self::terms::{Wanted, next_document};
+pub use self::terms::{Wanted, is_unread, next_document};
 use crate::normalise;
 
 /// A signal whose value is a document's URL: resolved, and without user information (I2).

@@ -7,7 +7,7 @@ use super::tdm::path_pattern;
 use crate::Purpose;
 
 const ALLOWED: &str = "allowed";
-const UNREADABLE: &str = "unreadable";
+pub(super) const UNREADABLE: &str = "unreadable";
 /// Where the standard licences are published that ask for no payment.
 const OPEN_LICENCES: [&str; 6] = [
     "creativecommons.org/licenses/",

@@ -9,6 +9,9 @@ use super::tdmrep_json::{self, Content};
 use super::{Signal, Source, link, name};
 use crate::{Answer, AsUrl, Document};
 
+/// The terms of a policy that did not come, or is not JSON.
+pub(super) const UNREADABLE: &str = "cannot be read";
+
 /// An origin's `/.well-known/tdmrep.json`. The default reserves nothing.
 #[derive(Clone, Default)]
 pub struct TdmFile {
@@ -115,7 +118,7 @@ pub(crate) fn is_policy(bytes: &[u8]) -> bool {
 
 /// What a policy grants for a URL, given its body where it could be read.
 pub(super) fn terms(policy: Option<&[u8]>, url: &Url) -> &'static str {
-    let Some(Ok(policy)) = policy.map(json) else { return "cannot be read" };
+    let Some(Ok(policy)) = policy.map(json) else { return UNREADABLE };
     let lacks = |node: &Value, keys: &[&str]| keys.iter().all(|key| each(&node[key]).is_empty());
     let grants = |permission: &Value| {
         let targets = each(permission.get("target").unwrap_or(&policy["target"]));

@@ -38,6 +38,15 @@ pub fn next_document(signals: &[Signal]) -> Option<Wanted> {
         .find_map(|(url, terms)| Some(Wanted { url: Url::parse(url).ok()?, terms }))
 }
 
+/// Whether a signal only says that tdmrep.json, a policy or a licence could not be read.
+pub fn is_unread(signal: &Signal) -> bool {
+    match signal.source {
+        Source::Tdmrep => signal.name == name::UNAVAILABLE,
+        Source::Policy => signal.value == tdm::UNREADABLE || signal.value.contains(rsl::UNREADABLE),
+        _ => false,
+    }
+}
+
 impl Wanted {
     /// The document's terms for `page`, given its body where it could be read. Add this to the signals.
     pub fn read(&self, body: Option<&[u8]>, page: &Url) -> Signal {

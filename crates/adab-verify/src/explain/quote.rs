@@ -60,13 +60,10 @@ pub fn grounds(
     purpose: Purpose,
 ) -> Result<Grounds, FolderError> {
     let (mut line, policy) = (line.clone(), Policy { purpose, ..policy.clone() });
-    let (mut decision, mut evidence) = (line.uses.get(purpose), Vec::new());
+    let (decision, mut evidence) = (line.uses.get(purpose), Vec::new());
     if let Ok(url) = Url::parse(&line.url) {
         if line.rule.is_usage_signal() || line.rule == Rule::Allowed {
-            let verdict = judge(&line.signals, &url, &policy, line.time).get(purpose);
-            // A request that brought no page, such as a 404, is logged as allowed for every use.
-            // Its site's signals may still refuse, so the stricter decision counts.
-            (decision, line.rule) = (decision.max(verdict.decision), verdict.rule);
+            line.rule = judge(&line.signals, &url, &policy, line.time).get(purpose).rule;
         }
         evidence = all(output, &line, &url, &policy)?;
     }

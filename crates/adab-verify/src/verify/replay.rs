@@ -6,7 +6,7 @@ use adab_folder::{Kind, Line, Outcome, Settings};
 use adab_policy::signals::next_document;
 use adab_policy::{
     Admission, Candidate, Checks, Decision, Document, Known, Policy, Purpose, RobotsFile, Rule,
-    Signal, Source, TdmFile, admit, host_of, judge, normalise, record_id,
+    Signal, Source, TdmFile, Verdicts, admit, host_of, judge, normalise, record_id,
 };
 use jiff::{SignedDuration, Timestamp};
 use url::Url;
@@ -51,6 +51,8 @@ impl Replay<'_> {
             } else {
                 self.check_verdicts();
             }
+        } else if self.brought_no_page() && self.policy().revision == Policy::REVISION {
+            self.check_uses(&judge(&self.line.signals, self.url, self.policy(), self.line.time));
         }
         if !self.rests_on_robots() {
             return None;
@@ -112,7 +114,7 @@ impl Replay<'_> {
             self.spot.broken(Promise::Log, "its id is not its URL's");
         }
         if line.rule.effect(purpose) != Some(line.decision)
-            || line.uses.get(purpose) != line.decision
+            || (line.uses.get(purpose) != line.decision && !self.brought_no_page())
         {
             let message = format!("{} does not give {} for {purpose}", line.rule, line.decision);
             self.spot.broken(Promise::Decisions, message);
@@ -126,11 +128,17 @@ impl Replay<'_> {
             || (line.kind.is_content() && line.decision == Decision::Fetch && has_verdict(line))
     }
 
+    /// Whether a permitted request for content ended in a redirect or an error.
+    fn brought_no_page(&self) -> bool {
+        let line = self.line;
+        line.kind.is_content() && line.decision == Decision::Fetch && !has_verdict(line)
+    }
+
     /// Whether the URL got as far as robots.txt. Refusals that come before it need no evidence.
     fn rests_on_robots(&self) -> bool {
         let line = self.line;
-        let is_robots = line.kind == Kind::Robots;
-        !is_robots && (self.was_permitted() || line.rule == Rule::RobotsDisallow)
+        !matches!(line.kind, Kind::Robots | Kind::Item)
+            && (self.was_permitted() || line.rule == Rule::RobotsDisallow)
     }
 
     fn was_permitted(&self) -> bool {
@@ -148,7 +156,13 @@ impl Replay<'_> {
                 line.decision, line.rule, verdict.decision, verdict.rule
             );
             self.spot.broken(Promise::Decisions, message);
-        } else if verdicts.uses() != line.uses {
+        } else {
+            self.check_uses(&verdicts);
+        }
+    }
+
+    fn check_uses(&self, verdicts: &Verdicts) {
+        if verdicts.uses() != self.line.uses {
             self.spot.broken(Promise::Decisions, "its `uses` do not follow from its signals");
         }
     }

@@ -62,7 +62,7 @@ fn describe(rebuilt: &Rebuilt) -> String {
     let lines = thousands(rebuilt.lines);
     match (rebuilt.is_new, rebuilt.lines) {
         (true, _) => format!(
-            "made a new state from the log (lines: {lines}). To go on, run the crawl's command again, with its seeds."
+            "made a new state from the log (lines: {lines}). To go on, run the crawl's command again."
         ),
         (false, 0) => "the state is sound, and knows the whole log.".to_owned(),
         (false, _) => {

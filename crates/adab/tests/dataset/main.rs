@@ -1,5 +1,6 @@
 //! `release`, `takedown` and `cdxj`, through the binary, on crawls of sites on loopback.
 
+mod later;
 mod outages;
 mod passages;
 mod readers;

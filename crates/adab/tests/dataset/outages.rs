@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use adab_crawl::{Clock, Crawl, Options};
 use adab_folder::Output;
-use adab_policy::record_id;
+use adab_policy::{Purpose, record_id};
 use adab_testweb::Reply;
 
 use crate::{CRAWLER, Desk, article, paths};
@@ -15,12 +15,17 @@ struct Months {
     desk: Desk,
     clock: Clock,
     seeds: &'static str,
+    purpose: Purpose,
 }
 
 impl Months {
     fn of(seeds: &'static str) -> Self {
+        Self::for_purpose(Purpose::Train, seeds)
+    }
+
+    fn for_purpose(purpose: Purpose, seeds: &'static str) -> Self {
         let start = jiff::Timestamp::now() - Duration::from_secs(100 * 24 * 3600);
-        let months = Self { desk: Desk::new(), clock: Clock::simulated(start), seeds };
+        let months = Self { desk: Desk::new(), clock: Clock::simulated(start), seeds, purpose };
         for path in seeds.split(' ') {
             months.desk.site.page(path, article("", &format!("MARKER{}", path.to_uppercase())));
         }
@@ -33,6 +38,7 @@ impl Months {
         let mut options = Options::new("team@example.org");
         options.network.allow_network.push("127.0.0.1/32".parse().unwrap());
         (options.clock, options.refresh) = (self.clock.clone(), refresh);
+        options.purpose = self.purpose;
         let mut crawl = Crawl::new(options, self.desk.path("crawl"));
         for path in self.seeds.split(' ') {
             crawl = crawl.seed(self.desk.site.url(path)).unwrap();
@@ -121,6 +127,48 @@ fn u16_a_failed_tdmrep_file_costs_no_page_but_one_that_refuses_meanwhile() {
     it.crawl_after(2, true);
     let was_asked = it.desk.site.count("/noai") == 2;
     assert_eq!(it.released(), if was_asked { "/stays" } else { "/noai /stays" });
+}
+
+#[test]
+fn u16_a_failed_tdmrep_file_costs_a_crawl_for_search_no_row_and_no_fresh_page() {
+    let it = Months::for_purpose(Purpose::Search, "/noai /stays");
+    it.desk.site.on("/.well-known/tdmrep.json", Reply::status(502));
+    it.desk.site.page("/noai", article("<meta name=robots content=noai>", ""));
+    it.desk.site.page("/stays", article("", "newer"));
+    it.crawl_after(2, true);
+
+    assert_eq!(it.released(), "/stays");
+    assert!(!it.desk.everything_in("out").contains("newer"));
+    assert!(it.desk.run("search crawl newer").contains("/stays"));
+    it.crawl_after(31, true);
+    assert_eq!(it.released(), "");
+}
+
+#[test]
+fn u16_a_licence_that_fails_costs_no_page_until_it_refuses_or_is_gone() {
+    let it = Months::of("/a");
+    let site = &it.desk.site;
+    let licence = |terms: &str| {
+        let content = format!("<content url='/'><license>{terms}</license></content>");
+        Reply::of(
+            "application/rsl+xml",
+            format!("<rsl xmlns='https://rslstandard.org/rsl'>{content}</rsl>"),
+        )
+    };
+    site.robots("License: /license.xml\n");
+    let refusing = || licence("<prohibits type='usage'>ai-train</prohibits>");
+    for (answer, released) in [
+        (licence(""), "/a"),
+        (Reply::status(502), "/a"),
+        (Reply::status(404), ""),
+        (licence(""), "/a"),
+        (refusing(), ""),
+        (Reply::status(502), ""),
+    ] {
+        site.on("/license.xml", answer);
+        it.crawl_after(2, true);
+        assert_eq!(it.released(), released);
+    }
 }
 
 #[test]
