@@ -147,6 +147,12 @@ impl<'a> Documents<'a> {
         )
     }
 
+    /// The answer that [`Documents::tdm`] read.
+    pub(super) fn tdm_answer(&self, url: &Url, at: Timestamp) -> Found<Answer> {
+        let load = || self.trail(Document::Tdmrep, &Document::tdmrep_url(url), at);
+        self.policies.get((Document::Tdmrep, origin_of(url)), at, load, |answer| answer)
+    }
+
     pub(super) fn policy(&self, url: &Url, at: Timestamp) -> Found<Answer> {
         self.policies.get(url, at, || self.trail(Document::Policy, url, at), |answer| answer)
     }

@@ -14,6 +14,7 @@ use sha2::{Digest, Sha256};
 use url::Url;
 use walkdir::WalkDir;
 
+use super::older;
 use super::replay::omission;
 use super::report::{Findings, Promise};
 
@@ -100,9 +101,15 @@ impl<'a> Downloads<'a> {
         let (Ok(url), Ok(settings)) = (Url::parse(&line.url), self.output.settings_of(line)) else {
             return Ok(None);
         };
-        let found = signals_in(&mut file, line, &url, &settings.policy)?;
-        Ok(omission(&found, line.signals.iter(), self.output.has_older_signals(line))
-            .map(|message| (Promise::Signals, message)))
+        let mut found = signals_in(&mut file, line, &url, &settings.policy)?;
+        if self.output.has_older_signals(line) {
+            // Most files have their metadata near the start.
+            let mut start = Vec::new();
+            file.rewind()?;
+            file.take(1 << 20).read_to_end(&mut start)?;
+            found.retain(|signal| older::was_collected_from(signal, &start));
+        }
+        Ok(omission(&found, line.signals.iter()).map(|message| (Promise::Signals, message)))
     }
 
     fn check_partials(&self) -> Result<(), FolderError> {

@@ -225,7 +225,7 @@ fn check_page(replay: &Replay<'_>, content: &Content) {
 }
 
 pub(super) fn check_signals_logged(replay: &Replay<'_>, found: &[Signal]) {
-    if let Some(message) = omission(found, replay.line.signals.iter(), replay.is_older) {
+    if let Some(message) = omission(found, replay.line.signals.iter()) {
         replay.spot.broken(Promise::Signals, message);
     }
 }
@@ -236,7 +236,11 @@ fn in_content(replay: &Replay<'_>, content: &Content) -> (Vec<Signal>, Option<ad
     let scan = adab_scan::is_html(label, &content.body)
         .then(|| adab_scan::scan(&content.body, label, policy.limits.max_links));
     match scan.transpose() {
-        Ok(page) => (in_body(&content.body, page.as_ref(), label, replay.url, policy), page),
+        Ok(page) => {
+            let mut found = in_body(&content.body, page.as_ref(), label, replay.url, policy);
+            replay.keep_what_was_collected(&mut found, &content.body);
+            (found, page)
+        }
         Err(limit) => {
             let message = format!("it was kept, but is past the {} limit", limit.name());
             replay.spot.broken(Promise::Storage, message);

@@ -171,12 +171,11 @@ impl Replay<'_> {
     fn check_older_verdicts(&self) {
         let line = self.line;
         self.spot.note(older::NOTE);
-        let known: Vec<Signal> =
-            line.signals.iter().filter(|it| older::was_read_alike(it)).cloned().collect();
+        let known = older::as_then_read(&line.signals, self.policy().identity.token());
         let verdicts = judge(&known, self.url, self.policy(), line.time);
         for &purpose in Purpose::ALL {
             let (logged, verdict) = (line.uses.get(purpose), verdicts.get(purpose));
-            if logged < verdict.decision {
+            if logged < verdict.decision && older::had_effect(verdict.rule, purpose) {
                 let message = format!(
                     "it was decided as {logged} for {purpose}, but its signals give {} ({})",
                     verdict.decision, verdict.rule
@@ -288,13 +287,18 @@ impl Replay<'_> {
         let tdm = in_force.as_ref().map_or(&no_tdm, |tdm| &tdm.value);
         let mut found = self.admit(Checks::Usage, robots, tdm, at).signals;
         found.retain(|signal| is_of_site(&signal));
+        if self.is_older {
+            let answer = self.documents.tdm_answer(url, at);
+            let file = answer.as_ref().map_or(&[][..], |answer| &answer.value.kept);
+            self.keep_what_was_collected(&mut found, file);
+        }
         if let Some(message) =
             difference(&found, line.signals.iter().filter(is_of_site), self.is_older)
         {
             return fault(message);
         }
         if self.is_older {
-            found.retain(|it| older::was_collected_alike(it) && older::was_read_alike(it));
+            found = older::as_then_read(&found, self.policy().identity.token());
         }
         if line.sent_at.is_some() && !found.is_empty() {
             found.extend(line.signals.iter().filter(|it| it.source == Source::Policy).cloned());
@@ -307,6 +311,13 @@ impl Replay<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Drops those of a body's signals that the release which crawled it could not find there.
+    pub(super) fn keep_what_was_collected(&self, found: &mut Vec<Signal>, body: &[u8]) {
+        if self.is_older {
+            found.retain(|signal| older::was_collected_from(signal, body));
+        }
     }
 
     /// What the crawler's own checks make of the URL, by its origin's files alone.
@@ -343,7 +354,7 @@ pub(super) fn difference<'a>(
     logged: impl Iterator<Item = &'a Signal> + Clone,
     is_older: bool,
 ) -> Option<String> {
-    omission(found, logged.clone(), is_older).or_else(|| {
+    omission(found, logged.clone()).or_else(|| {
         let mut logged = logged.filter(|signal| is_comparable(signal, is_older));
         let invented = logged.find(|signal| !found.iter().any(|it| says_the_same(it, signal)))?;
         Some(format!("the archive does not bear out {}", describe(invented)))
@@ -354,10 +365,8 @@ pub(super) fn difference<'a>(
 pub(super) fn omission<'a>(
     found: &[Signal],
     logged: impl Iterator<Item = &'a Signal> + Clone,
-    is_older: bool,
 ) -> Option<String> {
-    let mut found = found.iter().filter(|signal| is_comparable(signal, is_older));
-    let omitted = found.find(|signal| !logged.clone().any(|it| says_the_same(it, signal)))?;
+    let omitted = found.iter().find(|signal| !logged.clone().any(|it| says_the_same(it, signal)))?;
     Some(format!("the log leaves out {}", describe(omitted)))
 }
 
