@@ -7,4 +7,5 @@ mod harness;
 mod joining;
 mod recheck;
 mod restore;
+mod signing;
 mod storage;
