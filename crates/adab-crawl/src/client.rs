@@ -184,6 +184,12 @@ impl Client {
         self.0.engine.monitor.clone()
     }
 
+    /// Makes a lasting outage of our own end the client with [`Error::Outage`] (R10), for work that can be resumed.
+    /// Otherwise its calls go on after the pause, and fail as if the sites were down.
+    pub fn end_on_outage(&self) {
+        self.0.engine.gate.end_run_on_outage();
+    }
+
     /// Fetches a URL, following redirects that the policy allows.
     pub async fn get(&self, url: &Url) -> Result<Fetched, Error> {
         self.get_within(url, |_| true).await
@@ -337,7 +343,10 @@ impl Client {
         let _under_way = self.0.calls.clone();
         let url =
             normalise(url.clone()).ok_or_else(|| Error::input(adab_policy::UrlError::Scheme))?;
-        work(url).await.map_err(|Halt| engine.writer.failure())
+        work(url).await.map_err(|Halt| match engine.gate.lasting_outage() {
+            Some(cause) => Error::Outage(cause),
+            None => engine.writer.failure(),
+        })
     }
 
     async fn follow(

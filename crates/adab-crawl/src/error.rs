@@ -28,6 +28,9 @@ pub enum Error {
     /// The worker was silent for too long, and others have taken its hosts. A crawl then joins again by itself.
     #[error("this worker's lease ran out, and others have taken its hosts")]
     LeaseLost,
+    /// DNS or the network stayed down on our side.
+    #[error("{0}; the same command goes on from here")]
+    Outage(&'static str),
     /// The fleet's database cannot be reached.
     #[error("the frontier's database cannot be reached: {0}")]
     Unreachable(String),
@@ -47,6 +50,7 @@ impl Error {
             Self::Busy(_)
             | Self::Unreachable(_)
             | Self::Storage(_)
+            | Self::Outage(_)
             | Self::LeaseLost
             | Self::Browser(_)
             | Self::State(_) => false,

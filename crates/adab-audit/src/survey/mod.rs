@@ -66,6 +66,7 @@ impl Survey {
         let (refresh, most_hosts) = (options.refresh, options.max_pages);
         let hosts_at_once = options.concurrency.unwrap_or(HOSTS_AT_ONCE);
         let asker = Asker::new(options, |options| Client::logging_to(options, out))?;
+        asker.client.end_on_outage();
         // The client holds the folder's lock by now.
         let table = Table::open(out, refresh)?;
         Ok(Self {
@@ -114,7 +115,9 @@ impl Survey {
         let page = html::report(&census, showcase, unfinished, self.language);
         let report = sheet.with_extension("html");
         std::fs::write(&report, page.to_html()).map_err(adab_folder::FolderError::io(&report))?;
-        self.asker.client.clone().close().await?;
+        if let Some(cause) = self.asker.client.clone().close().await?.outage {
+            return Err(Error::Outage(cause));
+        }
         let files = vec![report, sheet.clone(), sheet.with_extension("jsonl")];
         Ok(Surveyed {
             finished,

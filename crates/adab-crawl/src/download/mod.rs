@@ -120,6 +120,7 @@ impl Download {
             registered => registered,
         };
         let engine = Engine::start(self.options, policy, Some(&self.out), self.monitor)?;
+        engine.gate.end_run_on_outage();
         let mut job = Job {
             engine: &engine,
             folder: Folder::at(self.out),

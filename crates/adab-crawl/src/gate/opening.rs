@@ -131,7 +131,11 @@ impl Gate {
                     addresses,
                 ),
                 Addresses::Forbidden(_) => return Ok(None),
-                Addresses::None => return Ok(Some(failed(Failure::no_address()))),
+                Addresses::None => {
+                    drop(permit);
+                    self.dns.forget(host.name());
+                    (failed(Failure::no_address()), Layer::Names, Vec::new())
+                }
                 Addresses::Unanswered(failure) => {
                     drop(permit);
                     (failed(failure), Layer::Dns, Vec::new())

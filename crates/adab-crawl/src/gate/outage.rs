@@ -33,6 +33,8 @@ const PAUSE: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(10)];
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Layer {
     Dns,
+    /// DNS answers, as a captive portal or a broken forwarder does, but denies every name.
+    Names,
     Route,
 }
 
@@ -56,7 +58,7 @@ pub(super) struct Health {
 
 #[derive(Default)]
 struct State {
-    layers: [LayerState; 2],
+    layers: [LayerState; 3],
     last_name: Option<String>,
     witnesses: VecDeque<SocketAddr>,
     outage: Option<Outage>,
@@ -82,6 +84,7 @@ impl Layer {
     fn failure(self) -> &'static str {
         match self {
             Self::Dns => "DNS is not answering",
+            Self::Names => "DNS says that no name exists",
             Self::Route => "no server can be reached from this machine",
         }
     }
@@ -108,6 +111,7 @@ impl Gate {
         let mut state = self.health.state.lock();
         state.last_name = Some(name.to_owned());
         self.recover(&mut state, Layer::Dns);
+        self.recover(&mut state, Layer::Names);
     }
 
     pub(super) fn note_connected(&self, server: SocketAddr) {
@@ -127,7 +131,7 @@ impl Gate {
         }
     }
 
-    /// Finds out whose fault it is that a host's name gave no answer, or that none of its addresses did.
+    /// Finds out whose fault it is that a host's name gave no address, or that none of its addresses did.
     pub(super) async fn blame(
         &self,
         request: &Request<'_>,
@@ -148,7 +152,7 @@ impl Gate {
         // Many machines lack IPv6 for good.
         let lacks_route =
             addresses.iter().any(IpAddr::is_ipv4) && !addresses.iter().copied().any(has_route);
-        let is_suspect = ends_the_run && (layer == Layer::Dns || lacks_route);
+        let is_suspect = ends_the_run && (layer != Layer::Route || lacks_route);
         if !is_suspect && !are_many() {
             // Other requests are repeated, and robots.txt is not.
             if ends_the_run && request.kind == Kind::Robots {
@@ -186,6 +190,10 @@ impl Gate {
         }
         let works = match layer {
             Layer::Dns => self.dns_works(host, are_many).await,
+            Layer::Names => {
+                let last_name = self.health.state.lock().last_name.clone();
+                self.dns.knows_any_name(last_name.as_deref()).await
+            }
             Layer::Route => self.route_works().await,
         };
         let works = works || known().is_some_and(|(at, works)| works && at >= since);

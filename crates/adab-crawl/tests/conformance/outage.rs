@@ -66,6 +66,41 @@ fn r10_an_outage_that_lasts_ends_the_run_unfinished_and_a_resume_goes_on_at_once
 }
 
 #[test]
+fn r10_dns_that_denies_every_name_is_an_outage_for_a_crawl_and_a_download() {
+    for downloads in [false, true] {
+        let mut world = World::new();
+        let sites = sites(&mut world, 1);
+        let is_up = Arc::new(AtomicBool::new(false));
+        let seen = is_up.clone();
+        let _dns = dns::serve(&mut world, move |name, _| {
+            if seen.load(Ordering::Relaxed) { as_usual(name) } else { Says::NoSuchName }
+        });
+        let run =
+            || if downloads { world.download(&sites[0], &["/"]) } else { world.crawl_homes(&sites) };
+
+        let cut_off = run();
+        assert_eq!(cut_off.summary.outage, Some("DNS says that no name exists"));
+        assert!(!cut_off.summary.finished && cut_off.log.is_empty(), "{:?}", cut_off.log);
+
+        is_up.store(true, Ordering::Relaxed);
+        assert_eq!(run().summary.stored(), 1);
+    }
+}
+
+#[test]
+fn r10_names_that_do_not_exist_are_no_outage_while_another_does() {
+    let mut world = World::new();
+    let site = sites(&mut world, 1).remove(0);
+    let _dns = dns::serve(&mut world, |name, _| as_usual(name));
+    let mut seeds: Vec<_> = (0..8).map(|number| format!("http://gone{number}.example/")).collect();
+    seeds.push(site.url("/"));
+
+    let run = world.crawl(&seeds);
+
+    assert_eq!((run.summary.finished, run.summary.troubles.len()), (true, 8));
+}
+
+#[test]
 fn r10_many_failed_connections_with_no_success_are_an_outage() {
     let mut world = World::new();
     let seeds = refusing(&mut world, 8);
@@ -100,8 +135,9 @@ fn r7_an_attempt_that_never_reached_the_site_does_not_use_up_its_day() {
     let sites = sites(&mut world, 1);
     let exists = Arc::new(AtomicBool::new(false));
     let seen = exists.clone();
-    let _dns = dns::serve(&mut world, move |_, _| {
-        if seen.load(Ordering::Relaxed) { loopback() } else { Says::NoSuchName }
+    let _dns = dns::serve(&mut world, move |name, _| {
+        let exists = seen.load(Ordering::Relaxed) || name == "a.root-servers.net";
+        if exists { loopback() } else { Says::NoSuchName }
     });
     assert_eq!(world.crawl_homes(&sites).verdict(&sites[0].url("/")), "skip robots.unavailable");
 

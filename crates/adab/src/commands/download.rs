@@ -92,6 +92,9 @@ impl Args {
             summary::write_troubles(&mut out, &summary.troubles)?;
             summary::write_unfinished(&mut out, &summary)?;
         }
+        if let Some(cause) = summary.outage {
+            return Err(crawl_failure(adab_crawl::Error::Outage(cause)));
+        }
         Ok(Done::found_if(
             bad_lines || !summary.finished || files.iter().any(|file| file.file.is_none()),
         ))

@@ -22,6 +22,9 @@ use crate::NetworkOptions;
 /// How much longer IPv6 addresses are awaited once IPv4 ones have come. Some servers never answer for them.
 const IPV6_GRACE: Duration = Duration::from_millis(100);
 
+/// A name that every working resolver of the internet knows. It is only looked up, and never contacted.
+const LASTING_NAME: &str = "a.root-servers.net";
+
 /// What the DNS server does with a name that it cannot have seen before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Answering {
@@ -96,6 +99,24 @@ impl Dns {
 
     pub(crate) async fn resolves_again(&self, host: &str) -> bool {
         matches!(self.ask_afresh(host).await, Some(Ok(_)))
+    }
+
+    /// Whether it gives addresses for a name that had some earlier, or for one that always has.
+    pub(crate) async fn knows_any_name(&self, earlier: Option<&str>) -> bool {
+        for name in earlier.into_iter().chain([LASTING_NAME]) {
+            if matches!(self.ask_afresh(name).await, Some(Ok(found)) if !found.is_empty()) {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Drops what was cached of a host, since an outage may have put it there.
+    pub(crate) fn forget(&self, host: &str) {
+        if let (Some(Ok(resolver)), Some(name)) = (self.resolver.get(), name_of(host)) {
+            resolver.clear_lookup_cache(name.clone(), RecordType::A);
+            resolver.clear_lookup_cache(name, RecordType::AAAA);
+        }
     }
 
     /// It does not queue behind other look-ups, which may all be waiting for their time-outs.
