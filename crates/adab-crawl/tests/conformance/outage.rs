@@ -75,8 +75,9 @@ fn r10_dns_that_denies_every_name_is_an_outage_for_a_crawl_and_a_download() {
         let _dns = dns::serve(&mut world, move |name, _| {
             if seen.load(Ordering::Relaxed) { as_usual(name) } else { Says::NoSuchName }
         });
-        let run =
-            || if downloads { world.download(&sites[0], &["/"]) } else { world.crawl_homes(&sites) };
+        let run = || {
+            if downloads { world.download(&sites[0], &["/"]) } else { world.crawl_homes(&sites) }
+        };
 
         let cut_off = run();
         assert_eq!(cut_off.summary.outage, Some("DNS says that no name exists"));

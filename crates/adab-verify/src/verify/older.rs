@@ -68,8 +68,11 @@ fn is_standard_tdmrep(file: &[u8]) -> bool {
         name::TDM_POLICY => value.is_string(),
         _ => false,
     };
-    let is_rule =
-        |rule: &Map<String, Value>| rule.contains_key("location") && rule.iter().all(is_standard);
+    let is_rule = |rule: &Map<String, Value>| {
+        rule.contains_key("location")
+            && rule.contains_key(name::TDM_RESERVATION)
+            && rule.iter().all(is_standard)
+    };
     serde_json::from_slice::<Vec<_>>(file).is_ok_and(|rules| rules.iter().all(is_rule))
 }
 
@@ -109,7 +112,8 @@ fn is_standard_usage(signal: &Signal) -> bool {
 
 /// That release took an unknown key for the name of another crawler, and so ignored what followed.
 fn before_unknown_key(directives: &str, token: &str) -> String {
-    let known = ["max-snippet", "max-image-preview", "max-video-preview", "unavailable_after", token];
+    let known =
+        ["max-snippet", "max-image-preview", "max-video-preview", "unavailable_after", token];
     let is_known = |directive: &&str| match directive.split_once(':') {
         Some((key, rest)) => {
             known.iter().any(|it| it.eq_ignore_ascii_case(key.trim())) && !rest.contains(':')

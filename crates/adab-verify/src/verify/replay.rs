@@ -366,7 +366,8 @@ pub(super) fn omission<'a>(
     found: &[Signal],
     logged: impl Iterator<Item = &'a Signal> + Clone,
 ) -> Option<String> {
-    let omitted = found.iter().find(|signal| !logged.clone().any(|it| says_the_same(it, signal)))?;
+    let omitted =
+        found.iter().find(|signal| !logged.clone().any(|it| says_the_same(it, signal)))?;
     Some(format!("the log leaves out {}", describe(omitted)))
 }
 
