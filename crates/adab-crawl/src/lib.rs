@@ -28,6 +28,7 @@ mod clock;
 mod crawl;
 mod download;
 mod engine;
+mod erased_text;
 mod error;
 mod fetched;
 mod fingerprints;

@@ -97,6 +97,9 @@ pub struct Options {
     /// Also follow links that edit, print or sort a page, and those like many that have brought nothing new
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Scope"))]
     pub exhaustive: bool,
+    /// Fingerprint refused pages even on sites that seem to refuse everything, to release this folder with another
+    #[cfg_attr(feature = "clap", arg(long, help_heading = "Scope"))]
+    pub fingerprint_all: bool,
     /// End after this many pages; the same command then goes on from there
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", help_heading = "Scope"))]
     #[serde(skip)]
@@ -224,6 +227,7 @@ impl Options {
             no_sitemaps: false,
             images: false,
             exhaustive: false,
+            fingerprint_all: false,
             max_pages: None,
             refresh: false,
             render: false,

@@ -16,8 +16,9 @@ use parking_lot::Mutex;
 use crate::engine::Engine;
 use crate::engine::Received;
 use crate::engine::records;
+use crate::erased_text;
 use crate::error::Halt;
-use crate::fingerprints;
+use crate::fingerprints::{self, Response};
 use crate::frontier::{Arrival, Frontier, item_lines};
 use crate::gate::Host;
 use crate::gate::{Checked, Refusal, Request, Share};
@@ -72,7 +73,16 @@ impl Handler<'_> {
         request.inherited.extend(task.no_image_ai.then(Signal::no_image_ai));
         request.inherited.extend(self.frontier.item_terms(self.engine, &url).await?);
 
+        // A takedown that came while the state was in use could not make it forget the erased copy.
+        let is_erased = |place| self.engine.takedowns.read().covers_record(place);
+        if task.previous.as_ref().is_some_and(|it| it.warc.as_ref().is_some_and(is_erased)) {
+            task.previous = None;
+        }
         let revisit = match &task.previous {
+            Some(previous) if previous.is_wanted => {
+                fingerprints::note_open(self.engine, host);
+                Revisit::Whole
+            }
             Some(previous) => Box::pin(self.plan_revisit(&request, previous, task.lastmod)).await?,
             None => Revisit::Whole,
         };
@@ -169,8 +179,6 @@ impl Handler<'_> {
         signals.retain(|signal| signal.source != Source::Header);
         let is_refused_by_header =
             judge(&signals, request.url, engine.policy(), now).uses() != verdicts.uses();
-        let lacks_fingerprints =
-            previous.warc.is_none() && !previous.was_read && clearance.host().state().has_kept_page;
         // What may be kept now but was not kept then, and links that were not followed then, need the whole page.
         let lacks = (decision == Decision::Fetch && previous.warc.is_none())
             || (decision == Decision::IndexOnly && previous.description.sha256.is_none());
@@ -184,7 +192,7 @@ impl Handler<'_> {
         let reason = match previous.validators.still_good(now, lastmod) {
             Some(reason) => reason,
             None if is_undecided && !engine.options.refresh => "tdmrep.json still gives no answer",
-            None if is_refused_by_header || lacks_fingerprints => return Ok(Revisit::Whole),
+            None if is_refused_by_header => return Ok(Revisit::Whole),
             None => return Ok(Revisit::Conditional),
         };
         (line.outcome, line.detail) = (Outcome::NotModified, Some(reason.to_owned()));
@@ -228,7 +236,7 @@ impl Handler<'_> {
         let engine = self.engine;
         engine.collect_signals(received, &task.url);
         let served_signals = received.line.signals.len();
-        let rendering = match self.renderer.filter(|_| received.content.page.is_some()) {
+        let mut rendering = match self.renderer.filter(|_| received.content.page.is_some()) {
             Some(renderer) => Box::pin(renderer.render(engine, &task.url, received)).await?,
             None => None,
         };
@@ -249,22 +257,24 @@ impl Handler<'_> {
         if !received.succeeded() {
             return Ok(());
         }
-        let sha256 = sha256_hex(&received.content.body);
         self.add_links(task, received, &pages, change);
+        let title = pages.iter().find_map(|page| page.title.clone());
         engine.decide(&mut received.line, &task.url).await?;
         if received.line.decision == Decision::Fetch {
-            received.host.state().has_kept_page = true;
+            let html = rendering.as_mut().map(|rendering| &mut rendering.html);
+            if !erased_text::cut(engine, &task.url, received, html).await {
+                task.previous = None;
+                return Ok(());
+            }
+            fingerprints::note_open(engine, &received.host);
         } else {
-            let source = adab_folder::Source {
-                url: task.url.as_str(),
-                content_type: signals::content_type(&received.headers),
-                body: &received.content.body,
-                rendered: rendering.as_ref().map(|rendering| rendering.html.as_bytes()),
-            };
-            let (line, host) = (&received.line, &received.host);
+            let html = rendering.as_ref().map(|rendering| &*rendering.html);
+            let response =
+                Response::new(&task.url, &received.headers, &received.content.body, html);
             received.line.fingerprints =
-                fingerprints::of_refused(&source, &task.url, line, host, engine.policy());
+                Box::pin(fingerprints::of_refused(engine, response, received)).await;
         }
+        let sha256 = sha256_hex(&received.content.body);
         if !self.wants_bodies {
             received.content.body = Bytes::new();
         }
@@ -272,7 +282,7 @@ impl Handler<'_> {
         let line = &mut received.line;
         if line.decision <= Decision::IndexOnly {
             line.keep(Description {
-                title: pages.iter().find_map(|page| page.title.clone()),
+                title,
                 ..Description::of(sha256, &received.headers, served.as_ref())
             });
         }
@@ -315,6 +325,7 @@ impl Handler<'_> {
             rendered: line.rendered.clone(),
             scope_key: self.frontier.scope_key,
             was_read: !line.fingerprints.as_ref().is_some_and(Fingerprints::is_omitted),
+            is_wanted: false,
             revisits,
             changes,
         }));
@@ -377,7 +388,7 @@ impl Handler<'_> {
             line.keep_unchanged(previous.description.clone(), Some(previous.fetched_at));
         }
         if line.decision == Decision::Fetch {
-            received.host.state().has_kept_page = true;
+            fingerprints::note_open(self.engine, &received.host);
             (line.warc, line.rendered) = (previous.warc.clone(), previous.rendered.clone());
             if let Some(digest) =
                 previous.payload_digest.as_ref().filter(|_| line.sent_at.is_some())

@@ -217,7 +217,8 @@ impl Replay<'_> {
             && may_have_links
             && !directives.nofollow
             && task.depth < self.engine.options.depth;
-        task.previous = Some(Box::new(self.previous(line, served)));
+        let had_fingerprints = task.previous.as_ref().is_some_and(|earlier| earlier.was_read);
+        task.previous = Some(Box::new(self.previous(line, served, had_fingerprints)));
         !lacks_links && !is_lost
     }
 
@@ -247,7 +248,12 @@ impl Replay<'_> {
     }
 
     /// A page that is not in the archive has no validators, so a refresh asks for all of it.
-    fn previous(&self, line: &Line, served: Option<(Content, Option<String>)>) -> Previous {
+    fn previous(
+        &self,
+        line: &Line,
+        served: Option<(Content, Option<String>)>,
+        was_read: bool,
+    ) -> Previous {
         let is_archived = served.is_some();
         let (mut headers, payload_digest) =
             served.map(|(content, digest)| (content.headers, digest)).unwrap_or_default();
@@ -272,7 +278,13 @@ impl Replay<'_> {
             rendered: line.rendered.clone().filter(|_| is_archived),
             // Any other key than the crawl's makes the next visit fetch the page whole.
             scope_key: if is_archived { self.frontier.scope_key } else { !self.frontier.scope_key },
-            was_read: line.fingerprints.as_ref().is_some_and(|it| !it.is_omitted()),
+            // The first release logged neither a depth nor fingerprints.
+            was_read: match &line.fingerprints {
+                Some(fingerprints) => !fingerprints.is_omitted(),
+                None if line.outcome == Outcome::NotModified => was_read,
+                None => line.depth.is_some(),
+            },
+            is_wanted: false,
             revisits: 0,
             changes: 0,
         }

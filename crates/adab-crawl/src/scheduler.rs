@@ -13,6 +13,7 @@ use tokio::task::{self, JoinError, JoinSet};
 use tokio::time::MissedTickBehavior;
 
 use crate::error::Halt;
+use crate::fingerprints::ask_again;
 use crate::frontier::Seeds;
 use crate::page::RETRY_FAILED_AFTER;
 use crate::queue_watch::QueueWatch;
@@ -85,6 +86,7 @@ impl Scheduler {
         // What failed would wait for a day in a process that kept running. A new process tries it at once.
         let soon = engine.clock().now() + RETRY_FAILED_AFTER;
         engine.writer.ask(move |store| store.requeue(Requeue::Due(soon))).await?;
+        ask_again(engine).await?;
         let mut importing = Some(self.import(seeds));
         let mut ticks = tokio::time::interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -97,7 +99,10 @@ impl Scheduler {
             let is_idle = self.visits.is_empty() && (importing.is_none() || is_ending);
             engine.monitor.set_idle(is_idle);
             if is_idle && (is_ending || !engine.writer.ask(|store| store.may_get_work()).await?) {
-                return Ok(());
+                if is_ending || !ask_again(engine).await? {
+                    return Ok(());
+                }
+                continue;
             }
             self.queue.count_if_due(engine).await?;
             let has_room = !is_ending && self.room() > 0;

@@ -11,6 +11,7 @@ use tokio::sync::mpsc;
 
 use crate::engine::Engine;
 use crate::error::Halt;
+use crate::fingerprints::is_site_open;
 use crate::frontier::{DUE_AT_ONCE, Frontier, Turn};
 use crate::gate::Host;
 use crate::page::{Handled, Handler};
@@ -70,8 +71,15 @@ impl Visit<'_> {
         drop(engine.gate.send_guard(self.host).await?);
         self.load_learner().await?;
         let mut batch = SMALL_BATCH;
+        let mut has_asked_again = false;
         loop {
             let name = self.host.name().to_owned();
+            let has_unread_pages = self.host.state().has_unread_pages;
+            if has_unread_pages && !has_asked_again && is_site_open(engine, self.host) {
+                let name = name.clone();
+                engine.writer.ask(move |store| store.ask_again(&name)).await?;
+                has_asked_again = true;
+            }
             let tasks = engine.writer.ask(move |store| store.next_tasks(&name, batch)).await?;
             if tasks.is_empty() {
                 return Ok(());

@@ -126,7 +126,7 @@ impl Folder {
 
     /// The takedowns, oldest first.
     pub fn takedowns(&self) -> Result<Vec<Takedown>, FolderError> {
-        read_lines(&self.takedowns_path(), |takedown, _| takedown)
+        read_lines_up_to(Takedown::FORMAT, &self.takedowns_path(), |takedown, _| takedown)
     }
 
     /// Records takedowns, durably. Hold the folder's [lock](Folder::lock).
@@ -184,6 +184,14 @@ pub(crate) fn read_lines<T: DeserializeOwned>(
     path: &Path,
     finish: impl Fn(T, &str) -> T,
 ) -> Result<Vec<T>, FolderError> {
+    read_lines_up_to(FORMAT, path, finish)
+}
+
+fn read_lines_up_to<T: DeserializeOwned>(
+    newest_format: u32,
+    path: &Path,
+    finish: impl Fn(T, &str) -> T,
+) -> Result<Vec<T>, FolderError> {
     #[derive(Deserialize)]
     struct Versioned {
         format: u32,
@@ -191,7 +199,7 @@ pub(crate) fn read_lines<T: DeserializeOwned>(
     let read = |(index, line): (usize, &str)| {
         let damaged = |error| FolderError::damaged(path, format!("line {}: {error}", index + 1));
         let Versioned { format } = serde_json::from_str(line).map_err(damaged)?;
-        adab_io::check_format(path.display(), format, FORMAT)?;
+        adab_io::check_format(path.display(), format, newest_format)?;
         Ok(finish(serde_json::from_str(line).map_err(damaged)?, line))
     };
     read_text(path)?.lines().enumerate().map(read).collect()

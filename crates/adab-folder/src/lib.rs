@@ -47,7 +47,10 @@ pub use line::{Kind, Line, Listing, Missing, Outcome, Place};
 pub use log::{Log, RawLine};
 pub use log_appender::LogAppender;
 pub use output::{Entry, Output};
-pub use passages::{Fingerprints, Passages, RefusedText, Role, is_feed, loose_text, site_of};
+pub use passages::{
+    Fingerprints, Holder, Passages, RefusedText, Role, Windows, is_feed, loose_text,
+    may_hold_passage, site_of,
+};
 pub use queue::Queue;
 pub use remembered::{Overrides, RecallError, Remembered};
 pub use settings::{Bounds, FORMAT, NamedList, Settings};

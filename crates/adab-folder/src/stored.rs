@@ -8,9 +8,7 @@ use adab_policy::normalise;
 use bytes::Bytes;
 use url::Url;
 
-use crate::{
-    Archive, Entry, Fingerprints, FolderError, Output, Place, is_feed, loose_text, page_key,
-};
+use crate::{Archive, Entry, Fingerprints, FolderError, Output, Place, page_key};
 
 /// A larger download is only a file, even if it has text.
 pub(crate) const LARGEST_READ_DOWNLOAD: u64 = 64 << 20;
@@ -51,7 +49,7 @@ impl Output {
 impl StoredPage {
     /// The fingerprints of its text, if it owns any and can be read.
     pub fn fingerprints(&self, archive: &mut Archive) -> Option<Fingerprints> {
-        Fingerprints::of_page(&self.load(archive).ok()??.extract()?, &self.url)
+        Fingerprints::of_source(&self.load(archive).ok()??.source(), &self.url)
     }
 
     /// Its bytes, or `None` if they are erased or too many.
@@ -75,28 +73,14 @@ impl StoredBody<'_> {
         &self.page.url
     }
 
-    /// What it says, if it is in a format that has text.
-    pub fn extract(&self) -> Option<Extract> {
+    /// It as a response to be read.
+    pub fn source(&self) -> Source<'_> {
         Source {
             url: self.page.url.as_str(),
             content_type: self.page.content_type.as_deref(),
             body: &self.body,
             rendered: self.rendered.as_deref(),
         }
-        .read()
-    }
-
-    /// All its words, menus included, unless it is a binary file.
-    pub fn loose_text(&self) -> Option<String> {
-        match &self.rendered {
-            Some(rendered) => loose_text(Some("text/html; charset=utf-8"), rendered),
-            None => loose_text(self.page.content_type.as_deref(), &self.body),
-        }
-    }
-
-    /// Whether it is a feed.
-    pub fn is_feed(&self) -> bool {
-        is_feed(self.page.content_type.as_deref(), &self.body)
     }
 
     /// The canonical URL in its extract, if that is another page's.

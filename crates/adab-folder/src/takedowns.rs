@@ -1,13 +1,15 @@
 //! `takedowns.jsonl`: what must never be fetched or released again (U12).
 
+use std::sync::{Arc, OnceLock};
+
 use adab_policy::{AsUrl, domains_of, duplicate_key, host_of, record_id};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::folders_of;
-use crate::{Fingerprints, Line, Place, page_key};
+use crate::{Fingerprints, Line, Place, RefusedText, page_key, site_of};
 
 /// What is taken down.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -36,18 +38,33 @@ pub struct PageText {
     pub url: Url,
     /// The fingerprints of one of its versions.
     pub fingerprints: Fingerprints,
+    /// The positions of those that its site repeated on most pages when it was taken down.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spared: Vec<usize>,
+}
+
+impl PageText {
+    /// All of a page's text.
+    pub fn new(url: Url, fingerprints: Fingerprints) -> Self {
+        Self { url, fingerprints, spared: Vec::new() }
+    }
 }
 
 /// One line of the file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Takedown {
-    /// See [`FORMAT`](crate::FORMAT).
+    /// See [`Takedown::FORMAT`].
     pub format: u32,
     /// When it was asked for.
     pub time: Timestamp,
     /// What it covers.
     #[serde(flatten)]
     pub target: Target,
+}
+
+impl Takedown {
+    /// The version of a line. Version 1 had only URLs, ids and domains, and came with no fingerprints.
+    pub const FORMAT: u32 = 2;
 }
 
 /// Takedowns, ready to be asked about URLs.
@@ -60,7 +77,14 @@ pub struct Takedowns {
     pages: HashSet<String>,
     prefixes: HashSet<String>,
     records: HashSet<Place>,
-    texts: HashSet<PageText>,
+    /// By site.
+    texts: HashMap<String, SiteTexts>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct SiteTexts {
+    pages: HashSet<PageText>,
+    joined: OnceLock<Arc<RefusedText>>,
 }
 
 impl Takedowns {
@@ -71,7 +95,11 @@ impl Takedowns {
             Target::Page(url) => self.pages.insert(page_key(url)),
             Target::Prefix(url) => self.prefixes.insert(page_key(url)),
             Target::Record(place) => self.records.insert(place.clone()),
-            Target::Text(text) => self.texts.insert((**text).clone()),
+            Target::Text(text) => {
+                let site = self.texts.entry(site_of(host_of(&text.url)).to_owned()).or_default();
+                site.joined.take();
+                site.pages.insert((**text).clone())
+            }
             Target::Id(id) => self.ids.insert(id.clone()),
             Target::Domain(domain) => self.domains.insert(domain.clone()),
         }
@@ -97,6 +125,11 @@ impl Takedowns {
             || domains_of(host_of(url.sibling())).any(|domain| self.domains.contains(domain))
     }
 
+    /// Whether all of a host's site is taken down.
+    pub fn covers_site_of(&self, host: &str) -> bool {
+        domains_of(site_of(host)).any(|domain| self.domains.contains(domain))
+    }
+
     /// Whether the record at a place is erased for holding the text of a page that is taken down.
     pub fn covers_record(&self, place: &Place) -> bool {
         self.records.contains(place)
@@ -110,7 +143,23 @@ impl Takedowns {
 
     /// The fingerprints of the pages that are erased.
     pub fn texts(&self) -> impl Iterator<Item = &PageText> {
-        self.texts.iter()
+        self.texts.values().flat_map(|site| &site.pages)
+    }
+
+    /// The text that must not come back into the archive from a host, if there is any.
+    pub fn erased_text(&self, host: &str) -> Option<Arc<RefusedText>> {
+        if self.texts.is_empty() {
+            return None;
+        }
+        let site = self.texts.get(site_of(host))?;
+        let join = || {
+            let mut text = RefusedText::default();
+            for page in &site.pages {
+                text.add_except(&page.fingerprints, &page.spared, true);
+            }
+            Arc::new(text)
+        };
+        Some(site.joined.get_or_init(join).clone())
     }
 }
 

@@ -29,6 +29,8 @@ pub struct Checker {
     pub(crate) clock: Clock,
     ruled_out: Arc<RuledOut>,
     pub(crate) answers: Arc<Answers>,
+    /// Whether a site may have kept rows that this run does not see (U17).
+    pub(crate) fingerprint_all: bool,
 }
 
 /// Where the origins' files come from.
@@ -94,6 +96,7 @@ impl Checker {
         out: Option<&Path>,
     ) -> Result<Self, Error> {
         let clock = options.clock.clone();
+        let fingerprint_all = options.fingerprint_all;
         if matches!(answers, Answers::Stored(_)) {
             // One configuration serves both stages, and this one has no requests to share.
             options.frontier = None;
@@ -103,7 +106,13 @@ impl Checker {
             Some(out) => Client::logging_to(options, out),
             None => Client::new(options),
         };
-        Ok(Self { client: client?, clock, ruled_out: ruled_out.into(), answers: answers.into() })
+        Ok(Self {
+            client: client?,
+            clock,
+            ruled_out: ruled_out.into(),
+            answers: answers.into(),
+            fingerprint_all,
+        })
     }
 
     /// Decides and logs URLs that [`adab_policy::parse_url`] gave, many hosts at once. The lines are in their order.

@@ -4,8 +4,9 @@ use std::io;
 use std::sync::Arc;
 
 use adab_crawl::Batch;
-use adab_folder::{Fingerprints, Line, Outcome};
-use adab_policy::{AsUrl, Decision, Unparsed, UrlError, parse_url};
+use adab_folder::{Fingerprints, Line, Outcome, site_of};
+use adab_policy::{AsUrl, Decision, Unparsed, UrlError, host_of, parse_url};
+use foldhash::HashSet;
 use tokio::sync::Semaphore;
 use tokio::task::JoinHandle;
 use url::Url;
@@ -15,7 +16,7 @@ use crate::checker::{Answers, Held, Need, many_at_once};
 use crate::logged::Logged;
 use crate::outage::Outage;
 use crate::report::Tally;
-use crate::row::KeptRows;
+use crate::row::{KeptRows, key_of};
 use crate::spill::{Block, Spilled, take_row};
 use crate::{Checker, Error, Progress};
 
@@ -46,7 +47,7 @@ struct Host {
     last_url: Option<Url>,
     has_kept_row: bool,
     /// The refused captures of origins that seem to refuse everything. As in a crawl, their fingerprints are taken
-    /// only if a row is kept after all.
+    /// only if a row of their site is kept after all.
     unneeded_fingerprints: Vec<u64>,
 }
 
@@ -59,11 +60,24 @@ impl Decider {
         let (decider, room) = (Arc::new(self), Arc::new(Semaphore::new(MOST_BATCHES)));
         let tasks = hosts.into_iter().map(|host| decider.clone().decide_host(host, room.clone()));
         let mut tally = Tally::default();
-        many_at_once(tasks, |host| tally.merge(host)).await?;
+        let (mut open_sites, mut unneeded) = (HashSet::default(), Vec::new());
+        let finish = |host: Host| {
+            let site = host.last_url.as_ref().map(|url| key_of(site_of(host_of(url))));
+            if host.has_kept_row {
+                open_sites.insert(site);
+            }
+            if !host.unneeded_fingerprints.is_empty() {
+                unneeded.push((site, host.unneeded_fingerprints));
+            }
+            tally.merge(host.tally);
+        };
+        many_at_once(tasks, finish).await?;
+        unneeded.retain(|(site, _)| decider.checker.fingerprint_all || open_sites.contains(site));
+        decider.captures.want_fingerprints(unneeded.into_iter().flat_map(|(_, rows)| rows));
         Ok(tally)
     }
 
-    async fn decide_host(self: Arc<Self>, host: u64, room: Arc<Semaphore>) -> Result<Tally, Error> {
+    async fn decide_host(self: Arc<Self>, host: u64, room: Arc<Semaphore>) -> Result<Host, Error> {
         let blocks = self.spilled.blocks(host).map_err(spill_failure)?;
         let (mut host, mut logging) = (Host { blocks, ..Host::default() }, None);
         while !host.blocks.is_empty() {
@@ -99,10 +113,7 @@ impl Decider {
         if let Some(last) = logging {
             finish(last).await?;
         }
-        if host.has_kept_row {
-            self.captures.want_fingerprints(host.unneeded_fingerprints);
-        }
-        Ok(host.tally)
+        Ok(host)
     }
 
     /// Decides a block's rows, up to the first that needs a request. Then the block is put back.

@@ -14,6 +14,7 @@ mod archive;
 mod checker;
 mod crawl;
 mod decide;
+mod erase;
 mod error;
 mod input;
 mod logged;
@@ -31,6 +32,7 @@ mod upload;
 mod verdict;
 
 pub use checker::Checker;
+pub use erase::{ErasedData, erase_from_data};
 pub use error::Error;
 pub use progress::{Progress, Stage};
 pub use recheck::{Asking, Recheck};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use adab_crawl::Client;
-use adab_folder::{Line, Output, PageText, Usable, site_of};
+use adab_folder::{Fingerprints, Line, Output, PageText, Usable, site_of};
 use adab_policy::{Decision, Rule};
 use foldhash::{HashMap, HashSet};
 
@@ -54,12 +54,26 @@ pub(crate) async fn log(
             lines.extend(is_new(&line).then_some(line));
         }
     }
-    for PageText { url, fingerprints } in crawl.refused_pages() {
+    let mut passed_on = HashSet::default();
+    for PageText { url, fingerprints, .. } in crawl.refused_pages() {
+        passed_on.insert(key_of(url.as_str()));
         if !row_urls.contains(&key_of(url.as_str())) {
             let mut line = Line { fingerprints: Some(fingerprints), ..client.line(&url) };
             line.refuse(Rule::Excluded);
             line.detail = Some("it is refused or taken down in the crawl".to_owned());
             lines.extend(is_new(&line).then_some(line));
+        }
+    }
+    // The crawl has since found that such a page has no text of its own, or no longer refuses.
+    for entry in output.latest()? {
+        let entry = entry?;
+        if entry.line.fingerprints.as_ref().is_some_and(Fingerprints::is_omitted)
+            && !passed_on.contains(&key_of(&entry.line.url))
+        {
+            let mut line = client.line(&output.url_of(&entry)?);
+            line.refuse(Rule::Excluded);
+            line.detail = Some("the crawl no longer lacks its fingerprints".to_owned());
+            lines.push(line);
         }
     }
     if !lines.is_empty() {

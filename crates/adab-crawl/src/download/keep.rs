@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use adab_folder::{Description, Outcome};
+use adab_folder::{Description, Fingerprints, Outcome};
 use adab_policy::signals::{self, content_type};
 use adab_policy::{Decision, Validators, sha256_hex};
 use http::HeaderMap;
@@ -13,6 +13,7 @@ use super::receive::{Body, is_coded};
 use super::transfer::Transfer;
 use super::{Ending, FileState, naming};
 use crate::engine::{Content, Received};
+use crate::fingerprints::{self, Response};
 use crate::store::{Change, RecordKey};
 
 impl Transfer<'_> {
@@ -29,7 +30,10 @@ impl Transfer<'_> {
         let (mut in_memory, mut scanned, is_refused) =
             (None, None, matches!(body, Body::Refused { .. }));
         let (sha256, signals) = match body {
-            Body::Refused { sha256, signals } => (sha256, signals),
+            Body::Refused { body, signals } => {
+                in_memory = body;
+                (in_memory.as_deref().map(sha256_hex), signals)
+            }
             Body::Postponed(_) => return Ok(()),
             Body::InMemory(content) => {
                 let Content { body, page, .. } = *content;
@@ -67,8 +71,14 @@ impl Transfer<'_> {
             line.keep(Description::of(sha256, &received.headers, scanned.as_ref()));
         }
         if line.decision != Decision::Fetch {
+            // No crawl would ask for it again, so it is read whatever else its site refuses.
+            if let Some(body) = &in_memory {
+                let response = Response::new(url, &received.headers, body, None);
+                line.fingerprints = response.read(engine, Fingerprints::of_source).await;
+            }
             return Ok(());
         }
+        fingerprints::note_open(engine, &received.host);
         if is_refused {
             line.fail("its terms changed while it was fetched");
             return Ok(());

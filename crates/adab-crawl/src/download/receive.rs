@@ -9,7 +9,6 @@ use adab_policy::{Decision, Limit, Signal, Validators, judge};
 use adab_warc::coding::{self, DecodeError};
 use bytes::Bytes;
 use http::{HeaderMap, header};
-use sha2::{Digest, Sha256};
 use url::Url;
 
 use super::range::Placement;
@@ -31,8 +30,8 @@ pub(super) enum Body {
     OnDisk,
     /// It was left unread, because these signals name a document that decides whether it may be written down.
     Postponed(Vec<Signal>),
-    /// It is refused, and was only hashed, if it was small enough for that to be polite.
-    Refused { sha256: Option<String>, signals: Vec<Signal> },
+    /// It is refused, and is in memory only if it was small enough for reading it to be polite.
+    Refused { body: Option<Bytes>, signals: Vec<Signal> },
 }
 
 impl Transfer<'_> {
@@ -83,8 +82,12 @@ impl Transfer<'_> {
             let is_small = place.start == 0
                 && !is_coded(&headers, request.url)
                 && place.length.is_some_and(|length| length <= policy.limits.max_page_size as u64);
-            let sha256 = if is_small { hash_rest(exchange, &held).await } else { None };
-            return Ok(Body::Refused { sha256, signals });
+            let mut body = None;
+            if is_small {
+                let rest = exchange.read(policy.limits.max_page_size).await.bytes;
+                body = exchange.is_read().then(|| [held, rest].concat().into());
+            }
+            return Ok(Body::Refused { body, signals });
         }
 
         if place.start == 0 {
@@ -175,12 +178,4 @@ impl Transfer<'_> {
 pub(super) fn is_coded(headers: &HeaderMap, url: &Url) -> bool {
     coding::is_coded(headers)
         && ![".gz", ".tgz", ".zst", ".br"].iter().any(|ending| url.path().ends_with(ending))
-}
-
-async fn hash_rest(exchange: &mut Exchange<'_>, start: &[u8]) -> Option<String> {
-    let mut hash = Sha256::new_with_prefix(start);
-    while let Some(chunk) = exchange.chunk().await {
-        hash.update(chunk);
-    }
-    exchange.is_read().then(|| const_hex::encode(hash.finalize()))
 }

@@ -13,7 +13,8 @@ use std::sync::Arc;
 
 use adab_folder::{Folder, Kind, Line, Settings, Takedowns};
 use adab_policy::{Blocklist, DEFAULT_DELAY, Policy};
-use parking_lot::RwLock;
+use foldhash::HashSet;
+use parking_lot::{Mutex, RwLock};
 use url::Url;
 
 pub(crate) use self::fetch::{Attempts, Received};
@@ -36,6 +37,8 @@ pub(crate) struct Engine {
     pub(crate) monitor: Monitor,
     pub(crate) blocklist: Blocklist,
     pub(crate) takedowns: RwLock<Takedowns>,
+    /// The hashes of the sites of which this process has kept a first page (U17).
+    pub(crate) open_sites: Mutex<HashSet<i64>>,
     /// The worker's place in its fleet, if it is in one.
     pub(crate) lease: Option<Arc<Lease>>,
     /// The lines that a crawl must bring its frontier up to before it asks for anything.
@@ -86,6 +89,7 @@ impl Engine {
             monitor,
             blocklist,
             takedowns: takedowns.into(),
+            open_sites: Mutex::default(),
             takedown_watch: out.map(|out| TakedownWatch::new(Folder::at(out))),
             lease,
             backlog,

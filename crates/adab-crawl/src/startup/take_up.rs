@@ -85,6 +85,8 @@ impl Reader<'_> {
         }
         let state = self.hosts.entry(line.host.clone()).or_default();
         state.enter_run(run);
+        state.has_kept_page |= line.is_kept();
+        state.has_unread_pages |= line.fingerprints.as_ref().is_some_and(|it| it.is_omitted());
         if line.decision == Decision::Stopped {
             let evidence = line.detail.clone().unwrap_or_default();
             state.stop.get_or_insert(Stop { rule: line.rule, url: line.url.clone(), evidence });

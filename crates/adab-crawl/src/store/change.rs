@@ -171,9 +171,12 @@ pub(crate) struct HostState {
     pub(crate) problem: Option<HostProblem>,
     /// The pages and sitemaps requested in this run, apart from seeds and sitemap entries.
     pub(crate) linked_pages: u64,
-    /// Whether any of its pages was ever kept, and so may hold the text of one that is refused (U17).
+    /// Whether any page of its site is known to have been kept, which may hold the text of one that is refused (U17).
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) has_kept_page: bool,
+    /// Whether any of its pages was ever dropped without fingerprints.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) has_unread_pages: bool,
     /// How many of its pages this process has fingerprinted.
     #[serde(skip)]
     pub(crate) fingerprinted_pages: u32,
@@ -186,11 +189,13 @@ impl HostState {
     pub(crate) fn enter_run(&mut self, run: u32) {
         if self.run != run {
             self.pace.begin_run();
-            let Self { pace, stop, mut stop_causes, has_kept_page, .. } = std::mem::take(self);
+            let Self { pace, stop, mut stop_causes, has_kept_page, has_unread_pages, .. } =
+                std::mem::take(self);
             if let Some(stop) = stop {
                 stop_causes.add(&stop);
             }
-            *self = Self { pace, run, stop_causes, has_kept_page, ..Self::default() };
+            *self =
+                Self { pace, run, stop_causes, has_kept_page, has_unread_pages, ..Self::default() };
         }
     }
 
@@ -201,6 +206,7 @@ impl HostState {
         self.problem = self.problem.take().or(other.problem);
         self.linked_pages = self.linked_pages.max(other.linked_pages);
         self.has_kept_page |= other.has_kept_page;
+        self.has_unread_pages |= other.has_unread_pages;
         self.stop_causes = other.stop_causes;
     }
 

@@ -67,6 +67,11 @@ impl RecordKey {
         Self("turns".to_owned())
     }
 
+    /// That the hosts' [marks](super::Mark) are complete.
+    pub(crate) fn hosts_marked() -> Self {
+        Self("marked".to_owned())
+    }
+
     pub(crate) fn run() -> Self {
         Self("run".to_owned())
     }

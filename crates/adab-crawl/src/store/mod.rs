@@ -10,6 +10,7 @@ mod records;
 mod sqlite;
 mod stop_causes;
 mod task;
+mod unread;
 
 use std::sync::Arc;
 
@@ -25,6 +26,7 @@ pub(crate) use self::records::{FileState, StoredAnswer};
 pub(crate) use self::sqlite::Sqlite;
 use self::task::TaskRow;
 pub(crate) use self::task::{FoundBy, Previous, Route, Task};
+pub(crate) use self::unread::Mark;
 use crate::{Error, HostProblem};
 
 /// The most hosts that are visited at once. At the default delay, they allow over 3,000 pages a second.
@@ -79,6 +81,15 @@ pub(crate) trait Store: Send {
     fn updates(&mut self) -> Result<Updates, Error>;
 
     fn requeue(&mut self, which: Requeue) -> Result<(), Error>;
+
+    /// Some of the hosts that have a mark, in the order of their ids, from after this one.
+    fn marked_hosts(&mut self, mark: Mark, after: i64) -> Result<Vec<String>, Error>;
+
+    /// Works the hosts' marks out from all their pages.
+    fn mark_hosts(&mut self) -> Result<(), Error>;
+
+    /// Queues a host's refused pages that have no fingerprints, and returns whether there were any.
+    fn ask_again(&mut self, host: &str) -> Result<bool, Error>;
 
     /// The hosts that are stopped or cannot be crawled in this run.
     fn troubles(&mut self, run: u32) -> Result<Vec<HostProblem>, Error>;

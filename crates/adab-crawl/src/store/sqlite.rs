@@ -11,9 +11,10 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::change::{from_json, to_json};
 use super::queries::{queue_size, read_roots};
+use super::unread;
 use super::{
-    Change, HostState, QueueSize, Record, RecordKey, Requeue, SeedChunk, Settled, Store, Task,
-    TaskKey, TaskRow, Updates,
+    Change, HostState, Mark, QueueSize, Record, RecordKey, Requeue, SeedChunk, Settled, Store,
+    Task, TaskKey, TaskRow, Updates,
 };
 use crate::{Error, HostProblem};
 
@@ -331,6 +332,26 @@ impl Store for Sqlite {
             self.load_pending()?;
         }
         Ok(())
+    }
+
+    fn marked_hosts(&mut self, mark: Mark, after: i64) -> Result<Vec<String>, Error> {
+        let mut select = self.db.prepare_cached(unread::MARKED_HOSTS)?;
+        let names = select.query_map(params![after, mark.pattern()], |row| row.get(0))?;
+        Ok(names.collect::<Result<_, _>>()?)
+    }
+
+    fn mark_hosts(&mut self) -> Result<(), Error> {
+        Ok(unread::MARK_HOSTS.iter().try_for_each(|sql| self.db.execute_batch(sql))?)
+    }
+
+    fn ask_again(&mut self, host: &str) -> Result<bool, Error> {
+        self.in_transaction(|store| {
+            let has_queued = store.run(unread::ASK_AGAIN_IN_SQLITE, [fingerprint(host)])? > 0;
+            if has_queued {
+                store.wake(fingerprint(host), host)?;
+            }
+            Ok(has_queued)
+        })
     }
 
     fn troubles(&mut self, run: u32) -> Result<Vec<HostProblem>, Error> {

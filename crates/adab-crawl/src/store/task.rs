@@ -87,6 +87,9 @@ pub(crate) struct Previous {
     /// Whether its text was fingerprinted, or needed no fingerprints (U17).
     #[serde(default)]
     pub(crate) was_read: bool,
+    /// Whether it was not, and its site has proved to allow something since.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_wanted: bool,
     pub(crate) revisits: u32,
     pub(crate) changes: u32,
 }

@@ -25,6 +25,7 @@ pub enum LeftOut {
     CopyOfTakenDown,
     Blocked,
     Replaced,
+    AwaitsFingerprints,
     Excluded,
     License,
     Language,
@@ -47,6 +48,7 @@ impl LeftOut {
             Self::CopyOfTakenDown => "the same content was taken down at another URL",
             Self::Blocked => "on a block list, or excluded from the crawl",
             Self::Replaced => "replaced by a later download",
+            Self::AwaitsFingerprints => "may hold refused text that the crawl has yet to read",
             Self::Excluded => "excluded by the publisher",
             Self::License => "under another licence, or none",
             Self::Language => "in another language",
@@ -75,6 +77,7 @@ impl From<Withheld> for LeftOut {
             Withheld::CopyOfTakenDown => Self::CopyOfTakenDown,
             Withheld::Blocked => Self::Blocked,
             Withheld::Replaced => Self::Replaced,
+            Withheld::AwaitsFingerprints => Self::AwaitsFingerprints,
         }
     }
 }

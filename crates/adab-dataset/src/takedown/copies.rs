@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::num::NonZero;
 
 use adab_folder::{
-    Archive, Fingerprints, Output, PageText, RefusedText, Role, Sample, StoredBody, StoredPage,
-    Takedowns, Target, page_key, site_of,
+    Archive, Fingerprints, Holder, Output, PageText, RefusedText, Sample, StoredBody, StoredPage,
+    Takedowns, Target, Windows, page_key, site_of,
 };
 use adab_policy::{fingerprint, host_of};
 use foldhash::{HashMap, HashSet};
@@ -15,8 +15,6 @@ use crate::Error;
 
 /// How many pages are in hand at once.
 const BATCH: usize = 4096;
-/// Another site's page is named only if it holds so many of the words.
-const FEWEST_QUOTED_WORDS: usize = 20;
 
 /// What else must go with some pages, and what stays.
 #[derive(Default)]
@@ -41,8 +39,6 @@ struct Wanted {
     hashes: HashMap<String, String>,
     /// The keys of the pages that they name as their canonical URLs.
     canonicals: HashSet<String>,
-    /// The sites that have pages which stay.
-    remaining: HashSet<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -67,8 +63,7 @@ impl Copies {
     ) -> Result<Self, Error> {
         let wanted = Wanted::gather(output, sought, all)?;
         let mut copies = Self::default();
-        let needed = wanted.texts.iter().filter(|text| wanted.remaining.contains(site(&text.url)));
-        copies.targets.extend(needed.map(|text| Target::Text(text.clone().into())));
+        copies.targets.extend(wanted.new_texts(all));
         if wanted.all.is_empty() && wanted.hashes.is_empty() {
             return Ok(copies);
         }
@@ -140,13 +135,14 @@ impl Wanted {
                 continue;
             }
             let url = output.url_of(&entry)?;
-            if !all.covers(&url) && line.is_kept() {
-                wanted.remaining.insert(site(&url).to_owned());
-            } else if let Some(fingerprints) = &line.fingerprints {
-                if sought.covers(&url) && !fingerprints.is_omitted() {
-                    wanted.texts.push(PageText { url, fingerprints: fingerprints.clone() });
+            if !sought.covers(&url) {
+                continue;
+            }
+            if let Some(fingerprints) = &line.fingerprints {
+                if !fingerprints.is_omitted() {
+                    wanted.texts.push(PageText::new(url, fingerprints.clone()));
                 }
-            } else if sought.covers(&url) {
+            } else {
                 wanted.hashes.extend(line.sha256.clone().map(|hash| (hash, site(&url).to_owned())));
                 let version = (url, line.sha256.clone(), line.rendered.clone());
                 pages.insert(version, output.stored_page(&entry)?);
@@ -161,20 +157,20 @@ impl Wanted {
     fn read(&mut self, output: &Output, pages: &[StoredPage]) {
         let read = on_every_core(output, pages, |page, archive| {
             let body = page.load(archive).ok().flatten()?;
-            let extract = body.extract()?;
+            let extract = body.source().read()?;
             Some((Fingerprints::of_page(&extract, &page.url)?, body.canonical(&extract)))
         });
         for (page, read) in pages.iter().zip(read) {
             let Some((fingerprints, canonical)) = read else { continue };
             self.canonicals.extend(canonical.as_ref().map(page_key));
-            self.texts.push(PageText { url: page.url.clone(), fingerprints });
+            self.texts.push(PageText::new(page.url.clone(), fingerprints));
         }
     }
 
     /// Makes the texts ready to be looked for, without what their sites repeat on most pages.
     fn index(&mut self, output: &Output, all: &Takedowns) -> Result<(), Error> {
-        let mut samples: HashMap<&str, Sample> =
-            self.texts.iter().map(|text| (site(&text.url), Sample::default())).collect();
+        let mut samples: HashMap<String, Sample> =
+            self.texts.iter().map(|text| (site(&text.url).into(), Sample::default())).collect();
         let originals: HashSet<i64> =
             self.texts.iter().filter_map(|text| text.fingerprints.original()).collect();
         let mut staying = HashSet::default();
@@ -193,46 +189,47 @@ impl Wanted {
                 }
             }
         }
-        for PageText { url, fingerprints } in &self.texts {
-            if !fingerprints.original().is_some_and(|original| staying.contains(&original)) {
-                self.by_site.entry(site(url).to_owned()).or_default().add(fingerprints, true);
-            }
+        self.texts
+            .retain(|text| text.fingerprints.original().is_none_or(|it| !staying.contains(&it)));
+        for PageText { url, fingerprints, .. } in &self.texts {
+            self.by_site.entry(site(url).to_owned()).or_default().add(fingerprints, true);
         }
         let mut archive = output.archive();
         for (site, text) in &mut self.by_site {
-            samples[&**site].spare_boilerplate(text, &mut archive);
+            samples[site].spare_boilerplate(text, &mut archive);
             self.all.extend(text);
         }
         Ok(())
     }
 
+    /// The texts that are not recorded yet, and that another page of their site may still come to show.
+    fn new_texts(&self, all: &Takedowns) -> Vec<Target> {
+        let recorded: HashSet<_> = all.texts().map(|it| (&it.url, &it.fingerprints)).collect();
+        let is_needed = |text: &&PageText| {
+            !recorded.contains(&(&text.url, &text.fingerprints))
+                && !all.covers_site_of(host_of(&text.url))
+        };
+        let target = |text: &PageText| {
+            let spared = self.by_site[site(&text.url)].spared_of(&text.fingerprints);
+            Target::Text(Box::new(PageText { spared, ..text.clone() }))
+        };
+        self.texts.iter().filter(is_needed).map(target).collect()
+    }
+
     fn relation(&self, body: &StoredBody<'_>, all: &Takedowns) -> Option<Relation> {
-        let url = body.url();
-        let words = body.loose_text().or_else(|| Some(body.extract()?.text))?;
-        let held = self.all.find(&words).words;
-        if held == 0 {
-            return None;
+        let (url, source) = (body.url(), body.source());
+        let windows = Windows::of_source(&source);
+        let own = self.by_site.get(site(url));
+        let is_alias = |page| {
+            self.canonicals.contains(&page_key(url))
+                || body.canonical(page).is_some_and(|canonical| all.covers(&canonical))
+        };
+        match &own.and_then(|text| text.holder(&source, url, &windows)) {
+            Some(Holder::Copy(page)) if is_alias(page) => Some(Relation::Alias),
+            Some(Holder::Copy(_) | Holder::Listing | Holder::File) => Some(Relation::Copy),
+            Some(Holder::Quote) => Some(Relation::Quote),
+            None => self.all.is_quoted_in(&windows).then_some(Relation::Elsewhere),
         }
-        let Some(text) = self.by_site.get(site(url)).filter(|text| text.find(&words).words > 0)
-        else {
-            return (held >= FEWEST_QUOTED_WORDS).then_some(Relation::Elsewhere);
-        };
-        let Some(page) = body.extract().filter(|_| !body.is_feed()) else {
-            return Some(Relation::Copy);
-        };
-        let is_copy = text.find(&page.text).are_most();
-        let is_named = self.canonicals.contains(&page_key(url))
-            || body.canonical(&page).is_some_and(|canonical| all.covers(&canonical));
-        // A front page shows the latest post, and some sites name it as every page's canonical URL.
-        let is_listing =
-            Role::of(&page, url) == Role::Listing || !page_key(url).contains(['/', '?']);
-        Some(if is_copy && is_named && !is_listing {
-            Relation::Alias
-        } else if is_copy || is_listing {
-            Relation::Copy
-        } else {
-            Relation::Quote
-        })
     }
 }
 

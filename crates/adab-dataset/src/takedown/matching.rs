@@ -7,6 +7,7 @@ use adab_policy::{MAX_REDIRECTS, domains_of, host_of, record_id};
 use foldhash::HashMap;
 use url::Url;
 
+use super::survey::was_had;
 use super::{NotFound, Request};
 use crate::Error;
 
@@ -64,7 +65,7 @@ impl Matches {
         for entry in output.lines()? {
             let entry = entry?;
             let line = &entry.line;
-            if !line.kind.is_content() || (line.status.is_none() && !line.is_record()) {
+            if !line.kind.is_content() || (line.status.is_none() && !was_had(line)) {
                 continue;
             }
             let url = output.url_of(&entry)?;
@@ -78,7 +79,7 @@ impl Matches {
             for key in Key::covering(&url) {
                 if let Some(seen) = seen.get_mut(&key) {
                     seen.url = Some(url.clone());
-                    seen.has_answered |= line.is_record() || matches!(line.status, Some(200..=299));
+                    seen.has_answered |= was_had(line);
                 }
             }
         }

@@ -11,10 +11,9 @@ mod survey;
 
 use std::fs::File;
 use std::path::Path;
+use std::time::Duration;
 
-use adab_folder::{
-    FORMAT, Folder, FolderError, Line, LogAppender, Output, Place, Takedowns, Target,
-};
+use adab_folder::{Folder, FolderError, Line, LogAppender, Output, Place, Takedowns, Target};
 use adab_policy::Rule;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -29,6 +28,8 @@ use crate::{Error, cdxj};
 
 /// How many lines are appended at once, which bounds memory.
 const BATCH: usize = 10_000;
+/// How long a running crawl is given to notice a takedown. It looks twice a second.
+const NOTICE: Duration = Duration::from_secs(2);
 
 /// A takedown that is recorded and not yet carried out. No other can begin while it lives.
 pub struct Takedown {
@@ -36,6 +37,7 @@ pub struct Takedown {
     /// One for each of the output's folders, or `None` where a crawl is running in it.
     appenders: Vec<Option<LogAppender>>,
     output: Output,
+    survey: Survey,
     _locks: Vec<File>,
 }
 
@@ -95,11 +97,13 @@ impl Plan {
             Self { asked: Takedowns::default(), all: output.takedowns().clone(), report };
         plan.add(&targets);
 
-        // With no request, all earlier ones are looked for again, since a refresh may have brought their text back.
+        // With no request, all earlier ones are looked for again, in what workers have stored without knowing of them.
         let mut sought = if requests.is_empty() { &plan.all } else { &plan.asked }.clone();
         // A takedown that was cut short may not have looked for copies yet.
-        for url in Survey::make(output, &plan.all)?.unerased(output) {
-            sought.add(&Target::Url(url.clone()));
+        if !output.takedowns().is_empty() {
+            for url in Survey::make(output, output.takedowns())?.unerased(output) {
+                sought.add(&Target::Url(url.clone()));
+            }
         }
         let copies = Copies::find(output, &sought, &plan.all)?;
         record(&copies.targets)?;
@@ -151,10 +155,17 @@ impl Takedown {
         });
         let appenders = appenders.collect::<Result<Vec<_>, _>>()?;
         let open = || Output::open(folders.iter().map(Folder::path));
-        let plan = Plan::make(&open()?, &requests, |targets| record(&folders, targets))?;
+        let make_plan = || Plan::make(&open()?, &requests, |targets| record(&folders, targets));
+        let mut plan = make_plan()?;
+        // Until a running crawl has noticed, it may store more pages that hold the text.
+        if appenders.iter().any(Option::is_none) {
+            std::thread::sleep(NOTICE);
+            plan = make_plan()?;
+        }
         let output = open()?;
-        let report = plan.into_report(&Survey::make(&output, output.takedowns())?);
-        Ok(Self { report, appenders, output, _locks })
+        let survey = Survey::make(&output, output.takedowns())?;
+        let report = plan.into_report(&survey);
+        Ok(Self { report, appenders, output, survey, _locks })
     }
 
     /// The crawl, with these takedowns among its own: for erasing them elsewhere too, such as in a search index.
@@ -164,9 +175,8 @@ impl Takedown {
 
     /// Erases the content and the titles of everything that is taken down, and logs that for each URL.
     pub fn finish(self) -> Result<Erased, Error> {
-        let Self { mut report, appenders, output, _locks } = self;
+        let Self { mut report, appenders, output, survey, _locks } = self;
         let takedowns = output.takedowns();
-        let survey = Survey::make(&output, takedowns)?;
         // The new lines must be the last of their URLs, even if a worker's clock was ahead.
         let now = Timestamp::now().max(survey.latest);
         erase::all(&output, &survey, now, &mut report)?;
@@ -213,7 +223,7 @@ fn record(folders: &[Folder], targets: &[Target]) -> Result<(), Error> {
     }
     let time = Timestamp::now();
     all.extend(targets.iter().cloned().map(|target| adab_folder::Takedown {
-        format: FORMAT,
+        format: adab_folder::Takedown::FORMAT,
         time,
         target,
     }));

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use adab_folder::{Archive, Entry, Kind, Output, Place, Takedowns};
-use adab_policy::{MAX_REDIRECTS, Rule, record_id};
+use adab_folder::{Archive, Entry, Kind, Line, Outcome, Output, Place, Takedowns};
+use adab_policy::{Decision, MAX_REDIRECTS, Rule, record_id};
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use url::Url;
@@ -70,9 +70,8 @@ impl Survey {
         self.downloads.extend(download.map(|path| (path, url.clone())));
         self.records.extend(places.map(|place| (place, url.clone())));
         if line.kind.is_content() {
-            let has_answered = line.is_record()
-                || matches!(line.status, Some(200..=299))
-                || self.urls.get(&url).is_some_and(|known| known.has_answered);
+            let has_answered =
+                was_had(&line) || self.urls.get(&url).is_some_and(|known| known.has_answered);
             let is_logged = line.rule == Rule::Takedown;
             self.urls.insert(url, Known { kind: line.kind, folder, is_logged, has_answered });
         }
@@ -98,6 +97,12 @@ impl Survey {
         let urls = records.map(|(_, url)| url).chain(downloads.map(|(_, url)| url));
         urls.filter(|url| self.urls.contains_key(url))
     }
+}
+
+/// Whether the line is of a page that was served, kept or not, or of a row that a recheck kept.
+pub(super) fn was_had(line: &Line) -> bool {
+    let is_kept_row = line.decision == Decision::Fetch && line.outcome == Outcome::NotRequested;
+    line.is_record() || is_kept_row || matches!(line.status, Some(200..=299))
 }
 
 pub(super) fn is_unerased(place: &Place, archive: &mut Archive) -> bool {

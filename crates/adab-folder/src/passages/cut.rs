@@ -6,11 +6,11 @@ use adab_extract::Extract;
 use foldhash::{HashMap, HashSet};
 use url::Url;
 
-use super::words::{STRIDE, WINDOW, windows, words};
-use super::{Fingerprints, Role};
+use super::words::{STRIDE, WINDOW, hash_of, word_hashes, words};
+use super::{Fingerprints, Role, Windows};
 
 /// What stands in the place of a passage that was cut out of a line.
-const GAP: &str = "[…]";
+pub(super) const GAP: &str = "[…]";
 
 /// The most words that two short pages may share for being made from one template.
 const LONGEST_TEMPLATE: usize = 30;
@@ -47,8 +47,21 @@ pub struct Passages {
 impl RefusedText {
     /// Adds the text of one page.
     pub fn add(&mut self, fingerprints: &Fingerprints, is_taken_down: bool) {
+        self.add_except(fingerprints, &[], is_taken_down);
+    }
+
+    /// The same without the fingerprints at some positions, which are in order.
+    pub(crate) fn add_except(
+        &mut self,
+        fingerprints: &Fingerprints,
+        spared: &[usize],
+        is_taken_down: bool,
+    ) {
         let windows = &fingerprints.windows;
         for (index, &hash) in windows.iter().enumerate() {
+            if spared.binary_search(&index).is_ok() {
+                continue;
+            }
             let (is_first, is_last) = (index == 0, index + 1 == windows.len());
             let known =
                 self.windows.entry(hash).or_insert(Window { is_first, is_last, is_taken_down });
@@ -56,6 +69,12 @@ impl RefusedText {
             known.is_last &= is_last;
             known.is_taken_down |= is_taken_down;
         }
+    }
+
+    /// The positions of a page's fingerprints that are not looked for.
+    pub fn spared_of(&self, fingerprints: &Fingerprints) -> Vec<usize> {
+        let windows = fingerprints.windows.iter().enumerate();
+        windows.filter(|(_, hash)| !self.windows.contains_key(hash)).map(|(at, _)| at).collect()
     }
 
     /// Adds all that another holds.
@@ -73,7 +92,7 @@ impl RefusedText {
     pub fn spare_boilerplate(&mut self, sample: &[impl AsRef<str>]) {
         let mut holders = HashMap::<u64, usize>::default();
         for text in sample {
-            let hashes = windows(text.as_ref());
+            let hashes = Windows::of(text.as_ref()).0.into_iter();
             let held: HashSet<u64> =
                 hashes.filter(|hash| self.windows.contains_key(hash)).collect();
             held.into_iter().for_each(|hash| *holders.entry(hash).or_default() += 1);
@@ -91,6 +110,26 @@ impl RefusedText {
         for (hash, _) in holders.iter().filter(|(_, count)| **count >= least) {
             self.windows.remove(hash);
         }
+    }
+
+    /// For each refused window of a text, how many words it covers that the one before does not.
+    pub(super) fn covered(&self, text: &Windows) -> impl Iterator<Item = usize> {
+        let found = text.0.iter().enumerate().filter(|(_, hash)| self.windows.contains_key(hash));
+        found.scan(0, |reached, (start, _)| {
+            let new = start + WINDOW - start.max(*reached);
+            *reached = start + WINDOW;
+            Some(new)
+        })
+    }
+
+    /// Whether a text has any refused passage.
+    pub fn is_in(&self, text: &Windows) -> bool {
+        self.covered(text).next().is_some()
+    }
+
+    /// Whether it has more of them than two texts share by chance, such as in a set phrase.
+    pub fn is_quoted_in(&self, text: &Windows) -> bool {
+        self.covered(text).nth(1).is_some()
     }
 
     /// The refused passages in plain text or Markdown.
@@ -130,11 +169,11 @@ impl RefusedText {
         passages
     }
 
-    /// The text is read anew at each step, since a list of its words would take many times its own memory.
-    fn find_in(&self, text: &str, role: Role) -> Passages {
+    /// The text is read anew at each step, since its words' places would take many times its own memory.
+    pub(super) fn find_in(&self, text: &str, role: Role) -> Passages {
         let mut runs: Vec<Run> = Vec::new();
         let mut count = 0;
-        for (start, hash) in windows(text).enumerate() {
+        for (start, hash) in word_hashes(text).array_windows().map(hash_of).enumerate() {
             count = start + WINDOW;
             let Some(found) = self.windows.get(&hash) else { continue };
             let mut run = runs.pop_if(|run| run.end >= start).unwrap_or(Run {

@@ -1,6 +1,6 @@
 //! What is kept of a refused page's text: enough to recognise it, and too little to rebuild it.
 
-use adab_extract::Extract;
+use adab_extract::{Extract, Source};
 use adab_policy::fingerprint;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -8,13 +8,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use url::Url;
 
 use super::role::{Role, original_of};
-use super::words::{STRIDE, windows};
+use super::words::{STRIDE, hash_of, word_hashes};
 use crate::page_key;
 
-/// The most words of one page that are fingerprinted, which bounds its line in the log to 270 kB.
-const MOST_WORDS: usize = 200_000;
-
-/// The hashes of a text's words, thirteen at a time, starting at every eighth.
+/// The hashes of a text's words, thirteen at a time, starting at every eighth. They take a byte a word.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fingerprints {
     /// In the text's order. There are none where the crawl [did not take them](Fingerprints::omitted).
@@ -23,15 +20,31 @@ pub struct Fingerprints {
     pub(super) windows: Vec<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     original: Option<i64>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_lost: bool,
 }
 
 impl Fingerprints {
     /// Those of plain text or Markdown, or `None` if it is too short to be told from other text.
     pub fn of_text(text: &str) -> Option<Self> {
-        let all: Vec<u64> = windows(text).take(MOST_WORDS).collect();
-        let (last, others) = all.split_last()?;
-        let windows = others.iter().step_by(STRIDE).chain([last]).copied().collect();
-        Some(Self { windows, original: None })
+        let words = word_hashes(text);
+        let mut all = words.array_windows();
+        let last = all.next_back()?;
+        let windows = all.step_by(STRIDE).chain([last]).map(hash_of).collect();
+        Some(Self { windows, ..Self::default() })
+    }
+
+    /// Whether a response may have text of its own, as far as its URL and its start tell.
+    pub fn may_be_in(source: &Source<'_>, url: &Url) -> bool {
+        source.may_have_text() && Role::of_url(url) == Role::Original
+    }
+
+    /// Those of a page's or a document's main text, or `None` if it has none of its own.
+    pub fn of_source(source: &Source<'_>, url: &Url) -> Option<Self> {
+        if !Self::may_be_in(source, url) {
+            return None;
+        }
+        Self::of_page(&source.read()?, url)
     }
 
     /// Those of a page's main text, or `None` if the page only shows the text of others.
@@ -54,9 +67,19 @@ impl Fingerprints {
         Self::default()
     }
 
-    /// Whether this is that mark.
+    /// The mark of a page that has none and that this folder cannot ask for again, such as one that was taken down.
+    pub fn lost() -> Self {
+        Self { is_lost: true, ..Self::default() }
+    }
+
+    /// Whether this is either mark.
     pub fn is_omitted(&self) -> bool {
         self.windows.is_empty()
+    }
+
+    /// Whether it is the second.
+    pub fn is_lost(&self) -> bool {
+        self.is_lost
     }
 }
 

@@ -30,22 +30,52 @@ pub fn loose_text(content_type: Option<&str>, body: &[u8]) -> Option<String> {
     if head.contains('\0') {
         return None;
     }
-    let mut text = unescape(&adab_scan::decode(body, content_type).text, '\\', json_escape);
-    text = text.replace("<![CDATA[", " ");
-    text = without_tags(&text);
-    text = unescape(&text, '&', character_reference);
-    text = without_tags(&text);
-    Some(unescape(&text, '&', character_reference))
+    Some(without_markup(&adab_scan::decode(body, content_type).text, Markup::Dropped))
+}
+
+/// What becomes of tags and escapes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Markup {
+    Dropped,
+    /// Their bytes are filled in, so that each word stays at its offset.
+    Blanked,
+}
+
+impl Markup {
+    /// Writes what stands for so many bytes of markup.
+    fn replace(self, length: usize, with: Option<char>, plain: &mut String) {
+        plain.extend(with);
+        if self == Self::Blanked {
+            // A control character neither parts two words nor counts as a letter.
+            let filler = with.filter(char::is_ascii_whitespace).unwrap_or('\u{1}');
+            plain.extend(std::iter::repeat_n(filler, length - with.map_or(0, char::len_utf8)));
+        }
+    }
+}
+
+pub(super) fn without_markup(text: &str, markup: Markup) -> String {
+    let mut text = unescape(text, '\\', json_escape, markup);
+    text = text.replace("<![CDATA[", "         ");
+    // The second round reads the HTML that the first one unescapes.
+    for _ in 0..2 {
+        text = unescape(&without_tags(&text, markup), '&', character_reference, markup);
+    }
+    text
 }
 
 /// Replaces each escape that `read` knows. It is given what follows the mark, and returns the length that it used.
-fn unescape(text: &str, mark: char, read: fn(&str) -> Option<(char, usize)>) -> String {
+fn unescape(
+    text: &str,
+    mark: char,
+    read: fn(&str) -> Option<(char, usize)>,
+    markup: Markup,
+) -> String {
     let mut plain = String::with_capacity(text.len());
     let mut rest = text;
     while let Some((before, after)) = rest.split_once(mark) {
         let (c, length) = read(after).unwrap_or((mark, 0));
         plain.push_str(before);
-        plain.push(c);
+        markup.replace(1 + length, Some(c), &mut plain);
         rest = &after[length..];
     }
     plain + rest
@@ -82,19 +112,57 @@ fn character_reference(text: &str) -> Option<(char, usize)> {
     Some((c, end + 1))
 }
 
-fn without_tags(text: &str) -> String {
-    const INLINE: [&str; 12] =
-        ["a", "abbr", "b", "code", "em", "i", "mark", "small", "span", "strong", "sub", "sup"];
-    let mut pieces = text.split('<');
-    let mut plain = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let opens_tag = piece.starts_with(|c: char| c.is_ascii_alphabetic() || "/!?".contains(c));
-        let Some((tag, after)) = piece.split_once('>').filter(|_| opens_tag) else {
-            plain.extend(["<", piece]);
-            continue;
+/// A stretch of HTML.
+pub(super) enum Piece<'a> {
+    /// With its brackets.
+    Tag(&'a str),
+    Text(&'a str),
+}
+
+/// Splits HTML into its tags and what lies between them.
+pub(super) fn pieces(html: &str) -> impl Iterator<Item = Piece<'_>> {
+    let mut rest = html;
+    std::iter::from_fn(move || {
+        let (first, after) = rest.as_bytes().split_first()?;
+        let opens_tag = *first == b'<'
+            && after.first().is_some_and(|it| it.is_ascii_alphabetic() || b"/!?".contains(it));
+        let end = match opens_tag {
+            true => memchr::memchr2(b'<', b'>', after),
+            false => memchr::memchr(b'<', after),
         };
-        let name = tag.trim_start_matches('/').split(' ').next().unwrap_or_default();
-        plain.extend([if INLINE.contains(&name) { "" } else { "\n" }, after]);
+        let is_tag = end.is_some_and(|end| after[end] == b'>');
+        let piece;
+        (piece, rest) = rest.split_at(1 + end.unwrap_or(after.len()) + usize::from(is_tag));
+        Some(if is_tag { Piece::Tag(piece) } else { Piece::Text(piece) })
+    })
+}
+
+fn without_tags(text: &str, markup: Markup) -> String {
+    let mut plain = String::with_capacity(text.len());
+    for piece in pieces(text) {
+        match piece {
+            Piece::Text(text) => plain.push_str(text),
+            Piece::Tag(tag) if is_inline(tag) => markup.replace(tag.len(), None, &mut plain),
+            Piece::Tag(tag) => markup.replace(tag.len(), Some('\n'), &mut plain),
+        }
     }
     plain
+}
+
+fn is_inline(tag: &str) -> bool {
+    let mut parts = tag.as_bytes().split(|byte| matches!(byte, b'<' | b'/' | b' ' | b'>'));
+    matches!(
+        parts.find(|name| !name.is_empty()).unwrap_or_default(),
+        b"a" | b"abbr"
+            | b"b"
+            | b"code"
+            | b"em"
+            | b"i"
+            | b"mark"
+            | b"small"
+            | b"span"
+            | b"strong"
+            | b"sub"
+            | b"sup"
+    )
 }

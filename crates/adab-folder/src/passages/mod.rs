@@ -11,14 +11,18 @@
 
 mod cut;
 mod fingerprints;
+mod holder;
 mod markup;
 mod role;
 mod words;
 
 pub use cut::{Passages, RefusedText};
 pub use fingerprints::Fingerprints;
+pub use holder::Holder;
+pub(crate) use holder::all_text;
 pub use markup::{is_feed, loose_text};
 pub use role::{Role, site_of};
+pub use words::{Windows, may_hold_passage};
 
 #[cfg(test)]
 mod tests;

@@ -105,6 +105,8 @@ fn is_view(segments: &[&str], query: &[(String, String)]) -> bool {
     let has_view_segment = match segments {
         // An article may be called `/wiki/Print`.
         ["wiki", _] => false,
+        // mdBook's whole book on one page.
+        ["print.html"] => true,
         [first, .., last] => VIEW_SEGMENTS.contains(first) || VIEW_SEGMENTS.contains(last),
         _ => false,
     };

@@ -48,6 +48,31 @@ fn u17_only_what_most_pages_hold_is_spared() {
     }
 }
 
+#[test]
+fn u17_the_end_of_a_long_book_is_found() {
+    let words: Vec<String> = (0..250_000).map(|n| format!("w{n}")).collect();
+    assert!(refusing(&words.join(" ")).cut(&words[240_003..240_023].join(" ")).is_some());
+}
+
+#[test]
+fn u17_a_whole_book_on_one_page_owns_no_text() {
+    let role = |path| Role::of_url(&format!("https://book.example{path}").parse().unwrap());
+    assert_eq!([role("/print.html"), role("/print")], [Role::View, Role::Original]);
+}
+
+#[test]
+fn u17_a_passage_is_cut_out_of_html_and_the_markup_stays() {
+    let post = PLAIN.lines().next().unwrap();
+    let marked = post.replace("river's bed", "<a href=/r>river&#8217;s <b>be</b>d</a>");
+    let html = format!(
+        "<meta name=description content=\"{post}\"><p>Ours &amp; theirs.<p>{marked}</p><p>More."
+    );
+    assert_eq!(
+        refusing(PLAIN).cut_html(&html).unwrap(),
+        "<p>Ours &amp; theirs.<p>[…]<a href=/r><b></b></a></p><p>More."
+    );
+}
+
 /// Stored fingerprints must match in every later release.
 #[test]
 fn the_hashes_never_change() {
@@ -81,6 +106,7 @@ proptest! {
         let passages = refused.find(&text);
         let rest = passages.remove_from(&text);
         prop_assert!(rest.is_char_boundary(passages.offset_after(&text)(text.len())));
-        prop_assert!(loose_text(None, around.as_bytes()).is_some());
+        prop_assert_eq!(markup::without_markup(&text, markup::Markup::Blanked).len(), text.len());
+        refused.cut_html(&text);
     }
 }

@@ -1,9 +1,12 @@
 //! Splits text into words, so that plain text and Markdown of one page give the same ones.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use sha2::{Digest, Sha256};
 
+/// The fewest words in a row that the policy keeps out of other pages.
+pub(super) const SHORTEST_PASSAGE: usize = WINDOW + STRIDE - 1;
 /// The words in a window. So many in a row are rarely the same by chance.
 pub(super) const WINDOW: usize = 13;
 /// The words from the start of one kept window to that of the next. Any 20 words in a row then hold a whole
@@ -20,64 +23,108 @@ pub(super) struct Word {
     hash: u32,
 }
 
-/// The hash of the window that starts at each word. They are the same in every release, since fingerprints are stored.
-pub(super) fn windows(text: &str) -> impl Iterator<Item = u64> {
-    let mut window = [[0; 4]; WINDOW];
-    words(text).enumerate().filter_map(move |(index, word)| {
-        window.rotate_left(1);
-        window[WINDOW - 1] = word.hash.to_le_bytes();
-        (index + 1 >= WINDOW).then(|| {
-            let digest = Sha256::digest(window.as_flattened());
-            u64::from_le_bytes(std::array::from_fn(|index| digest[index]))
-        })
-    })
+/// The hash of each word of a text.
+pub(super) fn word_hashes(text: &str) -> Vec<[u8; 4]> {
+    words(text).map(|word| word.hash.to_le_bytes()).collect()
 }
+
+/// The hash of one window. It is the same in every release, since fingerprints are stored.
+pub(super) fn hash_of(window: &[[u8; 4]; WINDOW]) -> u64 {
+    let digest = Sha256::digest(window.as_flattened());
+    u64::from_le_bytes(std::array::from_fn(|index| digest[index]))
+}
+
+/// The hash of the window that starts at each word of a text.
+pub struct Windows(pub(super) Vec<u64>);
+
+impl Windows {
+    /// Those of plain text or Markdown.
+    pub fn of(text: &str) -> Self {
+        Self(word_hashes(text).array_windows().map(hash_of).collect())
+    }
+}
+
+/// Whether a text is long enough to hold a passage of another.
+pub fn may_hold_passage(text: &str) -> bool {
+    words(text).nth(SHORTEST_PASSAGE - 1).is_some()
+}
+
+/// What a character is to a word.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Separator,
+    Punctuation,
+    /// A letter in lower case, or a digit.
+    Letter(char),
+}
+
+impl Class {
+    fn of(c: char) -> Self {
+        if c.is_whitespace() || c == '|' {
+            Self::Separator
+        } else if c.is_alphanumeric() {
+            Self::Letter(c.to_lowercase().next().unwrap_or(c))
+        } else {
+            Self::Punctuation
+        }
+    }
+}
+
+/// The classes of the characters up to Thai. Unicode's own tables take a search for each character.
+static COMMON_CLASSES: LazyLock<Vec<Class>> =
+    LazyLock::new(|| ('\0'..'\u{f00}').map(Class::of).collect());
 
 /// Chinese and Japanese have no spaces, so each of these characters counts as a word.
 fn is_ideograph(c: char) -> bool {
     matches!(c, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
 }
 
-fn separates(c: char) -> bool {
-    c.is_whitespace() || c == '|'
-}
-
 /// The words of a text. Punctuation and Markdown's syntax make no difference to them.
 pub(super) fn words(text: &str) -> impl Iterator<Item = Word> {
-    let mut at = 0;
+    let classes: &[Class] = &COMMON_CLASSES;
+    let class_of = |c: char| classes.get(c as usize).copied().unwrap_or_else(|| Class::of(c));
+    let mut rest = text;
     std::iter::from_fn(move || {
         loop {
-            at += text[at..].find(|c| !separates(c))?;
-            let start = at;
-            let (length, hash) = read_token(&text[start..]);
-            at += length;
-            if let Some(hash) = hash.filter(|_| !is_syntax(&text[start..at])) {
-                return Some(Word { bytes: start..at, hash });
+            rest = rest.trim_start_matches(|c| class_of(c) == Class::Separator);
+            if rest.is_empty() {
+                return None;
+            }
+            let start = text.len() - rest.len();
+            let (after, hash) = read_token(rest, class_of);
+            rest = after;
+            let bytes = start..text.len() - rest.len();
+            if let Some(hash) = hash
+                && !is_syntax(&text.as_bytes()[bytes.clone()])
+            {
+                return Some(Word { bytes, hash });
             }
         }
     })
 }
 
-/// The length of the token at the start, and its hash if it has a letter or a digit.
-fn read_token(text: &str) -> (usize, Option<u32>) {
-    let (mut at, mut hash) = (0, None);
+/// What follows the token at the start, and the token's hash if it has a letter or a digit.
+fn read_token(text: &str, class_of: impl Fn(char) -> Class) -> (&str, Option<u32>) {
+    let (mut chars, mut hash) = (text.chars(), None);
     let mut is_complete = false;
-    while let Some(c) = text[at..].chars().next().filter(|&c| !separates(c)) {
-        if let Some(length) = hidden_length(&text[at..]) {
-            at += length;
-            continue;
-        }
-        if c.is_alphanumeric() {
-            if is_complete || (is_ideograph(c) && hash.is_some()) {
-                break;
+    loop {
+        let rest = chars.as_str();
+        match chars.next().map(&class_of) {
+            None | Some(Class::Separator) => return (rest, hash),
+            Some(Class::Letter(c)) if is_complete || (is_ideograph(c) && hash.is_some()) => {
+                return (rest, hash);
             }
-            let lower = c.to_lowercase().next().unwrap_or(c);
-            hash = Some((hash.unwrap_or(FNV_START) ^ u32::from(lower)).wrapping_mul(FNV_PRIME));
-            is_complete = is_ideograph(c);
+            Some(Class::Letter(c)) => {
+                hash = Some((hash.unwrap_or(FNV_START) ^ u32::from(c)).wrapping_mul(FNV_PRIME));
+                is_complete = is_ideograph(c);
+            }
+            Some(Class::Punctuation) => {
+                if let Some(length) = hidden_length(rest) {
+                    chars = rest[length..].chars();
+                }
+            }
         }
-        at += c.len_utf8();
     }
-    (at, hash)
 }
 
 /// The length of the Markdown at the start that a reader does not see: a link's target, or an image's text.
@@ -100,7 +147,10 @@ fn hidden_length(text: &str) -> Option<usize> {
 }
 
 /// Whether the token numbers a list item or opens a block of code, which plain text does not show.
-fn is_syntax(token: &str) -> bool {
-    let number = token.strip_suffix('.').filter(|number| number.len() <= 3);
-    token.starts_with("```") || number.is_some_and(|it| it.bytes().all(|b| b.is_ascii_digit()))
+fn is_syntax(token: &[u8]) -> bool {
+    match token {
+        [b'`', b'`', b'`', ..] => true,
+        [number @ .., b'.'] => number.len() <= 3 && number.iter().all(u8::is_ascii_digit),
+        _ => false,
+    }
 }

@@ -6,6 +6,7 @@ mod outage;
 mod reading;
 mod refused;
 mod reread;
+mod unread;
 
 use std::cmp::max_by_key;
 
@@ -68,6 +69,8 @@ pub enum Withheld {
     CopyOfTakenDown,
     /// A block list or an exclusion that the crawl was given later covers it.
     Blocked,
+    /// It may hold the text of a refused page of its site, which the crawl must first ask for again.
+    AwaitsFingerprints,
     /// A later download was saved under its file's name.
     Replaced,
 }
@@ -274,6 +277,21 @@ impl Usable<'_> {
     /// For a search index, the text that a host's pages may show in snippets, but not in passages for answers.
     pub fn refused_for_answers(&self, host: &str, archive: &mut Archive) -> Option<&RefusedText> {
         self.sites_for_answers.text(host, archive)
+    }
+
+    /// How many refused pages the crawl must ask for again, until which others [are withheld](Withheld::AwaitsFingerprints).
+    pub fn awaited_pages(&self) -> usize {
+        self.sites.awaited().max(self.sites_for_answers.awaited())
+    }
+
+    /// For a search index, what answers may use of a page that has been read, or `None` if that is all of it.
+    pub fn cut_for_answers(
+        &self,
+        page: &adab_extract::Extract,
+        url: &Url,
+        archive: &mut Archive,
+    ) -> Result<Option<adab_extract::Extract>, Withheld> {
+        self.sites_for_answers.cut_copy(page, url, archive)
     }
 
     /// A number that changes when either of those texts does, and so tells when a page must be read again.

@@ -10,9 +10,12 @@ use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 use url::Url;
 
+use super::unread::Unread;
 use super::{Original, Reading, Withheld};
-use crate::passages::{Fingerprints, RefusedText, Role, loose_text, site_of};
-use crate::{Archive, Entry, FolderError, Line, Output, PageText, StoredPage, page_key};
+use crate::passages::{
+    RefusedText, Role, Windows, all_text, loose_text, may_hold_passage, site_of,
+};
+use crate::{Archive, Entry, FolderError, Line, Output, PageText, StoredPage, Takedowns, page_key};
 
 /// How many of a site's pages are read to tell what it repeats on most of them.
 const SAMPLE_PAGES: usize = 24;
@@ -30,6 +33,8 @@ pub(super) struct Refusals {
     open_sites: HashSet<u64>,
     /// Those of the sites that have a refusing one.
     refusing_sites: HashSet<u64>,
+    /// Those of the URLs that the operator's own bounds kept from being asked for. An earlier refusal still holds.
+    unasked: HashSet<u64>,
 }
 
 /// The sites in whose pages refused text must be looked for.
@@ -42,8 +47,7 @@ struct Site {
     fingerprints: HashSet<(PageText, bool)>,
     /// Refused pages that the archive holds, from before they refused or from a crawl for another purpose.
     stored: Vec<(StoredPage, bool)>,
-    /// The refused URLs whose fingerprints the crawl did not take.
-    omissions: HashSet<Url>,
+    unread: Unread,
     /// The keys of its allowed pages.
     allowed: HashSet<i64>,
     sample: Sample,
@@ -80,6 +84,8 @@ impl Refusals {
             || (line.rule.is_usage_signal() && line.uses.get(purpose) != Decision::Fetch);
         if is_refusal {
             self.add_refused(line);
+        } else if matches!(line.rule, Rule::Limit | Rule::Excluded) {
+            self.unasked.insert(hash(&line.url));
         }
     }
 
@@ -87,35 +93,45 @@ impl Refusals {
     pub(super) fn gather(self, output: &Output) -> Result<Sites, FolderError> {
         let takedowns = output.takedowns();
         let mut sites = Sites::default();
-        let none_refuses = self.open_sites.is_disjoint(&self.refusing_sites);
+        let may_have_refused = output.settings().len() > 1 && !self.unasked.is_empty();
+        let none_refuses = self.open_sites.is_disjoint(&self.refusing_sites) && !may_have_refused;
         if self.open_sites.is_empty() || (takedowns.is_empty() && none_refuses) {
             return Ok(sites);
         }
         let is_open = |host: &str| self.open_sites.contains(&hash(site_of(host)));
+        let erased_unread = erased_by_first_release(output)?;
         let mut seen = HashSet::default();
         for entry in output.lines()? {
             let mut entry = entry?;
             let line = &entry.line;
-            let has_text = line.fingerprints.is_some() || line.is_kept();
-            if !has_text || !is_open(&line.host) {
+            if !line.kind.is_content() || !is_open(&line.host) {
                 continue;
             }
             let is_taken_down = !takedowns.is_empty() && takedowns.covers(&output.url_of(&entry)?);
-            if !is_taken_down && !self.urls.contains(&hash(&line.url)) {
-                continue;
-            }
-            let version = hash((&line.url, &line.sha256, &line.rendered, &line.fingerprints));
-            if !seen.insert(version) {
+            let is_refused = is_taken_down || self.urls.contains(&hash(&line.url));
+            let was_refused = may_have_refused && self.unasked.contains(&hash(&line.url));
+            if !is_refused && !was_refused {
                 continue;
             }
             let site = sites.0.entry(site_of(&line.host).to_owned()).or_default();
-            site.version ^= version;
             let url = output.url_of(&entry)?;
+            if line.is_kept() && erased_unread.covers(&url) {
+                site.unread.note_erased(line, &url);
+            } else {
+                site.unread.note(line, &url, output.settings_of(line)?, is_taken_down);
+            }
+            let has_text = match &line.fingerprints {
+                Some(fingerprints) => !fingerprints.is_omitted(),
+                None => is_refused && line.is_kept(),
+            };
+            let version = hash((&line.url, &line.sha256, &line.rendered, &line.fingerprints));
+            if !has_text || !seen.insert(version) {
+                continue;
+            }
+            site.version ^= version;
             match entry.line.fingerprints.take() {
-                Some(fingerprints) if fingerprints.is_omitted() => _ = site.omissions.insert(url),
                 Some(fingerprints) => {
-                    site.omissions.remove(&url);
-                    site.fingerprints.insert((PageText { url, fingerprints }, is_taken_down));
+                    site.fingerprints.insert((PageText::new(url, fingerprints), is_taken_down));
                 }
                 None => site.stored.push((output.stored_page(&entry)?, is_taken_down)),
             }
@@ -128,8 +144,24 @@ impl Refusals {
                 site.fingerprints.insert((text.clone(), true));
             }
         }
+        for site in sites.0.values_mut() {
+            site.unread.finish();
+            site.version = site.unread.marks().fold(site.version, |all, mark| all ^ hash(mark));
+        }
+        sites.0.retain(|_, site| site.version != 0);
         Ok(sites)
     }
+}
+
+/// What release 0.1.0 took down. It took no fingerprints before it erased a page.
+fn erased_by_first_release(output: &Output) -> Result<Takedowns, FolderError> {
+    let mut erased = Takedowns::default();
+    for folder in output.folders() {
+        for takedown in folder.takedowns()?.iter().filter(|takedown| takedown.format == 1) {
+            erased.add(&takedown.target);
+        }
+    }
+    Ok(erased)
 }
 
 impl Sample {
@@ -161,11 +193,11 @@ impl Sample {
         let mut texts = Vec::new();
         // A page that cannot be read is reported when its own turn comes.
         for body in self.0.values().filter_map(|page| page.load(archive).ok().flatten()) {
-            let Some(page) = body.extract() else { continue };
+            let Some(page) = body.source().read() else { continue };
             let passages = refused.find(&page.text);
             let is_copy = passages.has_whole_text && passages.other_words < FEWEST_OWN_WORDS;
             if !is_copy && Role::of(&page, body.url()) == Role::Original && !body.is_alias(&page) {
-                let text = body.loose_text().unwrap_or_default();
+                let text = all_text(&body.source()).unwrap_or_default();
                 texts.push(text[..text.floor_char_boundary(SAMPLE_BYTES)].to_owned());
             }
         }
@@ -194,19 +226,21 @@ impl Sites {
         self.0.get(site_of(host)).map_or(0, |site| site.version)
     }
 
+    /// How many refused pages must be asked for again before their text can be cut.
+    pub(super) fn awaited(&self) -> usize {
+        self.0.values().map(|site| site.unread.awaited()).sum()
+    }
+
     /// The text that this host's pages may not show.
     pub(super) fn text(&self, host: &str, archive: &mut Archive) -> Option<&RefusedText> {
-        let site = self.0.get(site_of(host))?;
-        Some(site.text.get_or_init(|| site.read_text(archive)))
+        Some(self.0.get(site_of(host))?.text(archive))
     }
 
     pub(super) fn pages(&self, archive: &mut Archive) -> Vec<PageText> {
         let mut pages = Vec::new();
         for site in self.0.values() {
             pages.extend(site.texts(archive).map(|(text, _)| text));
-            let omitted =
-                |url: &Url| PageText { url: url.clone(), fingerprints: Fingerprints::omitted() };
-            pages.extend(site.omissions.iter().map(omitted));
+            pages.extend(site.unread.marks());
         }
         pages
     }
@@ -220,43 +254,76 @@ impl Sites {
         archive: &mut Archive,
     ) -> Result<(), Withheld> {
         let Some(site) = self.0.get(site_of(&line.host)) else { return Ok(()) };
-        let shows_others = |page: &Extract| Role::of(page, url) != Role::Original;
-        if !site.omissions.is_empty() && reading.extract.as_ref().is_some_and(shows_others) {
-            return Err(Withheld::CopyOfRefused);
-        }
-        let refused = site.text.get_or_init(|| site.read_text(archive));
-        if refused.is_empty() {
-            return Ok(());
-        }
-        let copy_of = |is_taken_down| match is_taken_down {
-            true => Withheld::CopyOfTakenDown,
-            false => Withheld::CopyOfRefused,
-        };
-        if let Some(page) = &mut reading.extract {
-            let passages = refused.cut_page(page, url);
-            if passages.are_most() {
-                return Err(copy_of(passages.is_taken_down));
-            } else if passages.words > 0 {
-                reading.original = None;
-            }
+        if let Some(page) = &mut reading.extract
+            && site.cut_page(page, url, archive)?
+        {
+            reading.original = None;
         }
         // A file cannot be cut, so it goes whole.
         let label = line.content_type.as_deref();
         let text = reading.original.as_ref().and_then(|original| text_of_file(original, label));
-        if text.is_some_and(|text| refused.find(&text).words > 0) {
+        let Some(text) = text.filter(|text| may_hold_passage(text)) else { return Ok(()) };
+        if reading.extract.is_none() {
+            // The answer of an API shows the text of pages, as a listing does.
+            site.unread.permit(Role::Listing)?;
+        }
+        if site.text(archive).is_in(&Windows::of(&text)) {
             reading.original = None;
         }
         Ok(())
     }
+
+    /// Cuts the refused text out of a page that has been read. Returns `None` if it has none.
+    pub(super) fn cut_copy(
+        &self,
+        page: &Extract,
+        url: &Url,
+        archive: &mut Archive,
+    ) -> Result<Option<Extract>, Withheld> {
+        let Some(site) = self.0.get(site_of(adab_policy::host_of(url))) else { return Ok(None) };
+        let mut rest = page.clone();
+        site.cut_page(&mut rest, url, archive)?;
+        Ok(Some(rest).filter(|rest| rest != page))
+    }
 }
 
 impl Site {
+    fn text(&self, archive: &mut Archive) -> &RefusedText {
+        self.text.get_or_init(|| self.read_text(archive))
+    }
+
+    /// Returns whether any of the page's main text was cut.
+    fn cut_page(
+        &self,
+        page: &mut Extract,
+        url: &Url,
+        archive: &mut Archive,
+    ) -> Result<bool, Withheld> {
+        if !self.unread.is_empty()
+            && page.description.iter().chain([&page.text]).any(|text| may_hold_passage(text))
+        {
+            self.unread.permit(Role::of(page, url))?;
+        }
+        let refused = self.text(archive);
+        if refused.is_empty() {
+            return Ok(false);
+        }
+        let passages = refused.cut_page(page, url);
+        if !passages.are_most() {
+            Ok(passages.words > 0)
+        } else if passages.is_taken_down {
+            Err(Withheld::CopyOfTakenDown)
+        } else {
+            Err(Withheld::CopyOfRefused)
+        }
+    }
+
     /// The text of each refused page, and whether that was taken down.
     fn texts(&self, archive: &mut Archive) -> impl Iterator<Item = (PageText, bool)> {
         let stored = self.stored.iter().filter_map(|(page, is_taken_down)| {
             // A takedown saves a page's fingerprints before it erases or tears its record.
             let fingerprints = page.fingerprints(archive)?;
-            Some((PageText { url: page.url.clone(), fingerprints }, *is_taken_down))
+            Some((PageText::new(page.url.clone(), fingerprints), *is_taken_down))
         });
         self.fingerprints.iter().cloned().chain(stored)
     }

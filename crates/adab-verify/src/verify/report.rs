@@ -121,8 +121,6 @@ impl Verification {
         "That sites really sent what is archived. HTTP responses are not signed.",
         "What an answer said that was not kept: a refused page's tags, a wall, a Retry-After header. \
          Those are taken from the log, and judged again.",
-        "That no listing or feed fetched since a takedown holds its text. Releases and the index cut it, \
-         and `adab takedown DIR` erases them again.",
         "What was done with copies outside these folders.",
     ];
 

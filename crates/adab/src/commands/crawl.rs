@@ -88,10 +88,7 @@ impl Args {
         let summary = run_watched(&monitor, self.crawl.reporting, crawl.run())?;
         let Progress { left_out, queue, .. } = monitor.progress();
         // A takedown that came meanwhile could not write to the state, nor add to the log.
-        let is_takedown_unfinished = takedowns_length(&self.out) != takedowns;
-        // A site may still show a post in its listings, which a refresh fetches again.
-        let may_have_come_back = refresh && takedowns.is_some_and(|length| length > 0);
-        if is_takedown_unfinished || may_have_come_back {
+        if takedowns_length(&self.out) != takedowns {
             let failures = super::takedown::take_down(&self.out, Vec::new(), None)?.failures;
             failures
                 .iter()

@@ -3,8 +3,10 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use adab_dataset::{DataFormat, Declarations, Manifest, Release, ReleaseOptions, TextFormat};
-use adab_folder::Overrides;
+use adab_dataset::{
+    DataFormat, Declarations, LeftOut, Manifest, Release, ReleaseOptions, TextFormat,
+};
+use adab_folder::{Folder, Overrides};
 use adab_report::{Cell, Table, byte_size, counted, printable, thousands};
 use adab_signing::SigningOptions;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
@@ -209,6 +211,9 @@ impl Args {
         if manifest.totals.records() == 0 {
             notice(Format::Text, "the crawl has kept no page; `adab status` says why");
         }
+        if manifest.totals.funnel().any(|step| step.reason == LeftOut::AwaitsFingerprints) {
+            notice(Format::Text, &advice_on_unread_pages(&self.crawls));
+        }
         let mut out = io::stdout().lock();
         match self.format {
             Format::Json => json_line(&mut out, &manifest)?,
@@ -216,6 +221,19 @@ impl Args {
         }
         Ok(Done::Clean)
     }
+}
+
+/// What to do about the pages that are withheld because the text of their site's refused pages is not known (U17).
+pub fn advice_on_unread_pages(crawls: &[PathBuf]) -> String {
+    let remedy = match crawls {
+        [crawl] if Folder::at(crawl).exists() && !crawl.join("recheck.json").exists() => {
+            format!("`adab crawl --out {}` asks for them again", crawl.display())
+        }
+        _ => "run each crawl or recheck again with --fingerprint-all".to_owned(),
+    };
+    format!(
+        "some pages are withheld, since they may quote refused pages that were dropped unread; {remedy}"
+    )
 }
 
 pub fn write_summary(out: &mut impl Write, manifest: &Manifest, folder: &Path) -> io::Result<()> {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use adab_bucket::{Bucket, TakedownLock};
 use adab_crawl::{Database, NetworkOptions, forget_pages, share_takedowns};
 use adab_dataset::{Erased, Request, Takedown};
-use adab_folder::{Folder, Line, Output, Target};
+use adab_folder::{Folder, Line, Output};
 use adab_report::thousands;
 use adab_search::Index;
 use adab_verify::similar_urls;
@@ -124,6 +124,9 @@ pub(super) fn take_down(
     let unshared = database.and_then(|database| share(database, takedown.output()).err());
     let in_search = erase_from_search(crawl, takedown.output());
     let mut erased = takedown.finish().map_err(dataset_failure)?;
+    let in_data = adab_recheck::erase_from_data(&Output::open([crawl])?)?;
+    erased.records += in_data.count;
+    erased.failures.extend(in_data.failures.iter().map(ToString::to_string));
     if let Some(database) = database.filter(|_| unshared.is_none()) {
         let urls = [&erased.urls[..], &erased.copies].concat();
         let forgotten = forget_pages(database, &NetworkOptions::default(), &urls);
@@ -136,8 +139,6 @@ pub(super) fn take_down(
 fn share(database: &Database, output: &Output) -> anyhow::Result<()> {
     let recorded = output.folders().iter().map(Folder::takedowns).collect::<Result<Vec<_>, _>>()?;
     let targets = recorded.into_iter().flatten().map(|takedown| takedown.target);
-    // Workers need to know only what they may not fetch.
-    let targets = targets.filter(|target| !matches!(target, Target::Record(_) | Target::Text(_)));
     Ok(share_takedowns(database, &NetworkOptions::default(), targets.collect())?)
 }
 

@@ -113,6 +113,14 @@ fn u17_a_later_refusal_reaches_the_index_and_fails_the_earlier_release() {
 }
 
 #[test]
+fn u17_a_refusal_outlasts_an_exclusion_of_its_page() {
+    let desk = blog(NOAI);
+    desk.fetch(BLOG, "--out crawl");
+    desk.fetch("/", "--out crawl --refresh --exclude secret$");
+    assert_only_the_secret_is_cut(&desk);
+}
+
+#[test]
 fn u17_a_refused_view_costs_the_article_nothing() {
     let desk = Desk::new();
     let canonical = format!("{NOINDEX}<link rel=canonical href=/open>");
@@ -159,9 +167,77 @@ fn u17_a_takedown_erases_the_sites_copies_and_names_the_others() {
     assert_only_the_secret_is_cut(&desk);
 
     // The site still shows the post on its front page, which may be fetched again.
-    desk.fetch("/", "--out crawl --refresh");
+    desk.fetch("/", "--out crawl --refresh --max-pages 1");
+    desk.fetch("/", "--out crawl");
     assert!(!desk.everything_in("crawl").contains("secret1x"));
     assert_only_the_secret_is_cut(&desk);
+    assert!(desk.rows("out")["/"]["text"].as_str().unwrap().contains(&prose("open", 0..5)));
+}
+
+#[test]
+fn u17_pages_that_are_first_fetched_after_a_takedown_do_not_bring_its_text_back() {
+    let desk = blog("");
+    desk.fetch("/secret /open /other /third", "--out crawl");
+    desk.run(&format!("takedown crawl {}", desk.urls("/secret")));
+    desk.site.page("/short", html("Short", "", &format!("<p>Hello.<p>{DISCLAIMER}")));
+    desk.fetch(&format!("{BLOG} /short"), "--out crawl");
+
+    assert!(!desk.everything_in("crawl").contains("secret1x"));
+    assert_only_the_secret_is_cut(&desk);
+    assert_eq!(paths(&desk.release("--keep-listings")), "/ /critic /open /other /short /third");
+    assert_eq!(desk.json("takedown crawl")["records"], 0);
+    assert!(desk.read("crawl/takedowns.jsonl").lines().all(|it| it.starts_with(r#"{"format":2,"#)));
+}
+
+#[test]
+fn u17_a_takedown_of_a_sites_only_page_keeps_its_text_out_of_later_ones() {
+    let desk = blog("");
+    desk.fetch("/secret", "--out crawl");
+    desk.run(&format!("takedown crawl {}", desk.urls("/secret")));
+    desk.fetch(BLOG, "--out crawl");
+    assert_only_the_secret_is_cut(&desk);
+}
+
+/// A PDF of one page, with a line for each sentence.
+fn pdf(text: &str) -> String {
+    let lines: String =
+        text.split_inclusive(". ").map(|it| format!("({it}) Tj 0 -9 Td ")).collect();
+    let content = format!("BT /F 7 Tf 20 700 Td {lines} ET");
+    let objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
+        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] /Contents 4 0 R /Resources \
+         << /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >> >>",
+        &format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()),
+    ];
+    let (mut file, mut table) = ("%PDF-1.7\n".to_owned(), "0000000000 65535 f \n".to_owned());
+    for (number, object) in (1..).zip(objects) {
+        table += &format!("{:010} 00000 n \n", file.len());
+        file += &format!("{number} 0 obj\n{object}\nendobj\n");
+    }
+    format!(
+        "{file}xref\n0 5\n{table}trailer << /Size 5 /Root 1 0 R >>\nstartxref\n{}\n%%EOF",
+        file.len()
+    )
+}
+
+#[test]
+fn u17_a_refused_document_is_in_no_quotation_whether_crawled_or_downloaded() {
+    let text = prose("secret", 0..8);
+    for (label, body, is_download) in [
+        ("application/octet-stream", pdf(&text), false),
+        ("application/pdf", pdf(&text), true),
+        ("text/plain", text.clone() + &" filler".repeat(1000), true),
+    ] {
+        let desk = blog("");
+        desk.site.on("/paper", Reply::of(label, body).header("X-Robots-Tag", "noai"));
+        desk.fetch("/open /other /third /critic", "--out crawl");
+        match is_download {
+            true => desk.download("/paper", "--out crawl"),
+            false => desk.fetch("/paper", "--out crawl"),
+        }
+        assert_only_the_secret_is_cut(&desk);
+    }
 }
 
 #[test]
@@ -169,16 +245,63 @@ fn u17_a_site_that_refuses_everything_leaves_no_fingerprints() {
     let desk = blog("");
     desk.site.robots("User-agent: *\nContent-Signal: ai-train=no\n");
     desk.fetch(BLOG, "--out crawl");
+    desk.fetch(BLOG, "--out crawl");
     assert!(!desk.read("crawl/signals.jsonl").contains("windows"));
+    assert_eq!(desk.site.count("/secret"), 1);
 }
 
 #[test]
-fn u17_without_fingerprints_no_listing_or_view_of_the_site_is_released() {
+fn u17_a_site_that_proves_to_allow_something_is_withheld_until_its_refused_pages_are_read() {
     let desk = blog("");
-    desk.site.robots("User-agent: *\nContent-Signal: ai-train=no\nContent-Signal: /all ai-train=yes\nContent-Signal: /open ai-train=yes\n");
-    desk.site.page("/all", listing("", &["open", "secret"]));
-    desk.fetch("/secret /all /open", "--out crawl");
-    assert_eq!(paths(&desk.release("")), "/open /secret");
+    let open = ["open", "other", "third", "critic"]
+        .map(|it| format!("Content-Signal: /{it} ai-train=yes\n"));
+    desk.site.robots(format!("User-agent: *\nContent-Signal: ai-train=no\n{}", open.concat()));
+    let fresh = Reply::html(post("secret", "", "")).header("Cache-Control", "max-age=9000");
+    desk.site.on("/secret", fresh);
+    desk.fetch("/secret /critic /open /other /third", "--out crawl --max-pages 2");
+    assert!(desk.run("release crawl --out out --as jsonl").contains("adab crawl --out crawl"));
+    assert_eq!(paths(&desk.rows("out")), "/secret");
+
+    for _ in 0..2 {
+        desk.run("crawl --out crawl --max-pages 100");
+        assert_only_the_secret_is_cut(&desk);
+        assert_eq!(desk.site.count("/secret"), 2);
+    }
+}
+
+#[test]
+fn u17_a_site_that_refuses_page_by_page_is_read_once_one_page_is_kept() {
+    let desk = blog(NOAI);
+    let first: Vec<String> = (0..32).map(|number| format!("/p{number}")).collect();
+    first.iter().for_each(|path| _ = desk.site.page(path, post(&path[1..], NOAI, "")));
+    desk.fetch(&format!("{} /secret /critic /open /other /third", first.join(" ")), "--out crawl");
+    assert_only_the_secret_is_cut(&desk);
+    assert_eq!((desk.site.count("/p0"), desk.site.count("/secret")), (1, 2));
+}
+
+#[test]
+fn u17_a_host_that_refuses_everything_is_read_when_another_of_its_site_allows() {
+    let web = Web::new();
+    let (closed, open) = (web.site("blog.example.org"), web.site("www.example.org"));
+    closed
+        .robots("User-agent: *\nContent-Signal: ai-train=no\n")
+        .page("/a", post("secret", "", ""));
+    open.page("/critic", post("critic", "", &prose("secret", 3..6)));
+    for (folders, mending) in [(["one", "one"], ""), (["one", "two"], " --fingerprint-all")] {
+        let desk = Desk::new();
+        for (url, folder) in [closed.url("/a"), open.url("/critic")].iter().zip(folders) {
+            let names = "--resolve blog.example.org=127.0.0.1 --resolve www.example.org=127.0.0.1";
+            desk.run(&format!("fetch {url} --out crawl/{folder} {names} {CRAWLER}"));
+        }
+        if !mending.is_empty() {
+            assert!(desk.run("release crawl --out out --as jsonl").contains(mending));
+            assert!(!desk.everything_in("out").contains("secret4x"));
+            desk.run(&format!("crawl --out crawl/one{mending}"));
+        }
+        let rows = desk.release("");
+        let text = rows[&open.url("/critic")]["text"].as_str().unwrap();
+        assert!(text.contains("critic4x") && !text.contains("secret4x"), "{text}");
+    }
 }
 
 #[test]

@@ -26,6 +26,7 @@ const CRAWL_MODULES: &[&str] = &[
     "frontier",
     "render",
     "fingerprints",
+    "erased_text",
     "page",
     "visit",
     "replay",

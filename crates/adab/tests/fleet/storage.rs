@@ -2,7 +2,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::harness::{DATABASE, Fleet, said, succeeds, until};
+use crate::harness::{DATABASE, Fleet, said, sql, succeeds, until};
 
 fn segments(folder: &Path) -> usize {
     let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
@@ -89,6 +89,71 @@ fn u12_every_command_works_on_a_crawl_in_s3() {
         fleet.adab().args(["search", &bucket, "page", "--index", "index", "--format", "json"]),
     );
     assert!(found.contains(&fleet.sites[0].url("/3")) && !found.contains(&gone), "{found}");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and an S3 server"]
+fn u17_a_takedown_erases_the_title_and_the_text_from_s3_and_the_database_for_good() {
+    let _shared = DATABASE.read();
+    let fleet = Fleet::new(1, 3, Duration::ZERO);
+    let (site, bucket) = (&fleet.sites[0], fleet.bucket());
+    let prose = |marker: &str| (0..60).map(|word| format!("{marker}{word} ")).collect::<String>();
+    site.page("/1", format!("<title>Forgotten</title><main><p>{}</main>", prose("erased")));
+    let front = format!(
+        "<main><p>{0}<p>{0}<p>{1}<p><a href=/1>1</a></main>",
+        prose("own"),
+        prose("erased")
+    );
+    site.page("/", front);
+    let crawl = |more: &[&str]| {
+        succeeds(fleet.crawl().args(["--out", &bucket, "--spool", "spool"]).args(more))
+    };
+    let titles = || {
+        sql(&[&format!(
+            "SELECT count(*) FROM {}.urls WHERE previous LIKE '%Forgotten%'",
+            fleet.name
+        )])
+    };
+    let explained =
+        || succeeds(fleet.adab().args(["explain", &bucket, &site.url("/1"), "--format", "json"]));
+    crawl(&[]);
+    assert!(titles() == "1" && explained().contains("Forgotten"));
+
+    succeeds(fleet.adab().args([
+        "takedown",
+        &bucket,
+        &site.url("/1"),
+        "--frontier",
+        &fleet.frontier(),
+    ]));
+    assert!(titles() == "0" && !explained().contains("Forgotten"));
+    succeeds(fleet.adab().args(["verify", &bucket]));
+
+    crawl(&["--refresh"]);
+    let again = succeeds(fleet.adab().args(["takedown", &bucket, "--dry-run"]));
+    assert!(again.contains("Archive records erased: 0"), "{again}");
+    succeeds(fleet.adab().args(["verify", &bucket]));
+    fleet.assert_released_once(&bucket, 1);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and an S3 server"]
+fn u17_a_fleet_asks_again_for_the_pages_that_it_dropped_unread() {
+    let _shared = DATABASE.read();
+    let fleet = Fleet::new(1, 3, Duration::ZERO);
+    let site = &fleet.sites[0];
+    let text = (0..60).map(|word| format!("refused{word} ")).collect::<String>();
+    site.robots("User-agent: *\nContent-Signal: ai-train=no\nContent-Signal: /1 ai-train=yes\n");
+    site.page("/", format!("<main><p>{text}<p><a href=/1>1</a></main>"));
+    site.page("/1", format!("<main><p>{}<p>{text}</main>", "Own words. ".repeat(90)));
+
+    fleet.worker("a").ends_well();
+    fleet.worker("b").ends_well();
+
+    assert_eq!(site.count("/"), 2);
+    fleet.assert_released_once("out", 2);
+    let rows = fs::read_to_string(fleet.path("release/data/train-00000.jsonl")).unwrap();
+    assert!(rows.contains("Own words") && !rows.contains("refused30"));
 }
 
 #[test]

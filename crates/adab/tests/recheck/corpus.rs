@@ -187,6 +187,47 @@ fn u17_the_text_of_a_capture_that_todays_files_refuse_is_cut_from_the_sites_othe
 }
 
 #[test]
+fn u12_a_takedown_reaches_every_copy_under_data() {
+    let (desk, site) = (Desk::new(), site());
+    let text = (0..40).map(|word| format!("erased{word} ")).collect::<String>();
+    let page = |path: &str, text: &str| {
+        response(&site.url(path), 2020, "", "200", &format!("<main><p>{text}</p></main>"))
+    };
+    let gone = site.url("/gone");
+    let records = [
+        page("/gone", &text),
+        record("conversion", "text", &target(&gone), &text),
+        page("/tag/all", &text),
+        page("/stays", "Another text."),
+    ];
+    desk.write("in/plain.warc", records.concat());
+    desk.write("in/packed.warc.gz", records.iter().flat_map(|it| gzip(it)).collect::<Vec<_>>());
+    desk.write("in/rows.csv", format!("url,text\n{gone},{text}\n{},own\n", site.url("/stays")));
+    let assert_erased = || {
+        let paths =
+            ["out/data", "out/warc"].iter().flat_map(|it| desk.path(it).read_dir().unwrap());
+        for path in paths.map(|entry| entry.unwrap().path()) {
+            let (bytes, mut held) = (fs::read(&path).unwrap(), String::new());
+            if std::io::Read::read_to_string(
+                &mut flate2::read::MultiGzDecoder::new(&bytes[..]),
+                &mut held,
+            )
+            .is_err()
+            {
+                held = String::from_utf8(bytes).unwrap();
+            }
+            assert!(!held.contains("erased1"), "{}", path.display());
+            assert!(path.starts_with(desk.path("out/warc")) || held.contains("/stays"));
+        }
+        desk.run_offline("verify out");
+    };
+
+    desk.recheck("in");
+    desk.run_offline(&format!("takedown out {gone}"));
+    assert_erased();
+}
+
+#[test]
 fn r4_a_list_of_hosts_gives_rules_and_an_origin_that_they_lack_is_unasked() {
     let (desk, asked, failing, other) = (Desk::new(), site(), site(), site());
     failing.on("/robots.txt", Reply::status(500));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-use adab_testweb::{Site, Web};
+use adab_testweb::{Reply, Site, Web};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -73,13 +73,41 @@ fn a_crawl_verifies_resumes_and_refreshes() {
     let old = Released::new();
     old.run(0, "verify crawl");
     old.run(0, &format!("crawl {SITE}/ --out crawl --exclude private {OPTIONS}"));
-    assert_eq!(old.pages_asked(), ["/later.html"]);
+    // That release took no fingerprints of the page that refuses.
+    assert_eq!(old.pages_asked(), ["/later.html", "/reserved.html"]);
     old.run(0, "crawl --out crawl --refresh");
     assert_eq!(
         old.pages_asked(),
-        ["/", "/later.html", "/later.html", "/qahwa.html", "/reserved.html", "/tea.html"]
+        [
+            "/",
+            "/later.html",
+            "/later.html",
+            "/qahwa.html",
+            "/reserved.html",
+            "/reserved.html",
+            "/tea.html"
+        ]
     );
     old.run(0, "verify crawl");
+}
+
+#[test]
+fn u17_listings_wait_for_a_resume_and_articles_do_not() {
+    let old = Released::new();
+    old.site
+        .page("/tag/all", format!("<main><p>{}</main>", "A listing may show any post. ".repeat(9)));
+    let reserved = Reply::html(fs::read(here("site/reserved.html")).unwrap());
+    old.site.in_turn("/reserved.html", [Reply::status(500), reserved]);
+    old.run(0, &format!("crawl {SITE}/tag/all --out crawl --exclude private {OPTIONS}"));
+    let release = "release crawl --out all --as jsonl --keep-listings";
+    assert!(old.run(0, release).contains("`adab crawl --out crawl`"));
+    let rows = old.read("all/data/train-00000.jsonl");
+    assert!(rows.contains("/tea.html") && !rows.contains("/tag/all"));
+
+    old.run(0, "crawl --out crawl");
+    assert!(!old.run(0, release).contains("`adab crawl"));
+    // What that release took down has no fingerprints either, and cannot be asked for.
+    assert!(old.read("all/omitted.tsv").contains("copy_of_taken_down"));
 }
 
 #[test]

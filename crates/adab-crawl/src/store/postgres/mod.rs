@@ -22,9 +22,10 @@ use self::hosts::{PendingRelease, ReleaseKind};
 pub(crate) use self::lease::Lease;
 use self::lease::{LEASE, RENEW_EVERY};
 use super::change::{from_json, to_json};
+use super::unread;
 use super::{
-    Change, HostState, QueueSize, Record, RecordKey, Requeue, SendLockGrant, Store, Task, TaskKey,
-    Updates,
+    Change, HostState, Mark, QueueSize, Record, RecordKey, Requeue, SendLockGrant, Store, Task,
+    TaskKey, Updates,
 };
 use crate::{Database, Error, HostProblem, Monitor, NetworkOptions};
 
@@ -339,6 +340,22 @@ impl Store for Postgres {
             }
         }
         .map(drop)
+    }
+
+    fn marked_hosts(&mut self, mark: Mark, after: i64) -> Result<Vec<String>, Error> {
+        self.store_pending_releases()?;
+        let rows = self.query(unread::MARKED_HOSTS, &[&after, &mark.pattern()])?;
+        Ok(rows.iter().map(|row| row.get(0)).collect())
+    }
+
+    fn mark_hosts(&mut self) -> Result<(), Error> {
+        unread::MARK_HOSTS.iter().try_for_each(|sql| self.query(sql, &[]).map(drop))
+    }
+
+    fn ask_again(&mut self, host: &str) -> Result<bool, Error> {
+        let has_queued = self.holds(unread::ASK_AGAIN_IN_POSTGRES, &[&fingerprint(host)])?;
+        self.may_have_ready |= has_queued;
+        Ok(has_queued)
     }
 
     fn troubles(&mut self, run: u32) -> Result<Vec<HostProblem>, Error> {
