@@ -51,6 +51,7 @@ impl Record {
 pub struct Draft {
     id: Uuid,
     head: String,
+    needs_block_digest: bool,
 }
 
 impl Draft {
@@ -67,7 +68,7 @@ impl Draft {
     fn with_id(kind: &str, date: Timestamp, id: Uuid) -> Self {
         let mut head = String::with_capacity(640);
         head += "WARC/1.1\r\n";
-        let draft = Self { id, head };
+        let draft = Self { id, head, needs_block_digest: true };
         let id = draft.id();
         draft
             .field("WARC-Type", kind)
@@ -93,6 +94,14 @@ impl Draft {
         self
     }
 
+    /// Gives the [digest] of the payload that will be written. The record then has no digest of its whole block, which
+    /// would hash the same bytes again; the gzip member's checksum covers its head.
+    #[must_use]
+    pub fn payload_digest(mut self, digest: &str) -> Self {
+        self.needs_block_digest = false;
+        self.field("WARC-Payload-Digest", digest)
+    }
+
     /// Appends the record to `out`. Its block is an HTTP `head`, which may be empty, and a `payload`.
     pub fn write(
         self,
@@ -110,9 +119,11 @@ impl Draft {
         }
     }
 
-    fn finish(self, content_type: &str, head: &[u8], payload: &[u8]) -> String {
+    fn finish(mut self, content_type: &str, head: &[u8], payload: &[u8]) -> String {
+        if self.needs_block_digest {
+            self = self.field("WARC-Block-Digest", digest(&[head, payload]));
+        }
         let draft = self
-            .field("WARC-Block-Digest", digest(&[head, payload]))
             .field("Content-Type", content_type)
             .field("Content-Length", head.len() + payload.len());
         draft.head + "\r\n"

@@ -33,7 +33,7 @@ pub(crate) fn response(received: &mut Received, url: &Url, out: &mut Vec<u8>) ->
     };
 
     out.reserve(received.content.payload.len() + 2048);
-    let draft = capture("response", &received.line).field("WARC-Payload-Digest", &payload_digest);
+    let draft = capture("response", &received.line).payload_digest(&payload_digest);
     received.line.warc =
         Some(exchange(draft, received, url, &received.content.payload, packing, out));
     received.line.outcome = Outcome::Stored;
