@@ -120,7 +120,7 @@ pub fn scan(body: &[u8], content_type: Option<&str>, max_links: usize) -> Result
         rewinds_left: MAX_REWINDS,
         open_link: None,
         landmarks: Landmarks::default(),
-        passages: PassageReader::default(),
+        passages: PassageReader::for_page(html.len()),
         page: Page {
             encoding,
             encoding_guessed,

@@ -76,6 +76,12 @@ pub(crate) struct PassageReader {
 }
 
 impl PassageReader {
+    /// With room for a typical page of this many bytes.
+    pub(crate) fn for_page(length: usize) -> Self {
+        let closed = Vec::with_capacity((length / 128).min(MAX_PASSAGES));
+        Self { open: Passage::default(), closed }
+    }
+
     #[inline]
     pub(crate) fn text(&mut self, text: &[u8]) {
         if self.closed.len() < MAX_PASSAGES {

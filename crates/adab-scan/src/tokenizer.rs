@@ -5,6 +5,8 @@
 //! ASCII-compatible encoding, since none of them uses `<>/="'` or white space as a trail byte.
 //! As in a browser without scripts, the content of `<noscript>` is markup.
 
+use std::ops::Range;
+
 use memchr::{memchr, memchr2, memmem};
 
 use crate::MAX_MARKUP_ITEMS;
@@ -51,6 +53,24 @@ impl Name {
             index += 1;
         }
         Self(if name.len() > 8 { packed << 8 ^ name.len() as u64 | 1 << 63 } else { packed })
+    }
+
+    /// Packs the name at these bytes of a document. The usual one, short and in lower case, needs no loop.
+    #[inline(always)]
+    fn at(html: &[u8], name: Range<usize>) -> Self {
+        /// In each byte, the bit that capital letters lack.
+        const CASE_BITS: u64 = u64::from_ne_bytes([0x20; 8]);
+        if let Some(&word) = html[name.start..].first_chunk()
+            && let length @ 1..=8 = name.len()
+        {
+            let unused_bits = 64 - 8 * length;
+            let packed = u64::from_be_bytes(word) >> unused_bits;
+            let case_bits = CASE_BITS >> unused_bits;
+            if packed & case_bits == case_bits {
+                return Self(packed);
+            }
+        }
+        Self::new(&html[name])
     }
 }
 
@@ -148,8 +168,8 @@ impl<'a> Tokenizer<'a> {
         self.attributes.clear();
         self.at = html.len();
         let mut at = self.seek(start, ends_name)?;
-        let name = Name::new(&html[start..at]);
-        loop {
+        let name = Name::at(html, start..at);
+        while *html.get(at)? != b'>' {
             let gap = at;
             at = self.seek(at, |byte| !is(byte, SPACE | SLASH))?;
             if html[at] == b'>' {
@@ -158,24 +178,40 @@ impl<'a> Tokenizer<'a> {
             }
             let key_end = self.seek(at + 1, |byte| is(byte, SPACE | SLASH | CLOSE | EQUALS))?;
             let key = &html[at..key_end];
-            let mut value: &[u8] = &[];
-            at = self.seek(key_end, |byte| !is(byte, SPACE))?;
-            if html[at] == b'=' {
-                at = self.seek(at + 1, |byte| !is(byte, SPACE))?;
-                if let quote @ (b'"' | b'\'') = html[at] {
-                    let end = find_near(quote, html, at + 1)?;
-                    (value, at) = (&html[at + 1..end], end + 1);
-                } else {
-                    let end = self.seek(at, |byte| is(byte, SPACE | CLOSE))?;
-                    (value, at) = (&html[at..end], end);
-                }
-            }
+            let (value, end) = self.value_after(key_end)?;
+            at = end;
             if self.attributes.len() < MAX_MARKUP_ITEMS {
                 self.attributes.push((key, value));
             } else {
                 self.overflowed = true;
             }
         }
+        self.at = at + 1;
+        Some((name, false))
+    }
+
+    /// The value of the attribute whose name ends at `at`, and where the attribute ends.
+    #[inline(always)]
+    fn value_after(&self, at: usize) -> Option<(&'a [u8], usize)> {
+        let html = self.html;
+        let in_quotes = |quote, start| {
+            let end = find_near(quote, html, start)?;
+            Some((&html[start..end], end + 1))
+        };
+        // Nearly every value is written so.
+        if html[at..].starts_with(b"=\"") {
+            return in_quotes(b'"', at + 2);
+        }
+        let at = self.seek(at, |byte| !is(byte, SPACE))?;
+        if html[at] != b'=' {
+            return Some((&[], at));
+        }
+        let start = self.seek(at + 1, |byte| !is(byte, SPACE))?;
+        if let quote @ (b'"' | b'\'') = html[start] {
+            return in_quotes(quote, start + 1);
+        }
+        let end = self.seek(start, |byte| is(byte, SPACE | CLOSE))?;
+        Some((&html[start..end], end))
     }
 
     /// Does the part of tree construction (13.2.6) that decides how the tokenizer goes on.
