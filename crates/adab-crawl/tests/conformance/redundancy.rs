@@ -238,6 +238,26 @@ fn a_parameter_that_links_carry_from_page_to_page_is_learnt() {
 }
 
 #[test]
+fn a_repositorys_files_are_not_fetched_on_every_branch_and_a_branchs_own_file_is() {
+    let mut world = World::new();
+    let site = site_of(&mut world, |path| match path.split_once(";hb=") {
+        None => ["HEAD", "refs/heads/main", "refs/heads/old", "refs/tags/v1"]
+            .map(|branch| a(format!("/?a=tree;hb={branch}"), "tree"))
+            .concat(),
+        Some(("/?a=tree", branch)) => {
+            let last = if branch.ends_with("old") { 31 } else { 30 };
+            each(1..=last, |number| a(format!("/?a=blob;f={number};hb={branch}"), "File"))
+        }
+        Some((file, _)) => prose(file),
+    });
+
+    world.crawl(&[site.url("/")]);
+
+    assert!((1..=31).all(|number| asked(&site, &format!("f={number};")) > 0));
+    assert!(pages_asked(&site).len() <= 45, "{:?}", pages_asked(&site));
+}
+
+#[test]
 fn a_listed_item_is_fetched_however_many_before_it_were_empty() {
     for pattern in ["/?id=", "/?nid=", "/view.php?f=2&t=", "/item/", "/?year=2020&n="] {
         let mut world = World::new();

@@ -18,7 +18,6 @@ const AMPLE: u32 = 12;
 /// not, since the first page of any kind has new labels and headings.
 const PER_USEFUL_PAGE: u32 = 6;
 const MOST_NEEDED: u32 = 120;
-const MOST_PATTERNS: usize = 256;
 const LONGEST_PATTERN: usize = 512;
 
 /// What to do with a URL whose turn has come.
@@ -32,8 +31,23 @@ pub enum Advice {
     Skip(String),
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Evidence(BTreeMap<String, Record>);
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Evidence {
+    records: BTreeMap<String, Record>,
+    #[serde(skip, default = "full_bytes")]
+    pub(super) most_bytes: usize,
+}
+
+fn full_bytes() -> usize {
+    Evidence::FULL_BYTES
+}
+
+impl Default for Evidence {
+    fn default() -> Self {
+        Self { records: BTreeMap::new(), most_bytes: full_bytes() }
+    }
+}
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -62,8 +76,11 @@ pub(super) struct EmptyPage<'a> {
 }
 
 impl Evidence {
+    /// Enough for about 200 patterns.
+    pub(super) const FULL_BYTES: usize = 64 << 10;
+
     pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.records.is_empty()
     }
 
     pub(super) fn add_useful(&mut self, doubt: &Doubt) {
@@ -84,6 +101,7 @@ impl Evidence {
         let points = match doubt.kind {
             DoubtKind::View if VIEWS.contains(&&*doubt.pattern) => 6,
             DoubtKind::Action | DoubtKind::View => 3,
+            DoubtKind::Branch => 2,
             DoubtKind::Parameter | DoubtKind::Subpage if is_another_page && is_admitted => 3,
             DoubtKind::Parameter if is_another_page => 1 + u32::from(is_copy),
             DoubtKind::Filters | DoubtKind::Date => 1,
@@ -110,7 +128,7 @@ impl Evidence {
                 "the link acts on a page or shows it another way ({action})"
             ));
         }
-        let Some(record) = self.0.get_mut(&name_of(doubt)) else { return Advice::Fetch };
+        let Some(record) = self.records.get_mut(&name_of(doubt)) else { return Advice::Fetch };
         // One original among them shows that the parameters name pages.
         if record.points < SUSPECT || (doubt.kind == DoubtKind::Alias && record.useful > 0) {
             return Advice::Fetch;
@@ -138,13 +156,20 @@ impl Evidence {
 
     fn record(&mut self, doubt: &Doubt) -> Option<&mut Record> {
         let name = name_of(doubt);
-        if self.0.len() >= MOST_PATTERNS && !self.0.contains_key(&name) {
-            self.0.retain(|_, record| record.points >= SUSPECT || record.useful > 1);
-            if self.0.len() >= MOST_PATTERNS {
+        if !self.records.contains_key(&name) && self.is_full() {
+            self.records.retain(|_, record| record.points >= SUSPECT || record.useful > 1);
+            if self.is_full() {
                 return None;
             }
         }
-        (name.len() <= LONGEST_PATTERN).then(|| self.0.entry(name).or_default())
+        (name.len() <= LONGEST_PATTERN).then(|| self.records.entry(name).or_default())
+    }
+
+    fn is_full(&self) -> bool {
+        let size = |(name, record): (&String, &Record)| {
+            size_of::<(String, Record)>() + name.len() + record.last_url.len()
+        };
+        self.records.iter().map(size).sum::<usize>() >= self.most_bytes
     }
 }
 
@@ -152,6 +177,7 @@ impl Evidence {
 fn name_of(Doubt { kind, pattern, .. }: &Doubt) -> String {
     match kind {
         DoubtKind::Action | DoubtKind::View => format!("views of a page through /{pattern}"),
+        DoubtKind::Branch => format!("known pages on other branches under {pattern}"),
         DoubtKind::Parameter => format!("variants of known pages with {pattern}"),
         DoubtKind::Subpage => format!("known pages with /{pattern} added"),
         DoubtKind::Filters => format!("combinations of parameters under {pattern}"),

@@ -27,6 +27,18 @@ pub struct Learner {
 }
 
 impl Learner {
+    /// The most memory that it has use for.
+    pub const FULL_BYTES: usize = Seen::FULL_BYTES * 2 + Evidence::FULL_BYTES;
+
+    /// Keeps it from growing past this many bytes. With fewer it forgets sooner, which costs requests and never a page.
+    pub fn limit_to(&mut self, bytes: usize) {
+        let bytes = bytes.min(Self::FULL_BYTES);
+        let for_hashes = (bytes / 3).min(Seen::FULL_BYTES);
+        self.text.most_bytes = for_hashes;
+        self.links.0.most_bytes = for_hashes;
+        self.evidence.most_bytes = bytes - for_hashes * 2;
+    }
+
     /// What to do with a link whose turn has come. Nothing but an action is skipped before it has waited at the end
     /// of the queue, where the most is known.
     pub fn advise(&mut self, url: &Url, doubt: Option<&Doubt>, was_postponed: bool) -> Advice {
@@ -92,7 +104,7 @@ impl Learner {
         !self.evidence.is_empty()
     }
 
-    /// Hashes of the text and links that it has seen lately, in under 60 KB.
+    /// Hashes of the text and links that it has seen lately, in about 64 KB at most.
     pub fn memory(&self) -> Vec<u8> {
         let count = self.text.iter().count() as u32;
         let words = [count].into_iter().chain(self.text.iter()).chain(self.links.0.iter());

@@ -3,8 +3,10 @@
 use adab_scan::Passage;
 use url::Url;
 
-use super::parameters::{action_in, is_commit_hash, is_paging, names_an_item, parameters, plain};
-use super::parts::{Part, Parts, date_pattern, first_folder, hash};
+use super::parameters::{
+    action_in, is_commit_hash, is_git_reference, is_paging, names_an_item, parameters, plain,
+};
+use super::parts::{Parts, date_pattern, first_folder, hash};
 use super::seen::Seen;
 use super::{Doubt, DoubtKind};
 
@@ -18,6 +20,7 @@ const AMBIGUOUS_VIEWS: &[&str] =
     &["history", "log", "stats", "export", "share", "embed", "amp", "feed"];
 /// The segment that one of those replaces, in software that gives the ordinary view a name too.
 const ORDINARY_VIEWS: &[&str] = &["tree", "blob", "src", "browser", "view", "wiki"];
+const REPOSITORY_VIEWS: &[&str] = &["tree", "blob", "log", "shortlog", "refs", "browser"];
 const ARCHIVES: &[&str] =
     &["tag", "tags", "category", "categories", "author", "archive", "archives"];
 
@@ -100,9 +103,8 @@ impl KnownLinks {
         let turns_page =
             added().count() == 1 && added().all(|part| part.name.is_some_and(is_paging));
 
-        if self.is_old_revision(&parts) {
-            let doubt = Doubt::new(DoubtKind::Action, "a known page at one revision");
-            return (Appraisal::doubted(Promise::Action, doubt), false);
+        if let Some(appraisal) = self.other_revision(url, &parts) {
+            return (appraisal, false);
         }
         if let Some(doubt) = self.view(&parts, text) {
             return (Appraisal::doubted(Promise::View, doubt), false);
@@ -127,15 +129,35 @@ impl KnownLinks {
         (appraisal, is_useful)
     }
 
-    /// A repository browser shows each of its pages at each commit. Only the first that is found is followed.
-    fn is_old_revision(&mut self, parts: &Parts<'_>) -> bool {
-        let page = parts.key_without_all(|part| part.name.is_some() && is_commit_hash(part.text));
-        let is_in_repository = |part: &&Part<'_>| {
-            ["tree", "blob", "log", "shortlog", "refs", "browser"].contains(&part.text)
-        };
-        let Some(view) = parts.all.iter().find(is_in_repository) else { return false };
-        let is_path_known = view.name.is_none() && self.0.contains(parts.path_key);
-        page != parts.key && (is_path_known || !self.0.insert(page))
+    /// A repository browser shows each of its pages at each commit, branch and tag. The first that is found is followed.
+    /// Other commits are not, while a branch may have files of its own, so skipping those needs evidence.
+    fn other_revision(&mut self, url: &Url, parts: &Parts<'_>) -> Option<Appraisal> {
+        let names: Vec<&str> = parameters(url)
+            .take(parts.all.len())
+            .filter(|(_, value)| is_commit_hash(value) || is_git_reference(value))
+            .map(|(name, _)| name)
+            .collect();
+        if names.is_empty() {
+            return None;
+        }
+        let is_commit = parameters(url).any(|(_, value)| is_commit_hash(value));
+        let view = parts.all.iter().find(|part| REPOSITORY_VIEWS.contains(&part.text));
+        // Elsewhere a hash may name a file.
+        if is_commit && view.is_none() {
+            return None;
+        }
+        let page = parts.key_without_all(|part| part.name.is_some_and(|it| names.contains(&it)));
+        let is_path_known =
+            view.is_some_and(|view| view.name.is_none()) && self.0.contains(parts.path_key);
+        if !is_path_known && self.0.insert(page) {
+            return None;
+        }
+        Some(if is_commit {
+            let doubt = Doubt::new(DoubtKind::Action, "a known page at one revision");
+            Appraisal::doubted(Promise::Action, doubt)
+        } else {
+            Appraisal::doubted(Promise::View, Doubt::new(DoubtKind::Branch, url.path()))
+        })
     }
 
     fn view(&self, parts: &Parts<'_>, text: &str) -> Option<Doubt> {
@@ -148,7 +170,9 @@ impl KnownLinks {
                 names_an_item(name) || (part.text != "1" && part.text.parse::<u64>().is_ok())
             })
         });
-        let page = if has_subject { parts.key } else { parts.path_key }.wrapping_sub(word.hash);
+        let key = if has_subject { parts.key } else { parts.path_key };
+        let latest = parts.all.iter().find(|part| part.name.is_none() && part.text == "HEAD");
+        let page = key.wrapping_sub(word.hash).wrapping_sub(latest.map_or(0, |part| part.hash));
         let is_view = plain(text) == word.text
             || self.0.contains(page)
             || ORDINARY_VIEWS.iter().any(|view| self.0.contains(page.wrapping_add(hash(view))));

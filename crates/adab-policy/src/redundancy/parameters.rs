@@ -23,6 +23,8 @@ const DIRECTIONS: &[&str] = &["order", "o", "s", "dir", "direction", "orderway",
 const COLUMNS: &[&str] = &[
     "name", "title", "date", "age", "size", "author", "owner", "price", "id", "type", "status",
     "priority", "newest", "oldest", "latest", "popular", "rating", "votes", "views",
+    "summary", "description", "descr", "subject", "project", "component", "milestone", "version", "resolution",
+    "severity", "reporter", "time", "created", "modified", "updated",
 ];
 
 #[rustfmt::skip]
@@ -48,6 +50,7 @@ const ACTIONS_ON_A_PAGE: &[&str] = &[
 #[rustfmt::skip]
 const ACTION_NAMES: &[&str] = &[
     "oldid", "replytocom", "replyto", "addtocart", "addtowishlist", "addtocompare", "removeitem", "likecomment",
+    "annotate",
 ];
 /// The scripts through which forums take or print posts.
 const ACTION_SCRIPTS: &[&str] =
@@ -153,6 +156,11 @@ pub(super) fn action_in(url: &Url) -> Option<String> {
 
 pub(super) fn is_commit_hash(text: &str) -> bool {
     text.len() == 40 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+pub(super) fn is_git_reference(text: &str) -> bool {
+    let kinds = ["refs/heads/", "refs/tags/", "refs/remotes/"];
+    text == "HEAD" || kinds.iter().any(|kind| text.starts_with(kind))
 }
 
 /// A repository browser's page for one commit.

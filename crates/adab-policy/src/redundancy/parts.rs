@@ -169,9 +169,13 @@ fn is_month_or_day(text: &str) -> bool {
     text.len() <= 2 && is_number_in(text, 1..=31)
 }
 
-/// `2024-03` or `2024-03-31`.
+/// `2024-03`, `2024-03-31` or `2024-03-31T12:00:00Z`.
 fn is_date(text: &str) -> bool {
-    let mut fields = text.split('-');
+    let date = match text.split_once('T') {
+        Some((date, time)) if time.starts_with(|c: char| c.is_ascii_digit()) => date,
+        _ => text,
+    };
+    let mut fields = date.split('-');
     fields.next().is_some_and(is_year)
         && fields.next().is_some_and(|month| month.len() <= 2 && is_number_in(month, 1..=12))
         && fields.next().is_none_or(is_month_or_day)
