@@ -89,6 +89,12 @@ DRAGS = {
         5_000_000,
         "limit_rate_after 4400000; limit_rate 1; try_files /page =404;",
     ),
+    "stalls": Drag(
+        "100 hosts that stall after 4 MB",
+        100,
+        5_000_000,
+        "limit_rate_after 4400000; limit_rate 1; try_files /page =404;",
+    ),
     "drip": Drag(
         "600 hosts that drip a byte a second",
         600,

@@ -38,15 +38,24 @@ def read_arguments() -> argparse.Namespace:
         default=8,
         help="a peer is ended after this long, and its rate so far counts",
     )
+    parser.add_argument(
+        "--peer", action="append", choices=peers.PEERS, help="only this one; repeatable"
+    )
+    parser.add_argument(
+        "--baseline", type=Path, help="another adab binary to measure as a peer"
+    )
+    parser.add_argument(
+        "--rounds", type=int, help="turns for each input, of which the median counts"
+    )
     for program in PROGRAMS:
         parser.add_argument(f"--{program}", type=Path, help="a binary to use as it is")
     parser.add_argument("--data", type=Path, default=ROOT / "../shared/data")
     return parser.parse_args()
 
 
-def binary(given: Path | None, workspace: str, name: str) -> Path:
+def binary(given: Path | None, workspace: str, name: str, is_needed: bool) -> Path:
     # Building may need the registry, so it comes before the private network.
-    if not given and not is_in_private_network():
+    if is_needed and not given and not is_in_private_network():
         build = ["cargo", "build", "--release", "--package", name]
         subprocess.run(build, cwd=ROOT / workspace, check=True)
     return (given or ROOT / workspace / "target/release" / name).resolve()
@@ -54,19 +63,31 @@ def binary(given: Path | None, workspace: str, name: str) -> Path:
 
 def main() -> None:
     arguments = read_arguments()
+    parts, chosen = arguments.part or PARTS, arguments.peer or peers.PEERS
+    needed = {
+        "adab": True,
+        "spider": "peers" in parts and "spider" in chosen,
+        "robots": "robots" in parts,
+    }
     adab, spider, robots = (
-        binary(getattr(arguments, program), *where)
+        binary(getattr(arguments, program), *where, needed[program])
         for program, where in PROGRAMS.items()
     )
     enter_private_network()
 
     data = arguments.data.resolve()
-    for part in arguments.part or PARTS:
+    for part in parts:
         with tempfile.TemporaryDirectory(prefix="adab-bench-") as folder:
             work = Path(folder)
             if part == "peers":
-                pages, only = data / "pages.tar.xz", arguments.input
-                peers.compare(adab, spider, work, pages, only, arguments.seconds)
+                plan = peers.Plan(
+                    inputs=arguments.input,
+                    peers=chosen,
+                    baseline=arguments.baseline and arguments.baseline.resolve(),
+                    rounds=arguments.rounds,
+                    seconds=arguments.seconds,
+                )
+                peers.compare(adab, spider, work, data / "pages.tar.xz", plan)
             elif part == "robots":
                 print(flush=True)
                 subprocess.run([robots, data], check=True)

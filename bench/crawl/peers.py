@@ -25,6 +25,7 @@ from rig import (
 
 HANDBOOK = Path("/usr/share/doc/debian-handbook/html")
 SCRAPY = Path(__file__).resolve().with_name("scrapy_peer.py")
+PEERS = ["wget2", "wget", "Scrapy", "spider"]
 GZIP = "gzip_static on;"
 SLOW = (
     GZIP
@@ -42,6 +43,16 @@ class Scenario(NamedTuple):
     depth: int = 100
     start: str = "/"
     rounds: int = 1
+
+
+class Plan(NamedTuple):
+    """What to measure, as the command line gives it."""
+
+    inputs: str
+    peers: list[str]
+    baseline: Path | None
+    rounds: int | None
+    seconds: float
 
 
 class Result(NamedTuple):
@@ -143,8 +154,7 @@ def compare(
     spider: Path,
     work: Path,
     pages_archive: Path,
-    only: str,
-    seconds: float,
+    plan: Plan,
 ) -> None:
     authority = write_certificate(work, [host(number) for number in range(50)])
     table(
@@ -157,7 +167,7 @@ def compare(
         "Wall time",
     )
     for scenario in scenarios(work, pages_archive):
-        if only.lower() not in scenario.name.lower():
+        if plan.inputs.lower() not in scenario.name.lower():
             continue
         origin = f"https://{{}}:{TLS_PORT}" if scenario.tls else f"http://{{}}:{PORT}"
         seeds = work / "seeds.txt"
@@ -167,12 +177,15 @@ def compare(
                 for number in range(scenario.hosts)
             )
         )
-        tools = commands(adab, spider, seeds, authority, scenario.depth)
+        known = commands(adab, spider, seeds, authority, scenario.depth)
+        tools = {tool: known[tool] for tool in ["adab", *plan.peers] if tool in known}
+        if plan.baseline:
+            tools["baseline"] = [plan.baseline, *known["adab"][1:]]
         results: dict[str, list[Result]] = {tool: [] for tool in tools}
         with nginx(work, scenario.root, scenario.directives) as server:
             # The tools take turns, so that a slow spell of the machine falls on all of them.
-            for tool, command in [*tools.items()] * scenario.rounds:
-                limit = 900 if tool == "adab" else seconds
+            for tool, command in [*tools.items()] * (plan.rounds or scenario.rounds):
+                limit = 900 if tool in ("adab", "baseline") else plan.seconds
                 results[tool].append(measure(command, server, work / "run", limit))
         medians = {tool: sorted(each)[len(each) // 2] for tool, each in results.items()}
         for tool, median in medians.items():

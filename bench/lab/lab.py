@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Real site software in a network with only loopback: WordPress, MediaWiki, DokuWiki, cgit, and a shop of our own.
+"""Real site software in a network with only loopback: WordPress, MediaWiki, DokuWiki, cgit, gitweb and a shop of our own.
 
 The sites are built once, and each command gets a private copy of them, at http://wordpress.test/ and so on.
 Needs these from Debian: nginx-light php-fpm php-mysql php-sqlite3 php-xml php-mbstring php-intl mariadb-server
-wordpress wordpress-l10n wordpress-theme-twentytwentyone mediawiki dokuwiki cgit fcgiwrap git debian-handbook
+wordpress wordpress-l10n wordpress-theme-twentytwentyone mediawiki dokuwiki cgit gitweb fcgiwrap git debian-handbook
 iproute2. The peers are Debian's wget, and Scrapy from PyPI.
 """
 
@@ -60,7 +60,7 @@ def read_arguments() -> argparse.Namespace:
     edit = commands.add_parser(
         "edit", help="within `run`, replace a page's paragraphs and print its URL"
     )
-    edit.add_argument("site", choices=list(INSTALL))
+    edit.add_argument("site", choices=list(PUT))
     edit.add_argument("number", type=int)
     edit.add_argument("paragraphs", nargs="+")
     return parser.parse_args()

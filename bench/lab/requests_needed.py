@@ -1,5 +1,6 @@
 """Counts the requests that each crawler needs for a site's pages, in nginx's log."""
 
+import re
 import resource
 import shutil
 import subprocess
@@ -49,7 +50,8 @@ def first_requests(pages: list[Page], hits: list[Hit]) -> list[int]:
     served: dict[str, int] = {}
     for number, hit in enumerate(hits, 1):
         if hit.status == 200:
-            served.setdefault(hit.url, number)
+            # gitweb adds a file's revision, and each of the lab's files has one.
+            served.setdefault(re.sub(r";hb?=[^;]*", "", hit.url), number)
     found = ([served[url] for url in page.urls if url in served] for page in pages)
     return [min(numbers) for numbers in found if numbers]
 

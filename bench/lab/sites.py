@@ -7,7 +7,7 @@ from pathlib import Path
 from secrets import token_hex
 from urllib.parse import unquote
 
-from prose import Page, Prose
+from prose import Page, Prose, read_reference
 from servers import LAB, call
 
 MAINTENANCE = Path("/usr/share/mediawiki/maintenance")
@@ -97,11 +97,15 @@ def git(*arguments: str) -> None:
     call("git", "-C", REPOSITORY, *author, *arguments)
 
 
+def file_name(page: Page) -> str:
+    folder = ["", "network/", "packages/", "packages/tools/"][page.number % 4]
+    return f"{folder}chapter-{page.number}.txt"
+
+
 def put_cgit(pages: list[Page]) -> None:
     for page in pages:
-        folder = ["", "network/", "packages/", "packages/tools/"][page.number % 4]
-        name = f"{folder}chapter-{page.number}.txt"
-        (REPOSITORY / folder).mkdir(parents=True, exist_ok=True)
+        name = file_name(page)
+        (REPOSITORY / name).parent.mkdir(parents=True, exist_ok=True)
         (REPOSITORY / name).write_text("\n\n".join([page.title, *page.paragraphs]))
         git("add", name)
         git("commit", "-m", page.title)
@@ -118,6 +122,17 @@ def install_cgit(prose: Prose) -> list[Page]:
     git("tag", "v1.0")
     git("branch", "stable")
     put_cgit(pages[10:])
+    return pages
+
+
+def install_gitweb(_: Prose) -> list[Page]:
+    """It serves cgit's repository."""
+    pages = read_reference(LAB / "reference/cgit.jsonl")
+    for page in pages:
+        page.urls = [
+            f"http://gitweb.test/?p=handbook/.git;a={view};f={file_name(page)}"
+            for view in ("blob", "blob_plain")
+        ]
     return pages
 
 
@@ -139,6 +154,7 @@ INSTALL: dict[str, Callable[[Prose], list[Page]]] = {
     "mediawiki": install_mediawiki,
     "dokuwiki": install_dokuwiki,
     "cgit": install_cgit,
+    "gitweb": install_gitweb,
     "shop": install_shop,
 }
 PUT: dict[str, Callable[[list[Page]], None]] = {
