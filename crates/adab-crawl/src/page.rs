@@ -91,6 +91,9 @@ impl Handler<'_> {
         }
         let received = match revisit {
             Revisit::Unneeded(known) => *known,
+            _ if self.renderer.is_some() => {
+                Box::pin(Renderer::fetch(self.engine, &request)).await?
+            }
             Revisit::Conditional | Revisit::Whole => self.engine.fetch_page(&request).await?,
         };
         Box::pin(self.conclude(task, host, received)).await
@@ -214,7 +217,7 @@ impl Handler<'_> {
     }
 
     fn read_sitemap(&self, task: &Task, received: &mut Received, change: &mut Change) {
-        match adab_scan::read_sitemap(&received.content.body) {
+        match adab_scan::read_sitemap_up_to_limits(&received.content.body) {
             Ok(sitemap) => {
                 change.lines.extend(item_lines(self.engine, &task.url, &sitemap));
                 if let Err(limit) = self.frontier.add_entries(self.engine, task, sitemap, change) {
@@ -348,7 +351,7 @@ impl Handler<'_> {
         if !pages.is_empty() || !(wants_entries || has_licences) {
             return;
         }
-        let read = adab_scan::read_sitemap(&received.content.body);
+        let read = adab_scan::read_sitemap_up_to_limits(&received.content.body);
         change.lines.extend(read.iter().flat_map(|feed| item_lines(engine, &task.url, feed)));
         if wants_entries {
             let added = match read {
@@ -358,7 +361,7 @@ impl Handler<'_> {
             };
             if let Err(limit) = added {
                 let (url, limit) = (&task.url, limit.name());
-                engine.monitor.notify(&format!("{url} is past the {limit} limit, so none of its entries is crawled; split it into smaller sitemaps"));
+                engine.monitor.notify(&format!("{url} is past the {limit} limit, so its later entries are not crawled; split it into smaller sitemaps"));
             }
         }
     }

@@ -18,12 +18,13 @@ use url::Url;
 use crate::engine::Engine;
 use crate::engine::Received;
 use crate::error::Halt;
-use crate::gate::Request;
+use crate::gate::{Request, Share, UpTo};
 use crate::store::{Change, RecordKey};
 use crate::{Error, Options, Viewport};
 
 pub(crate) const RENDERED_TYPE: &str = "text/html; charset=utf-8";
-const CACHE_BYTES: u64 = 256 << 20;
+/// The part of the memory budget that the cache of scripts and styles may take.
+const CACHE_PART: u64 = 8;
 /// A page mostly waits for its paced resources, so several share a core.
 const PAGES_A_CORE: usize = 4;
 
@@ -82,8 +83,30 @@ impl Renderer {
             browser: browser
                 .with_time_limit(std::time::Duration::from_secs_f64(options.render_timeout)),
             pages: Semaphore::new(cores * PAGES_A_CORE),
-            cache: Cache::with_weighter(4096, CACHE_BYTES, BySize),
+            cache: Cache::with_weighter(4096, options.memory / CACHE_PART, BySize),
         }))
+    }
+
+    /// Fetches a page together with the memory for it to wait for the browser in. Where there is none, the page is
+    /// dropped, and asked for again once there is.
+    pub(crate) async fn fetch(engine: &Engine, request: &Request<'_>) -> Result<Received, Halt> {
+        let pool = &engine.gate.memory.waiting;
+        let mut room = Share::of(pool);
+        loop {
+            let mut received = engine.fetch_page(request).await?;
+            if !received.succeeded() || received.content.page.is_none() {
+                return Ok(received);
+            }
+            let bytes = received.content.memory.as_ref().map_or(0, Share::bytes);
+            if room.try_overdraw(bytes) {
+                received.content.memory = Some(room);
+                return Ok(received);
+            }
+            engine.drop_for_now(received, "the browser was free").await?;
+            // Whoever waits holds nothing of the pool. The margin is for a page that grows between requests.
+            room = Share::of(pool);
+            room.resize(bytes * 2, UpTo::All).await;
+        }
     }
 
     /// Renders a page that has arrived and is no wall, and adds to its line what the rendering showed (V2).

@@ -241,7 +241,7 @@ impl Replay<'_> {
         } else if task.found_by == FoundBy::Seed
             && self.engine.options.depth > 0
             && !directives.nofollow
-            && let Ok(sitemap) = adab_scan::read_sitemap(&content.body)
+            && let Ok(sitemap) = adab_scan::read_sitemap_up_to_limits(&content.body)
         {
             _ = self.frontier.add_entries(self.engine, task, sitemap, change);
         }

@@ -13,7 +13,7 @@ use crate::engine::Engine;
 use crate::error::Halt;
 use crate::fingerprints::is_site_open;
 use crate::frontier::{DUE_AT_ONCE, Frontier, Turn};
-use crate::gate::Host;
+use crate::gate::{Host, Share, UpTo};
 use crate::page::{Handled, Handler};
 use crate::render::Renderer;
 use crate::store::{Change, Fate, FoundBy, Record, RecordKey, Requeue, Settled, Task};
@@ -26,6 +26,9 @@ const SMALL_BATCH: usize = 4;
 const LARGE_BATCH: usize = 128;
 /// What has been learnt is stored after this many requests, so a kill loses little of it.
 const LEARN_BETWEEN_SAVES: u32 = 128;
+
+/// The memory that a host's learner may take while the budget has no room for more.
+const SMALL_LEARNER_BYTES: usize = 12 << 10;
 
 /// What every visit uses.
 pub(crate) struct Shared {
@@ -42,6 +45,7 @@ struct Visit<'a> {
     sitemaps_queued: Vec<(String, Timestamp)>,
     silent_urls: u32,
     learner: Mutex<Learner>,
+    learner_memory: Share,
     requests_since_save: u32,
     has_stored_memory: bool,
 }
@@ -55,6 +59,7 @@ pub(crate) async fn visit(crawl: &Shared, name: &str) -> Result<(), Halt> {
         sitemaps_queued: Vec::new(),
         silent_urls: 0,
         learner: Mutex::default(),
+        learner_memory: Share::of(&crawl.engine.gate.memory.learning),
         requests_since_save: 0,
         has_stored_memory: false,
     };
@@ -84,6 +89,8 @@ impl Visit<'_> {
             if tasks.is_empty() {
                 return Ok(());
             }
+            let room = self.room_to_learn();
+            self.learner.get_mut().limit_to(room);
             let began = engine.clock().now();
             let (mut tasks, mut taken) = (tasks.into_iter().peekable(), 0);
             while let Some(task) = tasks.next() {
@@ -112,6 +119,15 @@ impl Visit<'_> {
         }
     }
 
+    /// Hosts that are visited for long get the room that others leave as they end.
+    fn room_to_learn(&mut self) -> usize {
+        if self.learner_memory.try_resize(Learner::FULL_BYTES, UpTo::All) {
+            Learner::FULL_BYTES
+        } else {
+            SMALL_LEARNER_BYTES
+        }
+    }
+
     async fn load_learner(&mut self) -> Result<(), Halt> {
         let engine = &self.crawl.engine;
         if engine.options.depth > 0
@@ -122,6 +138,7 @@ impl Visit<'_> {
         {
             // A new run fetches the same pages again, and they must not pass for copies of themselves.
             if run == engine.settings.run {
+                learner.limit_to(self.room_to_learn());
                 learner.remember(&memory);
             }
             self.learner = learner.into();

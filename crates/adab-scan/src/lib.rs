@@ -37,6 +37,8 @@ pub use media_type::is_html;
 pub use page::{Fact, Meta, Page, scan};
 pub use passages::{MAX_PASSAGES, Passage};
 pub use rsl::{Rsl, RslContent, RslError, RslLicense, RslTerms, read_rsl};
-pub use sitemap::{EntryKind, Sitemap, SitemapEntry, SitemapError, read_sitemap};
+pub use sitemap::{
+    EntryKind, Sitemap, SitemapEntry, SitemapError, read_sitemap, read_sitemap_up_to_limits,
+};
 pub use title::{close_title, own_text as own_title};
 pub use wall::{Wall, WallKind, recognise_wall};

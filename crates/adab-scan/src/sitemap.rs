@@ -19,6 +19,8 @@ use crate::{Limit, MAX_SITEMAP_BYTES, MAX_SITEMAP_ENTRIES, decode};
 pub struct Sitemap {
     /// In document order.
     pub entries: Vec<SitemapEntry>,
+    /// The limit that kept the rest from being read.
+    pub cut_at: Option<Limit>,
 }
 
 /// One URL of a sitemap or a feed.
@@ -58,38 +60,52 @@ pub enum SitemapError {
 
 /// Reads a sitemap or a feed, whatever its label. What comes before broken markup counts.
 pub fn read_sitemap(body: &[u8]) -> Result<Sitemap, SitemapError> {
+    let sitemap = read_sitemap_up_to_limits(body)?;
+    match sitemap.cut_at {
+        Some(limit) => Err(limit.into()),
+        None => Ok(sitemap),
+    }
+}
+
+/// The same, but one that is past a limit gives the entries that come before it.
+pub fn read_sitemap_up_to_limits(body: &[u8]) -> Result<Sitemap, SitemapError> {
     // Servers compress `.gz` files a second time.
-    let (once, cut_outside) = gunzip(body)?;
-    let (twice, cut_inside) = gunzip(&once)?;
-    let text = decode(&twice, Some("text/xml")).text;
+    let (once, cut_outside) = gunzip(body);
+    let (twice, cut_inside) = gunzip(&once);
+    let is_too_large = once.len().max(twice.len()) > MAX_SITEMAP_BYTES;
+    let text = decode(&twice[..twice.len().min(MAX_SITEMAP_BYTES)], Some("text/xml")).text;
     let mut reader =
         Entries { rsl_prefix: rsl::prefix_in(&text).map(str::to_owned), ..Entries::default() };
     let walked = xml::walk(&text, |step, element, parents| reader.visit(step, element, parents));
+    let mut cut_at = is_too_large.then_some(Limit::SitemapSize);
     if reader.has_root {
-        walked?;
-        reader.end_item()?;
-    } else if !text.trim_start().starts_with('<') {
-        let whole_lines = text.trim_end_matches(|it| (cut_outside || cut_inside) && it != '\n');
-        for line in whole_lines.split(['\n', '\r']).map(str::trim).filter(|line| is_web_url(line)) {
-            reader.push(line, EntryKind::Page)?;
+        cut_at = walked.err().or(cut_at).or_else(|| reader.end_item().err());
+        // An item that a limit has cut may have its licence beyond the cut.
+        if reader.item.depth.is_some() {
+            reader.entries.truncate(reader.item.first);
         }
+    } else if !text.trim_start().starts_with('<') {
+        let is_cut = cut_outside || cut_inside || is_too_large;
+        let whole_lines = text.trim_end_matches(|it| is_cut && it != '\n');
+        let lines = whole_lines.split(['\n', '\r']).map(str::trim);
+        let mut urls = lines.filter(|line| is_web_url(line));
+        cut_at = urls.try_for_each(|url| reader.push(url, EntryKind::Page)).err().or(cut_at);
     }
     if !reader.has_root && reader.entries.is_empty() {
-        return Err(SitemapError::NotASitemap);
+        return Err(cut_at.map_or(SitemapError::NotASitemap, SitemapError::Limit));
     }
-    Ok(Sitemap { entries: reader.entries })
+    Ok(Sitemap { entries: reader.entries, cut_at })
 }
 
-/// The unpacked bytes, and whether the stream broke off.
-fn gunzip(body: &[u8]) -> Result<(Cow<'_, [u8]>, bool), Limit> {
-    let (mut unpacked, mut cut) = (Cow::Borrowed(body), false);
-    if body.starts_with(&[0x1f, 0x8b]) {
-        let mut bytes = Vec::new();
-        let mut bounded = MultiGzDecoder::new(body).take(MAX_SITEMAP_BYTES as u64 + 1);
-        cut = bounded.read_to_end(&mut bytes).is_err();
-        unpacked = Cow::Owned(bytes);
+/// The unpacked bytes up to just past the limit, and whether the stream broke off.
+fn gunzip(body: &[u8]) -> (Cow<'_, [u8]>, bool) {
+    if !body.starts_with(&[0x1f, 0x8b]) {
+        return (Cow::Borrowed(body), false);
     }
-    if unpacked.len() > MAX_SITEMAP_BYTES { Err(Limit::SitemapSize) } else { Ok((unpacked, cut)) }
+    let mut bytes = Vec::new();
+    let mut bounded = MultiGzDecoder::new(body).take(MAX_SITEMAP_BYTES as u64 + 1);
+    let is_cut = bounded.read_to_end(&mut bytes).is_err();
+    (Cow::Owned(bytes), is_cut)
 }
 
 fn is_web_url(text: &str) -> bool {
@@ -215,15 +231,14 @@ impl Entries {
     }
 
     fn push(&mut self, loc: &str, kind: EntryKind) -> Result<(), Limit> {
-        if !loc.is_empty() {
-            self.entries.push(SitemapEntry {
-                loc: loc.to_owned(),
-                kind,
-                lastmod: None,
-                licence: None,
-            });
+        if loc.is_empty() {
+            return Ok(());
         }
-        if self.entries.len() > MAX_SITEMAP_ENTRIES { Err(Limit::SitemapEntries) } else { Ok(()) }
+        if self.entries.len() == MAX_SITEMAP_ENTRIES {
+            return Err(Limit::SitemapEntries);
+        }
+        self.entries.push(SitemapEntry { loc: loc.to_owned(), kind, lastmod: None, licence: None });
+        Ok(())
     }
 }
 

@@ -111,12 +111,20 @@ impl Engine {
         if host.documents.policies.get(wanted.url.as_str(), self.clock().now()).is_some() {
             return Ok(received);
         }
-        received.line.outcome = Outcome::Retry;
-        received.line.detail =
-            Some("there was no memory to hold it until its policy was read".into());
-        Box::pin(self.writer.commit(received.into_change())).await?;
+        self.drop_for_now(received, "its policy was read").await?;
         self.read_terms(&mut signals, request.url, false).await?;
         Box::pin(self.fetch(request)).await
+    }
+
+    /// Logs a page that will be asked for again, as there is no memory to hold it `until` it can be judged.
+    pub(crate) async fn drop_for_now(
+        &self,
+        mut received: Received,
+        until: &str,
+    ) -> Result<(), Halt> {
+        received.line.outcome = Outcome::Retry;
+        received.line.detail = Some(format!("there was no memory to hold it until {until}"));
+        Box::pin(self.writer.commit(received.into_change())).await.map(drop)
     }
 
     /// Logs that a URL's redirects go on too long, or in a loop (R8).

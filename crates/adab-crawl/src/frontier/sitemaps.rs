@@ -37,6 +37,7 @@ impl Frontier {
         roots
     }
 
+    /// Adds a sitemap's entries. The error is the limit that kept the last of them out.
     pub(crate) fn add_entries(
         &self,
         engine: &Engine,
@@ -44,10 +45,9 @@ impl Frontier {
         sitemap: Sitemap,
         change: &mut Change,
     ) -> Result<(), Limit> {
-        if from.url.as_str().len().saturating_mul(sitemap.entries.len()) > MOST_LINK_BYTES {
-            return Err(Limit::Content(adab_scan::Limit::SitemapEntries));
-        }
-        for entry in sitemap.entries {
+        let most = MOST_LINK_BYTES / from.url.as_str().len();
+        let too_many = (sitemap.entries.len() > most).then_some(adab_scan::Limit::SitemapEntries);
+        for entry in sitemap.entries.into_iter().take(most) {
             let Some(url) = from.url.join(&entry.loc).ok().and_then(normalise) else { continue };
             let url = self.shortened(url);
             match entry.kind {
@@ -73,7 +73,7 @@ impl Frontier {
                 EntryKind::Sitemap | EntryKind::Enclosure => {}
             }
         }
-        Ok(())
+        too_many.or(sitemap.cut_at).map_or(Ok(()), |limit| Err(Limit::Content(limit)))
     }
 
     /// A platform's index lists the sitemaps of all its customers. So an index leads to another host only within the

@@ -1,30 +1,27 @@
 //! One request in flight. It holds its host's turn until the answer's meaning for the host is known.
 
+mod body;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use adab_folder::{Kind, Line, Outcome};
-use adab_policy::{Limit, Reaction, Reply, Rule, is_public, react, redirect_target};
+use adab_policy::{Reaction, Reply, Rule, is_public, react, redirect_target};
 use adab_scan::Wall;
-use bytes::{Bytes, BytesMut};
+use bytes::Bytes;
 use http::{HeaderMap, Method, header};
 use jiff::Timestamp;
 use tokio::sync::{MutexGuard, SemaphorePermit};
 
+pub(crate) use self::body::Payload;
 use super::host::Idle;
-use super::memory::{Share, UpTo};
+use super::memory::Share;
 use super::net::{self, Connection, Incoming, TimeLimit};
 use super::opening::Permit;
 use super::send_lock::SendGuard;
 use super::{Clearance, Failure, Gate, Host, Request};
 use crate::clock::Guard;
 use crate::store::Change;
-
-/// A body needs no share of the memory budget until it is this long.
-const FREE_BYTES: usize = 64 << 10;
-/// Past that it reserves its declared length up to the larger of these, or else the smaller.
-const USUAL_BYTES: usize = 512 << 10;
-const MOST_RESERVED: usize = 4 << 20;
 
 pub(crate) struct Exchange<'a> {
     gate: &'a Gate,
@@ -84,12 +81,6 @@ impl Drop for Turn<'_> {
     }
 }
 
-/// As much of a body as was read, with its content coding.
-pub(crate) struct Payload {
-    pub(crate) bytes: Bytes,
-    pub(crate) is_whole: bool,
-}
-
 /// A finished exchange. A whole, successful answer has the outcome `discarded` until its caller keeps it.
 pub(crate) struct Ended {
     pub(crate) line: Line,
@@ -116,7 +107,7 @@ impl<'a> Exchange<'a> {
             kept,
             permit: None,
             ticket,
-            memory: Share::of(&gate.memory.receiving),
+            memory: Share::of(body::pool_for(gate, clearance.host())),
             _send_guard: send_guard,
             _busy: gate.clock.busy(),
         };
@@ -208,41 +199,6 @@ impl<'a> Exchange<'a> {
         None
     }
 
-    /// Reads the body into memory until it ends or has passed `limit`. Only a file may take any time.
-    pub(crate) async fn read(&mut self, limit: usize) -> Payload {
-        let expected = self.declared_length().unwrap_or(0).min(limit as u64) as usize;
-        let mut body = BytesMut::with_capacity(expected.min(256 << 10));
-        let mut time_limit = self.time_limit;
-        while body.len() <= limit {
-            let chunk = match self.request.kind {
-                Kind::File => Some(self.chunk().await),
-                _ => time_limit.run(self.chunk()).await,
-            };
-            let Some(chunk) = chunk else {
-                self.fail(Failure::Limit(Limit::PageTime));
-                break;
-            };
-            let Some(chunk) = chunk else { break };
-            body.extend_from_slice(&chunk);
-            if body.len() > FREE_BYTES.max(self.turn.memory.bytes()) {
-                self.make_room(body.len(), expected).await;
-            }
-        }
-        Payload { bytes: body.freeze(), is_whole: self.is_read() }
-    }
-
-    /// New bodies leave room for those that have begun to grow, and large ones for small ones. A body is charged for
-    /// little more than has come of it, so a host that stalls takes next to nothing from the others.
-    async fn make_room(&mut self, length: usize, declared: usize) {
-        let (bytes, up_to) = match (self.turn.memory.bytes(), declared) {
-            (0, 0) => (USUAL_BYTES, UpTo::Half),
-            (0, ..=USUAL_BYTES) => (declared, UpTo::ThreeQuarters),
-            (0, _) => (declared.min(MOST_RESERVED), UpTo::Half),
-            _ => (length + USUAL_BYTES, UpTo::All),
-        };
-        self.turn.memory.resize(bytes.max(length), up_to).await;
-    }
-
     /// Ends the exchange: applies the answer to the host's pace and stop, and gives the turn back.
     pub(crate) fn finish(mut self, wall: Option<&Wall>) -> Ended {
         let status = self.response.as_ref().map(|response| response.status);
@@ -302,7 +258,7 @@ impl<'a> Exchange<'a> {
         }
         match self.failure {
             Some(Failure::Network(..)) => state.pace.dropped(),
-            Some(Failure::Lease) => {}
+            Some(Failure::Lease | Failure::Stalled) => {}
             // It is asked for again, and the server gets longer to recover each time.
             None if kind == Kind::Tdmrep && line.status.is_some_and(is_server_error) => {
                 state.pace.dropped()
@@ -358,8 +314,13 @@ impl<'a> Exchange<'a> {
         let asked = |name| self.request.conditions.contains_key(name);
         match (line.status, &self.failure) {
             (_, Some(Failure::Lease)) => {
-                (line.outcome, line.detail) =
-                    (Outcome::Retry, Some("the worker could not renew its lease".to_owned()))
+                line.outcome = Outcome::Retry;
+                line.detail = Some("the worker could not renew its lease".to_owned());
+            }
+            (_, Some(Failure::Stalled)) => {
+                line.outcome = Outcome::Retry;
+                line.detail =
+                    Some("the body stalled while others waited for its memory".to_owned());
             }
             _ if self.is_stale => {
                 line.outcome = Outcome::Retry;

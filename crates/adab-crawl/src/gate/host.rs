@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use adab_policy::{Policy, is_public};
@@ -30,6 +31,8 @@ pub(crate) struct Host {
     pub(super) send_lock: Mutex<SendLock>,
     /// How many steps of the clock its pace has been moved for.
     pub(super) clock_steps: Mutex<usize>,
+    /// Whether a large body of its has stalled while others waited for the memory.
+    pub(super) has_stalled: AtomicBool,
 }
 
 /// A connection between requests.
@@ -90,6 +93,7 @@ impl Host {
             last_used: Mutex::new(Instant::now()),
             send_lock: Mutex::default(),
             clock_steps: Mutex::default(),
+            has_stalled: AtomicBool::new(false),
         }
     }
 

@@ -6,23 +6,27 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 /// What a request in flight may hold without a share: its buffers, its TLS state and the start of its body.
-const REQUEST_BYTES: usize = 512 << 10;
+const REQUEST_BYTES: usize = 768 << 10;
 /// How often a waiter looks for room. Waking hundreds of them at every release would cost more.
 const LOOK_EVERY: Duration = Duration::from_millis(20);
 
 pub(crate) struct Memory {
     /// Bodies that are arriving. How fast it empties is up to the sites.
     pub(crate) receiving: Arc<Pool>,
+    /// The same for hosts that have stalled on a large body, so that they hold up only each other.
+    pub(super) receiving_slowly: Arc<Pool>,
     /// Whole responses, with all that is made of them, until they are written. Only the writer can hold it up.
     pub(crate) working: Arc<Pool>,
     /// Pages that wait for a policy, or for the resources of their rendering.
     pub(crate) waiting: Arc<Pool>,
+    /// What hosts' learners hold beyond the little that each may. Nothing waits for it.
+    pub(crate) learning: Arc<Pool>,
     pub(crate) documents: Retained,
     /// Limits how many stored documents are on their way from the store at once.
     pub(crate) loading: Semaphore,
@@ -35,9 +39,11 @@ impl Memory {
     pub(crate) fn new(budget: u64) -> Self {
         let budget = usize::try_from(budget).unwrap_or(usize::MAX);
         Self {
-            receiving: Pool::new(budget / 6),
+            receiving: Pool::new(budget / 8),
+            receiving_slowly: Pool::new(budget / 24),
             working: Pool::new(budget / 8),
             waiting: Pool::new(budget / 16),
+            learning: Pool::new(budget / 12),
             documents: Retained { size: budget / 10, held: Mutex::default() },
             loading: Semaphore::new(64),
             requests: budget / REQUEST_BYTES,
@@ -48,6 +54,8 @@ impl Memory {
 pub(crate) struct Pool {
     size: usize,
     used: AtomicUsize,
+    /// When a share last found no room while it waited.
+    wanted_at: Mutex<Option<Instant>>,
     /// One share at a time may go beyond the size, so that a page larger than the pool still gets through.
     overdraft: Arc<Semaphore>,
 }
@@ -62,7 +70,17 @@ pub(crate) enum UpTo {
 
 impl Pool {
     fn new(size: usize) -> Arc<Self> {
-        Arc::new(Self { size, used: AtomicUsize::new(0), overdraft: Arc::new(Semaphore::new(1)) })
+        Arc::new(Self {
+            size,
+            used: AtomicUsize::new(0),
+            wanted_at: Mutex::default(),
+            overdraft: Arc::new(Semaphore::new(1)),
+        })
+    }
+
+    /// Whether some share is waiting for room.
+    pub(super) fn is_wanted(&self) -> bool {
+        self.wanted_at.lock().is_some_and(|time| time.elapsed() < LOOK_EVERY * 10)
     }
 
     pub(crate) fn has_room_for(&self, bytes: usize) -> bool {
@@ -101,18 +119,32 @@ impl Share {
         resized.is_ok()
     }
 
+    /// Returns whether there was room, or else the overdraft was free.
+    #[must_use]
+    pub(crate) fn try_overdraw(&mut self, bytes: usize) -> bool {
+        if self.try_resize(bytes, UpTo::All) {
+            return true;
+        }
+        self.overdraft = self.pool.overdraft.clone().try_acquire_owned().ok();
+        self.try_resize(bytes, UpTo::All)
+    }
+
     /// Waits for room, or for the overdraft.
     pub(crate) async fn resize(&mut self, bytes: usize, up_to: UpTo) {
         let mut overdraft = std::pin::pin!(self.pool.overdraft.clone().acquire_owned());
         while !self.try_resize(bytes, up_to) {
-            if let Ok(granted) = tokio::time::timeout(LOOK_EVERY, &mut overdraft).await {
-                self.overdraft = granted.ok();
+            match tokio::time::timeout(LOOK_EVERY, &mut overdraft).await {
+                Ok(granted) => self.overdraft = granted.ok(),
+                Err(_) => *self.pool.wanted_at.lock() = Some(Instant::now()),
             }
         }
     }
 
     /// Moves it to another pool at once, with room there or without.
     pub(crate) fn move_to(&mut self, pool: &Arc<Pool>) {
+        if Arc::ptr_eq(&self.pool, pool) {
+            return;
+        }
         pool.used.fetch_add(self.bytes, Ordering::Relaxed);
         *self = Self { pool: pool.clone(), bytes: self.bytes, overdraft: None };
     }

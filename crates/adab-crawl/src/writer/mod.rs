@@ -33,7 +33,7 @@ const BACKLOG: usize = 256;
 type Question = Box<dyn FnOnce(&mut dyn Store) -> Result<(), Error> + Send>;
 
 enum Job {
-    Commit(Box<Change>, Option<oneshot::Sender<Vec<Line>>>),
+    Commit(Box<Change>, Option<oneshot::Sender<Change>>),
     Ask(Question),
     Replayed,
     Close { tidy: bool, done: oneshot::Sender<()> },
@@ -77,8 +77,9 @@ impl Writer {
     /// Writes a change, and returns its lines, with their places, once a kill can no longer lose it.
     pub(crate) async fn commit(&self, change: Change) -> Result<Vec<Line>, Halt> {
         let _place = self.shared.backlog.acquire().await;
-        let (reply, lines) = oneshot::channel();
-        self.call(Job::Commit(change.into(), Some(reply)), lines).await
+        // The whole change comes back, since memory is cheapest to free on the thread that allocated it.
+        let (reply, written) = oneshot::channel();
+        Ok(self.call(Job::Commit(change.into(), Some(reply)), written).await?.lines)
     }
 
     /// Waits while the writer is far behind.
@@ -227,7 +228,9 @@ impl WriterThread {
                 committer.replayed().inspect_err(fail)?;
             }
             for (change, reply) in changes.into_iter().zip(replies) {
-                _ = reply.map(|reply| reply.send(change.lines));
+                if let Some(reply) = reply {
+                    _ = reply.send(change);
+                }
             }
             questions
                 .into_iter()

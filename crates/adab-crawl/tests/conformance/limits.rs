@@ -258,6 +258,23 @@ fn a_small_memory_budget_loses_no_page_that_waits_for_its_policy() {
 }
 
 #[test]
+fn a_large_body_that_stalls_gives_way_once_and_is_not_lost() {
+    let mut world = World::new();
+    world.options.memory = 100_000_000;
+    let page = Reply::html(" ".repeat(3_600_000));
+    let stalling = page.clone().dripping(1_800_000, Duration::from_secs(2));
+    let sites =
+        world.sites(&[(); 4], |site, ()| _ = site.in_turn("/", [stalling.clone(), page.clone()]));
+
+    let run = world.crawl_homes(&sites);
+
+    assert_eq!(run.summary.stored(), 4);
+    let retries: Vec<_> = run.log.iter().filter(|line| line["outcome"] == "retry").collect();
+    assert!((1..=4).contains(&retries.len()));
+    assert!(retries.iter().all(|line| line["detail"].as_str().unwrap().contains("stalled")));
+}
+
+#[test]
 fn a_robots_txt_that_has_left_memory_still_binds_and_is_not_asked_for_again() {
     let mut world = World::new();
     world.options.memory = 100_000_000;

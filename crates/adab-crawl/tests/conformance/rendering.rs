@@ -243,6 +243,22 @@ fn a_link_that_loads_on_scrolling_is_followed() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
+fn a_page_with_no_memory_to_wait_for_the_browser_in_is_asked_for_again() {
+    let mut world = World::new();
+    world.options.render = true;
+    world.options.memory = 100_000_000;
+    let page = Reply::html(gzip(format!("<p>Long<!--{}-->", " ".repeat(3_500_000))))
+        .header("Content-Encoding", "gzip");
+    let sites = world.sites(&[(); 3], |site, ()| _ = site.on("/", page.clone()));
+
+    let run = world.crawl_homes(&sites);
+
+    assert_eq!(run.summary.stored(), 3);
+    assert!((4..=5).contains(&sites.iter().map(|site| site.count("/")).sum::<usize>()));
+}
+
+#[test]
 fn a_missing_browser_is_named_before_anything_is_written() {
     let (mut world, site) = world();
     world.options.browser = Some(world.folder().path().join("no-chromium"));

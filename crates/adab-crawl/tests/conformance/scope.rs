@@ -119,12 +119,14 @@ fn a_pasted_url_excludes_itself_whatever_signs_it_holds() {
 }
 
 #[test]
-fn a_seed_sitemap_past_its_limit_says_so() {
+fn a_seed_sitemap_past_its_limit_gives_its_first_entries_and_says_so() {
     let mut world = World::new();
     let site = world.site("a.example");
-    site.on("/map.xml", Reply::text(format!("<urlset>{}", "<url>".repeat(5000))));
+    let map = format!("<urlset><url><loc>/first</loc></url>{}", "<url>".repeat(5000));
+    site.on("/map.xml", Reply::text(map));
 
     let run = world.crawl(&[site.url("/map.xml")]);
 
+    assert_eq!(pages_asked(&site), ["/map.xml", "/first"]);
     assert!(run.notices.iter().any(|notice| notice.contains("xml_depth")), "{:?}", run.notices);
 }

@@ -139,7 +139,7 @@ fn in_feed(body: &[u8], url: &Url) -> Vec<Signal> {
     if !["<rss", "<feed", "<rdf:RDF"].iter().any(|root| start.contains(root)) {
         return Vec::new();
     }
-    let entries = adab_scan::read_sitemap(body).unwrap_or_default().entries;
+    let entries = adab_scan::read_sitemap_up_to_limits(body).unwrap_or_default().entries;
     let terms: BTreeSet<String> =
         entries.iter().filter_map(|entry| Some(in_feed_item(entry, url)?.value)).collect();
     terms.into_iter().map(|terms| Signal::new(Source::Markup, name::RSL_TERMS, terms)).collect()

@@ -1,5 +1,6 @@
 use adab_scan::{
     EntryKind, Limit, MAX_SITEMAP_BYTES, MAX_SITEMAP_ENTRIES, SitemapError, read_sitemap,
+    read_sitemap_up_to_limits,
 };
 
 use crate::{gzip, utf16};
@@ -48,6 +49,21 @@ fn c33_a_sitemap_has_limits_of_its_own() {
     assert_eq!(read_sitemap(many.as_bytes()), Err(Limit::SitemapEntries.into()));
     let deep = format!("<urlset>{}", "<a>".repeat(1000));
     assert_eq!(read_sitemap(deep.as_bytes()), Err(Limit::XmlDepth.into()));
+}
+
+#[test]
+fn a_sitemap_past_a_limit_gives_the_whole_entries_before_it() {
+    let start = |body: String| {
+        let sitemap = read_sitemap_up_to_limits(body.as_bytes()).unwrap();
+        (sitemap.entries.len(), sitemap.cut_at)
+    };
+    let many = "http://a\n".repeat(MAX_SITEMAP_ENTRIES + 1);
+    assert_eq!(start(many), (MAX_SITEMAP_ENTRIES, Some(Limit::SitemapEntries)));
+    let long = format!("http://a/1\nhttp://a/{}", "2".repeat(MAX_SITEMAP_BYTES));
+    assert_eq!(start(long), (1, Some(Limit::SitemapSize)));
+    let deep =
+        format!("<rss><item><link>/1</link></item><item><link>/2</link>{}", "<a>".repeat(300));
+    assert_eq!(start(deep), (1, Some(Limit::XmlDepth)));
 }
 
 #[test]

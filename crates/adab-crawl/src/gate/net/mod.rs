@@ -27,6 +27,8 @@ pub(crate) enum Failure {
     Limit(Limit),
     /// The worker hung up, because its lease was running out. That is no fault of the host's.
     Lease,
+    /// The crawler hung up on a large body that had stalled, since others waited for its memory.
+    Stalled,
 }
 
 impl Failure {
