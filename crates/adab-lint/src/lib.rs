@@ -21,7 +21,6 @@ mod fix;
 mod intent;
 mod lint;
 mod matrix;
-mod overlap;
 mod policy;
 mod probe;
 mod reading;

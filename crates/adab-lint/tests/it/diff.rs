@@ -66,8 +66,9 @@ fn delays_and_sitemaps_are_compared() {
 
 #[test]
 fn a_comparison_that_would_take_too_long_says_that_it_is_incomplete() {
-    let rules: String = (0..12_000).map(|number| format!("Disallow: /*q{number}z\n")).collect();
-    let difference = diff("", &format!("User-agent: a\n{rules}"));
+    let pattern = "/*a".repeat(30);
+    let old = format!("User-agent: a\nDisallow: /b\nDisallow: {pattern}*c$");
+    let difference = diff(&old, &format!("User-agent: a\nAllow: {pattern}*d$"));
     assert!(difference.incomplete && !difference.changes.is_empty());
 }
 
@@ -77,6 +78,20 @@ fn wildcard_rules_in_folders_of_their_own_are_all_compared() {
     let difference = diff("", &format!("User-agent: a\n{rules}"));
     assert!(!difference.incomplete);
     assert_eq!(difference.changes[0].effects.len(), 5_000);
+}
+
+#[test]
+fn a_large_edit_is_compared_whole_and_names_the_rules_whose_examples_are_cut() {
+    let facets: String = (0..400).map(|number| format!("Disallow: /*?facet{number}=\n")).collect();
+    let photos: String =
+        (0..400).map(|number| format!("Allow: /shop/{number}/photos/\n")).collect();
+    let difference =
+        diff(&format!("User-agent: a\n{facets}{photos}"), &format!("User-agent: a\n{facets}"));
+    assert!(!difference.incomplete);
+    let Some(Effect::MorePaths { removed, added }) = difference.changes[0].effects.last() else {
+        panic!("no list of rules");
+    };
+    assert_eq!((removed.len(), added.len(), turned(&difference).len()), (400, 0, 2_000));
 }
 
 #[test]

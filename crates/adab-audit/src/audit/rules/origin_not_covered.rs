@@ -64,7 +64,7 @@ pub(super) fn check(review: &mut Review<'_>) {
 fn restricts(file: &File<'_>) -> bool {
     let effects = diff(&File::read(b""), file).changes.into_iter().flat_map(|it| it.effects);
     effects.into_iter().any(|effect| match effect {
-        Effect::Verdict { .. } => true,
+        Effect::Verdict { .. } | Effect::MorePaths { .. } => true,
         Effect::Setting { after, .. } => after.iter().any(|value| value.contains("=n")),
     })
 }

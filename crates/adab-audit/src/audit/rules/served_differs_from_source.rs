@@ -41,6 +41,8 @@ pub(super) fn check(review: &mut Review<'_>) {
                     false => text!("closes {path}", "يغلق {path}", path = quoted(path)),
                 },
             ),
+            // It only ever follows a verdict.
+            Effect::MorePaths { .. } => continue,
             Effect::Setting { field, .. } => {
                 (None, text!("has other {field} lines", "يحمل أسطر `{field}` أخرى"))
             }

@@ -84,6 +84,12 @@ fn effect_as_text(effect: &Effect) -> String {
                 cite(before)
             )
         }
+        Effect::MorePaths { removed, added } => {
+            let old = removed.iter().map(|by| format!("old line {}", by.line));
+            let lines: Vec<String> =
+                old.chain(added.iter().map(|by| format!("line {}", by.line))).collect();
+            format!("  More paths change than are listed, by {}", listed(&lines).en)
+        }
         Effect::Setting { field, before, after } => {
             format!("  {field} is now {} (before: {})", values(after), values(before))
         }

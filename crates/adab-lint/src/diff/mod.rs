@@ -1,20 +1,19 @@
 //! What changes in effect between two files, and for whom.
 
-use std::cell::Cell;
+mod overlap;
+mod verdicts;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use adab_bots::registry;
-use adab_i18n::in_letters;
-use adab_robots::{Field, Pattern, Rule};
+use adab_robots::Field;
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
+use self::verdicts::{Budget, turned_verdicts};
 use crate::reading::Unchanged;
-use crate::{Citation, File, Policy, overlap, probe, visible};
-
-/// How many times a path may be compared with a wildcard rule, or a line merged, in all. Real files need far less.
-const BUDGET: usize = 20_000_000;
+use crate::{Citation, File, Policy, visible};
 
 /// How two files differ in effect.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -60,6 +59,13 @@ pub enum Effect {
         /// The line of the new file that decides.
         after: Option<Citation>,
     },
+    /// These rules, each of which only one file has, turn the verdict on more paths than are listed.
+    MorePaths {
+        /// Those of the old file.
+        removed: Vec<Citation>,
+        /// Those of the new file.
+        added: Vec<Citation>,
+    },
     /// A `Crawl-delay`, usage or `License` line changes.
     Setting {
         /// The line's key.
@@ -75,13 +81,13 @@ pub enum Effect {
 ///
 /// Where a verdict turns, a rule that differs wins in one file, and in the other no rule or one of the opposite kind.
 /// Every such pair is tried on paths that stand for all that both match, so no change is missed unless the result
-/// says that it is incomplete.
+/// says that it is incomplete. Where that gives too many examples to list, [`Effect::MorePaths`] names the rules.
 pub fn diff(old: &File<'_>, new: &File<'_>) -> Difference {
     let mut known: Vec<_> = registry().all().iter().filter(|crawler| !crawler.retired).collect();
     known.sort_by_key(|crawler| !crawler.major);
     let mut seen: HashSet<String> =
         known.iter().map(|crawler| crawler.token.to_ascii_lowercase()).collect();
-    let budget = Budget(Cell::new(Some(BUDGET)));
+    let budget = Budget::new();
     let (before, after) = (&old.rfc, &new.rfc);
     let is_directive =
         |field: Field| field.is_known() && !matches!(field, Field::UserAgent | Field::Sitemap);
@@ -133,21 +139,7 @@ pub fn diff(old: &File<'_>, new: &File<'_>) -> Difference {
         changes,
         sitemaps_added: only_in(&after, &before),
         sitemaps_removed: only_in(&before, &after),
-        incomplete: !budget.spend(0),
-    }
-}
-
-/// The work that is left, or `None` once it has run out.
-struct Budget(Cell<Option<usize>>);
-
-impl Budget {
-    fn give_up(&self) {
-        self.0.set(None);
-    }
-
-    fn spend(&self, work: usize) -> bool {
-        self.0.set(self.0.get().and_then(|left| left.checked_sub(work)));
-        self.0.get().is_some()
+        incomplete: budget.is_spent(),
     }
 }
 
@@ -165,69 +157,4 @@ fn effects(before: &Policy, after: &Policy, budget: &Budget) -> Vec<Effect> {
         }
     }
     effects
-}
-
-/// One example for each pair of deciding lines.
-fn turned_verdicts(before: &Policy, after: &Policy, budget: &Budget) -> Vec<Effect> {
-    if before.same_rules(after) {
-        return Vec::new();
-    }
-    let (old, new) = (before.rule_set(), after.rule_set());
-    let sides = [(lacking(after, &old), before), (lacking(before, &new), after)];
-    let (mut seen, mut effects) = (HashSet::default(), Vec::new());
-    let cost = 10 + before.most_wildcards_tried() + after.most_wildcards_tried();
-    let mut compare = |path: String| {
-        if !budget.spend(cost) {
-            return;
-        }
-        let (was, is) = (before.check(&path), after.check(&path));
-        let lines = (was.rule.map(|rule| rule.line()), is.rule.map(|rule| rule.line()));
-        if was.allowed != is.allowed && seen.insert(lines) {
-            effects.push(Effect::Verdict {
-                path: visible(in_letters(&path).as_ref().unwrap_or(&path).as_bytes()),
-                allowed: is.allowed,
-                before: was.rule.map(Citation::from),
-                after: is.rule.map(Citation::from),
-            });
-        }
-    };
-    // Typical paths come first, since they make the best examples.
-    sides
-        .iter()
-        .flat_map(|(changed, _)| changed)
-        .flat_map(|&rule| probe::samples(rule))
-        .for_each(&mut compare);
-
-    let Some(filler) = overlap::filler(old.iter().chain(&new).map(|(_, pattern)| pattern)) else {
-        budget.give_up();
-        return effects;
-    };
-    let no_rule = Pattern::new("/");
-    let has_wildcard = |pattern: &Pattern| pattern.as_str().contains('*');
-    for (changed, other) in sides {
-        let rivals = |allow: bool| -> (Vec<Pattern>, Vec<Pattern>) {
-            let opposed = other.rules.iter().filter(|rule| rule.is_allow() != allow);
-            opposed.map(|rule| rule.pattern()).partition(has_wildcard)
-        };
-        let rivals = [false, true].map(rivals);
-        for rule in changed.into_iter().take_while(|_| budget.spend(0)) {
-            let (pattern, (wildcards, plain)) =
-                (rule.pattern(), &rivals[usize::from(rule.is_allow())]);
-            // Of two rules without wildcards, the longer one's own example covers their overlap.
-            let plain = if has_wildcard(&pattern) { &plain[..] } else { &[] };
-            for rival in [&no_rule].into_iter().chain(wildcards).chain(plain) {
-                overlap::examples([&pattern, rival], filler, || budget.spend(1), &mut compare);
-            }
-        }
-    }
-    effects
-}
-
-/// The rules of a policy that are not among these.
-fn lacking<'p>(policy: &'p Policy, others: &HashSet<(bool, Pattern)>) -> Vec<Rule<'p>> {
-    policy
-        .rules
-        .iter()
-        .filter(|rule| !others.contains(&(rule.is_allow(), rule.pattern())))
-        .collect()
 }
