@@ -15,13 +15,48 @@ const DOMAINS: &str = "com org net edu gov int info biz app dev blog news shop s
 /// The URL or path that a browser would ask for.
 ///
 /// `cart/`, `backup.zip` and `Special:Search` get their slash. Direction marks, which come with text that is copied
-/// from a right-to-left page, are dropped, and `..` is resolved.
+/// from a right-to-left page, are dropped. So is what was copied along with the URL, and `..` is resolved.
 pub fn as_meant(typed: &str) -> String {
     let plain = plain(typed);
-    let (origin, rest) = split_origin(&plain);
-    let rest = rest.split('#').next().unwrap_or_default();
-    let (path, query) = rest.split_at(rest.find('?').unwrap_or(rest.len()));
+    let url = url_within(&plain).split('#').next().unwrap_or_default();
+    let (address, query) = url.split_at(url.find('?').unwrap_or(url.len()));
+    let address = with_slashes_mended(address);
+    let (origin, path) = split_origin(&address);
     format!("{}/{}{query}", origin.trim_start_matches('/'), without_dots(path))
+}
+
+/// The URL in a line that was copied from a log, a list, a spreadsheet, a Markdown link or robots.txt.
+fn url_within(line: &str) -> &str {
+    let Some(slash) = line.find('/') else { return line };
+    let lead = &line[..slash];
+    if lead.contains('?') {
+        return line;
+    }
+    let scheme = ["https:", "http:"].into_iter().find(|scheme| lead.ends_with(scheme));
+    let (before, url) = line.split_at(slash - scheme.map_or(0, str::len));
+    let ends: &[char] = match before.chars().next_back() {
+        None => &['\t'],
+        Some('<') => &['>'],
+        Some('(') => &[')', ' '],
+        Some('\'') => &['\''],
+        Some('"') => &['"'],
+        Some(' ' | '\t') => &[' ', '\t'],
+        Some(_) if scheme.is_some() => &[' ', '\t'],
+        Some(_) => return line,
+    };
+    url.split(ends).next().unwrap_or(url)
+}
+
+/// Browsers take a backslash for a slash, and forgive a scheme that has lost its colon or a slash.
+fn with_slashes_mended(address: &str) -> String {
+    let address = address.replace('\\', "/");
+    for scheme in ["https", "http"] {
+        let Some(rest) = address.strip_prefix(scheme) else { continue };
+        if rest.starts_with(":/") || rest.starts_with("//") {
+            return format!("{scheme}://{}", rest.trim_start_matches([':', '/']));
+        }
+    }
+    address
 }
 
 /// The path and query of what was typed, in letters. This is what the rules are compared with.
@@ -44,15 +79,22 @@ pub fn token_meant(typed: &str) -> String {
     match registry().classify(agent.as_bytes()) {
         Visitor::Known(crawler) => crawler.token.clone(),
         Visitor::Unlisted(name) if first == "Mozilla" => String::from_utf8_lossy(name).into(),
-        _ => first.to_owned(),
+        _ => respelt(agent).unwrap_or(first).to_owned(),
     }
+}
+
+/// The major crawler whose token this is, but for its spaces and hyphens: `GPT Bot`, or `Claude User`.
+fn respelt(name: &str) -> Option<&'static str> {
+    let letters = |name: &str| name.replace([' ', '-', '_'], "").to_ascii_lowercase();
+    let mut tokens = registry().major().map(|crawler| crawler.token.as_str());
+    tokens.find(|token| letters(token) == letters(name))
 }
 
 fn plain(typed: &str) -> String {
     let is_padding = |it: char| {
         it.is_whitespace() || is_invisible(it) || matches!(it, '"' | '“' | '”' | '«' | '»' | '`')
     };
-    typed.trim_matches(is_padding).replace(is_direction_mark, "")
+    typed.trim_matches(is_padding).replace(|it| is_direction_mark(it) || it == '\u{200B}', "")
 }
 
 /// The scheme and host, if there are any, and the rest.
@@ -70,7 +112,7 @@ pub(crate) fn split_origin(text: &str) -> (&str, &str) {
 }
 
 /// Whether a name with no scheme before it is a host's, and not a file's or a folder's.
-pub(crate) fn is_host(name: &str, has_path: bool) -> bool {
+fn is_host(name: &str, has_path: bool) -> bool {
     let name = name.to_lowercase();
     let (name, has_port) = match name.rsplit_once(':') {
         Some((name, port)) if port.parse::<u16>().is_ok() => (name, true),
@@ -163,6 +205,20 @@ mod tests {
             ("/a/b/%2e%2E", "/a/"),
             ("//example.com/a", "/a"),
             ("example.sa", "/"),
+            ("/wp-\u{200B}admin/", "/wp-admin/"),
+            ("<https://example.com/a>", "/a"),
+            ("[Title](https://example.com/a)", "/a"),
+            ("view-source:https://example.com/a", "/a"),
+            ("GET /a HTTP/1.1", "/a"),
+            ("Disallow: /a", "/a"),
+            ("'/a',", "/a"),
+            ("/a\tTitle", "/a"),
+            ("Title\thttps://example.com/a\t12", "/a"),
+            ("https:/example.com/a", "/a"),
+            ("https//example.com/a", "/a"),
+            ("\\a\\b?c\\d", "/a/b?c\\d"),
+            ("my files/a b", "/my files/a b"),
+            ("go?to=https://example.com/a", "/go?to=https://example.com/a"),
         ] {
             assert_eq!(path_meant(typed), path);
         }
@@ -180,6 +236,8 @@ mod tests {
             ("Mozilla/5.0 (compatible; NewBot/1.0)", "NewBot"),
             ("gleaner/2 (like GPTBot)", "gleaner"),
             ("*", "*"),
+            ("GPT-Bot", "GPTBot"),
+            ("Claude User", "Claude-User"),
         ] {
             assert_eq!(token_meant(typed), token);
         }

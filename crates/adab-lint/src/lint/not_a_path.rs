@@ -3,10 +3,12 @@
 use adab_i18n::{Text, text};
 
 use super::{Lint, malformed_line};
-use crate::typed::{is_host, split_origin};
+use crate::typed::split_origin;
 use crate::visible::quoted;
 use crate::{Check, Severity};
 
+/// Folders in which servers commonly keep a site's files.
+const DOCUMENT_ROOTS: [&str; 4] = ["/var/www/", "/public_html/", "/htdocs/", "/httpdocs/"];
 const QUOTES: [char; 7] = ['"', '\'', '“', '”', '‘', '’', '`'];
 /// Words that answer "disallow?" and name no folder.
 const ANSWERS: [&str; 13] = [
@@ -77,7 +79,7 @@ fn diagnose(value: &str, key: &str) -> Option<Mistake> {
             "several paths on one line are read as a single path",
             "المسارات المتعددة في سطر واحد تُقرأ مسارًا واحدًا",
         );
-        let items = value.split([' ', '\t', ',']).filter(|item| !item.is_empty());
+        let items = value.split([' ', '\t', ',', ';', '|']).filter(|item| !item.is_empty());
         match items.map(path_in).collect() {
             Some(paths) => error(problem, Remedy::Paths(paths)),
             // With words among the paths, it may be one path with spaces in it.
@@ -100,7 +102,7 @@ fn diagnose(value: &str, key: &str) -> Option<Mistake> {
             path_in(value).map_or(Remedy::Advice(whole_site), |path| Remedy::Paths(vec![path])),
         )
     } else if value.starts_with(['/', '*']) {
-        folder_named_as_host(value, key)
+        site_in_path(value, key).or_else(|| not_in_any_url(value))
     } else if unquoted.starts_with(['/', '*']) {
         let problem = Text::new(
             "the quotes are read as part of the path, so this rule matches nothing",
@@ -124,18 +126,19 @@ fn diagnose(value: &str, key: &str) -> Option<Mistake> {
 }
 
 /// `/example.com/private/` is a path, and archives have such folders. More often it is a URL that was given a slash.
-fn folder_named_as_host(value: &str, key: &str) -> Option<Mistake> {
-    let (folder, rest) = value.strip_prefix('/')?.split_once('/')?;
-    let is_plainly_host = folder.starts_with("www.")
-        || [".com", ".org", ".net"].iter().any(|it| folder.ends_with(it));
-    if !is_plainly_host || !is_host(folder, true) {
+fn site_in_path(value: &str, key: &str) -> Option<Mistake> {
+    let (site, path) = split_origin(value.trim_start_matches(['/', '*', '.']));
+    let is_plainly_site = site.contains("://")
+        || site.starts_with("www.")
+        || [".com", ".org", ".net"].iter().any(|it| site.ends_with(it));
+    if !is_plainly_site || !site.contains('.') || !path.starts_with('/') {
         return None;
     }
-    let (folder, rule) = (quoted(folder), quoted(format!("{key}: /{rest}")));
+    let (site, rule) = (quoted(site), quoted(format!("{key}: {path}")));
     Some(Mistake {
         problem: text!(
-            "this matches only a folder that is named {folder}",
-            "لا يطابق هذا إلا مجلدًا اسمه {folder}"
+            "this matches only where {site} is a part of the path",
+            "لا يطابق هذا إلا مسارًا يرد فيه {site}"
         ),
         severity: Severity::Note,
         remedy: Remedy::Advice(text!(
@@ -143,6 +146,38 @@ fn folder_named_as_host(value: &str, key: &str) -> Option<Mistake> {
             "إن كان هذا اسم موقعك فاكتب {rule}"
         )),
     })
+}
+
+/// A path as it is on the server's disk, or one that browsers and crawlers rewrite before they ask for it.
+fn not_in_any_url(value: &str) -> Option<Mistake> {
+    let path = value.split('?').next()?;
+    let (severity, problem) = if path.contains("/../") || path.contains("/./") {
+        let problem = Text::new(
+            "crawlers resolve `.` and `..` in a URL first, so this rule matches nothing",
+            "تحذف الزواحف `.` و`..` من الرابط قبل المقارنة، فلا تطابق هذه القاعدة شيئًا",
+        );
+        (Severity::Warning, problem)
+    } else if DOCUMENT_ROOTS.iter().any(|root| path.starts_with(root)) {
+        let problem = Text::new(
+            "this looks like a folder on the server's disk, which is no part of a URL",
+            "يبدو هذا مجلدًا على قرص الخادم، وهو ليس جزءًا من الرابط",
+        );
+        (Severity::Note, problem)
+    } else if path.ends_with("/,") || (path.ends_with("/;") && !path.contains('*') && path != "/;")
+    {
+        let problem = Text::new(
+            "the punctuation at the end is read as part of the path, so the folder itself is not matched",
+            "تُقرأ علامة الترقيم الأخيرة جزءًا من المسار، فلا تطابق القاعدة المجلد نفسه",
+        );
+        (Severity::Warning, problem)
+    } else {
+        return None;
+    };
+    let advice = Text::new(
+        "write the path as it stands in the browser's address bar, after the site's name",
+        "اكتب المسار كما يظهر في شريط عنوان المتصفح بعد اسم الموقع",
+    );
+    Some(Mistake { problem, severity, remedy: Remedy::Advice(advice) })
 }
 
 pub(super) fn lists_paths(value: &[u8]) -> bool {
@@ -155,9 +190,11 @@ pub(super) fn lists_paths(value: &[u8]) -> bool {
         .any(|at| value.get(at + 1) == Some(&b'/') || starts_item(at + 1));
     let is_path = matches!(value.first(), Some(b'/' | b'*'));
     let parts_items = |at: usize| {
-        (at > 1 && value[at - 1..].starts_with(b"/,/")) || (!is_path && starts_item(at + 1))
+        let is_between_slashes =
+            at > 1 && value[at - 1] == b'/' && value.get(at + 1) == Some(&b'/');
+        is_between_slashes || (!is_path && starts_item(at + 1))
     };
-    spaced || memchr::memchr_iter(b',', value).any(parts_items)
+    spaced || memchr::memchr3_iter(b',', b';', b'|', value).any(parts_items)
 }
 
 /// The pattern in a path or a URL. One that would close the whole site is left to the owner.
@@ -170,9 +207,7 @@ fn path_in(item: &str) -> Option<String> {
 /// The pattern that a value without its first slash was meant to be, where that is plain.
 fn rooted(value: &str) -> Option<String> {
     match value.chars().next()? {
-        _ if value.contains([' ', '\t', '\\', '^', '<', ':', ',']) || value.starts_with("./") => {
-            None
-        }
+        _ if value.contains([' ', '\t', '\\', '^', '<', ':', ',']) || value.contains("./") => None,
         '?' | '&' | '.' => Some(format!("/*{value}")),
         first if first.is_alphanumeric() || first == '_' => Some(format!("/{value}")),
         _ => None,

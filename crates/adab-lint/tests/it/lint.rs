@@ -130,6 +130,16 @@ const CASES: &[(&str, &str, &str)] = &[
         "",
         "not-a-path:error:2 not-a-path:note:3",
     ),
+    (
+        "UA *|Disallow: /https://example.com/a/|Disallow: *.example.com/a/|Disallow: /var/www/html/a/|Disallow: /http://",
+        "",
+        "not-a-path:note:2 not-a-path:note:3 not-a-path:note:4",
+    ),
+    (
+        "UA *|Disallow: /a/../b/|Disallow: /c/,|Disallow: /d/;|Disallow: /*/;|Disallow: /e?to=/../",
+        "",
+        "not-a-path:warning:2 not-a-path:warning:3 not-a-path:warning:4",
+    ),
     ("UA a|Disallow: /a||Content-Signal: ai-train=no", "", "usage-signal-out-of-reach:warning:4"),
     ("UA a|Disallow: /a|Content-Signal: ai-train=no", "", ""),
     ("", "", ""),

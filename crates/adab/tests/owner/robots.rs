@@ -49,6 +49,23 @@ fn check_can_predict_googles_matcher() {
 }
 
 #[test]
+fn check_gives_one_crawler_the_verdict_that_the_table_gives_it() {
+    // Google does not match a rule's raw space with the `%20` of a URL.
+    let site = Site::with("User-agent: *\nDisallow: /a b/");
+    let table = &site.run("robots check robots.txt /a%20b/ --format json").json()[0]["crawlers"];
+    for row in table
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|row| row["token"] == "Googlebot" || row["token"] == "GPTBot")
+    {
+        let token = row["token"].as_str().unwrap();
+        let ran = site.run(&format!("robots check robots.txt /a%20b/ --agent {token}"));
+        assert_eq!(ran.status == 0, row["crawl"]["answer"] == "yes", "{token}");
+    }
+}
+
+#[test]
 fn check_without_an_agent_shows_the_matrix() {
     let site = Site::with(ROBOTS);
     let text = site.run("robots check robots.txt /g").stdout;

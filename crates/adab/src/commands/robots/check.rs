@@ -30,9 +30,9 @@ pub struct Args {
     /// One crawler's token or User-Agent [default: a table of the major crawlers]
     #[arg(long, alias = "user-agent", value_name = "TOKEN")]
     agent: Option<String>,
-    /// Whose reading of the file to follow
-    #[arg(long, value_enum, default_value_t = DialectName::Rfc, requires = "agent")]
-    dialect: DialectName,
+    /// Whose reading of the file to follow [default: Google's for Google's crawlers, and else rfc]
+    #[arg(long, value_enum, requires = "agent")]
+    dialect: Option<DialectName>,
     /// Leave out what is known of the crawler, such as that Applebot falls back to Googlebot's group
     #[arg(long, requires = "agent")]
     no_fallback: bool,
@@ -70,24 +70,30 @@ impl Args {
         }
         let source = source::load(&self.source, &self.network)?;
         let file = File::read(&source.bytes);
-        let dialect = match self.dialect {
-            DialectName::Rfc => Dialect::Rfc,
-            DialectName::Google => Dialect::Google,
-        };
         let token = &self.agent.as_deref().map_or("*".into(), token_meant);
-        let followed = file.followed_by_token(token, dialect, !self.no_fallback);
+        let quirks = !self.no_fallback;
+        let followed = match (self.dialect, registry().get(token)) {
+            (None, Some(crawler)) if quirks => file.followed_by(crawler),
+            (Some(DialectName::Google), _) => {
+                file.followed_by_token(token, Dialect::Google, quirks)
+            }
+            _ => file.followed_by_token(token, Dialect::Rfc, quirks),
+        };
+        let takes_urls_as_given = matches!(self.dialect, Some(DialectName::Google));
         if file.markup_line().is_some() {
             eprintln!("Note: this is a web page or other markup, not a robots.txt.");
         }
-        if !self.no_fallback {
+        if quirks {
             tell_quirks(token, &followed);
         }
 
         let mut out = BufWriter::new(io::stdout().lock());
         let mut disallowed = false;
         self.each_url(source.page.as_deref().unwrap_or("/"), |url, last_for_now| {
-            let meant = if dialect == Dialect::Google { url.into() } else { as_meant(url) };
-            let verdict = followed.policy.rules.check(&meant);
+            let meant = if takes_urls_as_given { url.into() } else { as_meant(url) };
+            let policy = &followed.policy;
+            let verdict =
+                if takes_urls_as_given { policy.rules.check(&meant) } else { policy.check(&meant) };
             disallowed |= !verdict.allowed;
             let crawlers = self.agent.is_none().then(|| matrix(&file, &meant, super::today()));
             let said = if verdict.allowed { "allowed" } else { "disallowed" };
