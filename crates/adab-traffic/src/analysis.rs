@@ -139,9 +139,7 @@ impl Analysis {
     pub fn finish(mut self) -> Report {
         self.settle_waiting();
         let mut tallies: Vec<Tally> = self.tallies.drain(..).flatten().collect();
-        let is_impostor = |address: &_| tallies.iter().any(|tally| tally.is_impostor(address));
-        self.is_proxied = tallies.iter().all(|tally| tally.identity.verified == 0)
-            && (self.proxies.is_mostly_forwarded() || self.proxies.shares_addresses(is_impostor));
+        self.is_proxied = self.proxies.is_proxied(&tallies, self.behind_proxy);
         for tally in &mut tallies {
             if self.is_proxied {
                 tally.acquit();

@@ -83,16 +83,17 @@ fn about_proxies(analysis: &Analysis, report: &Report) -> Option<Text> {
              ترويسة X-Forwarded-For وأضف `--behind-proxy`.",
         )
     };
-    let mut settled = report.crawlers.iter().filter(|it| it.identity.unknown < it.requests);
-    let all_spoofed = settled.clone().count() > 1 && settled.all(|it| it.identity.verified == 0);
+    let identities = || report.crawlers.iter().map(|it| it.identity);
+    let all_spoofed =
+        identities().any(|it| it.spoofed > 0) && identities().all(|it| it.verified == 0);
     let finding = match analysis.proxies.known.first() {
         Some(Proxy::Cdn(name)) => text!(
             "Crawlers came through {name}, and the log has its addresses, so who sent those requests is unknown.",
             "وصلت زواحف عبر {name}، وفي السجل عناوينها هي، فلا يُعرف من أرسل تلك الطلبات."
         ),
         known if known.is_some() || analysis.is_proxied => Text::new(
-            "The log has the addresses of a proxy or a CDN, so who sent those requests is unknown.",
-            "في السجل عناوين خادم وكيل أو شبكة توزيع محتوى، فلا يُعرف من أرسل تلك الطلبات.",
+            "The log seems to have the addresses of a proxy or a CDN, so who sent those requests is unknown.",
+            "يبدو أن في السجل عناوين خادم وكيل أو شبكة توزيع محتوى، فلا يُعرف من أرسل تلك الطلبات.",
         ),
         _ if all_spoofed => Text::new(
             "No crawler was verified. If the site is behind a proxy or a CDN, the impostors may be genuine.",

@@ -7,11 +7,10 @@ use adab_bots::Proxy;
 use foldhash::HashMap;
 
 use crate::format::Request;
+use crate::tally::Tally;
 
 /// How many of the requests by others than known crawlers are looked at.
 const SAMPLE: u64 = 20_000;
-/// Fewer browsers' requests than this show nothing about their addresses.
-const LEAST_SAMPLE: u64 = 20;
 
 #[derive(Default)]
 pub struct ProxyEvidence {
@@ -44,10 +43,22 @@ impl ProxyEvidence {
         2 * self.forwarded > self.seen
     }
 
+    /// Whether the log as a whole has a proxy's addresses. One verified crawler shows that it has the visitors' own.
+    pub fn is_proxied(&self, tallies: &[Tally], behind_proxy: bool) -> bool {
+        if tallies.iter().any(|tally| tally.identity.verified > 0) {
+            return false;
+        }
+        let accused = tallies.iter().filter(|tally| tally.identity.spoofed > 0);
+        let operators: BTreeSet<&str> = accused.map(|tally| &*tally.crawler.operator).collect();
+        // Hardly any site is visited by impostors of several operators and by no genuine crawler.
+        let is_everyone_accused = operators.len() > 1 && !behind_proxy;
+        is_everyone_accused || self.is_mostly_forwarded() || self.shares_addresses(tallies)
+    }
+
     /// Whether the addresses that look like impostors also bring most of the site's other visitors.
-    pub fn shares_addresses(&self, is_impostor: impl Fn(&IpAddr) -> bool) -> bool {
+    fn shares_addresses(&self, tallies: &[Tally]) -> bool {
+        let is_impostor = |address| tallies.iter().any(|tally| tally.is_impostor(address));
         let shared = self.others.iter().filter(|(address, _)| is_impostor(address));
-        self.sampled >= LEAST_SAMPLE
-            && 2 * shared.map(|(_, count)| count).sum::<u64>() > self.sampled
+        2 * shared.map(|(_, count)| count).sum::<u64>() > self.sampled
     }
 }

@@ -20,6 +20,7 @@ fn smaller_ai_crawlers_are_known_and_an_audits_probe_is_adabs_own() {
         assert_eq!((&*crawler.token, crawler.is_ai()), (token, token != "Sogou"));
     }
     assert_eq!(named("adab/0.1.0 (site audit) GPTBot"), Some("adab"));
+    assert_eq!(named("adab/0.1.0 (+ops@example.org)"), Some("adab"));
     assert!(!registry().get("FeedFetcher-Google").unwrap().is_ai());
 }
 

@@ -7,11 +7,15 @@ use adab_traffic::{ByIdentity, Options};
 use crate::{analyse, line, with_robots};
 
 fn ranges(token: &str) -> Ranges {
-    Ranges::new(vec![RangeList {
+    Ranges::new(vec![list_of(token)])
+}
+
+fn list_of(token: &str) -> RangeList {
+    RangeList {
         source: RangeFile::source_named(token).unwrap().into(),
         date: "2026-05-01T00:00Z".parse().ok(),
         networks: vec!["192.0.2.0/24".parse().unwrap()],
-    }])
+    }
 }
 
 #[test]
@@ -86,6 +90,12 @@ fn behind_a_cdn_a_crawler_is_unknown_and_the_remedy_is_named() {
     let browsers = |address| request(address, "Mozilla/5.0").repeat(30);
     for (log, remedy) in [
         (request("172.70.1.1", "GPTBot"), "through Cloudflare"),
+        (request("130.176.1.5", "GPTBot"), "through CloudFront"),
+        (request("23.45.1.9", "GPTBot"), "through Akamai"),
+        (
+            request("198.51.100.7", "GPTBot") + &request("198.51.100.7", "Mozilla/5.0"),
+            "real_ip_header",
+        ),
         (request("198.51.100.7", "GPTBot\" \"192.0.2.1"), "add --behind-proxy to use it"),
         (request("198.51.100.7", "GPTBot") + &browsers("198.51.100.7"), "real_ip_header"),
     ] {
@@ -108,6 +118,20 @@ fn behind_a_cdn_a_crawler_is_unknown_and_the_remedy_is_named() {
     let log = request("198.51.100.7", "GPTBot\" \"192.0.2.1") + &browsers("203.0.113.5");
     let report = analyse(Options { ranges: ranges("GPTBot"), ..Options::default() }, log);
     assert_eq!(report.crawlers[0].identity.spoofed, 1);
+}
+
+#[test]
+fn where_no_operators_crawler_is_genuine_the_addresses_are_taken_for_a_proxys() {
+    let spoofed = |visits: &[(&str, &str)]| {
+        let ranges = Ranges::new(["GPTBot", "Googlebot"].map(list_of).into());
+        let lines =
+            visits.iter().map(|(address, agent)| line(address, "01 10:00:00", "/", 200, agent));
+        let report = analyse(Options { ranges, ..Options::default() }, lines.collect::<String>());
+        report.crawlers.iter().map(|it| it.identity.spoofed).sum::<u64>()
+    };
+    let visits =
+        [("198.51.100.7", "GPTBot"), ("203.0.113.9", "Googlebot"), ("192.0.2.1", "Googlebot")];
+    assert_eq!([spoofed(&visits[..2]), spoofed(&visits)], [0, 2]);
 }
 
 #[test]
