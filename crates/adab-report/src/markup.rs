@@ -50,8 +50,13 @@ pub(crate) fn prose(text: &str) -> String {
     while let Some((before, after)) = rest.split_once('`')
         && let Some((quoted, after)) = after.split_once('`')
     {
-        html += &words(before);
-        html += &code(quoted);
+        // Arabic's "and" is a part of the next word, and may not be left at the end of a line.
+        html += &match before.strip_suffix(" و") {
+            Some(before) => {
+                format!("{} <span class=\"name\">و{}</span>", words(before), code(quoted))
+            }
+            None => words(before) + &code(quoted),
+        };
         rest = after;
     }
     html + &words(rest)

@@ -11,7 +11,7 @@ use foldhash::HashSet;
 use url::Url;
 
 use super::evidence::{Evidence, Neighbour, RobotsTxt, Served, SitemapVisit, Visit, told};
-use super::probes::{Probe, candidates};
+use super::probes::{Probe, candidates, substitute};
 use super::session::Session;
 use super::site::Site;
 use crate::declaration::shown;
@@ -49,11 +49,9 @@ pub(super) async fn gather(
     let pages: Vec<&Visit> = [&entry].into_iter().chain(&samples).collect();
     let neighbours = gatherer.neighbours(start, &pages).await?;
     let side_files = gatherer.side_files(&entry).await?;
-    let probes = gatherer.probes(&entry, intent).await?;
-    let mut session = gatherer.session;
-    let refused_after_probes = probes.last().is_some_and(Probe::is_refused)
-        && session.has_time_for(&entry.url)
-        && !session.visit(&entry.url).await?.is_served();
+    let mut probes = gatherer.probes(&entry, intent).await?;
+    let refused_after_probes = gatherer.ask_again(&entry, &mut probes).await?;
+    let session = gatherer.session;
 
     let time = session.started();
     let (requests, unchecked) = session.end().await?;
@@ -213,7 +211,8 @@ impl Gatherer<'_> {
             if !self.session.may_ask(&url) {
                 continue;
             }
-            let (robots, is_twin) = (self.session.robots(&url).await?, self.site.is_front(&url));
+            let Some(robots) = self.session.neighbours_robots(&url).await? else { continue };
+            let is_twin = self.site.is_front(&url);
             if !robots.is_known() && (!is_twin || robots.last().status.is_some()) {
                 let answer = told(robots.last());
                 self.session.leave_unchecked(text!(
@@ -281,6 +280,28 @@ impl Gatherer<'_> {
             ));
         }
         Ok(probes)
+    }
+
+    /// Asks for the page in adab's own name once more, where the refusals may have had another cause than the names.
+    /// Returns whether the server now refuses everyone.
+    async fn ask_again(&mut self, entry: &Visit, probes: &mut Vec<Probe>) -> Result<bool, Error> {
+        let is_substituted = |probe: &Probe| probe.is_substituted && probe.url == entry.url;
+        let is_last_refused = probes.last().is_some_and(Probe::is_refused);
+        let is_in_doubt = is_last_refused || probes.iter().any(is_substituted);
+        if !is_in_doubt || !self.session.has_time_for(&entry.url) {
+            return Ok(false);
+        }
+        let Some(body) = self.session.visit(&entry.url).await?.body else {
+            return Ok(is_last_refused);
+        };
+        if substitute(&body, entry.body.as_deref().unwrap_or_default()).is_some() {
+            probes.retain(|probe| !is_substituted(probe));
+            self.session.leave_unchecked(Text::new(
+                "The page differs from one request to the next, so a block page with status 200 cannot be told from it. Audit a page that stays the same.",
+                "تختلف الصفحة من طلب إلى آخر، فلا يمكن تمييزها من صفحة حظر تُرسل بالرمز 200. افحص صفحة لا تتغيّر.",
+            ));
+        }
+        Ok(false)
     }
 }
 

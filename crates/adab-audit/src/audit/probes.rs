@@ -4,6 +4,8 @@ use adab_bots::{Crawler, registry};
 use adab_crawl::{Fetched, Outcome};
 use adab_i18n::{Text, text};
 use adab_lint::{File, Intent, Via};
+use adab_scan::Passage;
+use foldhash::HashSet;
 use url::Url;
 
 use super::evidence::{is_refusal, told};
@@ -42,6 +44,8 @@ pub(super) struct Probe {
     pub(super) url: Url,
     /// What it got, if that was not what adab's own name got.
     pub(super) refusal: Option<Text>,
+    /// Whether that rests on the body alone, since the status was a success.
+    pub(super) is_substituted: bool,
 }
 
 impl Probe {
@@ -63,7 +67,8 @@ impl Probe {
                 .map(|what| text!("{what} with status {status}", "{what} بالرمز {status}", what)),
             _ => None,
         };
-        Self { token, url: url.clone(), refusal }
+        let is_substituted = refusal.is_some() && !is_error && line.status < Some(300);
+        Self { token, url: url.clone(), refusal, is_substituted }
     }
 
     pub(super) fn is_refused(&self) -> bool {
@@ -72,26 +77,60 @@ impl Probe {
 }
 
 /// What was sent in the usual body's place. A page may differ a little from one request to the next.
-fn substitute(body: &[u8], usual: &[u8]) -> Option<Text> {
+pub(super) fn substitute(body: &[u8], usual: &[u8]) -> Option<Text> {
     if body.trim_ascii().is_empty() && !usual.trim_ascii().is_empty() {
         return Some(Text::new("an empty page", "صفحة فارغة"));
     }
-    let [title, usual_title] = [body, usual]
-        .map(|it| adab_scan::scan(it, None, adab_scan::MAX_LINKS).ok().and_then(|page| page.title));
-    let [text, usual_text] = [body, usual].map(|it| String::from_utf8_lossy(it).to_lowercase());
-    let says_so =
-        REFUSING_WORDS.iter().any(|words| text.contains(words) && !usual_text.contains(words));
-    let is_same_page = title.is_some() && title == usual_title;
-    let is_other = match is_same_page {
-        true => says_so && body.len() < usual.len() / 2,
-        // A page that is rendered for crawlers is larger than its shell, and may have another title.
-        false => {
-            says_so
-                || body.len() < usual.len() / 10
-                || (title != usual_title && body.len() < 2 * usual.len())
-        }
+    let (got, usual) = (Content::of(body), Content::of(usual));
+    let says_so = REFUSING_WORDS
+        .iter()
+        .any(|words| got.markup.contains(words) && !usual.markup.contains(words));
+    let is_retitled = got.title != usual.title;
+    let kept = usual.length_also_in(&got);
+    // A page that is rendered for crawlers has more text than its shell, and may have another title.
+    let is_rendered =
+        usual.has_script && got.length() >= 2 * usual.length() && body.len() >= usual.markup.len();
+    let is_other = if is_rendered {
+        says_so && is_retitled
+    } else {
+        says_so || is_retitled || 2 * kept < usual.length() || body.len() < usual.markup.len() / 10
     };
     is_other.then(|| Text::new("another page", "صفحة أخرى"))
+}
+
+/// What two answers are compared by.
+struct Content {
+    /// The whole body, in lower case.
+    markup: String,
+    title: Option<String>,
+    passages: Vec<Passage>,
+    has_script: bool,
+}
+
+impl Content {
+    fn of(body: &[u8]) -> Self {
+        let markup = String::from_utf8_lossy(body).to_lowercase();
+        match adab_scan::scan(body, None, adab_scan::MAX_LINKS) {
+            Ok(page) => Self {
+                markup,
+                title: page.title,
+                passages: page.passages,
+                has_script: page.has_script,
+            },
+            Err(_) => Self { markup, title: None, passages: Vec::new(), has_script: false },
+        }
+    }
+
+    /// The length of its text, apart from numbers.
+    fn length(&self) -> u64 {
+        self.passages.iter().map(|passage| u64::from(passage.word_bytes)).sum()
+    }
+
+    fn length_also_in(&self, other: &Self) -> u64 {
+        let others: HashSet<u32> = other.passages.iter().map(|passage| passage.words).collect();
+        let shared = self.passages.iter().filter(|passage| others.contains(&passage.words));
+        shared.map(|passage| u64::from(passage.word_bytes)).sum()
+    }
 }
 
 /// The major crawlers that may fetch the page and that the owner does not block: those that they asked for, and the rest.

@@ -1,7 +1,10 @@
 //! The change to robots.txt, and what it leaves undone.
 
-use adab_i18n::{Text, text};
-use adab_lint::{Answer, Cell, File, Finding, Role, Severity, Wish, fix, unified_diff, wishes};
+use adab_bots::registry;
+use adab_i18n::{Text, joined, text};
+use adab_lint::{
+    Answer, Cell, Column, File, Finding, Role, Row, Severity, Wish, fix, unified_diff, wishes,
+};
 
 use super::Audit;
 use super::evidence::Evidence;
@@ -101,6 +104,31 @@ fn wishes_after(fixed: &File<'_>, evidence: &Evidence, audit: &Audit) -> Vec<Wis
             "هذا بحسب robots.txt وحده. لم تُقرأ الصفحة، فقد تخالفه وسومها أو يخالفه الخادم.",
         );
         wishes.iter_mut().for_each(|wish| wish.points.push(caveat.clone().into()));
+        return wishes;
+    }
+    for wish in wishes.iter_mut().filter(|wish| wish.allow) {
+        wish.points.extend(untried(wish.purpose, &rows, evidence).map(Into::into));
     }
     wishes
+}
+
+/// The crawlers for which a wish to allow is met by the file and the page, while the server was not tried in their name.
+fn untried(role: Role, rows: &[Row], evidence: &Evidence) -> Option<Text> {
+    let is_untried = |row: &&Row| {
+        let crawler = registry().get(&row.token);
+        crawler.is_some_and(|it| it.crawls == Some(true) && it.purposes.contains(&role))
+            && row.cell(Column::Use(role.purpose())).answer == Answer::Yes
+            && !evidence
+                .probes
+                .iter()
+                .any(|it| it.token == row.token && it.url == evidence.entry.url)
+    };
+    let tokens: Vec<&str> = rows.iter().filter(is_untried).map(|row| row.token.as_str()).collect();
+    (!tokens.is_empty()).then(|| {
+        text!(
+            "The server was not tried with the names {tokens}, and may refuse them.",
+            "لم يُجرَّب الخادم بالأسماء {tokens}، وقد يرفضها.",
+            tokens = joined(&tokens)
+        )
+    })
 }

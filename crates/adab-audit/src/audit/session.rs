@@ -9,6 +9,7 @@ use adab_policy::{Document, Policy, RobotsFile, host_of};
 use foldhash::HashMap;
 use jiff::Timestamp;
 use parking_lot::Mutex;
+use tokio::time::timeout;
 use url::Url;
 
 use super::evidence::{Request, RobotsTxt, Visit};
@@ -19,6 +20,8 @@ use crate::declaration::shown;
 const MOST_REQUESTS: usize = 36;
 /// A host that asks for a longer pause than this is left alone: someone is waiting for the report.
 const LONGEST_PAUSE: u64 = 10;
+/// How long another origin's robots.txt is waited for. The `www` twin is a guess, and DNS may never answer for it.
+const NEIGHBOURS_TIME: Duration = Duration::from_secs(10);
 
 pub(super) struct Session {
     client: Client,
@@ -122,6 +125,25 @@ impl Session {
         }
         RobotsTxt::new(url, answer, &self.log.lock())
             .ok_or_else(|| Error::State("a request for robots.txt was not logged".into()))
+    }
+
+    /// As [`Session::robots`], for another origin than the audited one, which is not waited for long.
+    pub(super) async fn neighbours_robots(
+        &mut self,
+        url: &Url,
+    ) -> Result<Option<RobotsTxt>, Error> {
+        // Another port or scheme of a host waits for that host's turn first.
+        let delay = self.crawl_delays.get(host_of(url)).copied().unwrap_or_default();
+        let Ok(robots) = timeout(NEIGHBOURS_TIME + delay, self.robots(url)).await else {
+            self.leave_unchecked(text!(
+                "{url} was not read: no answer came in {seconds} s.",
+                "لم يُقرأ {url}: لم يصل ردّ خلال {seconds} ث.",
+                url = shown(Document::robots_url(url)),
+                seconds = NEIGHBOURS_TIME.as_secs()
+            ));
+            return Ok(None);
+        };
+        robots.map(Some)
     }
 
     /// The origin's TDMRep file, if a page's request has already brought it.

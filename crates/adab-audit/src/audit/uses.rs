@@ -1,6 +1,6 @@
 //! The matrix with every signal counted, and one verdict for each use.
 
-use adab_bots::{Obedience, registry};
+use adab_bots::{Obedience, Role, registry};
 use adab_i18n::{listed, text};
 use adab_lint::{Answer, Cell, Column, File, Row, matrix};
 use adab_signals::{Directives, Purpose, Signal, Source};
@@ -52,20 +52,23 @@ pub(super) fn statements_on(
 ) -> Vec<Declaration> {
     let signals = general_signals(file, &page.line.signals, &page.url);
     let mut found = declarations(&signals, &page.url, evidence.time);
-    if found
-        .iter()
-        .any(|it| it.about == Purpose::Search && it.is_page_tag && !it.allows && !it.is_addressed)
-    {
-        found.extend(signals.iter().filter_map(|signal| index_tag(signal, evidence)));
+    // Themes put `index` on every page, so it is worth naming only where the same crawler is also told `noindex`.
+    let is_told_both = |token: &&str| {
+        let directives = Directives::read(&signals, token, evidence.time);
+        directives.index && directives.noindex
+    };
+    let engines = registry().for_purpose(Role::Search).map(|crawler| crawler.token.as_str());
+    if let Some(token) = ["*"].into_iter().chain(engines).find(is_told_both) {
+        found.extend(signals.iter().filter_map(|signal| index_tag(signal, token, evidence)));
     }
     found.extend(Purpose::FOR_OWNERS.into_iter().flat_map(|about| by_rules(file, page, about)));
     found
 }
 
-/// A tag that says `index`. Themes put one on every page, so it is worth naming only beside a `noindex`.
-fn index_tag(signal: &Signal, evidence: &Evidence) -> Option<Declaration> {
+/// A tag that says `index` to a crawler.
+fn index_tag(signal: &Signal, token: &str, evidence: &Evidence) -> Option<Declaration> {
     let alone = std::slice::from_ref(signal);
-    let directives = Directives::read(alone, "*", evidence.time);
+    let directives = Directives::read(alone, token, evidence.time);
     (directives.index && !directives.noindex).then(|| Declaration {
         about: Purpose::Search,
         allows: true,

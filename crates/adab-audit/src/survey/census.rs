@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use adab_bots::registry;
 use adab_policy::Purpose;
+use adab_signals::SignalKind;
 use serde::Serialize;
 
 use super::row::{Access, HostRow, Preference, RobotsState};
@@ -30,6 +31,8 @@ pub struct Census {
     pub signals_where_read: BTreeMap<String, u64>,
     /// The hosts whose tdmrep.json reserves some paths, and not the home page.
     pub partly_reserved: u64,
+    /// The hosts whose home page was read and sets no TDMRep, while their tdmrep.json gave no answer.
+    pub tdmrep_unknown: u64,
     /// What the signals say of each use.
     #[serde(serialize_with = "by_owners_key")]
     pub uses: BTreeMap<Purpose, BTreeMap<Preference, u64>>,
@@ -76,6 +79,7 @@ impl Census {
             signals: BTreeMap::new(),
             signals_where_read: BTreeMap::new(),
             partly_reserved: 0,
+            tdmrep_unknown: 0,
             uses: BTreeMap::new(),
         }
     }
@@ -103,6 +107,10 @@ impl Census {
             *self.signals_where_read.entry(mark.clone()).or_default() += u64::from(row.home_read);
         }
         self.partly_reserved += u64::from(!row.reserved_paths.is_empty());
+        if row.home_read && row.tdmrep_unread {
+            let is_unknown = |kind: &SignalKind| row.sets(kind).is_none();
+            self.tdmrep_unknown += u64::from(SignalKind::all().iter().any(is_unknown));
+        }
         for (&about, &preference) in &row.uses {
             *self.uses.entry(about).or_default().entry(preference).or_default() += 1;
         }

@@ -10,7 +10,7 @@ use adab_signals::{Purpose, SignalKind};
 use jiff::Timestamp;
 
 use super::census::Census;
-use super::row::{HostRow, MOVED, Preference, RobotsState, is_only_in_robots};
+use super::row::{HostRow, MOVED, Preference, RobotsState, is_only_in_robots, is_tdmrep};
 
 const MOST_SHOWN: usize = 100;
 
@@ -80,12 +80,10 @@ impl Census {
         for kind in SignalKind::all() {
             let Some(&count) = self.signals.get(kind.key) else { continue };
             let where_read = self.signals_where_read.get(kind.key).copied().unwrap_or(0);
+            let known = self.homes_read - if is_tdmrep(&kind) { self.tdmrep_unknown } else { 0 };
             let (unknown, share) = match is_only_in_robots(&kind) {
                 true => (0, percent(count, self.answered)),
-                false => (
-                    self.answered - self.homes_read - (count - where_read),
-                    percent(where_read, self.homes_read),
-                ),
+                false => (self.answered - known - (count - where_read), percent(where_read, known)),
             };
             table.row([
                 title(&kind).get(language).into(),

@@ -57,6 +57,9 @@ pub struct HostRow {
     /// The paths that its tdmrep.json reserves, where the home page is not among them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reserved_paths: Vec<String>,
+    /// Whether its tdmrep.json gave no answer, so that what it reserves is unknown.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub tdmrep_unread: bool,
 }
 
 /// What came of the request for robots.txt.
@@ -147,6 +150,7 @@ impl HostRow {
             uses: BTreeMap::new(),
             signals: Vec::new(),
             reserved_paths: Vec::new(),
+            tdmrep_unread: site.tdm.signals(&home).iter().any(|it| it.name == name::UNAVAILABLE),
         };
         if state != RobotsState::Unknown {
             let file = File::read(&robots.kept);
@@ -196,8 +200,11 @@ impl HostRow {
     /// Whether it sets a kind of signal, if that is known. A home page that was not read may carry any tag or header.
     pub fn sets(&self, kind: &SignalKind) -> Option<bool> {
         let is_set = self.marks.contains(kind.key);
-        let is_known =
-            self.home_read || (self.robots != RobotsState::Unknown && is_only_in_robots(kind));
+        let is_known = match self.robots {
+            RobotsState::Unknown => false,
+            _ if is_tdmrep(kind) => self.home_read && !self.tdmrep_unread,
+            _ => self.home_read || is_only_in_robots(kind),
+        };
         (is_set || is_known).then_some(is_set)
     }
 
@@ -215,6 +222,10 @@ impl HostRow {
         let blocked = self.crawlers.iter().filter(|(_, access)| **access == Access::BlockedByName);
         blocked.map(|(token, _)| token.as_str()).collect()
     }
+}
+
+pub(super) fn is_tdmrep(kind: &SignalKind) -> bool {
+    Rule::TdmReserved.definition().kind == Some(*kind)
 }
 
 pub(super) fn is_only_in_robots(kind: &SignalKind) -> bool {

@@ -189,10 +189,48 @@ async fn a_block_page_an_empty_page_or_a_detour_is_a_refusal_and_a_varying_page_
         (Reply::html("<title>Sorry</title>No robots here"), true),
         (Reply::html("<title>Home</title>Access denied"), true),
         (Reply::redirect("/no-bots"), true),
-        (home("other news"), false),
+        (Reply::html("<title>Home</title>This is for people only"), true),
+        (home("<p>For subscribers"), true),
+        (Reply::html(format!("<title>Home</title><script>{}</script>", "a=1;".repeat(99))), true),
+        (home("<p>news<p>9 readers"), false),
     ] {
         let scene = Scene::new(OPEN, "");
-        refusing(&scene, "/", "GPTBot", answer, home("news"));
+        refusing(&scene, "/", "GPTBot", answer, home("<p>news"));
         assert_eq!(faults(&scene.run().await) == ["server-contradicts-file"], is_refusal);
     }
+
+    let scene = Scene::new(OPEN, "");
+    let shell = Reply::html("<title>App</title><script src=/app.js></script>Loading");
+    refusing(&scene, "/", "Googlebot", home("<p>rendered for crawlers"), shell);
+    assert!(faults(&scene.run().await).is_empty());
+
+    let scene = Scene::new(OPEN, "");
+    let pages = ('a'..='z').map(|letter| home(&format!("<p>{letter}")));
+    scene.site.in_turn("/", pages.collect::<Vec<_>>());
+    let report = scene.run().await;
+    assert!(faults(&report).is_empty());
+    assert!(report.unchecked.iter().any(|it| it.en.contains("differs from one request")));
+}
+
+#[tokio::test]
+async fn a_wish_names_the_crawlers_that_the_server_was_not_tried_with() {
+    let mut scene = Scene::new(OPEN, "home");
+    scene.audit.intent = Intent::new(Role::ALL, []).unwrap();
+    let wishes = serde_json::to_string(&scene.run().await.wishes).unwrap();
+    assert!(wishes.contains("was not tried with the names"), "{wishes}");
+}
+
+#[tokio::test]
+async fn a_twin_for_which_dns_never_answers_is_given_up_on_and_named() {
+    let mut scene = Scene::on("example.org", OPEN, "home");
+    scene.resolve(&["example.org"]);
+    let silent = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+    scene.audit.options.network.dns = Some(silent.local_addr().unwrap());
+    let report = scene.run().await;
+    let twin = &report.unchecked[0].en;
+    assert!(
+        twin.contains("//www.example.org") && twin.contains("no answer came in 10 s"),
+        "{twin}"
+    );
+    assert_eq!(probes(&scene).len(), 10);
 }

@@ -54,7 +54,7 @@ async fn a_paywall_mark_contradicts_consent_to_answers() {
 #[tokio::test]
 async fn a_signal_against_the_stated_intent_is_a_conflict() {
     let mut scene = with_header("", "X-Robots-Tag", "noindex");
-    assert!(faults(&scene.run().await).is_empty());
+    assert!(only(&scene.run().await, "whole-site-blocked").message.en.contains("front page"));
     scene.audit.intent = Intent::new([Role::Search], []).unwrap();
     let report = scene.run().await;
     assert!(only(&report, "signals-conflict").message.en.starts_with("you allow search"));
@@ -131,13 +131,13 @@ async fn a_tag_that_says_index_conflicts_with_a_header_that_says_noindex() {
     let page = "<meta name=robots content='index, follow'>";
     let scene = Scene::new("User-agent: *\nDisallow:\n", page);
     assert!(faults(&scene.run().await).is_empty());
-    scene.site.on("/", Reply::html(page).header("x-robots-tag", "noindex"));
-    assert!(
-        only(&scene.run().await, "signals-conflict")
-            .message
-            .en
-            .contains("in a meta tag allows search")
-    );
+    for header in ["noindex", "googlebot: noindex"] {
+        scene.site.on("/", Reply::html(page).header("x-robots-tag", header));
+        let report = scene.run().await;
+        assert!(
+            only(&report, "signals-conflict").message.en.contains("in a meta tag allows search")
+        );
+    }
 }
 
 #[tokio::test]

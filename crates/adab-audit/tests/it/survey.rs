@@ -229,3 +229,16 @@ async fn a_home_page_that_was_not_read_is_unknown_and_in_no_share() {
     cells.sort();
     assert_eq!(cells, ["", "true"]);
 }
+
+#[tokio::test]
+async fn a_tdmrep_file_that_gives_no_answer_is_unknown_and_in_no_share() {
+    let field = Field::of([Reply::text(""), Reply::text("")]);
+    let reserving = Reply::text(r#"[{"location": "/", "tdm-reservation": 1}]"#);
+    field.sites[0].on("/.well-known/tdmrep.json", reserving);
+    field.sites[1].on("/.well-known/tdmrep.json", Reply::status(500));
+    let table = field.run().await.census.signal_table(adab_report::Language::English).to_string();
+    assert_eq!(
+        Vec::from_iter(table.lines().nth(1).unwrap().split_whitespace()),
+        ["TDMRep", "1", "1", "100%"]
+    );
+}

@@ -19,6 +19,12 @@ const DECISIONS: [(Decision, Tone, &str); 4] = [
 ];
 const CHARTED_HOSTS: usize = 15;
 
+/// The log holds it in English. A bare status, which is the commonest, is translated.
+fn evidence(logged: &str) -> Text {
+    let status = logged.strip_prefix("status ").and_then(|status| status.parse().ok());
+    status.map_or_else(|| Text::verbatim(logged), |status| Loss::Status(status).label())
+}
+
 fn minute(time: Timestamp) -> Text {
     Text::verbatim(time.strftime("%Y-%m-%d %H:%M UTC"))
 }
@@ -176,7 +182,7 @@ impl Status {
                     .rule
                     .map_or(Text::new("it has stopped answering", "توقف عن الردّ"), meaning),
                 url = Text::verbatim(readable_url(&trouble.url)),
-                evidence = Text::verbatim(&trouble.evidence)
+                evidence = evidence(&trouble.evidence)
             );
             (
                 &*trouble.host,

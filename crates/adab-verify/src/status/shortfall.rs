@@ -18,7 +18,7 @@ pub enum Loss {
     Rule(Rule),
 }
 
-/// A host at least half of whose URLs were lost.
+/// A host that lost at least half of its URLs, or that failed on several and at least a tenth of them.
 #[derive(Clone, Debug, Serialize)]
 pub struct Shortfall {
     /// Its name.
@@ -42,19 +42,27 @@ pub(super) struct Losses {
 
 impl Losses {
     pub(super) fn shortfall(&self, host: &str) -> Option<Shortfall> {
-        let (&cause, &lost_to_cause) = self.by_cause.iter().max_by_key(|(_, count)| **count)?;
-        let lost = self.by_cause.values().sum();
-        (lost >= self.kept).then(|| Shortfall {
-            host: host.into(),
-            urls: lost + self.kept,
-            lost,
-            cause,
-            lost_to_cause,
-        })
+        let lost: u64 = self.by_cause.values().sum();
+        let urls = lost + self.kept;
+        let mut causes: Vec<(&Loss, &u64)> = self.by_cause.iter().collect();
+        if lost < self.kept {
+            // Most sites have some dead links and closed pages, but a failure can be made up for by another crawl.
+            causes.retain(|(cause, _)| cause.is_failure());
+            let failed: u64 = causes.iter().map(|(_, count)| **count).sum();
+            if failed < 2 || 10 * failed < urls {
+                return None;
+            }
+        }
+        let (&cause, &lost_to_cause) = causes.into_iter().max_by_key(|(_, count)| **count)?;
+        Some(Shortfall { host: host.into(), urls, lost, cause, lost_to_cause })
     }
 }
 
 impl Loss {
+    fn is_failure(self) -> bool {
+        matches!(self, Self::Status(500..) | Self::NoAnswer | Self::Rule(Rule::TdmUnknown))
+    }
+
     /// The status or the rule.
     pub fn label(self) -> Text {
         match self {
@@ -71,7 +79,7 @@ impl Loss {
                 "Check the seeds: the pages may have moved.",
                 "راجع روابط البداية، فقد تكون الصفحات قد نُقلت.",
             ),
-            Self::Status(_) | Self::NoAnswer => Text::new(
+            Self::Status(_) | Self::NoAnswer | Self::Rule(Rule::TdmUnknown) => Text::new(
                 "Once the site works again, crawl it with --refresh.",
                 "أعد الزحف مع `--refresh` حين يعود الموقع إلى العمل.",
             ),

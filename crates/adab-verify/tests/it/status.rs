@@ -38,6 +38,18 @@ fn a_host_that_fails_dies_or_refuses_is_listed_with_its_status_or_rule() {
 }
 
 #[test]
+fn a_host_that_fails_on_a_third_of_its_pages_is_listed() {
+    let scene = Scene::new();
+    scene.site.page("/", links("/1 /2 /3 /4 /5 /6 /7 /8"));
+    for page in 1..=8 {
+        let reply = if page <= 3 { Reply::status(500) } else { Reply::html("page") };
+        scene.site.on(&format!("/{page}"), reply);
+    }
+    let actions = actions(scene.crawl());
+    assert!(actions.len() == 1 && actions[0].contains("status 500; 3 of 9 URLs"), "{actions:?}");
+}
+
+#[test]
 fn one_bad_page_is_no_trouble() {
     let scene = Scene::new();
     scene

@@ -135,3 +135,21 @@ fn a_refresh_with_bad_input_leaves_the_finished_survey_alone() {
         assert!(files() == before, "{input}");
     }
 }
+
+#[test]
+fn a_survey_says_that_it_is_unfinished_until_every_host_has_a_row() {
+    let (web, folder) = (Web::new(), TempDir::new().unwrap());
+    let sites = ["127.0.0.1", "127.0.0.2"].map(|host| web.site(host));
+    let list: String = sites.iter().map(|site| site.url("/\n")).collect();
+    fs::write(folder.path().join("hosts.txt"), list).unwrap();
+    let command = "survey --input hosts.txt -o out --contact a@example.org --delay 0 --allow-network 127.0.0.0/8";
+    for (more, is_unfinished) in [(" --max-pages 1", true), ("", false)] {
+        let text = adab(&folder, &format!("{command}{more}")).1;
+        let page = fs::read_to_string(folder.path().join("out/survey.html")).unwrap();
+        assert_eq!(
+            [&text, &page].map(|it| it.contains("unfinished")),
+            [is_unfinished; 2],
+            "{text}"
+        );
+    }
+}

@@ -15,6 +15,7 @@ mod server_error;
 mod signals_conflict;
 mod usage_signal_malformed;
 mod usage_signal_out_of_reach;
+mod whole_site_blocked;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -31,7 +32,7 @@ use super::Audit;
 use super::evidence::Evidence;
 use crate::declaration::quoted;
 
-const RULES: [fn(&mut Review<'_>); 15] = [
+const RULES: [fn(&mut Review<'_>); 16] = [
     server_error::check,
     access_denied::check,
     bad_redirect::check,
@@ -46,6 +47,7 @@ const RULES: [fn(&mut Review<'_>); 15] = [
     usage_signal_malformed::check,
     usage_signal_out_of_reach::check,
     signals_conflict::check,
+    whole_site_blocked::check,
     server_contradicts_file::check,
 ];
 
