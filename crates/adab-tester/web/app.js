@@ -19,7 +19,7 @@ const signal = field("signal", HTMLInputElement);
 const unsafe = field("unsafe", HTMLInputElement);
 const picker = field("picker", HTMLInputElement);
 const choices = [...document.querySelectorAll("select")];
-const editor = new Editor(robots, part("marks"), part("in-order"));
+const editor = new Editor(robots, part("marks"), part("at-rest"), part("in-order"));
 
 const saved = load();
 let words = wordsFor(new URLSearchParams(location.search).get("lang") ?? saved?.language ?? navigator.language);

@@ -1,6 +1,6 @@
 // Line numbers and highlights behind a plain text area. Only the lines in view are drawn.
 
-import { PHRASE, code } from "./dom.js";
+import { PHRASE, code, element, ordered } from "./dom.js";
 
 export class Editor {
   /** @type {Map<number, string[]>} */
@@ -8,19 +8,22 @@ export class Editor {
   #active = 0;
   #area;
   #marks;
+  #atRest;
   #inOrder;
 
   /**
    * @param {HTMLTextAreaElement} area
    * @param {HTMLElement} marks
+   * @param {HTMLElement} atRest Where the lines in view are drawn in order, to be shown while the area is not being edited.
    * @param {HTMLElement} inOrder Where the cursor's line is drawn again, if it has right-to-left words.
    */
-  constructor(area, marks, inOrder) {
+  constructor(area, marks, atRest, inOrder) {
     this.#area = area;
     this.#marks = marks;
+    this.#atRest = atRest;
     this.#inOrder = inOrder;
     for (const event of ["input", "keyup", "pointerup", "focus"]) area.addEventListener(event, () => this.#drawInOrder());
-    area.addEventListener("scroll", () => this.#draw());
+    for (const event of ["scroll", "blur"]) area.addEventListener(event, () => this.#draw());
     area.addEventListener("input", () => (this.#active = 0));
     new ResizeObserver(() => this.#draw()).observe(area);
   }
@@ -84,5 +87,11 @@ export class Editor {
     });
     this.#marks.style.marginTop = `${-(scrollTop % height)}px`;
     this.#marks.replaceChildren(...rows);
+
+    const lines = this.#area.value.split("\n", first - 1 + rows.length).slice(first - 1);
+    const isReordered = lines.some((line) => PHRASE.test(line));
+    this.#atRest.style.translate = `${-this.#area.scrollLeft}px ${-(scrollTop % height)}px`;
+    this.#atRest.style.clipPath = `inset(0 0 0 ${this.#area.scrollLeft}px)`;
+    this.#atRest.replaceChildren(...(isReordered ? lines.map((line) => element("div", {}, ordered(line))) : []));
   }
 }

@@ -2,6 +2,7 @@
 
 mod live;
 mod robots;
+mod snippets;
 mod tester;
 
 use std::fs;

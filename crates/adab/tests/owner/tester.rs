@@ -65,16 +65,14 @@ fn the_binary_serves_the_page_and_answers_it() {
 }
 
 fn ask(question: Value) -> Value {
-    serde_json::from_str(&adab_tester::answer(question.to_string().as_bytes()).unwrap()).unwrap()
+    serde_json::from_str(&Tester::start().request("POST /answer", &question.to_string()).1).unwrap()
 }
 
 #[test]
 fn the_page_and_the_command_read_what_is_typed_alike() {
     let rules = ["/خاص/", "/backup.zip", "/.env", "/Special:", "/wp-admin/"];
-    let robots = rules
-        .iter()
-        .fold("User-agent: *\n".to_owned(), |all, rule| format!("{all}Disallow: {rule}\n"));
-    let site = crate::Site::with(&robots);
+    let rules = rules.map(|rule| format!("Disallow: {rule}\n")).concat();
+    let site = crate::Site::with(format!("User-agent: *\n{rules}"));
     for (typed, path) in [
         ("/%d8%ae%d8%a7%d8%b5/x", "/خاص/x"),
         ("\u{200F}/خاص/x", "/خاص/x"),
@@ -82,19 +80,22 @@ fn the_page_and_the_command_read_what_is_typed_alike() {
         (".env", "/.env"),
         ("Special:Search", "/Special:Search"),
         ("/blog/../wp-admin/", "/wp-admin/"),
+        ("<https://example.com/wp-admin/>", "/wp-admin/"),
     ] {
-        let answer = ask(json!({"robots": robots, "urls": typed}));
-        assert_eq!(
-            (&answer["path"], &answer["rows"][0]["crawl"]["answer"]),
-            (&json!(path), &json!("no"))
-        );
+        let answer = ask(json!({"robots": site.robots(), "urls": typed}));
+        assert_eq!(answer["rows"][0]["crawl"]["answer"], "no", "{typed}");
+        assert_eq!(answer["path"], path);
         let line = &site.run(&format!("robots check robots.txt {typed} --format json")).json()[0];
+        assert_eq!(line["crawlers"][0]["crawl"]["answer"], "no", "{typed}");
         assert_eq!(
-            (&line["allowed"], &line["crawlers"][0]["crawl"]["answer"]),
-            (&json!(false), &json!("no")),
-            "{typed}"
+            site.run(&format!("robots check robots.txt {typed} --agent Googlebot")).status,
+            1
         );
     }
+}
+
+#[test]
+fn the_token_box_takes_a_version_or_a_whole_user_agent() {
     for agent in ["GPTBot/1.2", "Mozilla/5.0 (compatible; GPTBot/1.2; +https://openai.com/gptbot)"]
     {
         let answer = ask(json!({"robots": "User-agent: GPTBot\nDisallow: /", "agent": agent}));
