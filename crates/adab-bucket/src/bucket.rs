@@ -206,14 +206,22 @@ impl Bucket {
 
     /// The objects under the location, sorted by name, or else the one that it names.
     pub fn objects(self: &Arc<Self>) -> Result<Vec<Object>, BucketError> {
-        let mut found = self.listing(&self.prefix)?;
+        let mut found = self.objects_under()?;
         if found.is_empty() && !self.prefix.as_ref().is_empty() {
             match self.runtime.block_on(self.store.head(&self.prefix)) {
                 Err(object_store::Error::NotFound { .. }) => {}
-                object => found.push((String::new(), object.map_err(self.failed(""))?)),
+                meta => {
+                    let meta = meta.map_err(self.failed(""))?;
+                    found.push(Object::new(self.clone(), String::new(), meta));
+                }
             }
         }
-        Ok(found.into_iter().map(|(name, meta)| Object::new(self.clone(), name, meta)).collect())
+        Ok(found)
+    }
+
+    pub(crate) fn objects_under(self: &Arc<Self>) -> Result<Vec<Object>, BucketError> {
+        let found = self.listing(&self.prefix)?.into_iter();
+        Ok(found.map(|(name, meta)| Object::new(self.clone(), name, meta)).collect())
     }
 
     /// Stores an empty object, or gives one a new date.

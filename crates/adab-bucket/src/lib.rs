@@ -5,6 +5,7 @@
 //!
 //! Every call blocks, so none may be made on an async runtime's own thread.
 
+mod blocks;
 mod bucket;
 mod lock;
 mod mirror;

@@ -1,17 +1,18 @@
-//! A local copy of a crawl in storage, which every reader of folders can use.
+//! A local copy of a crawl in storage, or of all but its archive, which every reader of folders can use.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
-use adab_folder::Folder;
+use adab_folder::{Folder, Output};
 use tempfile::TempDir;
 
-use crate::{Bucket, BucketError};
+use crate::{Bucket, BucketError, Object};
 
 /// Lines that a takedown added follow the worker's last segment, under this ending. A worker that resumes writes
 /// its own next segment at the same byte, and that one then counts.
@@ -26,17 +27,21 @@ pub enum Part {
     Takedowns,
     /// The logs too.
     Logs,
-    /// The archive too.
+    /// The checkpoints and block lists too. The archive is [read in place](Mirror::attach).
+    AllButArchive,
+    /// The archive too, so that it can be changed.
     Everything,
 }
 
 /// The copy, in a temporary folder that goes with it.
 pub struct Mirror {
-    bucket: Bucket,
+    bucket: Arc<Bucket>,
     root: TempDir,
     /// The length of each file as it was copied, by its name in the location.
     copied: BTreeMap<String, u64>,
     segments: Vec<Segment>,
+    /// The files of the archive that were not copied.
+    in_place: Vec<Object>,
 }
 
 /// A log's segment as it was copied, so that one in which a takedown erases a title can be stored again.
@@ -70,9 +75,12 @@ impl Mirror {
             .prefix("adab-s3-")
             .tempdir()
             .map_err(BucketError::at("the temporary folder"))?;
-        let mut mirror = Self { bucket, root, copied: BTreeMap::new(), segments: Vec::new() };
+        let (bucket, blocks) = (Arc::new(bucket), Arc::default());
+        let (copied, segments, in_place) = Default::default();
+        let mut mirror = Self { bucket, root, copied, segments, in_place };
         let mut segments = Vec::new();
-        for name in mirror.bucket.list()? {
+        for object in mirror.bucket.objects_under()? {
+            let name = object.name().to_owned();
             let Some((worker, file)) =
                 name.split_once('/').filter(|(worker, _)| !worker.starts_with('.'))
             else {
@@ -94,16 +102,24 @@ impl Mirror {
                     name,
                 ));
             } else if matches!(file, "settings.jsonl" | "takedowns.jsonl" | "recheck.json")
-                || ((is_warc || is_checkpoint || file == Folder::BLOCKLIST)
-                    && part == Part::Everything)
+                || ((is_checkpoint || file == Folder::BLOCKLIST) && part >= Part::AllButArchive)
+                || (is_warc && part == Part::Everything)
             {
                 mirror.append(&name, &name)?;
+            } else if is_warc && part == Part::AllButArchive {
+                mirror.in_place.push(object.sharing(&blocks));
             }
         }
         segments.sort();
+        // A shard's log that nothing was added to is read as it is, at a sixth of its size.
+        let only_ones = segments.chunk_by(|a, b| a.0 == b.0).filter(|of_log| of_log.len() == 1);
+        let only_ones: BTreeSet<String> = only_ones.map(|of_log| of_log[0].0.clone()).collect();
         for (log, start, is_added, name) in segments {
             let length = mirror.copied.get(&log).copied().unwrap_or(0);
-            if start == length {
+            let stays_packed = part < Part::Everything && name.ends_with(PACKED);
+            if start == 0 && stays_packed && only_ones.contains(&log) {
+                mirror.append(&name, &format!("{log}{PACKED}"))?;
+            } else if start == length {
                 mirror.append(&name, &log)?;
                 if part == Part::Everything {
                     let bytes = start..mirror.copied[&log];
@@ -127,6 +143,13 @@ impl Mirror {
         self.root.path()
     }
 
+    /// Lets a crawl that was opened at [`Mirror::path`] read the files that were not copied.
+    pub fn attach(&self, output: &mut Output) {
+        for object in &self.in_place {
+            output.add_remote(self.path().join(object.name()), Arc::new(object.clone()));
+        }
+    }
+
     /// Whether the location holds no crawl.
     pub fn is_empty(&self) -> bool {
         self.copied.is_empty()
@@ -143,7 +166,7 @@ impl Mirror {
         let failed = BucketError::at(path.display());
         fs::create_dir_all(path.parent().unwrap_or(&path)).map_err(&failed)?;
         let mut file = File::options().append(true).create(true).open(&path).map_err(&failed)?;
-        if object.ends_with(PACKED) {
+        if object.ends_with(PACKED) && !name.ends_with(PACKED) {
             let mut text = zstd::stream::write::Decoder::new(&file).map_err(&failed)?;
             self.bucket.get(object, &mut text)?;
             text.flush().map_err(&failed)?;

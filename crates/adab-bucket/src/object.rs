@@ -3,10 +3,12 @@
 use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::{Arc, OnceLock};
 
+use adab_folder::{Remote, Seekable};
 use bytes::Bytes;
 use object_store::ObjectMeta;
 
 use crate::Bucket;
+use crate::blocks::{BLOCK, Blocks};
 
 /// Each request in a row asks for twice as much as the last, so a look at the start is cheap and a whole pass is too.
 const SMALLEST_READ: u64 = 64 << 10;
@@ -23,12 +25,18 @@ pub struct Object {
     held: Bytes,
     held_from: u64,
     failure: Arc<OnceLock<String>>,
+    blocks: Option<Arc<Blocks>>,
 }
 
 impl Object {
     pub(crate) fn new(bucket: Arc<Bucket>, name: String, meta: ObjectMeta) -> Self {
         let (held, failure) = (Bytes::new(), Arc::default());
-        Self { bucket, name, meta, position: 0, held, held_from: 0, failure }
+        Self { bucket, name, meta, position: 0, held, held_from: 0, failure, blocks: None }
+    }
+
+    /// Makes it and its clones read through these blocks, as suits many readers of single records.
+    pub(crate) fn sharing(self, blocks: &Arc<Blocks>) -> Self {
+        Self { blocks: Some(blocks.clone()), ..self }
     }
 
     /// Its name under the location, which is empty where the location names the object itself.
@@ -45,16 +53,37 @@ impl Object {
         if let Some(cause) = self.failure() {
             return Err(io::Error::other(cause));
         }
+        let get = |start: u64, length: u64| {
+            let range = start..self.meta.size.min(start + length);
+            self.bucket.get_range(&self.meta, range).map_err(|cause| cause.to_string())
+        };
+        let (start, fetched) = match &self.blocks {
+            Some(blocks) => {
+                let start = self.position - self.position % BLOCK;
+                (start, blocks.get(&self.meta.location, start, || get(start, BLOCK)))
+            }
+            None => (self.position, get(self.position, self.next_length())),
+        };
+        self.held = fetched
+            .map_err(|cause| io::Error::other(self.failure.get_or_init(|| cause).clone()))?;
+        self.held_from = start;
+        Ok(())
+    }
+
+    fn next_length(&self) -> u64 {
         let last = self.held.len() as u64;
         let goes_on = (self.held_from..=self.held_from + 2 * last).contains(&self.position);
-        let length =
-            if goes_on { (2 * last).clamp(SMALLEST_READ, LARGEST_READ) } else { SMALLEST_READ };
-        let range = self.position..self.meta.size.min(self.position + length);
-        self.held = self.bucket.get_range(&self.meta, range).map_err(|cause| {
-            io::Error::other(self.failure.get_or_init(|| cause.to_string()).clone())
-        })?;
-        self.held_from = self.position;
-        Ok(())
+        if goes_on { (2 * last).clamp(SMALLEST_READ, LARGEST_READ) } else { SMALLEST_READ }
+    }
+}
+
+impl Remote for Object {
+    fn open(&self) -> Box<dyn Seekable> {
+        Box::new(self.clone())
+    }
+
+    fn failure(&self) -> Option<&str> {
+        Self::failure(self)
     }
 }
 
@@ -108,6 +137,12 @@ mod tests {
         assert_eq!(io::read_to_string(unread.clone()).unwrap(), text);
         assert_eq!(site.count("/b/june/a"), 3);
         assert_eq!(site.requests().pop().unwrap().header("if-match"), Some("v1"));
+
+        let shared = unread.clone().sharing(&Arc::default());
+        for _ in 0..2 {
+            assert_eq!(io::read_to_string(shared.open()).unwrap(), text);
+        }
+        assert_eq!(site.count("/b/june/a"), 4);
 
         site.on("/b/june/a", Reply::status(412));
         assert!(io::read_to_string(unread.clone()).is_err() && unread.failure().is_some());

@@ -26,6 +26,7 @@ pub use check::{Leak, check_release};
 pub use error::Error;
 pub use release::{
     Changes, DataFormat, Declarations, Domain, FunnelStep, LeftOut, Manifest, RELEASE_FORMAT,
-    Release, ReleaseCheck, ReleaseOptions, Saved, TextFormat, Totals, verify_release,
+    Release, ReleaseCheck, ReleaseOptions, Saved, TextFormat, Totals, refine_capture,
+    verify_release,
 };
 pub use takedown::{Erased, NotFound, Request, RequestError, Takedown};

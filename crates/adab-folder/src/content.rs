@@ -1,22 +1,27 @@
 //! Reads the content that a log line points to.
 
-use std::fs::File;
-use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use adab_warc::{Reader, Record, Response};
 use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, header};
 
-use crate::{FolderError, Line, Place};
+use crate::warc_files::WarcFiles;
+use crate::{FolderError, Line, Place, Seekable};
 
 /// More than any crawl would be set to keep of one page.
 const LARGEST_BODY: usize = 4 << 30;
+/// The lines of several workers come in turns, so more than one file stays open.
+const MOST_OPEN: usize = 16;
 
 /// A reader of records by their places.
 pub struct Archive {
     folders: Vec<PathBuf>,
-    open: Option<(PathBuf, File)>,
+    files: Arc<WarcFiles>,
+    /// By their names, the one that was opened last first.
+    open: Vec<(String, Box<dyn Seekable>)>,
 }
 
 /// What a record holds: a response, a rendered page, or a document's rule lines.
@@ -51,11 +56,18 @@ impl Content {
 
 impl Archive {
     pub(crate) fn new(folders: Vec<PathBuf>) -> Self {
-        Self { folders, open: None }
+        Self::of(folders, Arc::default())
+    }
+
+    pub(crate) fn of(folders: Vec<PathBuf>, files: Arc<WarcFiles>) -> Self {
+        Self { folders, files, open: Vec::new() }
     }
 
     /// The path of a place's file, in whichever worker's folder holds it.
     pub fn path_of(&self, place: &Place) -> PathBuf {
+        if let Some(path) = self.files.path_of(&place.file) {
+            return path.clone();
+        }
         // Only the name counts, so that a log cannot point outside the folder.
         let name = Path::new(&place.file).file_name().unwrap_or_default();
         let mut paths = self.folders.iter().map(|folder| folder.join(name));
@@ -74,31 +86,36 @@ impl Archive {
             && self.folders.iter().any(|folder| mark(folder).exists())
     }
 
+    /// Opens one of the [archive's files](crate::Output::warc_files), wherever it is stored.
+    pub fn open(&self, path: &Path) -> io::Result<Box<dyn Seekable>> {
+        self.files.open(path)
+    }
+
+    /// The bytes at a place, or as many of them as its file has.
+    pub fn member(&mut self, place: &Place) -> io::Result<Vec<u8>> {
+        let index = self.open.iter().position(|(name, _)| *name == place.file);
+        if index.is_none() {
+            self.open.insert(0, (place.file.clone(), self.open(&self.path_of(place))?));
+            self.open.truncate(MOST_OPEN);
+        }
+        let (_, file) = &mut self.open[index.unwrap_or(0)];
+        let mut member = Vec::with_capacity(place.length.min(1 << 24) as usize);
+        file.seek(SeekFrom::Start(place.offset))?;
+        file.take(place.length).read_to_end(&mut member)?;
+        Ok(member)
+    }
+
     /// The record at a place.
     pub fn record(&mut self, place: &Place) -> Result<Record, FolderError> {
-        let (path, file) = match self.open.take().filter(|(path, _)| path.ends_with(&place.file)) {
-            Some(open) => self.open.insert(open),
-            None => {
-                let path = self.path_of(place);
-                let file = File::open(&path).map_err(FolderError::io(&path))?;
-                self.open.insert((path, file))
-            }
+        let member = self.member(place).map_err(|it| FolderError::io(&self.path_of(place))(it))?;
+        let read = Reader::new(&member[..])
+            .and_then(|reader| reader.block_limit(u64::MAX).next().transpose());
+        let cause = match read {
+            Ok(Some(record)) => return Ok(Record { offset: place.offset, ..record }),
+            Ok(None) => format!("it ends before the record at byte {}", place.offset),
+            Err(error) => format!("counting from byte {}, {error}", place.offset),
         };
-        file.seek(SeekFrom::Start(place.offset)).map_err(FolderError::io(path))?;
-        let member =
-            BufReader::with_capacity(place.length.min(1 << 20) as usize, file.take(place.length));
-        match Reader::new(member).and_then(|reader| reader.block_limit(u64::MAX).next().transpose())
-        {
-            Ok(Some(record)) => Ok(Record { offset: place.offset, ..record }),
-            Ok(None) => Err(FolderError::damaged(
-                path,
-                format!("it ends before the record at byte {}", place.offset),
-            )),
-            Err(error) => Err(FolderError::damaged(
-                path,
-                format!("counting from byte {}, {error}", place.offset),
-            )),
-        }
+        Err(FolderError::damaged(&self.path_of(place), cause))
     }
 
     /// The content at a place, or `None` where a takedown erased it.

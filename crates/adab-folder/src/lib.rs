@@ -31,6 +31,7 @@ mod tally;
 mod titles;
 mod unlinked;
 mod usable;
+mod warc_files;
 
 pub use adab_extract::Source;
 pub use adab_policy::{folders_of, page_key};
@@ -60,4 +61,7 @@ pub use stored::{StoredBody, StoredPage};
 pub use takedowns::{PageText, Takedown, Takedowns, Target};
 pub use tally::Tally;
 pub use unlinked::Unlinked;
-pub use usable::{ContentKey, Original, Reading, Record, Sample, Turnover, Usable, Withheld};
+pub use usable::{
+    ContentKey, Original, Reading, Record, Sample, Turnover, Usable, Withheld, WithheldContent,
+};
+pub use warc_files::{Remote, Seekable};

@@ -222,6 +222,9 @@ pub struct Line {
     /// The record that holds the rendered page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rendered: Option<Place>,
+    /// The record that holds a rechecked capture's text, as `adab release` needs it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub refined: Option<Place>,
     /// What recognises the text of a page that is refused and not kept (U17).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fingerprints: Option<crate::Fingerprints>,
@@ -323,6 +326,7 @@ impl Line {
             source_file: None,
             truncated: false,
             rendered: None,
+            refined: None,
             fingerprints: None,
             missing: Vec::new(),
             file: None,

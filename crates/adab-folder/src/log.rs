@@ -12,6 +12,7 @@ use crate::{FolderError, Line, packed};
 /// was torn by a crash, and is left out.
 pub struct Log {
     path: PathBuf,
+    /// It is opened at the first read, since a crawl may have thousands of logs.
     input: Option<BufReader<Take<Input>>>,
     length: u64,
     number: u64,
@@ -75,23 +76,36 @@ impl<'a> RawLine<'a> {
 impl Log {
     pub(crate) fn open(path: PathBuf) -> Result<Self, FolderError> {
         let length = packed::length_of(&path)?;
-        Self::open_up_to(path, length)
+        Ok(Self::up_to(path, length))
     }
 
-    fn open_up_to(path: PathBuf, length: u64) -> Result<Self, FolderError> {
-        let file =
-            (length > 0).then(|| Input::open(&path)).transpose().map_err(FolderError::io(&path))?;
-        let input = file.map(|file| BufReader::with_capacity(1 << 16, file.take(length)));
-        Ok(Self { path, input, length, number: 0, buffer: Vec::new() })
+    fn up_to(path: PathBuf, length: u64) -> Self {
+        Self { path, input: None, length, number: 0, buffer: Vec::new() }
+    }
+
+    fn open_input(&mut self) -> Result<(), FolderError> {
+        if self.input.is_none() && self.length > 0 {
+            let file = Input::open(&self.path).map_err(FolderError::io(&self.path))?;
+            self.input = Some(BufReader::with_capacity(1 << 16, file.take(self.length)));
+        }
+        Ok(())
+    }
+
+    /// The bytes of its text.
+    pub fn length(&self) -> u64 {
+        self.length
     }
 
     /// The same lines again from the start, whatever has been appended since.
     pub fn reopen(&self) -> Result<Self, FolderError> {
-        Self::open_up_to(self.path.clone(), self.length)
+        let mut log = Self::up_to(self.path.clone(), self.length);
+        log.open_input()?;
+        Ok(log)
     }
 
     /// Passes over the log's first bytes, before anything is read. Lines are then numbered from there.
     pub fn skip_to(&mut self, byte: u64) -> Result<(), FolderError> {
+        self.open_input()?;
         let Some(input) = self.input.as_mut().map(BufReader::get_mut) else { return Ok(()) };
         input.set_limit(self.length.saturating_sub(byte));
         input.get_mut().skip(byte).map(drop).map_err(FolderError::io(&self.path))
@@ -99,6 +113,7 @@ impl Log {
 
     /// The next line, unparsed.
     pub fn next_raw(&mut self) -> Result<Option<RawLine<'_>>, FolderError> {
+        self.open_input()?;
         let Some(input) = &mut self.input else { return Ok(None) };
         self.buffer.clear();
         input.read_until(b'\n', &mut self.buffer).map_err(FolderError::io(&self.path))?;

@@ -7,7 +7,8 @@ use adab_policy::Purpose;
 
 use crate::folder::entries;
 use crate::history::{History, LineSet};
-use crate::{Archive, Folder, FolderError, Line, Log, Settings, Takedowns};
+use crate::warc_files::WarcFiles;
+use crate::{Archive, Folder, FolderError, Line, Log, Remote, Settings, Takedowns};
 
 /// A crawl's output. It shows the logs as they were when it was opened, so several passes agree during a crawl.
 pub struct Output {
@@ -15,6 +16,7 @@ pub struct Output {
     logs: Vec<Log>,
     settings: Vec<Settings>,
     takedowns: Takedowns,
+    warc_files: Arc<WarcFiles>,
 }
 
 /// A log line and where it stands.
@@ -51,6 +53,7 @@ impl Output {
             logs: Vec::new(),
             settings: Vec::new(),
             takedowns: Takedowns::default(),
+            warc_files: Arc::new(WarcFiles::of(&folders)?),
             folders,
         };
         for folder in &output.folders {
@@ -63,6 +66,36 @@ impl Output {
         }
         output.settings.sort_by_key(|settings| settings.started_at);
         Ok(output)
+    }
+
+    /// Adds a file of the archive that is read from elsewhere, under the path that it would have in its folder.
+    pub fn add_remote(&mut self, path: PathBuf, file: Arc<dyn Remote>) {
+        Arc::make_mut(&mut self.warc_files).add_remote(path, file);
+    }
+
+    /// Fails if a read of such a file has. Readers pass over some records that are damaged, and this is no damage.
+    pub fn check_reads(&self) -> Result<(), FolderError> {
+        self.warc_files.check_reads()
+    }
+
+    /// The same settings, takedowns and archive with another log, which holds some of this crawl's lines.
+    pub fn with_log_of(&self, folder: Folder) -> Result<Self, FolderError> {
+        Ok(Self {
+            logs: vec![folder.log()?],
+            folders: vec![folder],
+            settings: self.settings.clone(),
+            takedowns: self.takedowns.clone(),
+            warc_files: self.warc_files.clone(),
+        })
+    }
+
+    /// The files of one folder's archive, for [`Archive::open`].
+    pub fn warc_files(&self, folder: usize) -> Result<Vec<PathBuf>, FolderError> {
+        let (folder, remote) = (&self.folders[folder], self.warc_files.remote_paths());
+        let mut paths = folder.warc_files()?;
+        paths.extend(remote.filter(|path| path.starts_with(folder.path())).cloned());
+        paths.sort();
+        Ok(paths)
     }
 
     /// The workers' folders.
@@ -93,7 +126,7 @@ impl Output {
 
     /// A reader of the records that lines point to. Use one for each thread.
     pub fn archive(&self) -> Archive {
-        Archive::new(self.folders.iter().map(Folder::warc_path).collect::<Vec<PathBuf>>())
+        Archive::of(self.folders.iter().map(Folder::warc_path).collect(), self.warc_files.clone())
     }
 
     /// One folder's log, for reading it raw.

@@ -63,7 +63,7 @@ impl Decider {
         let (mut open_sites, mut unneeded) = (HashSet::default(), Vec::new());
         let finish = |host: Host| {
             let site = host.last_url.as_ref().map(|url| key_of(site_of(host_of(url))));
-            if host.has_kept_row {
+            if host.has_kept_row && !decider.checker.fingerprint_all {
                 open_sites.insert(site);
             }
             if !host.unneeded_fingerprints.is_empty() {

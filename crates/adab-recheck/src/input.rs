@@ -1,13 +1,13 @@
 //! Tells what kind of dataset a path holds, and finds its files.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use adab_bucket::{Bucket, Object};
-use adab_folder::{Folder, FolderError, Output};
+use adab_folder::{Folder, FolderError, Output, Seekable};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
@@ -46,10 +46,6 @@ enum Storage {
     File((u64, Option<SystemTime>)),
     Object(Box<Object>),
 }
-
-pub(crate) trait Seekable: Read + Seek {}
-
-impl<T: Read + Seek> Seekable for T {}
 
 /// A shard as a local file, for readers that need one. A copy goes when this does.
 pub(crate) struct OnDisk {

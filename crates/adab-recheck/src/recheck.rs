@@ -8,7 +8,7 @@ use std::sync::Arc;
 use adab_bucket::Bucket;
 use adab_crawl::Options;
 use adab_folder::{Folder, Usable};
-use adab_policy::{Policy, parse_url};
+use adab_policy::{Policy, Purpose, parse_url};
 
 use crate::archive::{self, Archive, Captures, Contents};
 use crate::checker::{Answers, RuledOut};
@@ -32,6 +32,7 @@ pub struct Recheck {
     url_column: Option<String>,
     asking: Asking,
     share: Share,
+    refines: bool,
     /// Where `out` is only a place to work in.
     upload: Option<Upload>,
     progress: Progress,
@@ -51,6 +52,22 @@ pub enum Asking {
 
 /// The numbers of a file's rows, and an archive's contents.
 type Noted = (std::ops::Range<u64>, Option<Contents>);
+
+/// What all archives of one run are read with.
+#[derive(Clone, Copy)]
+struct Archives<'a> {
+    policy: &'a Policy,
+    scratch: &'a Path,
+    refined: Option<&'a File>,
+}
+
+impl<'a> Archives<'a> {
+    /// `None` for a table.
+    fn of(self, shard: &'a Shard) -> Option<Archive<'a>> {
+        let Self { policy, scratch, refined } = self;
+        Some(Archive { shard, packing: shard.packing?, policy, scratch, refined })
+    }
+}
 
 /// The first pass's result so far.
 pub(crate) struct Gathered<'a> {
@@ -102,6 +119,7 @@ impl Recheck {
             url_column: None,
             asking: Asking::default(),
             share: Share::WHOLE,
+            refines: true,
             upload: None,
             progress: Progress::default(),
         }
@@ -124,6 +142,12 @@ impl Recheck {
     #[must_use]
     pub fn share(self, share: Share) -> Self {
         Self { share, ..self }
+    }
+
+    /// Whether the text of archives' pages is extracted and refined for a release, as it is by default for training.
+    #[must_use]
+    pub fn refining(self, refines: bool) -> Self {
+        Self { refines, ..self }
     }
 
     /// A handle for watching it.
@@ -189,9 +213,15 @@ impl Recheck {
         }
         ruled_out.takedowns = takedowns.iter().map(|takedown| &takedown.target).collect();
 
+        let refines =
+            self.refines && self.asking != Asking::Only && policy.purpose == Purpose::Train;
+        let refined = refines.then(|| tempfile::tempfile_in(&self.out)).transpose();
+        let refined = refined.map_err(Error::writing(&self.out))?;
+        let archives = Archives { policy: &policy, scratch: &self.out, refined: refined.as_ref() };
+
         // All input is read before any host is asked, so a bad file costs no request.
         let Gathered { spill, rows, mut tally, contents, .. } =
-            self.gather(&input, hosts, usable.as_ref(), &policy)?;
+            self.gather(&input, hosts, usable.as_ref(), archives)?;
         let (spilled, hosts) = spill.finish().map_err(Error::writing(&self.out))?;
 
         let runtime = tokio::runtime::Runtime::new().map_err(Error::work)?;
@@ -202,7 +232,10 @@ impl Recheck {
             }
             None => Answers::Asked,
         };
-        let checker = Checker::with(ruled_out, answers, self.options.clone(), Some(&self.out))?;
+        let mut checker = Checker::with(ruled_out, answers, self.options.clone(), Some(&self.out))?;
+        // Another shard may keep pages of a site that refuses all of this one's. Asking alone takes no fingerprints,
+        // and so need not remember which sites are open.
+        checker.fingerprint_all |= self.share != Share::WHOLE || self.asking == Asking::Only;
         let mut packs_log = matches!(*checker.answers, Answers::Stored(_));
         let decide_and_write = || {
             self.progress.begin(Stage::Deciding, rows);
@@ -260,7 +293,7 @@ impl Recheck {
                 return self.write_crawl(crawl, &mut kept.in_order(rows, &self.progress));
             }
             self.progress.begin(Stage::Writing, rows);
-            let files = self.write_shards(input.shards(), contents, &kept, &captures, &policy)?;
+            let files = self.write_shards(input.shards(), contents, &kept, &captures, archives)?;
             let copies = runtime.block_on(captures.log(&checker.client, &logged))?;
             archive::remove_unused(&self.out, &copies, now)?;
             let earlier = output::earlier_files(&self.out, DATA, &files);
@@ -281,6 +314,7 @@ impl Recheck {
         }
         let mut report = tally.report(policy.purpose, summary, files, notices);
         report.shard = (self.share != Share::WHOLE).then(|| self.share.to_string());
+        report.url_column.clone_from(&self.url_column);
         if let Asking::Done(rules) = &self.asking {
             report.rules_from = Some(rules.display().to_string());
         }
@@ -293,7 +327,7 @@ impl Recheck {
         input: &Input,
         hosts: Share,
         crawl: Option<&Usable<'_>>,
-        policy: &Policy,
+        archives: Archives<'_>,
     ) -> Result<Gathered<'_>, Error> {
         let spill = Spill::new_in(&self.out).map_err(Error::writing(&self.out))?;
         let failed = Error::writing(&self.out);
@@ -305,7 +339,7 @@ impl Recheck {
         }
         for shard in input.shards() {
             let first_row = gathered.rows;
-            let contents = shard.read_whole(|| match self.archive(shard, policy) {
+            let contents = shard.read_whole(|| match archives.of(shard) {
                 Some(archive) => archive.read(&mut gathered).map(Some),
                 None => self.read_table(shard, &mut gathered).map(|()| None),
             })?;
@@ -317,10 +351,6 @@ impl Recheck {
             }
         }
         Ok(gathered)
-    }
-
-    fn archive<'a>(&'a self, shard: &'a Shard, policy: &'a Policy) -> Option<Archive<'a>> {
-        Some(Archive { shard, packing: shard.packing?, policy, scratch: &self.out })
     }
 
     fn read_table(&self, shard: &Shard, gathered: &mut Gathered<'_>) -> Result<(), Error> {
@@ -364,7 +394,7 @@ impl Recheck {
         noted: BufWriter<File>,
         kept: &KeptRows,
         captures: &Captures,
-        policy: &Policy,
+        archives: Archives<'_>,
     ) -> Result<Vec<PathBuf>, Error> {
         let failed = Error::writing(&self.out);
         let mut noted = noted.into_inner().map_err(|error| failed(error.into()))?;
@@ -376,7 +406,7 @@ impl Recheck {
             let (mut rows, contents) = parsed.map_err(failed)?;
             self.progress.add(rows.end - rows.start);
             shard.read_whole(|| {
-                if let Some((archive, contents)) = self.archive(shard, policy).zip(contents) {
+                if let Some((archive, contents)) = archives.of(shard).zip(contents) {
                     captures.place(archive.copy(&contents, kept, &mut drafts)?);
                     return archive.fingerprint(&contents, captures);
                 }

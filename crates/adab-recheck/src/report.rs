@@ -28,6 +28,9 @@ pub struct Report {
     /// The folder of rules that it decided by, where it asked no host itself.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rules_from: Option<String>,
+    /// The URL column that was named, by which a takedown finds its rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url_column: Option<String>,
     /// All rows, by their fate.
     #[serde(flatten)]
     pub counts: Counts,
@@ -221,6 +224,7 @@ impl Tally {
             purpose,
             shard: None,
             rules_from: None,
+            url_column: None,
             counts,
             share_lost: counts.share_of(counts.lost()),
             rules,

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use adab_bucket::Bucket;
 use adab_folder::FolderError;
+use adab_io::Sorter;
 use adab_policy::{Answer, DOCUMENT_LIFE, Rule, fingerprint};
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -58,7 +59,7 @@ impl Entry {
     }
 }
 
-/// Writes the file aside. It holds 24 bytes for each entry.
+/// Writes the file aside.
 pub(crate) struct RulesWriter {
     path: PathBuf,
     written: Mutex<Written>,
@@ -67,7 +68,7 @@ pub(crate) struct RulesWriter {
 struct Written {
     file: Option<BufWriter<NamedTempFile>>,
     length: u64,
-    index: Vec<[u64; 3]>,
+    index: Sorter<[u64; 3]>,
     oldest: Timestamp,
 }
 
@@ -77,14 +78,16 @@ impl RulesWriter {
         let create = |path: &Path| File::create(path);
         let aside = tempfile::Builder::new().prefix(".rules").rand_bytes(0).make_in(folder, create);
         let file = Some(BufWriter::new(aside.map_err(Error::writing(folder))?));
-        let written = Written { file, length: 0, index: Vec::new(), oldest: now };
+        let index = Sorter::spilling_to(folder.to_owned());
+        let written = Written { file, length: 0, index, oldest: now };
         Ok(Self { path: folder.join(FILE), written: written.into() })
     }
 
     pub(crate) fn add(&self, entry: &Entry) -> Result<(), Error> {
         let bytes = entry.to_bytes().map_err(Error::work)?;
         let written = &mut *self.written.lock();
-        written.index.push([fingerprint(&entry.key) as u64, written.length, bytes.len() as u64]);
+        let row = [fingerprint(&entry.key) as u64, written.length, bytes.len() as u64];
+        written.index.add([row]).map_err(Error::writing(&self.path))?;
         written.length += bytes.len() as u64;
         written.oldest =
             entry.answers.iter().map(|answer| answer.at).fold(written.oldest, Ord::min);
@@ -99,12 +102,13 @@ impl RulesWriter {
     pub(crate) fn publish(&self) -> Result<(), Error> {
         let written = &mut *self.written.lock();
         let Some(mut file) = written.file.take() else { return Ok(()) };
-        written.index.sort_unstable();
+        let index = std::mem::take(&mut written.index);
         let footer = [written.length, written.oldest.as_second() as u64, FORMAT, MAGIC];
         let write = || {
-            for number in written.index.as_flattened().iter().chain(&footer) {
-                file.write_all(&number.to_le_bytes())?;
+            for row in index.sorted() {
+                file.write_all(row?.map(u64::to_le_bytes).as_flattened())?;
             }
+            file.write_all(footer.map(u64::to_le_bytes).as_flattened())?;
             let file = file.into_inner().map_err(io::IntoInnerError::into_error)?;
             file.as_file().sync_all()?;
             file.persist(&self.path).map(drop).map_err(io::Error::from)

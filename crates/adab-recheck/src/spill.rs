@@ -1,7 +1,7 @@
 //! Gathers rows by host in a temporary file, so that only the rules of the hosts in hand are ever in memory.
 //!
 //! Rows are sorted a bufferful at a time and written in blocks. Each block points to its host's previous one, so a
-//! host costs one offset of memory however its rows are spread.
+//! host costs one offset of memory however its rows are spread. Past two million hosts, the rest share their offsets.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
@@ -16,6 +16,10 @@ use crate::row::{Past, host_key};
 
 const BUFFER_BYTES: usize = if cfg!(test) { 4096 } else { 16 << 20 };
 const BLOCK_BYTES: usize = 64 << 10;
+/// The hosts that have a list of blocks to themselves.
+const OWN_LISTS: usize = if cfg!(test) { 10 } else { 2_000_000 };
+/// The lists that all further hosts share. Those of one list are asked one after the other.
+const SHARED_LISTS: u64 = if cfg!(test) { 3 } else { 1_500_000 };
 const NO_BLOCK: u64 = u64::MAX;
 
 /// The rows so far. One bufferful is sorted and written, on a thread of its own, while the next is filled.
@@ -116,7 +120,10 @@ impl Blocks {
             {
                 (rows, length) = (rows + 1, length + bytes.len());
             }
-            let previous = self.last_of_host.insert(host, self.length).unwrap_or(NO_BLOCK);
+            let has_own =
+                self.last_of_host.len() < OWN_LISTS || self.last_of_host.contains_key(&host);
+            let list = if has_own { host } else { host % SHARED_LISTS };
+            let previous = self.last_of_host.insert(list, self.length).unwrap_or(NO_BLOCK);
             let header = [previous, length as u64].map(u64::to_le_bytes);
             self.file.write_all(header.as_flattened())?;
             for (_, bytes) in rest.split_off(..rows).unwrap_or_default() {
@@ -193,5 +200,26 @@ mod tests {
             }
             assert_eq!(numbers, (numbers[0] % 7..2000).step_by(7).collect::<Vec<_>>());
         }
+    }
+
+    #[test]
+    fn many_hosts_share_few_lists_and_each_is_in_only_one() {
+        let mut spill = Spill::new_in(&std::env::temp_dir()).unwrap();
+        for number in 0..2000 {
+            spill.push(number, &format!("https://host{}.example/", number % 100), None).unwrap();
+        }
+        let (spilled, lists) = spill.finish().unwrap();
+        assert_eq!(lists.len(), OWN_LISTS + SHARED_LISTS as usize);
+        let mut rows = HashMap::<(u64, u64), usize>::default();
+        for list in lists {
+            for block in spilled.blocks(list).unwrap() {
+                let mut bytes = &spilled.read(block).unwrap()[..];
+                while !bytes.is_empty() {
+                    *rows.entry((list, take_row(&mut bytes).unwrap().number % 100)).or_default() +=
+                        1;
+                }
+            }
+        }
+        assert_eq!(rows.into_values().collect::<Vec<_>>(), [20; 100]);
     }
 }

@@ -18,7 +18,7 @@ mod quality;
 mod words;
 
 pub use language::{Language, LanguageFilter};
-pub use minhash::{Signature, originals};
+pub use minhash::Signature;
 pub use model::LanguageModel;
 pub use personal::{Masked, Personal, find_personal, mask};
 pub use quality::{Flaw, find_flaw};

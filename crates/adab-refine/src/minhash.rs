@@ -6,6 +6,8 @@
 
 use std::sync::LazyLock;
 
+use serde::{Deserialize, Serialize};
+
 use crate::chars::mix;
 
 const SHINGLE: usize = 5;
@@ -16,21 +18,19 @@ const HASHES: usize = BANDS * ROWS;
 /// A similarity of 0.72, at which 14 bands of 8 begin to match.
 const LEAST_EQUAL: usize = 80;
 
-/// How many earlier texts of one bucket a text is compared with, which keeps the work linear.
-const MOST_CANDIDATES: usize = 16;
-
-const NO_TEXT: u32 = u32::MAX;
-
 /// The odd multiplier and the addend of each hash function.
 static FUNCTIONS: LazyLock<[[u32; HASHES]; 2]> = LazyLock::new(|| {
     [1, 2].map(|seed| std::array::from_fn(|index| mix(mix(seed, 0), index as u64) as u32 | 1))
 });
 
 /// What is kept of a text to find its near duplicates.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Signature([u8; HASHES]);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Signature([u64; BANDS]);
 
 impl Signature {
+    /// How many bands it has.
+    pub const BANDS: usize = BANDS;
+
     pub(crate) fn of(words: &[u64]) -> Option<Self> {
         if words.is_empty() {
             return None;
@@ -46,7 +46,8 @@ impl Signature {
                 *least = if value < *least { value } else { *least };
             }
         }
-        Some(Self(minima.map(|least| mix(0, least.to_bits().into()) as u8)))
+        let bytes = minima.map(|least| mix(0, least.to_bits().into()) as u8);
+        Some(Self(std::array::from_fn(|band| u64::from_le_bytes(bytes.as_chunks().0[band]))))
     }
 
     /// An estimate of the share of their word 5-grams that two texts have in common.
@@ -54,43 +55,24 @@ impl Signature {
         self.equal_hashes(other) as f64 / HASHES as f64
     }
 
+    /// Whether two texts are near duplicates. Only those that share a band need be compared.
+    pub fn resembles(&self, other: &Self) -> bool {
+        self.equal_hashes(other) >= LEAST_EQUAL
+    }
+
+    /// Its bands, which are all of it.
+    pub fn bands(&self) -> [u64; BANDS] {
+        self.0
+    }
+
+    /// The signature with these bands.
+    pub fn from_bands(bands: [u64; BANDS]) -> Self {
+        Self(bands)
+    }
+
     fn equal_hashes(&self, other: &Self) -> usize {
-        self.0.iter().zip(&other.0).filter(|(one, other)| one == other).count()
+        let [ours, theirs] = [self, other].map(|it| it.0.map(u64::to_le_bytes));
+        let pairs = ours.as_flattened().iter().zip(theirs.as_flattened());
+        pairs.filter(|(one, other)| one == other).count()
     }
-
-    fn band(&self, band: usize) -> u64 {
-        u64::from_le_bytes(self.0.as_chunks::<ROWS>().0[band])
-    }
-}
-
-/// For each of `count` texts, the index of the one that stays in its place, which is its own if it stays.
-///
-/// Give the texts in the order of preference: a text only gives way to an earlier one that stays and that it
-/// resembles itself. It takes 76 bytes a text, beside the signatures.
-pub fn originals<'a>(count: u32, signature: impl Fn(u32) -> &'a Signature) -> Vec<u32> {
-    let mut earlier_in_bucket = vec![vec![NO_TEXT; count as usize]; BANDS];
-    let mut keys = Vec::with_capacity(count as usize);
-    for (band, earlier) in earlier_in_bucket.iter_mut().enumerate() {
-        keys.clear();
-        keys.extend((0..count).map(|text| (signature(text).band(band), text)));
-        keys.sort_unstable();
-        for pair in keys.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
-            earlier[pair[1].1 as usize] = pair[0].1;
-        }
-    }
-    let earlier = |text: u32, band: usize| {
-        Some(earlier_in_bucket[band][text as usize]).filter(|&found| found != NO_TEXT)
-    };
-    let mut originals: Vec<u32> = Vec::with_capacity(count as usize);
-    for text in 0..count {
-        let candidates = (0..BANDS).flat_map(|band| {
-            std::iter::successors(earlier(text, band), move |&found| earlier(found, band))
-                .take(MOST_CANDIDATES)
-        });
-        let original = candidates
-            .map(|candidate| originals[candidate as usize])
-            .find(|&original| signature(original).equal_hashes(signature(text)) >= LEAST_EQUAL);
-        originals.push(original.unwrap_or(text));
-    }
-    originals
 }

@@ -33,7 +33,7 @@ impl Location {
 
     /// The crawl as it stands now.
     pub fn crawl(&self) -> Result<Output, FolderError> {
-        Output::open(self.reached.get().map_or(&self.crawls[..], Locations::paths))
+        self.reached.get().map_or_else(|| Output::open(&self.crawls), Locations::output)
     }
 
     /// The index, which shows a progress bar whenever it has pages to read.
@@ -50,7 +50,7 @@ impl Location {
                 return Err(Failure::Input(anyhow!(cause)));
             }
         };
-        _ = self.reached.set(Locations::reach(&self.crawls, Part::Everything)?.finished()?);
+        _ = self.reached.set(Locations::reach(&self.crawls, Part::AllButArchive)?.finished()?);
         self.crawl()
             .bad_input()?
             .folders()

@@ -1,11 +1,11 @@
-//! Where a command finds a crawl: in folders, or in S3, from which it is copied for as long as the command runs.
+//! Where a command finds a crawl: in folders, or in S3, from which its logs are copied for as long as the command runs.
 
 use std::path::{Path, PathBuf};
 
 pub use adab_bucket::Part;
 use adab_bucket::{Bucket, Mirror};
 use adab_dataset::Manifest;
-use adab_folder::{Folder, Output};
+use adab_folder::{Folder, FolderError, Output};
 use anyhow::{anyhow, bail};
 
 use crate::exit::{BadInput, Failure, crawl_failure};
@@ -51,7 +51,14 @@ impl Locations {
 
     /// The crawl, which can be read for as long as `self` lives.
     pub fn open(&self) -> Result<Output, Failure> {
-        Output::open(&self.paths).map_err(|error| crawl_failure(error.into()))
+        self.output().map_err(|error| crawl_failure(error.into()))
+    }
+
+    /// The same, with the error as it is.
+    pub fn output(&self) -> Result<Output, FolderError> {
+        let mut output = Output::open(&self.paths)?;
+        self.mirrors.iter().for_each(|mirror| mirror.attach(&mut output));
+        Ok(output)
     }
 
     /// Sends what a takedown changed back to S3.

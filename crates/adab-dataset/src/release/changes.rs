@@ -1,18 +1,18 @@
 //! What changed since the last release, told from a sorted list of each row's id and fingerprint.
 
-use std::cmp::Ordering;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 
-use adab_folder::{FolderError, Usable};
+use adab_folder::FolderError;
+use adab_io::Sorter;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::checksummed::{Checksummed, Saved};
 use super::columns::{self, Column};
-use super::removals::Removals;
+use super::removals::{Reasons, Removals};
 use super::shards::DATA;
 use super::{Manifest, key};
 use crate::Error;
@@ -23,6 +23,8 @@ pub(super) const FINGERPRINTS: &str = "fingerprints.txt";
 pub(super) const CHANGES: &str = "changes.tsv";
 
 type Fingerprint = ([u8; 16], [u8; 8]);
+/// A release's fingerprints, in order.
+type Listed = Box<dyn Iterator<Item = Result<Fingerprint, Error>>>;
 
 /// How the rows differ from those of the last release.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,50 +41,49 @@ pub struct Changes {
 
 pub(super) struct Fingerprints {
     columns: Vec<Column>,
-    rows: Vec<Fingerprint>,
+    rows: Sorter<Fingerprint>,
     /// A hash of all columns and rows, whatever the format of the shards.
     whole: Sha256,
 }
 
 impl Fingerprints {
-    pub(super) fn new(columns: Vec<Column>) -> Self {
+    pub(super) fn new(columns: Vec<Column>, scratch: &Path) -> Self {
         let mut whole = Sha256::new();
         for column in &columns {
             whole.update(format!("{:?} {}\n", column.name, column.kind.name()));
         }
-        Self { columns, rows: Vec::new(), whole }
+        Self { columns, rows: Sorter::spilling_to(scratch.to_owned()), whole }
     }
 
     /// Adds a row, with a value for each column.
-    pub(super) fn add(&mut self, values: &[Value]) {
+    pub(super) fn add(&mut self, values: &[Value]) -> io::Result<()> {
         let fields: Vec<(&str, &Value)> =
             self.columns.iter().map(|column| &*column.name).zip(values).collect();
         let fingerprint = fingerprint(&fields);
-        self.rows.extend(values[0].as_str().and_then(key).map(|id| (id, fingerprint)));
         // The fingerprint stands for the text, which is most of a row.
         self.whole.update(fingerprint);
         for (_, value) in fields.iter().filter(|(name, _)| *name != "text") {
             add_value(&mut self.whole, value);
         }
+        self.rows.add(values[0].as_str().and_then(key).map(|id| (id, fingerprint)))
     }
 
     /// Writes both files, and sets the manifest's digest, number and changes.
     pub(super) fn write(
-        mut self,
+        self,
         release: &Path,
         previous: Option<(&Path, &Manifest)>,
-        usable: &Usable<'_>,
-        mut removals: Removals,
+        removals: Removals<'_>,
         manifest: &mut Manifest,
     ) -> Result<[Saved; 2], Error> {
         manifest.digest = const_hex::encode(self.whole.finalize());
-        self.rows.sort_unstable();
         let mut list = Checksummed::create(release, FINGERPRINTS)?;
-        let mut lines =
-            self.rows.iter().map(|(id, row)| (const_hex::encode(id), const_hex::encode(row)));
-        lines
-            .try_for_each(|(id, row)| writeln!(list, "{id} {row}"))
-            .at(&release.join(FINGERPRINTS))?;
+        for row in self.rows.sorted() {
+            let (id, row) = row.at(release)?;
+            let (id, row) = (const_hex::encode(id), const_hex::encode(row));
+            writeln!(list, "{id} {row}").at(&release.join(FINGERPRINTS))?;
+        }
+        let list = list.finish()?;
 
         let (mut changes, path) = (Checksummed::create(release, CHANGES)?, release.join(CHANGES));
         match previous {
@@ -93,26 +94,25 @@ impl Fingerprints {
                 (manifest.number, manifest.changes) = (same.number, same.changes.clone());
             }
             _ => {
-                let earlier = previous.map(read).transpose()?.unwrap_or_default();
-                if !earlier.is_empty() {
-                    let had_row = |id: &_| earlier.binary_search_by_key(id, |row| row.0).is_ok();
-                    removals.add_absent(usable, had_row)?;
-                    // An empty release is right where this crawl saw the earlier pages go or be refused.
-                    // Where it knows none of them, the wrong crawl was named.
-                    if usable.is_empty() && removals.is_empty() {
-                        return Err(Error::input(
-                            "this crawl holds no pages and knows none of the last release's, so nothing was \
-                             released: name the crawl that the release was made from, or another --out",
-                        ));
-                    }
+                let earlier = previous.map(read).transpose()?;
+                let earlier = earlier.unwrap_or_else(|| Box::new(std::iter::empty()));
+                let rows = read_list(release, manifest)?;
+                let (found, unknown) =
+                    compare(earlier, rows, removals.reasons(), &mut changes, &path)?;
+                // An empty release is right where this crawl saw the earlier pages go or be refused.
+                // Where it knows none of them, the wrong crawl was named.
+                if manifest.totals.records() == 0 && unknown > 0 && unknown == found.removed {
+                    return Err(Error::input(
+                        "this crawl holds no pages and knows none of the last release's, so nothing was \
+                         released: name the crawl that the release was made from, or another --out",
+                    ));
                 }
-                manifest.changes =
-                    compare(&earlier, &self.rows, &removals, &mut changes).at(&path)?;
+                manifest.changes = found;
                 manifest.changes.since = previous.map(|(_, previous)| previous.version.clone());
                 manifest.number = previous.map_or(1, |(_, previous)| previous.number + 1);
             }
         }
-        Ok([changes.finish()?, list.finish()?])
+        Ok([changes.finish()?, list])
     }
 }
 
@@ -165,54 +165,74 @@ fn read_format_1(release: &Path, manifest: &Manifest) -> Option<Vec<Fingerprint>
     (rows.len() as u64 == manifest.totals.rows).then_some(rows)
 }
 
-fn read((release, manifest): (&Path, &Manifest)) -> Result<Vec<Fingerprint>, Error> {
+fn read((release, manifest): (&Path, &Manifest)) -> Result<Listed, Error> {
     if manifest.release_format == 1
         && let Some(rows) = read_format_1(release, manifest)
     {
-        return Ok(rows);
+        return Ok(Box::new(rows.into_iter().map(Ok)));
     }
+    read_list(release, manifest)
+}
+
+/// A list that is out of order, or has not a line for each row, ends in an error.
+fn read_list(release: &Path, manifest: &Manifest) -> Result<Listed, Error> {
     let path = release.join(FINGERPRINTS);
+    let mut lines = BufReader::new(File::open(&path).at(&path)?).lines();
     let parse = |line: &str| {
         let (id, row) = line.split_once(' ')?;
         Some((key(id)?, const_hex::decode_to_array(row).ok()?))
     };
-    let mut rows = Vec::new();
-    for line in BufReader::new(File::open(&path).at(&path)?).lines() {
-        rows.extend(parse(&line.at(&path)?));
-    }
-    if rows.len() as u64 != manifest.totals.rows || !rows.is_sorted() {
-        return Err(FolderError::damaged(&path, "it does not list the release's rows").into());
-    }
-    Ok(rows)
+    let (mut left, mut last) = (manifest.totals.rows, None);
+    let mut next = move || {
+        let line = lines.next().transpose().at(&path)?;
+        let row = line.as_deref().and_then(parse);
+        if row.is_some() != (left > 0) || (row.is_some() && row < last) {
+            return Err(FolderError::damaged(&path, "it does not list the release's rows").into());
+        }
+        left = left.saturating_sub(1);
+        last = row;
+        Ok(row)
+    };
+    Ok(Box::new(std::iter::from_fn(move || next().transpose())))
 }
 
+/// Writes the changes to `out`, which is at `path`. It also counts the removed rows that the crawl does not know.
 fn compare(
-    mut old: &[Fingerprint],
-    mut new: &[Fingerprint],
-    removals: &Removals,
+    mut earlier: Listed,
+    mut rows: Listed,
+    mut reasons: Reasons,
     out: &mut impl Write,
-) -> io::Result<Changes> {
-    let mut changes = Changes::default();
-    writeln!(out, "id\tchange\treason")?;
+    path: &Path,
+) -> Result<(Changes, u64), Error> {
+    let (mut changes, mut unknown) = (Changes::default(), 0);
+    writeln!(out, "id\tchange\treason").at(path)?;
+    let mut note = |id: [u8; 16], change: &str, reason: &str| {
+        writeln!(out, "{}\t{change}\t{reason}", const_hex::encode(id)).at(path)
+    };
+    let (mut old, mut new) = (earlier.next().transpose()?, rows.next().transpose()?);
     loop {
-        let order = match (old.first(), new.first()) {
-            (None, None) => return Ok(changes),
-            (Some(old), Some(new)) => old.0.cmp(&new.0),
-            (Some(_), None) => Ordering::Less,
-            (None, Some(_)) => Ordering::Greater,
-        };
-        let change = match order {
-            Ordering::Less => Some((old[0].0, "removed", &mut changes.removed)),
-            Ordering::Greater => Some((new[0].0, "added", &mut changes.added)),
-            Ordering::Equal => {
-                (old[0] != new[0]).then_some((new[0].0, "changed", &mut changes.changed))
+        match (old, new) {
+            (Some((id, before)), Some((same, after))) if id == same => {
+                if before != after {
+                    changes.changed += 1;
+                    note(id, "changed", "")?;
+                }
+                old = earlier.next().transpose()?;
+                new = rows.next().transpose()?;
             }
-        };
-        if let Some((id, name, count)) = change {
-            *count += 1;
-            let reason = if order.is_lt() { removals.reason(&id) } else { String::new() };
-            writeln!(out, "{}\t{name}\t{reason}", const_hex::encode(id))?;
+            (Some((id, _)), _) if new.is_none() || old < new => {
+                let reason = reasons.of(&id).at(path)?;
+                changes.removed += 1;
+                unknown += u64::from(reason.is_none());
+                note(id, "removed", reason.as_deref().unwrap_or("not_in_crawl"))?;
+                old = earlier.next().transpose()?;
+            }
+            (_, Some((id, _))) => {
+                changes.added += 1;
+                note(id, "added", "")?;
+                new = rows.next().transpose()?;
+            }
+            (_, None) => return Ok((changes, unknown)),
         }
-        (old, new) = (&old[usize::from(order.is_le())..], &new[usize::from(order.is_ge())..]);
     }
 }

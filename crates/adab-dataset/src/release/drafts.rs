@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::duplicates::{self, Candidate};
+use super::duplicates::{Candidate, Duplicates};
 use super::omitted::Omission;
 use super::row::Row;
 use crate::Error;
@@ -39,27 +39,29 @@ impl From<Omission> for Draft {
     }
 }
 
-/// The drafts, in the log's order. Memory holds about 300 bytes of each.
+/// The drafts, in the order that they were added.
 pub(super) struct Drafts<'a> {
     folder: &'a Path,
     file: BufWriter<File>,
-    is_candidate: Vec<bool>,
-    candidates: Vec<Candidate>,
+    count: u64,
+    duplicates: Duplicates<'a>,
 }
 
 impl<'a> Drafts<'a> {
     pub(super) fn new(folder: &'a Path) -> Result<Self, Error> {
-        let file = BufWriter::with_capacity(1 << 18, tempfile::tempfile_in(folder).at(folder)?);
-        Ok(Self { folder, file, is_candidate: Vec::new(), candidates: Vec::new() })
+        let file = BufWriter::with_capacity(64 << 10, tempfile::tempfile_in(folder).at(folder)?);
+        Ok(Self { folder, file, count: 0, duplicates: Duplicates::new(folder) })
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.is_candidate.len()
+    pub(super) fn len(&self) -> u64 {
+        self.count
     }
 
     pub(super) fn add(&mut self, draft: Draft) -> Result<(), Error> {
-        self.is_candidate.push(draft.candidate.is_some());
-        self.candidates.extend(draft.candidate);
+        if let Some(candidate) = draft.candidate {
+            self.duplicates.add(self.count, candidate).at(self.folder)?;
+        }
+        self.count += 1;
         self.file.write_all(&draft.line).at(self.folder)
     }
 
@@ -68,19 +70,18 @@ impl<'a> Drafts<'a> {
         self,
         mut take: impl FnMut(Fate) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let mut duplicates = duplicates::find(&self.candidates).into_iter();
+        let mut duplicates = self.duplicates.find().at(self.folder)?.peekable();
         let mut file = self.file.into_inner().map_err(io::Error::from).at(self.folder)?;
         file.rewind().at(self.folder)?;
-        let lines = BufReader::with_capacity(1 << 18, file).lines();
-        for (line, is_candidate) in lines.zip(self.is_candidate) {
+        for (number, line) in (0..).zip(BufReader::with_capacity(64 << 10, file).lines()) {
             let fate = line.and_then(|line| Ok(serde_json::from_str(&line)?)).at(self.folder)?;
-            let duplicate = if is_candidate { duplicates.next().flatten() } else { None };
-            take(match (fate, duplicate) {
-                (Fate::Row(row), Some((reason, original))) => {
-                    let omission =
-                        Omission::new(&row.url, reason).because(&self.candidates[original].url);
-                    let omission =
-                        omission.showing(row.content.text.as_deref().unwrap_or_default());
+            let duplicate =
+                duplicates.next_if(|it| !it.as_ref().is_ok_and(|it| it.number > number));
+            take(match (fate, duplicate.transpose().at(self.folder)?) {
+                (Fate::Row(row), Some(duplicate)) => {
+                    let omission = Omission::new(&row.url, duplicate.reason)
+                        .because(&duplicate.original)
+                        .showing(row.content.text.as_deref().unwrap_or_default());
                     Fate::Omitted(Omission { file: row.content.file, ..omission })
                 }
                 (fate, _) => fate,

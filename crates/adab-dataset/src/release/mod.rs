@@ -1,7 +1,7 @@
 //! A release: the part of a crawl that may be published and trained on (U11).
 //!
 //! Records are read, filtered and masked on every core, into drafts that wait on disk. Duplicates are then found among
-//! all drafts, and the rest are written in the log's order.
+//! all drafts, and the rest are written in the log's order. Many shards are judged a part at a time.
 
 mod annotations;
 mod card;
@@ -18,6 +18,8 @@ mod manifest;
 mod omitted;
 mod options;
 mod parquet;
+mod parts;
+mod refined;
 mod refiner;
 mod removals;
 mod report;
@@ -32,7 +34,7 @@ mod writer;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
-use adab_folder::{Folder, Output};
+use adab_folder::{Folder, Output, Record, WithheldContent};
 use adab_policy::Purpose;
 use adab_signing::SigningOptions;
 use jiff::Timestamp;
@@ -44,12 +46,16 @@ use self::drafts::Drafts;
 pub use self::manifest::{Manifest, RELEASE_FORMAT};
 pub use self::omitted::LeftOut;
 pub use self::options::{ReleaseOptions, TextFormat};
+use self::parts::Parts;
+pub use self::refined::refine_capture;
 use self::refiner::Refiner;
+use self::removals::Removals;
 pub use self::shards::DataFormat;
 pub use self::signature::{ReleaseCheck, verify_release};
 use self::stage::Stage;
 pub use self::totals::{Domain, FunnelStep, Totals};
 pub use self::transparency::Declarations;
+use self::transparency::Logged;
 use self::writer::Writer;
 use crate::Error;
 
@@ -68,6 +74,8 @@ pub struct Release {
     pub now: Timestamp,
     /// How many pages are extracted at once.
     pub threads: NonZero<usize>,
+    /// How many bytes of the logs of a recheck's shards are judged at once, which bounds the memory.
+    pub part_bytes: u64,
 }
 
 impl Default for Release {
@@ -79,6 +87,7 @@ impl Default for Release {
             signing: SigningOptions::default(),
             now: Timestamp::now(),
             threads: std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN),
+            part_bytes: 128 << 20,
         }
     }
 }
@@ -94,7 +103,7 @@ impl Release {
         &self,
         output: &Output,
         out: &Path,
-        mut progress: impl FnMut(u64, u64),
+        progress: impl FnMut(u64, u64),
     ) -> Result<Manifest, Error> {
         output.folders().iter().try_for_each(Folder::check_log_length)?;
         let annotations = Annotations::read(&self.options.annotations)?;
@@ -109,32 +118,29 @@ impl Release {
             return Err(Error::Input(format!("{folder} is not a release: it has no manifest")));
         }
 
-        let usable = output.usable(Purpose::Train, self.now)?;
+        let mut gathered = Gathered {
+            drafts: Drafts::new(stage.path())?,
+            removals: Removals::new(stage.path(), previous.is_some()),
+            logged: Logged::default(),
+            date: Timestamp::UNIX_EPOCH,
+        };
+        let parts = Parts::of(output, self.part_bytes, stage.path())?;
+        self.gather(parts, &refiner, &mut gathered, progress)?;
+        output.check_reads()?;
+        let Gathered { drafts, removals, logged, date } = gathered;
         let is_recheck = |folder: &Folder| folder.path().join("recheck.json").exists();
-        if usable.is_empty() && previous.is_none() && output.folders().iter().any(is_recheck) {
+        if drafts.len() == 0 && previous.is_none() && output.folders().iter().any(is_recheck) {
             return Err(Error::input(
                 "this recheck holds no pages: rechecked tables are ready in its data/ folder, and a release needs \
                  `adab recheck ARCHIVES --out DIR` on WARC, ARC or WACZ files",
             ));
         }
-        let mut drafts = Drafts::new(stage.path())?;
-        adab_io::map_in_order(
-            usable.records()?,
-            |record| record.as_ref().ok().and_then(|it| it.entry.line.bytes).unwrap_or(0),
-            self.threads,
-            || output.archive(),
-            |archive, record| refiner.draft(&usable, archive, record?),
-            |draft| {
-                progress(drafts.len() as u64 + 1, usable.len() as u64);
-                drafts.add(draft?)
-            },
-        )?;
-        let mut writer = Writer::new(stage.path(), &self.options, &annotations)?;
+        let mut writer = Writer::new(stage.path(), &self.options, &annotations, removals)?;
         drafts.finish(|fate| writer.add(fate))?;
 
-        let mut manifest = Manifest::new(&self.options, output, usable.date(), out)?;
+        let mut manifest = Manifest::new(&self.options, output, date, out)?;
         let previous = previous.as_ref().map(|manifest| (previous_folder, manifest));
-        let (samples, contents) = writer.finish(&usable, previous, &mut manifest)?;
+        let (samples, contents) = writer.finish(previous, &mut manifest)?;
         filter::check_matched(&self.options, &manifest, previous.map(|(_, it)| it))?;
         manifest.version = match &self.version {
             Some(version) => version.clone(),
@@ -143,7 +149,8 @@ impl Release {
 
         manifest.checkpoints = checkpoints;
         let declarations = &self.options.declarations;
-        let summary = transparency::save(stage.path(), declarations, output, &manifest, contents)?;
+        let summary =
+            transparency::save(stage.path(), declarations, output, &manifest, contents, &logged)?;
         manifest.files.extend(summary);
 
         let columns = columns::with(&annotations);
@@ -167,6 +174,60 @@ impl Release {
         stage.publish()?;
         Ok(manifest)
     }
+
+    /// Judges and drafts every record.
+    fn gather(
+        &self,
+        parts: Parts<'_>,
+        refiner: &Refiner<'_>,
+        gathered: &mut Gathered<'_>,
+        mut progress: impl FnMut(u64, u64),
+    ) -> Result<(), Error> {
+        // Bytes that are refused on one site are withheld on all, so that must be known of every part first.
+        let (mut withheld, mut all_parts) = (WithheldContent::default(), None);
+        if parts.is_split() {
+            parts.each(|part| {
+                let usable = part.usable(Purpose::Train, self.now)?;
+                withheld.extend(usable.withheld_content());
+                *all_parts.get_or_insert(0) += usable.len() as u64;
+                Ok(())
+            })?;
+        }
+        parts.each(|part| {
+            let mut usable = part.usable(Purpose::Train, self.now)?;
+            usable.withhold(&withheld);
+            let records = all_parts.unwrap_or(usable.len() as u64);
+            adab_io::map_in_order(
+                usable.records()?,
+                |record| record.as_ref().map_or(0, size_of_content),
+                self.threads,
+                || part.archive(),
+                |archive, record| refiner.draft(&usable, archive, record?),
+                |draft| {
+                    progress(gathered.drafts.len() + 1, records);
+                    gathered.drafts.add(draft?)
+                },
+            )?;
+            gathered.date = gathered.date.max(usable.date());
+            gathered.removals.add_absent(&usable)?;
+            gathered.logged.add(part)
+        })
+    }
+}
+
+/// What the crawl's parts have given so far.
+struct Gathered<'a> {
+    drafts: Drafts<'a>,
+    removals: Removals<'a>,
+    logged: Logged,
+    date: Timestamp,
+}
+
+/// About how many bytes a record's content has. A rechecked capture's line gives only its compressed size.
+fn size_of_content(record: &Record) -> u64 {
+    const USUAL_RATIO: u64 = 5;
+    let line = &record.entry.line;
+    line.bytes.or(line.warc.as_ref().map(|it| it.length * USUAL_RATIO)).unwrap_or(0)
 }
 
 /// The start of a hash or an id.

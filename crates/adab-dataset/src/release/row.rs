@@ -1,5 +1,6 @@
 //! One record's row.
 
+use adab_extract::License;
 use adab_folder::{Line, Record};
 use adab_policy::{Decision, Rule, Verdict, record_id};
 use adab_refine::Personal;
@@ -82,6 +83,18 @@ impl Row {
 }
 
 impl Content {
+    pub(super) fn set_license(&mut self, license: &License, source: &str) {
+        self.license.clone_from(&license.spdx);
+        self.license_url.clone_from(&license.url);
+        self.license_source = Some(source.to_owned());
+    }
+
+    /// All that a site wrote.
+    pub(super) fn prose(&self) -> impl Iterator<Item = &str> {
+        let texts = [&self.title, &self.text, &self.description, &self.author];
+        texts.into_iter().flatten().map(String::as_str)
+    }
+
     /// Masks personal data in all that a site wrote.
     pub(super) fn mask(&mut self) {
         let texts = [&mut self.title, &mut self.text, &mut self.description, &mut self.author];

@@ -4,7 +4,6 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use adab_folder::Usable;
 use foldhash::HashSet;
 
 use super::annotations::Annotations;
@@ -27,7 +26,7 @@ pub(super) struct Writer<'a> {
     omitted: Checksummed,
     tally: Tally,
     fingerprints: Fingerprints,
-    removals: Removals,
+    removals: Removals<'a>,
     samples: Samples,
     contents: Contents,
     kept_files: HashSet<String>,
@@ -39,6 +38,7 @@ impl<'a> Writer<'a> {
         folder: &'a Path,
         options: &ReleaseOptions,
         annotations: &'a Annotations,
+        removals: Removals<'a>,
     ) -> Result<Self, Error> {
         let mut omitted = Checksummed::create(folder, omitted::FILE)?;
         writeln!(omitted, "{}", omitted::HEADER).at(folder)?;
@@ -46,11 +46,11 @@ impl<'a> Writer<'a> {
         Ok(Self {
             folder,
             annotations,
-            fingerprints: Fingerprints::new(columns.clone()),
+            fingerprints: Fingerprints::new(columns.clone(), folder),
             shards: Shards::new(folder, columns, options.format, (options.shard_size * 1e6) as u64),
             omitted,
             tally: Tally::default(),
-            removals: Removals::default(),
+            removals,
             samples: Samples::default(),
             contents: Contents::default(),
             kept_files: HashSet::default(),
@@ -68,13 +68,13 @@ impl<'a> Writer<'a> {
                 self.kept_files.extend(row.content.file.clone());
                 let mut values = columns::values(*row);
                 values.extend(annotations);
-                self.fingerprints.add(&values);
+                self.fingerprints.add(&values).at(self.folder)?;
                 self.shards.add(values)
             }
             Fate::Omitted(mut omission) => {
                 writeln!(self.omitted, "{omission}").at(self.folder)?;
                 self.tally.leave_out(omission.reason);
-                self.removals.leave_out(&omission.id, omission.reason);
+                self.removals.leave_out(&omission.id, omission.reason)?;
                 self.files_of_duplicates.extend(omission.file.take());
                 self.samples.add_omission(omission);
                 Ok(())
@@ -86,7 +86,6 @@ impl<'a> Writer<'a> {
     /// summary for regulators need.
     pub(super) fn finish(
         self,
-        usable: &Usable<'_>,
         previous: Option<(&Path, &Manifest)>,
         manifest: &mut Manifest,
     ) -> Result<(Samples, Contents), Error> {
@@ -97,8 +96,7 @@ impl<'a> Writer<'a> {
         manifest.totals = self.tally.finish(self.annotations);
         manifest.files = self.shards.finish()?;
         manifest.files.push(self.omitted.finish()?);
-        let lists =
-            self.fingerprints.write(self.folder, previous, usable, self.removals, manifest)?;
+        let lists = self.fingerprints.write(self.folder, previous, self.removals, manifest)?;
         manifest.files.extend(lists);
         Ok((self.samples, self.contents))
     }

@@ -21,10 +21,10 @@ pub(super) fn all(
     now: Timestamp,
     report: &mut Erased,
 ) -> Result<(), Error> {
-    let mut files: BTreeMap<PathBuf, Vec<&Place>> = BTreeMap::new();
+    let mut files: BTreeMap<PathBuf, Vec<(&Place, &Url)>> = BTreeMap::new();
     let archive = output.archive();
-    for place in survey.records.keys().filter(|place| !archive.is_replaced(place)) {
-        files.entry(archive.path_of(place)).or_default().push(place);
+    for (place, url) in survey.records.iter().filter(|(place, _)| !archive.is_replaced(place)) {
+        files.entry(archive.path_of(place)).or_default().push((place, url));
     }
     for (path, places) in files {
         if let Err(error) = overwrite(output, &path, &places, now, report) {
@@ -46,13 +46,13 @@ pub(super) fn all(
 fn overwrite(
     output: &Output,
     path: &Path,
-    places: &[&Place],
+    places: &[(&Place, &Url)],
     now: Timestamp,
     report: &mut Erased,
 ) -> Result<(), Error> {
     let mut file = OpenOptions::new().write(true).open(path).at(path)?;
     let (mut archive, size) = (output.archive(), file.metadata().at(path)?.len());
-    for place in places {
+    for &(place, logged) in places {
         let damaged = |cause| {
             FolderError::damaged(path, format!("the record at byte {} {cause}", place.offset))
         };
@@ -61,8 +61,8 @@ fn overwrite(
             Ok(record) => {
                 let url = record.target().and_then(|target| Url::parse(target).ok());
                 let takedowns = output.takedowns();
-                if !takedowns.covers_record(place) && url.is_some_and(|url| !takedowns.covers(&url))
-                {
+                let is_another = |url: Url| url != *logged && !takedowns.covers(&url);
+                if !takedowns.covers_record(place) && url.is_some_and(is_another) {
                     report
                         .failures
                         .push(damaged("is of another URL than the log says").to_string());

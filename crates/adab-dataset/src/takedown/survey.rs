@@ -58,6 +58,11 @@ impl Survey {
             self.listed.insert(url.clone(), line.location.clone());
         }
         let places = line.warc.iter().chain(&line.rendered).cloned();
+        if takedowns.covers(&url)
+            || line.warc.as_ref().is_some_and(|it| takedowns.covers_record(it))
+        {
+            self.records.extend(line.refined.clone().map(|place| (place, url.clone())));
+        }
         if !takedowns.covers(&url) {
             let copies = places.filter(|place| takedowns.covers_record(place));
             self.records.extend(copies.map(|place| (place, url.clone())));

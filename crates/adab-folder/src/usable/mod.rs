@@ -28,12 +28,16 @@ use crate::{Archive, Entry, FolderError, Line, Output, PageText, RefusedText, Re
 /// Tells one record's content from any other's. It is the first half of a SHA-256.
 pub type ContentKey = [u8; 16];
 
+/// The content that is refused or taken down at some URL, with the reason that a copy of it is withheld.
+pub type WithheldContent = HashMap<ContentKey, Withheld>;
+
 /// A crawl's records, judged for one purpose. It holds about 20 bytes a record.
 pub struct Usable<'a> {
     output: &'a Output,
     standing: Standing,
     /// One for each record, in the log's order.
     judgements: Vec<Judgement>,
+    withheld: WithheldContent,
     date: Timestamp,
     /// The text that refuses the purpose.
     sites: Sites,
@@ -90,6 +94,14 @@ impl Record {
 
 fn is_allowed(verdict: Result<Verdict, Withheld>) -> bool {
     verdict.is_ok_and(|verdict| verdict.decision == Decision::Fetch)
+}
+
+fn withhold_copies(judgements: &mut [Judgement], withheld: &WithheldContent) {
+    for judgement in judgements.iter_mut().filter(|judgement| is_allowed(judgement.verdict)) {
+        if let Some(&reason) = judgement.content_key.and_then(|key| withheld.get(&key)) {
+            judgement.verdict = Err(reason);
+        }
+    }
 }
 
 /// Errors pass, so that whoever reads them reports them.
@@ -163,15 +175,11 @@ impl Output {
             judgements.push(Judgement { verdict, content_key });
         }
 
-        let taken_down = self.content_taken_down()?;
-        for judgement in judgements.iter_mut().filter(|judgement| is_allowed(judgement.verdict)) {
-            let Some(key) = &judgement.content_key else { continue };
-            if taken_down.contains(key) {
-                judgement.verdict = Err(Withheld::CopyOfTakenDown);
-            } else if refused.contains(key) {
-                judgement.verdict = Err(Withheld::CopyOfRefused);
-            }
-        }
+        let taken_down = self.content_taken_down()?.into_iter();
+        let refused = refused.into_iter().map(|key| (key, Withheld::CopyOfRefused));
+        let withheld =
+            refused.chain(taken_down.map(|key| (key, Withheld::CopyOfTakenDown))).collect();
+        withhold_copies(&mut judgements, &withheld);
         let mut sites = refusals.gather(self)?;
         let mut sites_for_answers = refusals_for_answers.gather(self)?;
         if !sites.is_empty() || !sites_for_answers.is_empty() {
@@ -187,7 +195,7 @@ impl Output {
                 }
             }
         }
-        Ok(Usable { output: self, standing, judgements, date, sites, sites_for_answers })
+        Ok(Usable { output: self, standing, judgements, withheld, date, sites, sites_for_answers })
     }
 
     /// The strictest of what was logged for the purpose, what the logged signals say now, and what those say
@@ -232,6 +240,26 @@ impl Usable<'_> {
     /// The crawl.
     pub fn output(&self) -> &Output {
         self.output
+    }
+
+    /// The content of which no copy may be used.
+    pub fn withheld_content(&self) -> &WithheldContent {
+        &self.withheld
+    }
+
+    /// Withholds the copies of more content, which other parts of a crawl refuse.
+    pub fn withhold(&mut self, content: &WithheldContent) {
+        withhold_copies(&mut self.judgements, content);
+    }
+
+    /// Whether [`Usable::read`] would surely cut nothing from a record whose extract has these texts.
+    pub fn leaves_whole<'t>(
+        &self,
+        record: &Record,
+        texts: impl Iterator<Item = &'t str>,
+        archive: &mut Archive,
+    ) -> bool {
+        self.sites.leaves_whole(&record.entry.line.host, texts, archive)
     }
 
     /// How many records there are, withheld ones included.

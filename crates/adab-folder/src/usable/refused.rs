@@ -54,6 +54,8 @@ struct Site {
     /// A hash of its refusals.
     version: u64,
     text: OnceLock<RefusedText>,
+    /// The same with what the site repeats on most pages, which takes no sample of them to find.
+    unspared_text: OnceLock<RefusedText>,
 }
 
 /// Some of a site's pages. Which ones does not depend on the order of the crawl.
@@ -245,6 +247,17 @@ impl Sites {
         pages
     }
 
+    pub(super) fn leaves_whole<'t>(
+        &self,
+        host: &str,
+        mut texts: impl Iterator<Item = &'t str>,
+        archive: &mut Archive,
+    ) -> bool {
+        let Some(site) = self.0.get(site_of(host)) else { return true };
+        let refused = site.unspared_text.get_or_init(|| site.read_unspared_text(archive));
+        site.unread.is_empty() && texts.all(|text| !refused.is_in(&Windows::of(text)))
+    }
+
     /// Cuts the refused text out of an allowed record, or says why nothing of it is left.
     pub(super) fn cut(
         &self,
@@ -329,13 +342,18 @@ impl Site {
     }
 
     fn read_text(&self, archive: &mut Archive) -> RefusedText {
+        let mut text = self.read_unspared_text(archive);
+        self.sample.spare_boilerplate(&mut text, archive);
+        text
+    }
+
+    fn read_unspared_text(&self, archive: &mut Archive) -> RefusedText {
         let mut text = RefusedText::default();
         for (PageText { fingerprints, .. }, is_taken_down) in self.texts(archive) {
             if !fingerprints.original().is_some_and(|original| self.allowed.contains(&original)) {
                 text.add(&fingerprints, is_taken_down);
             }
         }
-        self.sample.spare_boilerplate(&mut text, archive);
         text
     }
 }

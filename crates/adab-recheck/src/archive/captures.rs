@@ -1,28 +1,32 @@
 //! The lines of captures that wait for the last pass: for a kept one's place, or a refused one's fingerprints.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
+use std::io::{self, Seek, Write};
 use std::mem::take;
 use std::path::Path;
 
 use adab_crawl::{Batch, Client};
 use adab_folder::{Archive, Fingerprints, Folder, Line, Outcome, Output, Place};
+use adab_io::Sorter;
 use adab_policy::Purpose;
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use positioned_io::ReadAt;
 
+use super::copy::Copied;
 use crate::Error;
 use crate::logged::Logged;
 
 const BATCH_BYTES: usize = 1 << 20;
 
 pub(crate) struct Captures {
-    lines: Mutex<BufWriter<File>>,
-    /// For each row, an index into `files`, an offset and a length.
-    places: Mutex<HashMap<u64, (usize, u64, u64)>>,
-    files: Mutex<Vec<String>>,
+    /// Each row and its line. They are logged in the archives' order, so that readers go through each file once.
+    lines: Mutex<Sorter<(u64, String)>>,
+    /// The files of captures, in the order of their rows.
+    captures: Mutex<Vec<Copied>>,
+    /// Those of refined pages.
+    refined: Mutex<Vec<Copied>>,
     /// The rows whose fingerprints are wanted, each with the offset and length of their JSON in `fingerprints`.
     refused: Mutex<HashMap<u64, Option<(u64, usize)>>>,
     fingerprints: File,
@@ -30,9 +34,9 @@ pub(crate) struct Captures {
 
 impl Captures {
     pub(crate) fn new_in(folder: &Path) -> io::Result<Self> {
-        let lines = BufWriter::with_capacity(256 << 10, tempfile::tempfile_in(folder)?).into();
-        let (places, files, refused) = Default::default();
-        Ok(Self { lines, places, files, refused, fingerprints: tempfile::tempfile_in(folder)? })
+        let lines = Sorter::spilling_to(folder.to_owned()).into();
+        let (captures, refined, refused) = Default::default();
+        Ok(Self { lines, captures, refined, refused, fingerprints: tempfile::tempfile_in(folder)? })
     }
 
     pub(crate) fn want_fingerprints(&self, rows: impl IntoIterator<Item = u64>) {
@@ -61,19 +65,18 @@ impl Captures {
     }
 
     pub(crate) fn hold(&self, row: u64, line: &Line) -> io::Result<()> {
-        let mut text = serde_json::to_vec(&(row, line))?;
-        text.push(b'\n');
-        self.lines.lock().write_all(&text)
+        let text = serde_json::to_string(line)?;
+        let bytes = text.capacity();
+        self.lines.lock().add_sized((row, text), bytes)
     }
 
     /// Notes where the rows of one archive have been copied to.
-    pub(crate) fn place(&self, places: Vec<(u64, Place)>) {
-        let mut files = self.files.lock();
-        files.extend(places.first().map(|(_, place)| place.file.clone()));
-        let spans = places
-            .into_iter()
-            .map(|(row, place)| (row, (files.len() - 1, place.offset, place.length)));
-        self.places.lock().extend(spans);
+    pub(crate) fn place(&self, copies: [Copied; 2]) {
+        for (files, copy) in [&self.captures, &self.refined].into_iter().zip(copies) {
+            if !copy.spans.is_empty() {
+                files.lock().push(copy);
+            }
+        }
     }
 
     /// Logs the lines that the log lacks, and returns the names of the copies that they point to. Call it once.
@@ -81,18 +84,18 @@ impl Captures {
         let failed = |cause: io::Error| {
             Error::Work(format!("the temporary list of captures cannot be read: {cause}"))
         };
-        let (places, files) = (take(&mut *self.places.lock()), take(&mut *self.files.lock()));
-        self.lines.lock().flush().map_err(failed)?;
-        let mut lines = self.lines.lock().get_ref().try_clone().map_err(failed)?;
-        lines.rewind().map_err(failed)?;
+        let (captures, refined) =
+            (take(&mut *self.captures.lock()), take(&mut *self.refined.lock()));
+        let lines = take(&mut *self.lines.lock());
         let mut batch = Batch::default();
-        for text in BufReader::with_capacity(256 << 10, lines).lines() {
-            let parsed = text.and_then(|text| Ok(serde_json::from_str(&text)?));
-            let (row, mut line): (u64, Line) = parsed.map_err(failed)?;
+        for held in lines.sorted() {
+            let (row, text) = held.map_err(failed)?;
+            let mut line: Line = serde_json::from_str(&text).map_err(|it| failed(it.into()))?;
             if line.outcome == Outcome::NotModified {
-                let &(file, offset, length) =
-                    places.get(&row).ok_or_else(|| Error::work("a kept capture was not copied"))?;
-                line.warc = Some(Place { file: files[file].clone(), offset, length });
+                let place = place_of(row, &captures);
+                line.warc =
+                    Some(place.ok_or_else(|| Error::work("a kept capture was not copied"))?);
+                line.refined = place_of(row, &refined);
             } else {
                 self.fill_in_fingerprints(row, &mut line).map_err(failed)?;
             }
@@ -106,8 +109,14 @@ impl Captures {
         if batch.size() > 0 {
             client.log(batch).await?;
         }
-        Ok(files)
+        Ok(captures.into_iter().chain(refined).map(|copy| copy.file).collect())
     }
+}
+
+fn place_of(row: u64, copies: &[Copied]) -> Option<Place> {
+    let copy = copies[..copies.partition_point(|copy| copy.spans[0].row <= row)].last()?;
+    let span = &copy.spans[copy.spans.binary_search_by_key(&row, |span| span.row).ok()?];
+    Some(Place { file: copy.file.clone(), offset: span.offset, length: span.length })
 }
 
 /// Removes the copies of earlier runs, except those that hold a page whose host could not be asked since, or a page
@@ -127,7 +136,8 @@ pub(crate) fn remove_unused(out: &Path, written: &[String], now: Timestamp) -> R
     }
     let output = Output::open([out])?;
     for record in output.usable(Purpose::Train, now)?.records()? {
-        if let Some(place) = record?.entry.line.warc {
+        let line = record?.entry.line;
+        for place in line.warc.iter().chain(&line.refined) {
             unused.remove(&place.file);
         }
     }

@@ -4,9 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use adab_folder::{Line, Place};
+use adab_folder::Line;
 use adab_policy::sha256_hex;
 use foldhash::{HashMap, HashSet};
+use positioned_io::ReadAt;
 
 use super::{Archive, Contents, Packing, Seen};
 use crate::Error;
@@ -14,20 +15,27 @@ use crate::output::Drafts;
 use crate::row::{KeptRows, key_of};
 
 /// Where a row's record lies in a copy.
-struct Span {
-    row: u64,
-    offset: u64,
-    length: u64,
+pub(super) struct Span {
+    pub(super) row: u64,
+    pub(super) offset: u64,
+    pub(super) length: u64,
+}
+
+/// A file under `warc/`, and its rows in order.
+pub(crate) struct Copied {
+    pub(super) file: String,
+    pub(super) spans: Vec<Span>,
 }
 
 impl Archive<'_> {
-    /// Writes the copy, byte for byte where the archive is sound, and returns the place of each kept capture by its row.
+    /// Writes the copy, byte for byte where the archive is sound, and returns where the kept captures and their
+    /// refined pages are.
     pub(crate) fn copy(
         &self,
         contents: &Contents,
         kept: &KeptRows,
         drafts: &mut Drafts<'_>,
-    ) -> Result<Vec<(u64, Place)>, Error> {
+    ) -> Result<[Copied; 2], Error> {
         let fates = fates(contents, kept);
         let data = drafts.path(self.name_of_copy())?;
         let is_verbatim = contents.is_sound && self.packing == Packing::Records;
@@ -38,16 +46,12 @@ impl Archive<'_> {
 
         // Other contents get another name, so the places that the log has once given never come to be wrong.
         let layout: Vec<_> = spans.iter().map(|span| (span.offset, span.length)).collect();
-        let ids: Vec<_> = contents
-            .seen
-            .iter()
-            .zip(&fates)
-            .filter(|it| *it.1)
-            .map(|it| (it.0.offset, it.0.url))
-            .collect();
+        let kept = contents.seen.iter().zip(&fates).filter_map(|(it, kept)| kept.then_some(it));
+        let ids: Vec<_> =
+            kept.clone().map(|it| (it.offset, it.url, it.refined.map(|it| it.1))).collect();
         let identity = format!("{:?} {layout:?} {ids:?}", self.shard.source);
-        let file =
-            format!("{}{}.warc.gz", Line::CAPTURES_PREFIX, &sha256_hex(identity.as_bytes())[..24]);
+        let name = format!("{}{}", Line::CAPTURES_PREFIX, &sha256_hex(identity.as_bytes())[..24]);
+        let file = format!("{name}.warc.gz");
         if !spans.is_empty() {
             let members = drafts.unlisted_path(Path::new("warc").join(&file))?;
             if is_verbatim && !contents.is_gzip {
@@ -57,9 +61,31 @@ impl Archive<'_> {
             }
             drafts.spare_upload(&self.name_of_copy())?;
         }
-        let place =
-            |Span { row, offset, length }| (row, Place { file: file.clone(), offset, length });
-        Ok(spans.into_iter().map(place).collect())
+        let refined = self.copy_refined(kept, format!("{name}-text.warc.gz"), drafts)?;
+        Ok([Copied { file, spans }, refined])
+    }
+
+    fn copy_refined<'a>(
+        &self,
+        kept: impl Iterator<Item = &'a Seen>,
+        file: String,
+        drafts: &mut Drafts<'_>,
+    ) -> Result<Copied, Error> {
+        let pages: Vec<_> = kept.filter_map(|record| Some((record, record.refined?))).collect();
+        let (Some(set_aside), [_, ..]) = (self.refined, &pages[..]) else {
+            return Ok(Copied { file, spans: Vec::new() });
+        };
+        let to = drafts.unlisted_path(Path::new("warc").join(&file))?;
+        let write = || -> io::Result<Vec<Span>> {
+            let (mut out, mut spans, mut member) = (Copy::create(&to)?, Vec::new(), Vec::new());
+            for (record, (offset, length)) in pages {
+                member.resize(length as usize, 0);
+                set_aside.read_exact_at(offset, &mut member)?;
+                spans.extend(out.add(record, &member[..])?);
+            }
+            out.finish().map(|()| spans)
+        };
+        Ok(Copied { file, spans: write().map_err(Error::writing(&to))? })
     }
 
     /// ARC and WACZ files become WARC.

@@ -1,10 +1,17 @@
 //! The first pass over an archive: which records are rows, and what each says of itself.
 
-use adab_folder::{Content, Description};
-use adab_policy::{Document, Limit, Policy, parse_url, sha256_hex, signals};
+use std::io::{self, Seek, Write};
+use std::num::NonZero;
+use std::thread::available_parallelism;
+
+use adab_folder::{Content, Description, Fingerprints, Source};
+use adab_policy::{
+    Decision, Document, Limit, Policy, Purpose, judge, parse_url, sha256_hex, signals,
+};
 use adab_warc::coding::DecodeError;
-use adab_warc::{Record, Response};
+use adab_warc::{Record, Response, WarcError};
 use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
 use url::Url;
 
 use super::{Archive, Contents, Seen};
@@ -15,6 +22,9 @@ use crate::row::{Past, key_of};
 /// A record's id, and the fields by which it names others.
 const IDS: [&str; 4] =
     ["WARC-Record-ID", "WARC-Concurrent-To", "WARC-Refers-To", "WARC-Segment-Origin-ID"];
+
+/// One thread inflates at a time, and cannot keep more than these busy.
+const MOST_THREADS: NonZero<usize> = NonZero::new(8).unwrap();
 
 /// What a record is to the recheck.
 enum Role<'a> {
@@ -49,6 +59,21 @@ struct Alone {
     past: Past,
 }
 
+/// What was learnt from a capture's content.
+struct Examined {
+    past: Past,
+    /// Its refined page, as a gzip member.
+    refined: Option<Vec<u8>>,
+}
+
+/// One step through an archive.
+enum Found {
+    Damage(WarcError),
+    /// A capture without its block, and what that held or why it cannot be read.
+    Capture(Record, Result<Box<Examined>, String>),
+    Other(Record),
+}
+
 impl Archive<'_> {
     /// Gathers a row for each capture and each damaged stretch, and then one for each URL that has only companions,
     /// as in a WET file.
@@ -57,45 +82,53 @@ impl Archive<'_> {
         let (mut records, mut seen) = (self.records()?, Vec::new());
         let fault =
             |cause: &dyn std::fmt::Display| format!("{}: {cause}", self.shard.path.display());
-        for (index, record) in records.by_ref().enumerate() {
-            let record = match record {
-                Ok(record) => record,
-                Err(damage) => {
+        let describes = rows.describes();
+        let take = |found| {
+            let next = match found {
+                Found::Damage(damage) => {
                     let row = Some(rows.add_unreadable(|| fault(&damage)));
-                    seen.push(Seen { offset: 0, row, url: None, ids: Vec::new() });
-                    continue;
+                    Seen { offset: 0, row, url: None, ids: Vec::new(), refined: None }
                 }
-            };
-            let (row, url) = match role(&record) {
-                Role::Capture(url) => {
+                Found::Capture(record, examined) => {
+                    let url = record.target().unwrap_or_default();
                     captured.insert(key_of(url));
                     alone.remove(&key_of(url));
-                    let row = match self.past(&record, url, rows.describes()) {
-                        Ok(past) => rows.add(url, Some(&past))?,
-                        Err(cause) => rows.add_unreadable(|| {
-                            fault(&format_args!("the record at byte {}: {cause}", record.offset))
-                        }),
-                    };
-                    (Some(row), Some(url))
-                }
-                Role::Companion(url) => {
-                    if !captured.contains(&key_of(url)) {
-                        let first =
-                            || Alone { index, url: url.to_owned(), past: self.bare_past(&record) };
-                        let known = &mut alone.entry(key_of(url)).or_insert_with(first).past;
-                        // A revisit holds the response's headers.
-                        if let (Some(response), Ok(url)) =
-                            (Response::parse(&record.block), parse_url(url))
-                        {
-                            known.signals.extend(signals::in_headers(&response.headers, &url));
+                    let (row, refined) = match examined {
+                        Ok(it) => (rows.add(url, Some(&it.past))?, it.refined),
+                        Err(cause) => {
+                            let at = record.offset;
+                            let fault = || fault(&format_args!("the record at byte {at}: {cause}"));
+                            (rows.add_unreadable(fault), None)
                         }
-                    }
-                    (None, Some(url))
+                    };
+                    let refined = self.set_aside(refined).map_err(Error::writing(self.scratch))?;
+                    Seen { row: Some(row), refined, ..Seen::of(&record, Some(url)) }
                 }
-                Role::General => (None, None),
+                Found::Other(record) => match role(&record) {
+                    Role::Companion(url) => {
+                        if !captured.contains(&key_of(url)) {
+                            let first = || {
+                                let past = self.bare_past(&record);
+                                Alone { index: seen.len(), url: url.to_owned(), past }
+                            };
+                            alone.entry(key_of(url)).or_insert_with(first).add(&record);
+                        }
+                        Seen::of(&record, Some(url))
+                    }
+                    _ => Seen::of(&record, None),
+                },
             };
-            seen.push(Seen { offset: record.offset, row, url: url.map(key_of), ids: ids(&record) });
-        }
+            seen.push(next);
+            Ok::<_, Error>(())
+        };
+        adab_io::map_in_order(
+            records.by_ref(),
+            |record| record.as_ref().map_or(0, |it| it.block.len() as u64),
+            available_parallelism().map_or(NonZero::<usize>::MIN, |it| it.min(MOST_THREADS)),
+            || (),
+            |(), record| self.find(record, describes),
+            take,
+        )?;
         let mut alone: Vec<Alone> = alone.into_values().collect();
         alone.sort_unstable_by_key(|it| it.index);
         let add = |it: &Alone| Ok((key_of(&*it.url), rows.add(&it.url, Some(&it.past))?));
@@ -104,6 +137,25 @@ impl Archive<'_> {
         let is_sound =
             records.is_sound() && seen.windows(2).all(|pair| pair[0].offset != pair[1].offset);
         Ok(Contents { seen, alone, is_gzip: records.is_gzip(), is_sound })
+    }
+
+    fn find(&self, record: Result<Record, WarcError>, describes: bool) -> Found {
+        let mut record = match record {
+            Ok(record) => record,
+            Err(damage) => return Found::Damage(damage),
+        };
+        let Role::Capture(url) = role(&record) else { return Found::Other(record) };
+        let examined = self.examine(&record, url, describes);
+        record.block = Default::default();
+        Found::Capture(record, examined.map(Box::new))
+    }
+
+    /// Appends a refined page to the temporary file, and returns its offset and length.
+    fn set_aside(&self, member: Option<Vec<u8>>) -> io::Result<Option<(u64, u64)>> {
+        let Some((member, mut file)) = member.zip(self.refined) else { return Ok(None) };
+        let offset = file.stream_position()?;
+        file.write_all(&member)?;
+        Ok(Some((offset, member.len() as u64)))
     }
 
     fn bare_past(&self, record: &Record) -> Past {
@@ -116,7 +168,7 @@ impl Archive<'_> {
     }
 
     /// A capture's stored signals. One whose body cannot be read may hide a refusal, so that is an error.
-    fn past(&self, record: &Record, url: &str, describes: bool) -> Result<Past, String> {
+    fn examine(&self, record: &Record, url: &str, describes: bool) -> Result<Examined, String> {
         let url = parse_url(url).map_err(|cause| cause.to_string())?;
         if record.field("WARC-Segment-Number").is_some() {
             return Err("it is continued in other records, which are not read".to_owned());
@@ -135,17 +187,53 @@ impl Archive<'_> {
             (200, Ok(Content::of(record)?))
         };
         let is_page = describes && matches!(status, 200 | 203) && Document::at(&url).is_none();
-        if let Err(limit) =
-            content.and_then(|it| examine(&it, &url, is_page, self.policy, &mut past))
-        {
-            past.limit = Some(limit.name().to_owned());
+        let noted = content.and_then(|content| {
+            note(&content, &url, is_page, self.policy, &mut past).map(|()| content)
+        });
+        let refined = match noted {
+            Ok(content) => self.refine(&content, &url, &past),
+            Err(limit) => {
+                past.limit = Some(limit.name().to_owned());
+                None
+            }
+        };
+        Ok(Examined { past, refined })
+    }
+
+    /// Refines a page whose own signals allow training. Its site may still refuse, but to find that out first would
+    /// mean inflating every page twice.
+    fn refine(&self, content: &Content, url: &Url, past: &Past) -> Option<Vec<u8>> {
+        self.refined?;
+        let sha256 = past.description.as_ref()?.sha256.as_deref()?;
+        let date = past.fetched_at.unwrap_or(Timestamp::UNIX_EPOCH);
+        let verdict = judge(&past.signals, url, self.policy, date).get(Purpose::Train);
+        if verdict.decision != Decision::Fetch {
+            return None;
         }
-        Ok(past)
+        adab_dataset::refine_capture(url, content, sha256, date)
+    }
+}
+
+impl Seen {
+    fn of(record: &Record, url: Option<&str>) -> Self {
+        let (offset, url) = (record.offset, url.map(key_of));
+        Self { offset, row: None, url, ids: ids(record), refined: None }
+    }
+}
+
+impl Alone {
+    /// A revisit holds the response's headers.
+    fn add(&mut self, companion: &Record) {
+        if let Some(response) = Response::parse(&companion.block)
+            && let Ok(url) = parse_url(&self.url)
+        {
+            self.past.signals.extend(signals::in_headers(&response.headers, &url));
+        }
     }
 }
 
 /// Notes the content's signals, and describes it if a crawl would have taken it for a page.
-fn examine(
+fn note(
     content: &Content,
     url: &Url,
     is_page: bool,
@@ -160,8 +248,8 @@ fn examine(
     past.signals.extend(signals::in_body(body, page.as_ref(), label, url, policy));
     if is_page && adab_scan::recognise_wall(200, headers, body, page.as_ref()).is_none() {
         past.description = Some(Description::of(sha256_hex(body), headers, page.as_ref()));
-        let is_text = page.is_some() || label.is_some_and(|label| label.starts_with("text/"));
-        past.has_text = is_text && adab_folder::Role::of_url(url) != adab_folder::Role::View;
+        let source = Source { url: url.as_str(), content_type: label, body, rendered: None };
+        past.has_text = Fingerprints::may_be_in(&source, url);
     }
     Ok(())
 }

@@ -4,10 +4,11 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::Path;
 
+use adab_folder::Seekable;
 use flate2::bufread::{DeflateDecoder, MultiGzDecoder};
 use rawzip::{CompressionMethod, ZipArchive};
 
-use crate::input::{Seekable, Shard};
+use crate::input::Shard;
 
 const ZIP_START: &[u8] = b"PK\x03\x04";
 const GZIP_START: &[u8] = &[0x1f, 0x8b];
@@ -47,12 +48,8 @@ impl Packing {
     }
 
     /// The archive itself, or its plain records in a temporary file in `scratch`.
-    pub(crate) fn open(
-        self,
-        shard: &Shard,
-        scratch: &Path,
-    ) -> io::Result<BufReader<Box<dyn Seekable>>> {
-        let records = if self == Self::Records {
+    pub(crate) fn open(self, shard: &Shard, scratch: &Path) -> io::Result<Box<dyn Seekable>> {
+        Ok(if self == Self::Records {
             shard.open()?
         } else {
             let mut plain = tempfile::tempfile_in(scratch)?;
@@ -62,8 +59,7 @@ impl Packing {
             }
             plain.rewind()?;
             Box::new(plain)
-        };
-        Ok(BufReader::with_capacity(256 << 10, records))
+        })
     }
 }
 

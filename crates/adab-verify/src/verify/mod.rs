@@ -106,6 +106,7 @@ pub fn verify_against(
         Ok::<_, FolderError>((joined(records)?, files))
     })?;
 
+    output.check_reads()?;
     let (checks, findings, notes) = findings.into_parts();
     Ok(Verification {
         ok: findings.is_empty(),
@@ -123,8 +124,8 @@ pub fn verify_against(
 
 fn list_warcs(output: &Output) -> Result<Warcs, FolderError> {
     let mut warcs = Vec::new();
-    for (folder, paths) in output.folders().iter().enumerate() {
-        for path in paths.warc_files()? {
+    for folder in 0..output.folders().len() {
+        for path in output.warc_files(folder)? {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
             warcs.push(Warc { name, path, folder });
         }

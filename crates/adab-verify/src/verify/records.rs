@@ -1,10 +1,9 @@
 //! Checks the records that a line points to: their digests, their signals, and that they may be kept at all.
 
-use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use adab_folder::{Archive, Content, Kind, Outcome, Place, Takedowns};
+use adab_folder::{Archive, Content, Kind, Outcome, Place, Seekable, Takedowns};
 use adab_policy::signals::{in_body, in_headers};
 use adab_policy::{Decision, Document, Kept, Policy, Signal, sha256_hex};
 use adab_warc::{Reader, Record, coding};
@@ -27,7 +26,7 @@ pub(super) struct Warc {
 pub(super) struct Records<'a> {
     warcs: &'a Warcs,
     archive: Archive,
-    open: Option<(usize, File)>,
+    open: Option<(usize, Box<dyn Seekable>)>,
     /// The stretches of the archive that the lines so far account for.
     pub(super) claims: Vec<Claim>,
     /// The keys of the revisit records that they permit.
@@ -36,10 +35,10 @@ pub(super) struct Records<'a> {
 
 /// The records in a stretch of a file.
 pub(super) fn read_stretch(
-    mut file: &File,
+    file: &mut dyn Seekable,
     offset: u64,
     length: u64,
-) -> io::Result<Reader<BufReader<io::Take<&File>>>> {
+) -> io::Result<Reader<BufReader<io::Take<&mut dyn Seekable>>>> {
     file.seek(SeekFrom::Start(offset))?;
     let input = BufReader::with_capacity(length.min(1 << 18) as usize, file.take(length));
     Ok(Reader::new(input).map_err(io::Error::other)?.block_limit(u64::MAX))
@@ -53,7 +52,8 @@ impl<'a> Records<'a> {
     pub(super) fn check(&mut self, replay: &Replay<'_>, takedowns: &Takedowns) {
         let is_taken_down = takedowns.covers(replay.url);
         let Replay { line, spot, .. } = *replay;
-        let keeps = line.warc.is_some() || line.rendered.is_some() || line.file.is_some();
+        let places = [&line.warc, &line.rendered, &line.refined];
+        let keeps = places.iter().any(|place| place.is_some()) || line.file.is_some();
         let may_keep = line.decision == Decision::Fetch
             && (matches!(line.outcome, Outcome::Stored | Outcome::NotModified)
                 || (line.kind.document().is_some() && line.outcome == Outcome::Discarded));
@@ -75,6 +75,13 @@ impl<'a> Records<'a> {
         let mut read = |place| self.read(place, replay, is_taken_down(place));
         let served = line.warc.as_ref().and_then(&mut read);
         let rendered = line.rendered.as_ref().and_then(&mut read);
+        if let Some(place) = &line.refined
+            && let Some((record, _)) =
+                self.read(place, replay, is_taken_down(line.warc.as_ref().unwrap_or(place)))
+            && !record.digests_hold()
+        {
+            spot.broken(Promise::Digests, "its refined text does not match its digest");
+        }
         if let Some((record, content)) = &served {
             check_body(replay, record, content);
             match line.kind.document() {
@@ -145,8 +152,8 @@ impl<'a> Records<'a> {
 
     fn only_record(&mut self, warc: usize, place: &Place) -> io::Result<Record> {
         let file = match self.open.take().filter(|(open, _)| *open == warc) {
-            Some(open) => &self.open.insert(open).1,
-            None => &self.open.insert((warc, File::open(self.path(warc))?)).1,
+            Some(open) => &mut self.open.insert(open).1,
+            None => &mut self.open.insert((warc, self.archive.open(self.path(warc))?)).1,
         };
         let mut records = read_stretch(file, place.offset, place.length)?;
         match (records.next(), records.next()) {

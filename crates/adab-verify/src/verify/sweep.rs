@@ -1,11 +1,10 @@
 //! Reads whatever lies in `warc/` between the records that lines point to.
 
-use std::fs::File;
 use std::hash::BuildHasher;
-use std::io;
+use std::io::{self, SeekFrom};
 use std::ops::Range;
 
-use adab_folder::{FolderError, Output};
+use adab_folder::{FolderError, Output, Seekable};
 use adab_warc::{Record, WarcError};
 use foldhash::quality::FixedState;
 use jiff::Timestamp;
@@ -52,10 +51,10 @@ impl Sweep<'_> {
         claims: impl Iterator<Item = io::Result<Claim>>,
     ) -> Result<u64, FolderError> {
         let mut claims = claims.peekable();
-        let warcs = self.warcs;
+        let (warcs, archive) = (self.warcs, self.output.archive());
         for (index, warc) in warcs.0.iter().enumerate() {
             let failed = FolderError::io(&warc.path);
-            let file = File::open(&warc.path).map_err(failed)?;
+            let mut file = archive.open(&warc.path).map_err(failed)?;
             // The keys of the lines that claim the last record: a request's record follows its response's.
             let (mut reached, mut keys) = (0, Vec::new());
             while let Some(claim) =
@@ -63,7 +62,8 @@ impl Sweep<'_> {
             {
                 let claim = claim.map_err(crate::sorter::spill_failure)?;
                 if claim.offset >= reached {
-                    self.read_gap(warc, &file, reached..claim.offset, &mut keys).map_err(failed)?;
+                    self.read_gap(warc, &mut file, reached..claim.offset, &mut keys)
+                        .map_err(failed)?;
                     self.tails[warc.folder].was_not_the_tail();
                     self.records += 1;
                     keys.clear();
@@ -71,8 +71,8 @@ impl Sweep<'_> {
                 keys.push(claim.key);
                 reached = reached.max(claim.offset.saturating_add(claim.length));
             }
-            let length = file.metadata().map_err(failed)?.len();
-            self.read_gap(warc, &file, reached..length, &mut keys).map_err(failed)?;
+            let length = file.seek(SeekFrom::End(0)).map_err(failed)?;
+            self.read_gap(warc, &mut file, reached..length, &mut keys).map_err(failed)?;
         }
         self.tails.into_iter().try_for_each(Tail::settle)?;
         Ok(self.records)
@@ -81,7 +81,7 @@ impl Sweep<'_> {
     fn read_gap(
         &mut self,
         warc: &Warc,
-        file: &File,
+        file: &mut dyn Seekable,
         gap: Range<u64>,
         keys: &mut Vec<u64>,
     ) -> io::Result<()> {

@@ -31,7 +31,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Ending {
-        let crawl = Locations::reach(&[self.crawl], Part::Everything)?;
+        let crawl = Locations::reach(&[self.crawl], Part::AllButArchive)?;
         let subject: Subject =
             self.subject.parse().context("expected a URL or a record's id").bad_input()?;
         let output = crawl.open()?;

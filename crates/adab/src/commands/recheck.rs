@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use adab_crawl::Rule;
+use adab_folder::Folder;
 use adab_recheck::{Asking, Progress, Recheck, Report, Share, Stage};
 use adab_report::{Cell, Table, percent, printable, thousands};
 use indicatif::ProgressBar;
@@ -41,6 +42,9 @@ pub struct Args {
     /// With --rules or --frontier, take only this share of the input, from 0/N
     #[arg(long, value_name = "I/N")]
     shard: Option<Share>,
+    /// Leave the extraction of archives' text to `release`, which is quicker where only the filtered archives are wanted
+    #[arg(long)]
+    no_text: bool,
     #[command(flatten)]
     crawl: CrawlArgs,
 }
@@ -68,6 +72,7 @@ impl Args {
         let recheck = Recheck::new(self.crawl.recall(&self.out)?, &self.input, &self.out)
             .url_column(self.url_column)
             .asking(asking)
+            .refining(!self.no_text)
             .share(self.shard.unwrap_or(Share::WHOLE));
         let progress = recheck.progress();
         let result = std::thread::scope(|scope| {
@@ -79,6 +84,12 @@ impl Args {
         });
         let report = result.map_err(|error| Failure::new(error.is_bad_input(), error))?;
         report.faults.iter().chain(&report.notices).for_each(|it| notice(log_format, it));
+        // The archives still hold the listings and copies that a takedown erased from the earlier output.
+        if Folder::at(&self.out).takedowns_path().exists() {
+            for failure in super::takedown::take_down(&self.out, Vec::new(), None)?.failures {
+                notice(log_format, &format!("a takedown is unfinished: {failure}"));
+            }
+        }
         let mut out = io::stdout().lock();
         match self.crawl.format {
             Format::Text => write_report(&mut out, &report, &self.out)?,

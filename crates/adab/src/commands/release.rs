@@ -203,8 +203,8 @@ impl Args {
             }
             bar.set_position(done);
         };
-        // A copy of a crawl in S3 lasts only as long as `locations`.
-        let locations = Locations::reach(&self.crawls, Part::Everything)?.finished()?;
+        // The logs of a crawl in S3 are copied for only as long as `locations`.
+        let locations = Locations::reach(&self.crawls, Part::AllButArchive)?.finished()?;
         let output = locations.open()?;
         let manifest =
             release.write_watched(&output, &self.out, progress).map_err(dataset_failure)?;

@@ -54,7 +54,7 @@ impl Args {
             }
             return report(self.format, check.ok, &check, write_release_check);
         }
-        let locations = Locations::reach(&self.crawl, Part::Everything)?;
+        let locations = Locations::reach(&self.crawl, Part::AllButArchive)?;
         let output = locations.open()?;
         adab_recheck::check_rules_given(output.folders()).bad_input()?;
         let mut verification =

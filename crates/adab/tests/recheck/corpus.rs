@@ -9,13 +9,13 @@ use serde_json::Value;
 use crate::warc::{gzip, record, target};
 use crate::{ADAB, Desk, counts, site};
 
-fn html(marker: &str) -> String {
+pub fn html(marker: &str) -> String {
     format!(
         "<title>{marker}</title><main><p>The tide of {marker} rises when {marker} sees the Moon over {marker}.</p></main>"
     )
 }
 
-fn response(url: &str, year: u32, fields: &str, status: &str, body: &str) -> String {
+pub fn response(url: &str, year: u32, fields: &str, status: &str, body: &str) -> String {
     let http =
         format!("HTTP/1.1 {status}\r\nContent-Type: text/html\r\nSet-Cookie: a=b\r\n\r\n{body}");
     record("response", &format!("{url}{year}"), &(target(url) + fields), &http)
@@ -62,7 +62,7 @@ fn write_archives(desk: &Desk, site: &Site) {
 }
 
 /// The rows of a release of this folder by their paths, without the time of their check.
-fn release(desk: &Desk, site: &Site, folder: &str) -> BTreeMap<String, Value> {
+pub fn release(desk: &Desk, site: &Site, folder: &str) -> BTreeMap<String, Value> {
     desk.run_offline(&format!("release {folder} --out {folder}-release --as jsonl"));
     let keyed = |line: &str| {
         let mut row: Value = serde_json::from_str(line).unwrap();
@@ -110,7 +110,7 @@ fn rechecked_archives_are_released_as_a_crawl_of_their_newest_captures() {
                 name.starts_with("captures-") && name.ends_with(".gz")
             })
             .count(),
-        4
+        8
     );
     desk.run_offline("verify out");
 }

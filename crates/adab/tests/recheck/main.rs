@@ -3,6 +3,7 @@
 mod agreement;
 mod corpus;
 mod crawls;
+mod joining;
 mod resuming;
 mod tables;
 mod warc;

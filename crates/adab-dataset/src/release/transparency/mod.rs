@@ -122,31 +122,27 @@ struct Removals {
 
 /// What the log says of the URLs that have no row.
 #[derive(Default)]
-struct Logged {
+pub(super) struct Logged {
     skipped: BTreeMap<Rule, u64>,
     stopped_hosts: BTreeMap<Rule, BTreeSet<String>>,
     last_answer: Option<Timestamp>,
 }
 
 impl Logged {
-    fn of(output: &Output) -> Result<Self, Error> {
-        let mut logged = Self::default();
+    /// Adds a crawl, or one of its parts.
+    pub(super) fn add(&mut self, output: &Output) -> Result<(), Error> {
         for entry in output.latest()? {
             let line = entry?.line;
-            logged.last_answer = logged.last_answer.max(line.done_at);
+            self.last_answer = self.last_answer.max(line.done_at);
             match line.decision {
                 Decision::Stopped => {
-                    logged
-                        .stopped_hosts
-                        .entry(line.rule)
-                        .or_default()
-                        .insert(line.host.to_string());
+                    self.stopped_hosts.entry(line.rule).or_default().insert(line.host);
                 }
-                Decision::Skip => *logged.skipped.entry(line.rule).or_default() += 1,
+                Decision::Skip => *self.skipped.entry(line.rule).or_default() += 1,
                 Decision::Fetch | Decision::IndexOnly => {}
             }
         }
-        Ok(logged)
+        Ok(())
     }
 }
 
@@ -157,8 +153,9 @@ pub(super) fn save(
     output: &Output,
     manifest: &Manifest,
     contents: Contents,
+    logged: &Logged,
 ) -> Result<Vec<Saved>, Error> {
-    let summary = Summary::new(output, manifest, contents, declarations.clone())?;
+    let summary = Summary::new(output, manifest, contents, logged, declarations.clone())?;
     let json = serde_json::to_string_pretty(&summary).expect("a summary has only string keys");
     let texts = [
         (JSON, json + "\n"),
@@ -173,9 +170,9 @@ impl Summary {
         output: &Output,
         manifest: &Manifest,
         contents: Contents,
+        logged: &Logged,
         declarations: Declarations,
     ) -> Result<Self, Error> {
-        let logged = Logged::of(output)?;
         let count = |counts: &BTreeMap<Rule, u64>, rule| counts.get(&rule).copied().unwrap_or(0);
         let kept_out = |&rule: &Rule| KeptOut {
             rule,
