@@ -1,4 +1,4 @@
-"""adab in datatrove: steps from archives to a release, and a filter for documents."""
+"""adab in datatrove: stages from archives to a release, and steps for documents."""
 
 import hashlib
 import os
@@ -9,7 +9,8 @@ import tempfile
 import weakref
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
-from typing import Any
+from dataclasses import fields
+from typing import Any, Literal
 
 from datatrove.data import Document, DocumentsPipeline
 from datatrove.executor.base import PipelineExecutor
@@ -20,12 +21,16 @@ from datatrove.pipeline.writers.disk_base import DiskWriter
 from filelock import FileLock
 
 from adab import _native
+from adab._extract import extract
 from adab._options import Option, Path, arguments, build, flags
 
 __all__ = [
+    "ArchiveReader",
     "AskRules",
+    "Extractor",
     "RecheckFilter",
     "RecheckShard",
+    "RefineFilter",
     "Release",
     "archives_to_release",
 ]
@@ -106,7 +111,10 @@ class AskRules(_Command):
 
 
 class RecheckShard(_Command):
-    """Reads and judges this task's share of the archives, and sends no request."""
+    """Reads, judges, extracts and refines this task's share of the archives.
+
+    It sends no request.
+    """
 
     name = "adab recheck"
 
@@ -118,15 +126,91 @@ class RecheckShard(_Command):
         self.out = _location(out)
         self.arguments = arguments({"contact": contact, **options})
 
-    def words(self, rank: int, world_size: int) -> list[str]:
+    def folder(self, rank: int) -> str:
         # In S3, each shard names its own folder.
-        out = self.out if _is_in_s3(self.out) else os.path.join(self.out, f"{rank:05d}")
-        words = ["recheck", self.archives, "--rules", self.rules, "--out", out]
-        return [*words, f"--shard={rank}/{world_size}", *self.arguments]
+        return (
+            self.out if _is_in_s3(self.out) else os.path.join(self.out, f"{rank:05d}")
+        )
+
+    def words(self, rank: int, world_size: int) -> list[str]:
+        words = ["recheck", self.archives, "--rules", self.rules]
+        share = f"--shard={rank}/{world_size}"
+        return [*words, "--out", self.folder(rank), share, *self.arguments]
+
+
+class ArchiveReader(RecheckShard):
+    """Reads and judges this task's share of the archives, and yields the allowed pages.
+
+    A document's text is its HTML, and its metadata has `url`, `date` and `source_file`.
+    """
+
+    name = "adab reader"
+
+    def __init__(
+        self, archives: Path, rules: Path, out: Path, contact: str, **options: Option
+    ) -> None:
+        super().__init__(archives, rules, out, contact, **options)
+        if _is_in_s3(self.out):
+            raise ValueError("out must be a folder; only RecheckShard writes to S3")
+        self.arguments.append("--no-text")
+
+    def run(  # type: ignore[override]
+        self, data: DocumentsPipeline | None = None, rank: int = 0, world_size: int = 1
+    ) -> Iterator[Document]:
+        yield from super().run(data, rank, world_size)
+        for (name, url, date, source), html in _native.Pages(self.folder(rank)):
+            self.stat_update("documents")
+            metadata: dict[str, Any] = {"url": url, "date": date, "source_file": source}
+            yield Document(html, name, metadata=metadata)
+
+
+class Extractor(BaseFilter):
+    """Replaces each document's HTML by its main text, and drops those that have none.
+
+    The other fields of `adab.extract`, but for `sections`, go into the metadata.
+    """
+
+    name = "adab extract"
+
+    def __init__(
+        self,
+        text: Literal["plain", "markdown"] = "plain",
+        exclusion_writer: DiskWriter | None = None,
+    ) -> None:
+        super().__init__(exclusion_writer)  # type: ignore[arg-type]
+        self.text = text
+
+    def filter(self, doc: Document) -> bool | tuple[bool, str]:
+        page = extract(doc.text, str(doc.metadata.get("url", "")), text=self.text)
+        if not page.text:
+            return False, "no_text"
+        doc.text = page.text
+        for field in fields(page):
+            if field.name not in ("text", "sections"):
+                doc.metadata[field.name] = getattr(page, field.name)
+        return True
+
+
+class RefineFilter(BaseFilter):
+    """Drops text that fails FineWeb-2's rules, and masks personal data in the rest.
+
+    The rules are those of `metadata["language"]`, and the reason for a drop is the rule.
+    """
+
+    name = "adab refine"
+
+    def filter(self, doc: Document) -> bool | tuple[bool, str]:
+        metadata: dict[str, Any] = doc.metadata
+        text, words, flaw = _native.refine(doc.text, metadata.get("language"))
+        doc.text, metadata["words"] = text, words
+        for name in "title", "description", "author":
+            if isinstance(metadata.get(name), str):
+                metadata[name] = _native.refine(metadata[name], None)[0]
+        return True if flaw is None else (False, flaw)
 
 
 class Release(_Command):
-    """Extracts and refines all shards' pages into one release, in the first task.
+    """Joins the shards into one release, without duplicates, in the first task.
 
     The options are those of `adab release`, with underscores.
     """

@@ -14,7 +14,14 @@ from datatrove.executor.ray import RayTaskManager
 from datatrove.pipeline.readers import JsonlReader
 from datatrove.pipeline.writers import JsonlWriter
 
-from adab.datatrove import RecheckFilter, archives_to_release
+from adab.datatrove import (
+    ArchiveReader,
+    AskRules,
+    Extractor,
+    RecheckFilter,
+    RefineFilter,
+    archives_to_release,
+)
 
 
 def rows(folder):
@@ -71,12 +78,13 @@ def test_a_wrong_option_or_url_key_is_an_error_and_not_an_empty_dataset(options)
         RecheckFilter(**options).filter_batch(documents)
 
 
-def archives(site, folder, count):
+def archives(site, folder, count, more=""):
     folder.mkdir()
     for file in range(count):
         records = b""
         for path in f"/{file}", f"/private/{file}":
             text = f"The tide of {path} rises when {path} sees the Moon over {path}."
+            text += more if file else ""
             http = f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<p>{text}"
             records += gzip.compress(
                 f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Date: 2024-01-01T00:00:00Z\r\n"
@@ -107,6 +115,36 @@ def test_the_stages_ask_each_origin_once_and_end_in_a_release(site, options, tmp
     step = RecheckFilter(rules=out / "rules", **options)
     private = Document("", "1", metadata={"url": site.url("/private/")})
     assert step.filter(private) == (False, "robots.disallow")
+    assert len(site.paths()) == 2
+
+
+def test_the_steps_for_documents_give_the_rows_of_a_release(site, options, tmp_path):
+    more = "".join(
+        f"<p>On day {day} the {fish} came in with the {wind} wind, and {day + 2} of ours"
+        f" {deed} that night."
+        for day, fish, wind, deed in [
+            (1, "herring", "north", "sailed past every harbour light"),
+            (4, "mackerel", "cold", "mended nets beside their fires"),
+            (9, "sardines", "last", "wrote to master@harbour.org about it"),
+            (12, "tuna", "east", "counted barrels until very late"),
+        ]
+    )
+    source, out = archives(site, tmp_path / "in", 3, more), tmp_path / "out"
+    release = {"as": "jsonl", "filter_quality": True, "keep_duplicates": True}
+    executor = partial(LocalPipelineExecutor, workers=1)
+    archives_to_release(source, out, executor=executor, release=release, **options)
+
+    pipeline = [
+        AskRules(source, out / "rules", **options),
+        ArchiveReader(source, out / "rules", tmp_path / "judged", **options),
+        Extractor(),
+        RefineFilter(),
+        JsonlWriter(str(tmp_path / "kept"), compression=None),
+    ]
+    executor(pipeline, tasks=2, logging_dir=str(tmp_path / "logs")).run()
+    kept = [(row["metadata"], row["text"]) for row in rows(tmp_path / "kept")]
+    kept = sorted((it["url"], text, it["source_file"]) for it, text in kept)
+    assert kept == released(out) and len(kept) == 2 and "[email]" in kept[0][1]
     assert len(site.paths()) == 2
 
 
@@ -164,7 +202,7 @@ def test_ray_tasks_give_one_machines_rows_although_one_is_killed(
     )
     try:
         many = tmp_path / "many"
-        archives_to_release(source, many, tasks=2, executor=on_ray, **settings)
+        archives_to_release(source, many, tasks=8, executor=on_ray, **settings)
     finally:
         ray.shutdown()
     assert killed.exists() and len(site.paths()) == 2

@@ -5,6 +5,7 @@ mod call;
 mod checker;
 mod client;
 mod convert;
+mod corpus;
 mod crawl;
 mod extract;
 mod offline;
@@ -24,6 +25,7 @@ mod _native {
         checker::Checker,
         client::Client,
         convert::{Error, decode, markdown},
+        corpus::{Pages, refine},
         crawl::Crawl,
         extract::extract,
         offline::Reader,
