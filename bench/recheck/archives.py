@@ -3,6 +3,7 @@
     cargo build --release -p adab && python bench/lab/lab.py crawl
     python bench/recheck/archives.py --wcxb WCXB_HTML --configs FINEWEB2_CONFIGS
     python bench/recheck/archives.py --records 1000000
+    python bench/recheck/archives.py --origins 50000000
 
 With --wcxb, the records are real pages (see snapshot.py), and datatrove's WarcReader,
 Trafilatura, FineWeb-2 filters, MinHash and masking are timed on a sample of them. Without
@@ -24,6 +25,7 @@ import sys
 import threading
 import time
 from collections import Counter
+from multiprocessing import Pool
 from pathlib import Path
 
 from snapshot import FILES, PORT, Snapshot, robots
@@ -97,6 +99,26 @@ def datatrove_rate(archives: Path, configs: Path, sample: int) -> float:
     return sample / (cpu_seconds() - start)
 
 
+def add_origins(rules: Path, count: int) -> None:
+    """Fills the rules' index with the hashes of other origins, which a look-up must pass."""
+    import numpy
+
+    with rules.open("r+b") as file:
+        file.seek(-32, os.SEEK_END)
+        footer = file.read()
+        start = int.from_bytes(footer[:8], "little")
+        file.seek(start)
+        own = numpy.frombuffer(file.read()[:-32], "<u8").reshape(-1, 3)
+        hashes = numpy.random.default_rng(0).integers(2**64, size=count, dtype="u8")
+        hashes = numpy.sort(numpy.concatenate([hashes, own[:, 0]]))
+        index = numpy.zeros((len(hashes), 3), "<u8")
+        index[:, 0] = hashes
+        index[numpy.searchsorted(hashes, own[:, 0])] = own
+        file.seek(start)
+        file.write(index.data)
+        file.write(footer)
+
+
 def compare(options: argparse.Namespace, archives: Path, out: Path) -> None:
     recheck = [options.adab, "recheck", archives, *OPTIONS, "--out"]
     release = [options.adab, "release", "--out"]
@@ -104,6 +126,10 @@ def compare(options: argparse.Namespace, archives: Path, out: Path) -> None:
     rules, shards, count = out / "rules", out / "shards", options.records
 
     costs = {"`recheck --rules-only`": measure(*recheck, rules, "--rules-only")}
+    if options.origins:
+        # A command's peak memory starts from that of the process that runs it.
+        with Pool(1) as other_process:
+            other_process.apply(add_origins, (rules / "rules.bin", options.origins))
     costs["`recheck --rules`, eight shards"] = together(
         [
             measure(*recheck, shards / str(n), "--rules", rules, f"--shard={n}/{FILES}")
@@ -143,6 +169,7 @@ def main() -> None:
     parser.add_argument("--lab", type=Path, default=ROOT / "target/lab-out")
     parser.add_argument("--configs", type=Path)
     parser.add_argument("--records", type=int, default=100_000)
+    parser.add_argument("--origins", type=int, help="add so many origins to the rules")
     parser.add_argument("--sample", type=int, default=1000, help="datatrove's pages")
     parser.add_argument("--work", type=Path, default=ROOT / "target/bench-archives")
     parser.add_argument("--adab", type=Path, default=ROOT / "target/release/adab")

@@ -81,7 +81,9 @@ fn the_text_that_a_recheck_refined_gives_the_rows_of_its_captures_under_any_opti
         ["", "--keep-personal-data", "--text markdown", "--min-words 9 --keep-duplicates"];
     for (index, options) in options.into_iter().enumerate() {
         let [refined, bare] = ["refined", "bare"].map(|folder| {
-            desk.run_offline(format!("release {folder} --out {folder}{index} {options}").trim_end());
+            desk.run_offline(
+                format!("release {folder} --out {folder}{index} {options}").trim_end(),
+            );
             desk.read(&format!("{folder}{index}/fingerprints.txt"))
         });
         assert_eq!(refined, bare, "{options}");
