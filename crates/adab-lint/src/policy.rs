@@ -71,8 +71,14 @@ impl Policy {
         }
     }
 
+    /// The most that one check costs, in the steps that budgets count.
+    pub(crate) fn cost_of_check(&self) -> usize {
+        // The matcher passes over most wildcard rules by the bytes that they need, so it tries several in a step.
+        5 + self.most_wildcards_tried() / 8
+    }
+
     /// The most wildcard rules that one check tries: those whose literal start the path shares.
-    pub(crate) fn most_wildcards_tried(&self) -> usize {
+    fn most_wildcards_tried(&self) -> usize {
         let wildcards = self.rules.iter().filter(|rule| rule.written().contains(&b'*'));
         let patterns: Vec<Pattern> = wildcards.map(|rule| rule.pattern()).collect();
         let mut starts: Vec<&str> =
@@ -85,6 +91,13 @@ impl Policy {
             most = most.max(nested.len());
         }
         most
+    }
+
+    /// Its rules that the other policy does not have word for word.
+    pub(crate) fn rules_not_in<'p>(&'p self, other: &'p Self) -> impl Iterator<Item = Rule<'p>> {
+        let key = |rule: Rule<'p>| (rule.is_allow(), rule.written());
+        let theirs: HashSet<_> = other.rules.iter().map(key).collect();
+        self.rules.iter().filter(move |&rule| !theirs.contains(&key(rule)))
     }
 
     /// Whether no page at all may be fetched.

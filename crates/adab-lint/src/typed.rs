@@ -85,9 +85,17 @@ pub fn token_meant(typed: &str) -> String {
 
 /// The major crawler whose token this is, but for its spaces and hyphens: `GPT Bot`, or `Claude User`.
 fn respelt(name: &str) -> Option<&'static str> {
-    let letters = |name: &str| name.replace([' ', '-', '_'], "").to_ascii_lowercase();
+    let letters = squashed(name.as_bytes());
     let mut tokens = registry().major().map(|crawler| crawler.token.as_str());
-    tokens.find(|token| letters(token) == letters(name))
+    tokens.find(|token| squashed(token.as_bytes()) == letters)
+}
+
+/// Letters and digits only, in lower case.
+pub(crate) fn squashed(text: &[u8]) -> String {
+    text.iter()
+        .filter(|byte| byte.is_ascii_alphanumeric())
+        .map(|&byte| char::from(byte.to_ascii_lowercase()))
+        .collect()
 }
 
 fn plain(typed: &str) -> String {

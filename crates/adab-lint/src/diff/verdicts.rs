@@ -11,8 +11,6 @@ use crate::{Citation, Policy, probe, visible};
 
 /// How many steps a comparison may take in all. Real files need far fewer.
 const BUDGET: usize = 20_000_000;
-/// The matcher passes over most wildcard rules by the bytes that they need, so it tries about this many in a step.
-const WILDCARDS_PER_STEP: usize = 8;
 /// How many overlaps are listed. The changed rules share them, and each gets at least one.
 const MOST_OVERLAPS: usize = 2_000;
 
@@ -86,7 +84,7 @@ impl<'p> Side<'p> {
     fn new(policy: &'p Policy) -> Self {
         let rules = policy.rules.iter().map(|rule| (rule.is_allow(), rule.pattern()));
         let (with_wildcard, plain) = rules.partition(|(_, pattern)| has_wildcard(pattern));
-        let cost = 5 + policy.most_wildcards_tried() / WILDCARDS_PER_STEP;
+        let cost = policy.cost_of_check();
         Self { policy, rules: policy.rule_set(), with_wildcard, plain, cost }
     }
 

@@ -11,7 +11,7 @@ use super::Lint;
 use crate::visible::quoted;
 use crate::{Check, Policy, Via, probe};
 
-/// How many rules of each group are tried for a path on which they differ.
+/// How many of the rules that only one of the groups has are tried for a path on which they differ.
 const MOST_RULES: usize = 200;
 
 pub(super) fn check(lint: &mut Lint<'_>) {
@@ -51,7 +51,10 @@ pub(super) fn check(lint: &mut Lint<'_>) {
 }
 
 fn differing(borrowed: &Policy, star: &Policy) -> Option<String> {
-    let rules = borrowed.rules.iter().take(MOST_RULES).chain(star.rules.iter().take(MOST_RULES));
+    let rules = borrowed
+        .rules_not_in(star)
+        .take(MOST_RULES)
+        .chain(star.rules_not_in(borrowed).take(MOST_RULES));
     rules
         .flat_map(probe::samples)
         .find(|path| borrowed.check(path).allowed != star.check(path).allowed)

@@ -38,6 +38,7 @@ use adab_i18n::Text;
 use adab_robots::Line;
 
 use crate::reading::Reading;
+use crate::typed::squashed;
 use crate::{Check, Excerpt, File, Finding, Intent, Via};
 
 /// The checks that can offer a repair.
@@ -156,12 +157,4 @@ fn starts_with(text: &[u8], start: &str) -> bool {
 
 fn find(text: &[u8], part: &str) -> Option<usize> {
     text.windows(part.len()).position(|window| window.eq_ignore_ascii_case(part.as_bytes()))
-}
-
-/// Letters and digits only, in lower case.
-fn squashed(text: &[u8]) -> String {
-    text.iter()
-        .filter(|byte| byte.is_ascii_alphanumeric())
-        .map(|&byte| char::from(byte.to_ascii_lowercase()))
-        .collect()
 }

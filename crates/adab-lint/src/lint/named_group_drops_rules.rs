@@ -14,11 +14,7 @@ const BUDGET: usize = 50_000;
 
 pub(super) fn check(lint: &mut Lint<'_>) {
     let (reading, star) = (lint.reading, lint.file.star());
-    // Admitting a few crawlers to a site that is closed to the rest is deliberate.
-    let particular =
-        star.rules.iter().filter(|rule| !rule.is_allow() && !is_blanket(rule.written()));
     let most = (BUDGET / reading.groups.len().max(1)).clamp(5, 500);
-    let mut closed = None;
     for (line, token, own) in reading.named_policies() {
         let crawler = registry().get(token);
         let never_followed_star = is_shared_token(token)
@@ -29,15 +25,15 @@ pub(super) fn check(lint: &mut Lint<'_>) {
         {
             continue;
         }
-        let closed = closed.get_or_insert_with(|| {
-            let samples = particular.clone().take(most).map(|rule| (rule, probe::sample(rule)));
-            samples.filter(|(_, path)| !star.check(path).allowed).collect::<Vec<_>>()
-        });
+        // Admitting a few crawlers to a site that is closed to the rest is deliberate.
+        let dropped =
+            star.rules_not_in(own).filter(|rule| !rule.is_allow() && !is_blanket(rule.written()));
+        let samples = dropped.take(most).map(|rule| (rule, probe::sample(rule)));
         // A path that the group allows in so many words is deliberate too.
         let is_open = |path: &str| {
             own.check(path).rule.is_none_or(|rule| rule.is_allow() && is_blanket(rule.written()))
         };
-        let mut opened = closed.iter().filter(|(_, path)| is_open(path));
+        let mut opened = samples.filter(|(_, path)| is_open(path) && !star.check(path).allowed);
         let Some((rule, _)) = opened.next() else { continue };
         let more = if opened.next().is_some() {
             Text::new(" and more", " وغيره")

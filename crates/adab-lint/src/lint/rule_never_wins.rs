@@ -7,10 +7,10 @@ use foldhash::HashSet;
 use super::Lint;
 use crate::policy::is_blanket;
 use crate::visible::quoted;
-use crate::{Check, Citation, Policy, probe};
+use crate::{Check, Citation, Policy, Severity, probe};
 
-/// How many comparisons of a path with a wildcard rule this may cost in all.
-const BUDGET: usize = 200_000;
+/// How many steps this may take in all.
+const BUDGET: usize = 2_000_000;
 
 /// Allowing these everywhere, so that pages can be rendered, is deliberate.
 const RESOURCES: [&str; 13] = [
@@ -32,15 +32,29 @@ pub(super) fn check(lint: &mut Lint<'_>) {
             continue;
         }
         let mut exceptions: Vec<Rule> = policy.rules.iter().filter(allows_a_kind_of_page).collect();
-        let cost = 20 + policy.most_wildcards_tried().max(exceptions.len());
-        for rule in policy.rules.iter().take(budget / cost) {
-            budget -= cost;
+        let cost = 2 * policy.cost_of_check() + exceptions.len();
+        for rule in policy.rules.iter() {
+            let Some(left) = budget.checked_sub(cost) else { return report_unchecked(lint, rule) };
+            budget = left;
             let message = defeat(policy, rule).or_else(|| leak(policy, rule, &mut exceptions));
             if let Some(message) = message.filter(|_| reported.insert(rule.line())) {
                 lint.report_value(Check::RuleNeverWins, Some(reading.line(rule.line())), message);
             }
         }
     }
+}
+
+fn report_unchecked(lint: &mut Lint<'_>, first: Rule<'_>) {
+    let message = Text::new(
+        "the file has too many wildcard rules to compare, so from here on a rule that loses to another is not found",
+        "في الملف أنماط أكثر من أن تُقارن، فلا تُكشف من هنا فصاعدًا القاعدة التي تغلبها قاعدة أخرى",
+    );
+    let help =
+        Text::new("replace similar rules with one pattern", "استبدل بالقواعد المتشابهة نمطًا واحدًا");
+    let line = lint.reading.line(first.line());
+    lint.report_value(Check::RuleNeverWins, Some(line), message)
+        .severity(Severity::Note)
+        .help(help);
 }
 
 fn cite(winner: Rule<'_>) -> Text {

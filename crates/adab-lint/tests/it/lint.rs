@@ -250,3 +250,22 @@ fn a_losing_rule_is_found_after_many_wildcard_rules_for_other_folders() {
     let findings = lint(&File::read(text.as_bytes()), &intent(""));
     assert!(findings.iter().any(|it| (it.check, it.line) == (Check::RuleNeverWins, Some(2_002))));
 }
+
+#[test]
+fn the_last_rule_of_a_long_group_is_compared_too() {
+    let rules: String = (0..1_500).map(|number| format!("Disallow: /*?facet{number}=\n")).collect();
+    let file = format!("User-agent: Googlebot\n{rules}User-agent: *\n{rules}Disallow: /new/\n");
+    assert_eq!(
+        summary(file.as_bytes(), ""),
+        "named-group-drops-rules:warning:1 borrowed-group:warning:1"
+    );
+    let file = format!("User-agent: *\n{rules}Allow: /a\nDisallow: /a\n");
+    assert_eq!(summary(file.as_bytes(), ""), "rule-never-wins:warning:1503");
+}
+
+#[test]
+fn a_file_whose_rules_cannot_all_be_compared_is_not_without_findings() {
+    let rules: String = (0..6_000).map(|number| format!("Disallow: /*?facet{number}=\n")).collect();
+    let file = format!("User-agent: *\nAllow: /a\n{rules}");
+    assert!(summary(file.as_bytes(), "").starts_with("rule-never-wins:note:"));
+}
