@@ -69,9 +69,9 @@ impl<'a> File<'a> {
     /// What a token follows in a dialect. With `quirks`, a known crawler's fallbacks and other habits count.
     pub fn followed_by_token(&self, token: &str, dialect: Dialect, quirks: bool) -> Followed {
         let reading = self.reading(dialect);
-        match registry().get(token).filter(|_| quirks) {
-            Some(crawler) => reading.followed_by(crawler),
-            None => reading.followed_by_token(token),
+        match registry().get(token) {
+            Some(crawler) if quirks => reading.followed_by(crawler),
+            _ => reading.followed_by_token(token),
         }
     }
 

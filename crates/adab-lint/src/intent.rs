@@ -36,7 +36,7 @@ impl Intent {
 
     /// Whether the owner wants this crawler in, going by its main purpose.
     pub fn admits(&self, crawler: &Crawler) -> Option<bool> {
-        self.allows(crawler.main_purpose().filter(|_| !crawler.retired)?)
+        if crawler.retired { None } else { self.allows(crawler.main_purpose()?) }
     }
 
     /// Whether nothing was stated.

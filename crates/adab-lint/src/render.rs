@@ -56,7 +56,10 @@ pub fn findings_as_sarif<'a>(files: impl IntoIterator<Item = (&'a str, &'a [Find
         })
     };
     let result = |name: &str, finding: &Finding| {
-        let uri = finding.url.as_deref().filter(|_| finding.line.is_none()).unwrap_or(name);
+        let uri = match &finding.url {
+            Some(url) if finding.line.is_none() => url,
+            _ => name,
+        };
         let mut place =
             json!({ "artifactLocation": { "uri": utf8_percent_encode(uri, ENCODED).to_string() } });
         if let Some(line) = finding.line {

@@ -66,7 +66,10 @@ impl Verifier {
     }
 
     pub fn ask_dns(&mut self) {
-        let Some(dns) = self.dns.as_mut().filter(|_| !self.round.is_empty()) else { return };
+        let Some(dns) = &mut self.dns else { return };
+        if self.round.is_empty() {
+            return;
+        }
         let mut findings = dns(&self.round).into_iter();
         let mut failures = 0;
         for (crawler, address) in self.round.drain(..) {

@@ -109,6 +109,11 @@ pub(super) fn told(line: &Line) -> Text {
     }
 }
 
+/// Where the answer led, if it was a redirect.
+pub(super) fn redirect_target(line: &Line) -> Option<&Url> {
+    if line.outcome == Outcome::Redirect { line.location.as_ref() } else { None }
+}
+
 /// Whether the server turned the client away, as a firewall does.
 pub(super) fn is_refusal(line: &Line) -> bool {
     line.sent_at.is_some()
@@ -148,9 +153,7 @@ impl RobotsTxt {
         let line_of = |url: &Url| {
             log.iter().find(|line| line.kind == Kind::Robots && line.url == url.as_str())
         };
-        let next = |line: &&Line| {
-            line_of(line.location.as_ref().filter(|_| line.outcome == Outcome::Redirect)?)
-        };
+        let next = |line: &&Line| line_of(redirect_target(line)?);
         let hops: Vec<Line> = std::iter::successors(line_of(&url), next)
             .take(adab_policy::MAX_REDIRECTS + 1)
             .cloned()
@@ -197,7 +200,7 @@ impl Visit {
             && !is_refusal(&line)
             && line.outcome != Outcome::Failed
             && line.rule != Rule::Limit;
-        let body = body.filter(|_| is_served).map(Vec::from);
+        let body = if is_served { body.map(Vec::from) } else { None };
         let label = content_type(&headers);
         let page = (body.as_deref().filter(|body| adab_scan::is_html(label, body)))
             .and_then(|body| adab_scan::scan(body, label, adab_scan::MAX_LINKS).ok());

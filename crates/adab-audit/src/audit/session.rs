@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use adab_crawl::{Client, Clock, Error, Fetched, Line, Options, Outcome};
+use adab_crawl::{Client, Clock, Error, Fetched, Line, Options};
 use adab_i18n::{Text, text};
 use adab_policy::{Document, Policy, RobotsFile, host_of};
 use foldhash::HashMap;
@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use tokio::time::timeout;
 use url::Url;
 
-use super::evidence::{Request, RobotsTxt, Visit};
+use super::evidence::{Request, RobotsTxt, Visit, redirect_target};
 use super::site::Site;
 use crate::declaration::shown;
 
@@ -166,9 +166,7 @@ impl Session {
             return Ok(None);
         }
         let visit = self.visit(url).await?;
-        let target =
-            visit.line.location.as_ref().filter(|_| visit.line.outcome == Outcome::Redirect);
-        let Some(target) = target else { return Ok(Some(visit)) };
+        let Some(target) = redirect_target(&visit.line) else { return Ok(Some(visit)) };
         self.leave_unchecked(text!(
             "{url} redirects to {target}; audit that site too if it is yours.",
             "يحوّل {url} إلى {target}؛ افحص ذلك الموقع أيضًا إن كان لك.",

@@ -120,16 +120,17 @@ impl Goal {
 
     /// Goals with the same key have the same [`Goal::body`].
     pub(super) fn body_key(&self) -> (Aim, Option<*const Policy>) {
-        (
-            self.aim,
-            self.before.last().filter(|_| self.aim != Aim::Block).map(|(own, _)| Arc::as_ptr(own)),
-        )
+        match self.aim {
+            Aim::Block => (Aim::Block, None),
+            aim => (aim, self.before.last().map(|(own, _)| Arc::as_ptr(own))),
+        }
     }
 
     /// The lines of a new group for it.
     pub(super) fn body(&self) -> Vec<u8> {
-        let Some((own, star)) = self.before.last().filter(|_| self.aim != Aim::Block) else {
-            return b"Disallow: /\n".to_vec();
+        let (own, star) = match self.before.last() {
+            Some(policies) if self.aim != Aim::Block => policies,
+            _ => return b"Disallow: /\n".to_vec(),
         };
         let (mut body, rules) = match self.aim {
             Aim::Admit => {

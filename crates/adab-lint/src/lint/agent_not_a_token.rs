@@ -87,12 +87,11 @@ fn meant(value: &str) -> Vec<&str> {
         vec![&crawler.token]
     } else if let Some(token) = value.split_once('/').map(|(token, _)| token).filter(is_known) {
         vec![token]
+    } else if value.contains('/')
+        && let Some(crawler) = registry().identify(value)
+    {
+        vec![&crawler.token]
     } else {
-        registry()
-            .identify(value)
-            .filter(|_| value.contains('/'))
-            .map(|crawler| crawler.token.as_str())
-            .into_iter()
-            .collect()
+        Vec::new()
     }
 }

@@ -19,8 +19,8 @@ pub(super) fn check(lint: &mut Lint<'_>) {
         let is_one_path =
             || !not_a_path::lists_paths(value) && malformed_line::second_field(value).is_none();
         // `/*%` is a way to close every URL that has an escape in it.
-        let (at, length, message) = if let Some(at) =
-            memchr::memchr(b' ', value).filter(|_| is_one_path())
+        let (at, length, message) = if let Some(at) = memchr::memchr(b' ', value)
+            && is_one_path()
         {
             (
                 at,

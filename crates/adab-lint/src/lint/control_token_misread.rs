@@ -19,7 +19,7 @@ pub(super) fn check(lint: &mut Lint<'_>) {
                 && followed.policy.groups.iter().all(|&it| {
                     lint.file.reading(followed.policy.dialect).groups[it].agents.len() == 1
                 });
-        if let Some((_, number)) = followed.policy.rules.crawl_delay().filter(|_| alone) {
+        if alone && let Some((_, number)) = followed.policy.rules.crawl_delay() {
             let message = text!(
                 "{token} makes no requests, so a delay for it cuts no traffic",
                 "لا تُرسَل أي طلبات باسم {token}، فلا تقلّل المهلة شيئًا من الزيارات",
@@ -36,9 +36,10 @@ pub(super) fn check(lint: &mut Lint<'_>) {
                 crawler = crawler.token
             ));
         }
-        let Some(line) = lint.ban_on(token).filter(|_| !lint.is_shut_out(crawler)) else {
+        let Some(line) = lint.ban_on(token) else { continue };
+        if lint.is_shut_out(crawler) {
             continue;
-        };
+        }
         let message = text!(
             "blocking {token} stops neither {crawler}'s visits nor AI answers in its search",
             "منع {token} لا يوقف زيارات {crawler} ولا إجابات الذكاء الاصطناعي في نتائج بحثه",

@@ -34,10 +34,8 @@ pub(super) fn check(lint: &mut Lint<'_>) {
             let value = lint.value(line);
             let plain = value.iter().all(|&byte| byte.is_ascii_digit() || byte == b'.');
             let deaf = deaf.get_or_insert_with(|| ignoring(lint, group));
-            let message = match parse_delay(&String::from_utf8_lossy(value))
-                .filter(|_| plain)
-                .map(|it| it.as_secs_f64())
-            {
+            let delay = if plain { parse_delay(&String::from_utf8_lossy(value)) } else { None };
+            let message = match delay.map(|it| it.as_secs_f64()) {
                 None => text!(
                     "{value} is not a plain number of seconds, so most crawlers ignore it",
                     "القيمة {value} ليست عددًا مجردًا من الثواني، فتتجاهلها أكثر الزواحف",

@@ -158,7 +158,9 @@ fn check_unread(lint: &mut Lint<'_>, line: &Line) -> bool {
         lint.reading.text(&line.key),
         lint.reading.text(&(line.key.start..line.value.end)).trim_ascii(),
     );
-    if let Some(field) = meant(key).filter(|_| line.field == Field::Unknown) {
+    if line.field == Field::Unknown
+        && let Some(field) = meant(key)
+    {
         lint.report(
             CHECK,
             line,
@@ -246,9 +248,8 @@ fn meant(key: &[u8]) -> Option<Field> {
     let nearest = distances
         .filter(|(distance, field)| distance * 4 <= field.name().len().min(8))
         .min_by_key(|&(distance, _)| distance);
-    translated.or(nearest
-        .map(|(_, field)| field)
-        .filter(|_| !key.contains(&b'/') && !key.contains(&b'<')))
+    let is_path_or_tag = key.contains(&b'/') || key.contains(&b'<');
+    if is_path_or_tag { translated } else { translated.or(nearest.map(|(_, field)| field)) }
 }
 
 /// Whether a line is a well-formed field, only not one that we read.

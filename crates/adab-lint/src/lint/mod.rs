@@ -141,9 +141,8 @@ impl<'a> Lint<'a> {
     /// The line that names a crawler, if its group shuts it out.
     fn ban_on(&self, crawler: &Crawler) -> Option<&'a Line> {
         let followed = self.file.followed_by(crawler);
-        self.reading
-            .line_naming(&crawler.token)
-            .filter(|_| followed.via == Via::Own && followed.policy.shut_out_by.is_some())
+        let is_banned = followed.via == Via::Own && followed.policy.shut_out_by.is_some();
+        if is_banned { self.reading.line_naming(&crawler.token) } else { None }
     }
 
     fn is_shut_out(&self, crawler: &Crawler) -> bool {

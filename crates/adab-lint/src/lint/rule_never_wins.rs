@@ -37,7 +37,9 @@ pub(super) fn check(lint: &mut Lint<'_>) {
             let Some(left) = budget.checked_sub(cost) else { return report_unchecked(lint, rule) };
             budget = left;
             let message = defeat(policy, rule).or_else(|| leak(policy, rule, &mut exceptions));
-            if let Some(message) = message.filter(|_| reported.insert(rule.line())) {
+            if let Some(message) = message
+                && reported.insert(rule.line())
+            {
                 lint.report_value(Check::RuleNeverWins, Some(reading.line(rule.line())), message);
             }
         }
@@ -106,8 +108,9 @@ fn leak(policy: &Policy, rule: Rule<'_>, exceptions: &mut Vec<Rule<'_>>) -> Opti
         return None;
     }
     let (place, path) = exceptions.iter().enumerate().find_map(|(place, &allow)| {
-        let path = probe::overlap(rule, allow).filter(|_| !allow.written().starts_with(folder))?;
-        (policy.check(&path).rule == Some(allow)).then_some((place, path))
+        let path = probe::overlap(rule, allow)?;
+        let is_for_this_folder = allow.written().starts_with(folder);
+        (!is_for_this_folder && policy.check(&path).rule == Some(allow)).then_some((place, path))
     })?;
     Some(text!(
         "{winner} overrides this rule for paths such as {path}",

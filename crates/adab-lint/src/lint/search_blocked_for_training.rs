@@ -16,9 +16,10 @@ pub(super) fn check(lint: &mut Lint<'_>) {
     for crawler in registry().all().iter().filter(|crawler| !crawler.retired) {
         let Some(loss) = loss(crawler) else { continue };
         let wanted = lint.intent.admits(crawler);
-        let Some(line) = lint.ban_on(crawler).filter(|_| wanted.unwrap_or(refuses_training)) else {
+        if !wanted.unwrap_or(refuses_training) {
             continue;
-        };
+        }
+        let Some(line) = lint.ban_on(crawler) else { continue };
         let stated = wanted.is_some() || lint.intent.allows(Role::Training).is_some();
         let message = text!(
             "blocking {token} costs {loss}, and is not needed to refuse training",

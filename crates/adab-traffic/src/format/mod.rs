@@ -104,7 +104,7 @@ fn number(digits: &[u8]) -> Option<u64> {
     let add = |sum: u64, &digit: &u8| {
         sum.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?.into())
     };
-    digits.iter().try_fold(0, add).filter(|_| !digits.is_empty())
+    if digits.is_empty() { None } else { digits.iter().try_fold(0, add) }
 }
 
 /// A status or a size. Servers write `-` where there was none.

@@ -116,8 +116,7 @@ fn search_policies(file: &File<'_>) -> [Arc<Policy>; 3] {
 
 /// The line that disallows a URL.
 fn closed_by(policy: &Policy, url_or_path: &str) -> Option<u32> {
-    let verdict = policy.check(url_or_path);
-    verdict.rule.filter(|_| !verdict.allowed).map(|rule| rule.line())
+    policy.check(url_or_path).rule.filter(|rule| !rule.is_allow()).map(|rule| rule.line())
 }
 
 /// A URL's path and query, as people read them.

@@ -34,7 +34,8 @@ pub(super) fn check(review: &mut Review<'_>) {
                 Text::new("its robots.txt is a web page", "ملف robots.txt فيه صفحة ويب")
             }
             Served::File => {
-                let opened_path = || opened_path(review.file, &other).filter(|_| neighbour.is_twin);
+                let opened_path =
+                    || if neighbour.is_twin { opened_path(review.file, &other) } else { None };
                 let Some(what) = opened_uses(review, &other, content).or_else(opened_path) else {
                     continue;
                 };

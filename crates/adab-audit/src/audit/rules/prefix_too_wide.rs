@@ -18,7 +18,8 @@ pub(super) fn check(review: &mut Review<'_>) {
     let (policies, mut caught) = (search_policies(review.file), BTreeMap::new());
     for (url, &how) in review.known {
         for verdict in policies.iter().map(|policy| policy.check(url.as_str())) {
-            if let Some(rule) = verdict.rule.filter(|_| !verdict.allowed)
+            if let Some(rule) = verdict.rule
+                && !verdict.allowed
                 && is_bystander(&String::from_utf8_lossy(rule.written()), url, how)
                 && !leads_to_login(url)
             {
@@ -43,8 +44,10 @@ fn is_bystander(rule: &str, url: &Url, how: Known) -> bool {
             || url.query_pairs().any(|(key, _)| CONTENT_KEYS.contains(&&*key));
     }
     let [rule, path] = [rule, url.path()].map(|it| percent_decode_str(it).decode_utf8_lossy());
-    let rest = path.strip_prefix(&*rule).filter(|_| rule.ends_with(char::is_alphanumeric));
-    match rest.and_then(|rest| rest.split(['/', '.']).next()) {
+    if !rule.ends_with(char::is_alphanumeric) {
+        return false;
+    }
+    match path.strip_prefix(&*rule).and_then(|rest| rest.split(['/', '.']).next()) {
         // The name itself, or its plural.
         None | Some("" | "s") => false,
         // `/cart-empty` belongs with `/cart`, unless the owner advertises it.

@@ -32,7 +32,7 @@ pub(super) fn check(review: &mut Review<'_>) {
                 (message, no.is_direct && !is_exception)
             });
             // What robots.txt gets wrong about the intent is for lint and the diff.
-            let wish = review.audit.intent.allows(about.into()).filter(|_| is_entry);
+            let wish = if is_entry { review.audit.intent.allows(about.into()) } else { None };
             let contrary =
                 said.iter().filter(|it| it.about == about && it.source != Source::Robots);
             let with_intent = contrary.filter(|it| wish == Some(!it.allows)).map(|it| {
