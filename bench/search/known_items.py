@@ -4,7 +4,8 @@
     unshare -rn python bench/search/known_items.py WORK --seed 2
 
 It needs nginx, Debian's debian-handbook and rustup's rust-docs. Every HTML file of both
-is served on loopback and crawled into one index. WORK keeps the crawl for later runs.
+is served on loopback and crawled into one index. WORK keeps the crawl for later runs,
+and the queries for latency.py.
 
 queries.py says how the queries are drawn, and which of them are ambiguous. A query is
 answered when a right page comes first. The last column counts the queries whose first
@@ -24,7 +25,6 @@ import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import quantiles
 
 import tantivy
 from queries import ARABIC, KnownItem, Page, known_items, read_page
@@ -152,17 +152,16 @@ def main() -> None:
         report_indexing(adab, work)
     pages = read_pages(work)
     baseline = plain_bm25(pages, work)
-    seconds: list[float] = []
+    drawn = list(known_items(pages, options.seed, options.queries))
+    texts = [it.query for _, _, items in drawn for it in items]
+    (work / "queries.txt").write_text("\n".join(texts))
     with running([adab, "serve", f"{work}/crawl", "--port", "9310"], 9310):
-        search = served(9310, seconds)
+        search = served(9310)
         rows = [
             (name, kind, [answer(it, search, baseline) for it in items])
-            for name, kind, items in known_items(pages, options.seed, options.queries)
+            for name, kind, items in drawn
         ]
     report_ranking(rows)
-    ms = [1000 * it for it in quantiles(seconds, n=100)]
-    print(f"\nTen hits with snippets, over HTTP: median {ms[49]:.1f} ms, ", end="")
-    print(f"95th percentile {ms[94]:.1f} ms, 99th {ms[98]:.1f} ms")
 
 
 if __name__ == "__main__":

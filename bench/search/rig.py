@@ -32,7 +32,8 @@ def files(roots: dict[str, Path]) -> dict[str, Path]:
 
 
 @contextmanager
-def running(command: list[str], port: int) -> Iterator[None]:
+def running(command: list[str], port: int) -> Iterator[int]:
+    """Gives the process's id, once it listens."""
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         try:
             for _ in range(600):
@@ -40,7 +41,7 @@ def running(command: list[str], port: int) -> Iterator[None]:
                     if probe.connect_ex(("127.0.0.1", port)) == 0:
                         break
                 time.sleep(0.1)
-            yield
+            yield process.pid
         finally:
             process.terminate()
 
@@ -60,14 +61,12 @@ def crawl(adab: str, work: Path, roots: dict[str, Path], urls: Iterable[str]) ->
         subprocess.run([adab, "fetch", *paths, *options], check=True, stdout=2)
 
 
-def served(port: int, seconds: list[float]) -> Search:
+def served(port: int) -> Search:
     connection = http.client.HTTPConnection("127.0.0.1", port)
 
     def search(query: str) -> list[str]:
-        start = time.perf_counter()
         connection.request("GET", "/api/search?" + urlencode({"q": query}))
         answer = connection.getresponse().read()
-        seconds.append(time.perf_counter() - start)
         return [urldefrag(hit["url"]).url for hit in json.loads(answer)["hits"]]
 
     return search
