@@ -21,6 +21,8 @@ struct Seen {
     /// A line ends in a link of the hash chain, so its hash stands for the whole log.
     last_line: Option<String>,
     takedowns: usize,
+    /// A start with a new block list withdraws pages, and may log nothing.
+    starts: usize,
 }
 
 impl Watermark {
@@ -39,7 +41,8 @@ impl Watermark {
                 takedowns.add(&takedown.target);
             }
             let last_line = (end > 0).then(|| sha256_hex(&last));
-            folders.push(Seen { last_line_at, last_line, takedowns: listed.len() });
+            let starts = folder.settings()?.len();
+            folders.push(Seen { last_line_at, last_line, takedowns: listed.len(), starts });
         }
         Ok((Self { folders, expires: None }, takedowns))
     }
@@ -57,6 +60,7 @@ impl Watermark {
             if log.next_raw()?.map(|line| sha256_hex(line.bytes)) != seen.last_line
                 || log.next_raw()?.is_some()
                 || folder.takedowns()?.len() != seen.takedowns
+                || folder.settings()?.len() != seen.starts
             {
                 return Ok(false);
             }
