@@ -11,7 +11,7 @@ use url::Url;
 
 use crate::error::{Result, SearchError};
 use crate::schema::FIELDS;
-use crate::words::{Cut, Name, Stemmer, marked};
+use crate::words::{Cut, Name, Stemmer, Vocabulary, marked};
 use crate::{Language, Region};
 
 /// Attributes by their pages' [keys](key_of).
@@ -65,6 +65,10 @@ pub(crate) struct Reading {
     pub quality: f32,
     /// From 0, for prose, to 1, for a list of links.
     pub listing: f32,
+    /// From 0 to 1, for a page of release notes.
+    pub release_notes: f32,
+    /// Whether it belongs to another language's edition, and is mostly still in English.
+    pub is_untranslated: bool,
     /// Hashes that its copies share: of its text, and of its title with its canonical URL.
     pub copy_keys: Vec<u64>,
     pub language: Option<Language>,
@@ -126,7 +130,10 @@ impl Attributes {
             serde_json::to_string(self).expect("attributes are plain data"),
         );
         document.add_bytes(fields.outlinks, &reading.outlinks.0);
+        let mut vocabulary = Vocabulary::default();
         if terms.snippet_limit > 0 {
+            anchors.lines().for_each(|text| vocabulary.add_words(text));
+            vocabulary.add_spelling_keys();
             document.add_text(
                 fields.anchors,
                 marked(Cut::Stems(Stemmer::of(reading.language)), anchors),
@@ -135,6 +142,9 @@ impl Attributes {
                 anchors.lines().filter_map(|text| Name::Link.of(text)).collect();
             document.add_text(fields.link_names, marked(Cut::Lines, &names.join("\n")));
         }
+        vocabulary.bloom().into_iter().for_each(|block| document.add_u64(fields.bloom, block));
+        document.add_f64(fields.release_notes, reading.release_notes.into());
+        document.add_u64(fields.is_untranslated, reading.is_untranslated.into());
         document.add_f64(fields.listing, reading.listing.into());
         document.add_u64(fields.copy_group, copy_group);
         document.add_u64(fields.is_limited, (terms.is_limited || snippet_limit == 0).into());

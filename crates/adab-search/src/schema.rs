@@ -13,12 +13,15 @@ pub(crate) const TOKENIZER: &str = "adab";
 /// What the term of a page's own host begins with, in the field `wording`.
 pub(crate) const HOST_MARK: char = '!';
 
-/// The names of the fast fields. Both kinds have the key, and only attributes have the others.
+/// The names of the fast fields. Both kinds have the key and a Bloom filter, and only attributes have the others.
 pub(crate) mod column {
     pub const KEY: &str = "key";
+    pub const BLOOM: &str = "bloom";
     pub const LINKS: &str = "links";
     pub const QUALITY: &str = "quality";
     pub const LISTING: &str = "listing";
+    pub const RELEASE_NOTES: &str = "release_notes";
+    pub const IS_UNTRANSLATED: &str = "is_untranslated";
     pub const COPY_GROUP: &str = "copy_group";
     pub const IS_LIMITED: &str = "is_limited";
     pub const LANGUAGE: &str = "language";
@@ -30,13 +33,15 @@ pub(crate) mod column {
 pub(crate) struct Fields {
     pub schema: Schema,
     pub key: Field,
+    /// The blocks of a Bloom filter: of the wording of a text, or of the links to a page.
+    pub bloom: Field,
 
     pub title: Field,
     /// The title's words, unstemmed.
     pub spelling: Field,
     pub headings: Field,
     pub body: Field,
-    /// The spellings and pairs of words in the title and the body, the names of the title and the sections, and the page's sites.
+    /// The spellings in the title and the body, the names of the title and the sections, and the page's sites.
     pub wording: Field,
     /// The URL's words.
     pub address: Field,
@@ -62,6 +67,8 @@ pub(crate) struct Fields {
     pub link_names: Field,
     pub links: Field,
     pub listing: Field,
+    pub release_notes: Field,
+    pub is_untranslated: Field,
     pub copy_group: Field,
     pub is_limited: Field,
     pub quality: Field,
@@ -82,6 +89,7 @@ pub(crate) static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
     let mut schema = Schema::builder();
     Fields {
         key: schema.add_u64_field(column::KEY, INDEXED | FAST),
+        bloom: schema.add_u64_field(column::BLOOM, FAST),
         title: schema.add_text_field("title", placed()),
         spelling: schema.add_text_field("spelling", counted()),
         headings: schema.add_text_field("headings", counted()),
@@ -104,6 +112,8 @@ pub(crate) static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
         anchors: schema.add_text_field("anchors", counted()),
         link_names: schema.add_text_field("link_names", counted()),
         listing: schema.add_f64_field(column::LISTING, FAST),
+        release_notes: schema.add_f64_field(column::RELEASE_NOTES, FAST),
+        is_untranslated: schema.add_u64_field(column::IS_UNTRANSLATED, FAST),
         copy_group: schema.add_u64_field(column::COPY_GROUP, FAST),
         is_limited: schema.add_u64_field(column::IS_LIMITED, FAST),
         links: schema.add_f64_field(column::LINKS, FAST),

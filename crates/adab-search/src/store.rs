@@ -13,7 +13,7 @@ use crate::watermark::Watermark;
 use crate::words::Terms;
 
 /// The contents of the file `format`. Change it with the schema, and with anything that changes a page's terms.
-const FORMAT: &str = "adab search index 3\n";
+const FORMAT: &str = "adab search index 4\n";
 const FORMAT_FILE: &str = "format";
 const LOCK_FILE: &str = "lock";
 const SEGMENTS: &str = "segments";

@@ -11,7 +11,7 @@ use url::{Position, Url};
 
 use crate::schema::{FIELDS, HOST_MARK};
 use crate::words::{
-    Cut, Stemmer, Suggestion, entry_names, heading_names, marked, site_term, title_names,
+    Cut, Name, Stemmer, Suggestion, Vocabulary, entry_names, heading_names, marked, site_term, title_names,
 };
 
 /// How deep a path can be given to `site:`.
@@ -40,6 +40,7 @@ impl Text {
             document.add_text(fields.shown_license, license);
         }
         document.add_text(fields.address, marked(stems, &address));
+        let mut vocabulary = Vocabulary::default();
         if let Some(title) = full_title {
             document.add_text(
                 if self.lacks_title { fields.shown_headline } else { fields.shown_title },
@@ -47,7 +48,7 @@ impl Text {
             );
             document.add_text(fields.title, marked(stems, title));
             document.add_text(fields.spelling, marked(Cut::Unstemmed, title));
-            document.add_text(fields.wording, marked(Cut::Wording, title));
+            vocabulary.add_words(title);
         }
         document.add_text(fields.headings, marked(stems, &headings.join("\n")));
         document.add_text(fields.shown_body, text);
@@ -55,9 +56,12 @@ impl Text {
         let refused: String = refused.map(|it| format!("{} {}\n", it.start, it.end)).collect();
         document.add_text(fields.refused_for_answers, refused);
         document.add_text(fields.body, marked(stems, text));
-        document.add_text(fields.wording, marked(Cut::Wording, text));
-        document
-            .add_text(fields.wording, marked(Cut::Lines, &lines(self.names().chain(sites(url)))));
+        vocabulary.add_words(text);
+        vocabulary.add_identifiers(text);
+        vocabulary.bloom().into_iter().for_each(|block| document.add_u64(fields.bloom, block));
+        document.add_text(fields.wording, marked(Cut::Lines, &vocabulary.spellings));
+        let names = self.names().chain(self.references(url)).chain(sites(url));
+        document.add_text(fields.wording, marked(Cut::Lines, &lines(names)));
         document.add_text(fields.suggestions, marked(Cut::Lines, &lines(self.suggestions())));
         self.add_sections(&mut document);
         document
@@ -69,6 +73,13 @@ impl Text {
         titles
             .chain(sections.iter().flat_map(|section| heading_names(&section.heading)))
             .chain(entry_names(text))
+    }
+
+    /// The names of what the main text leaves to other pages to explain.
+    fn references(&self, url: &Url) -> impl Iterator<Item = String> {
+        let links = self.extract.links.iter().filter(|it| it.in_main_text && it.url != url.as_str());
+        let texts: BTreeSet<&str> = links.map(|link| link.text.as_str()).collect();
+        texts.into_iter().filter_map(|text| Name::Reference.of(text))
     }
 
     fn suggestions(&self) -> impl Iterator<Item = String> {

@@ -8,7 +8,7 @@ use crate::attributes::AttributesByKey;
 
 const DAMPING: f32 = 0.85;
 const ROUNDS: usize = 20;
-const MOST_TEXTS: usize = 64;
+const MOST_TEXTS: usize = 1000;
 const MOST_REPEATS: u32 = 4;
 
 /// The links between indexed pages, which are numbered in the order of their attributes.

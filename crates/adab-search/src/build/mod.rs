@@ -5,6 +5,7 @@ mod document;
 mod graph;
 mod latest;
 mod quality;
+mod queue;
 mod read;
 mod writer;
 
@@ -65,7 +66,7 @@ pub(crate) fn update(
     former.keys().for_each(|&key| writer.remove(key));
     let mut updated = Updated::default();
     for (key, attributes) in
-        read::pages(&usable, unread, &mut writer, &mut updated.unreadable, progress)?
+        read::pages(&usable, unread, &writer, &mut updated.unreadable, progress)?
     {
         *if former.remove(&key).is_some() { &mut updated.changed } else { &mut updated.added } += 1;
         all_attributes.insert(key, attributes);

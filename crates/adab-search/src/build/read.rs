@@ -21,49 +21,36 @@ use crate::words::Stemmer;
 /// The most of a page's text that is indexed.
 const LONGEST_TEXT_BYTES: usize = 4 << 20;
 const LONGEST_TITLE_CHARS: usize = 1000;
-/// The most text that waits in memory for tantivy, whose own queue counts only documents.
-const BATCH_BYTES: usize = 48 << 20;
-const TEXTS_FOR_A_TARGET: usize = 3;
+const TEXTS_FOR_A_TARGET: usize = 20;
 
 /// Indexes the pages' texts and returns their attributes. A page whose record was erased has neither.
 pub(super) fn pages(
     usable: &Usable<'_>,
     pages: Vec<(u64, Page)>,
-    writer: &mut Writer<'_>,
+    writer: &Writer<'_>,
     unreadable: &mut Vec<String>,
     progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Result<Vec<(u64, Attributes)>> {
     let (total, done) = (pages.len(), AtomicUsize::new(0));
     let waiting = Mutex::new(pages.into_iter());
     let (all_attributes, unreadable) = (Mutex::new(Vec::new()), Mutex::new(unreadable));
-    while done.load(Relaxed) < total {
-        let batch = AtomicUsize::new(0);
-        let work = || -> Result<()> {
-            let mut archive = usable.output().archive();
-            while batch.load(Relaxed) < BATCH_BYTES {
-                let Some((key, page)) = waiting.lock().next() else { break };
-                let read =
-                    Read::from_archive(usable, &page, &mut archive).unwrap_or_else(|error| {
-                        unreadable.lock().push(format!("{}: {error}", page.record.url));
-                        Some(Read { version: None, ..Read::unread(&page) })
-                    });
-                if let Some(read) = read {
-                    batch.fetch_add(read.text.extract.text.len(), Relaxed);
-                    let reading = read.reading(&page);
-                    writer.add(read.text.to_document(
-                        key,
-                        &page.record.url,
-                        Stemmer::of(reading.language),
-                    ))?;
-                    all_attributes.lock().push((key, page.into_attributes(reading)));
-                }
-                progress(done.fetch_add(1, Relaxed) + 1, total);
+    adab_io::on_threads(threads(), || -> Result<()> {
+        let mut archive = usable.output().archive();
+        loop {
+            let Some((key, page)) = waiting.lock().next() else { return Ok(()) };
+            let read = Read::from_archive(usable, &page, &mut archive).unwrap_or_else(|error| {
+                unreadable.lock().push(format!("{}: {error}", page.record.url));
+                Some(Read { version: None, ..Read::unread(&page) })
+            });
+            if let Some(read) = read {
+                let reading = read.reading(&page);
+                let stemmer = Stemmer::of(reading.language);
+                writer.add(read.text.to_document(key, &page.record.url, stemmer))?;
+                all_attributes.lock().push((key, page.into_attributes(reading)));
             }
-            Ok(())
-        };
-        adab_io::on_threads(threads(), work)?;
-        writer.end_segments()?;
-    }
+            progress(done.fetch_add(1, Relaxed) + 1, total);
+        }
+    })?;
     Ok(all_attributes.into_inner())
 }
 
@@ -141,8 +128,10 @@ impl Read {
             refuses_answers: self.text.refused_for_answers.are_most(),
             quality: self
                 .bytes
-                .map_or(quality::UNKNOWN, |bytes| quality::of(extract, url, language, bytes)),
+                .map_or(quality::UNKNOWN, |bytes| quality::of(extract, bytes)),
             listing: quality::listing(extract),
+            release_notes: quality::release_notes(extract),
+            is_untranslated: quality::is_untranslated(extract, url, language),
             copy_keys: copies::keys(extract, url.as_str()),
             language,
             region: Region::of_page(host_of(url), declared),

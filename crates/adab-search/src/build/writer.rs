@@ -1,31 +1,35 @@
 //! Changes the segments in one commit, and leaves no removed byte in them.
 
 use std::num::NonZero;
+use std::sync::Arc;
 
 use tantivy::indexer::{IndexWriterOptions, NoMergePolicy};
 use tantivy::{IndexWriter, SegmentReader, TantivyDocument, Term};
 
 use super::copies;
 use super::graph::Graph;
+use super::queue::{Queue, Queued};
 use crate::attributes::AttributesByKey;
 use crate::error::{Result, SearchError};
 use crate::schema::FIELDS;
 use crate::store::{Store, every_attributes_document};
 use crate::watermark::Watermark;
 
-const MEMORY_PER_THREAD: usize = 96 << 20;
+/// What tantivy's threads may hold before they write a segment. Less makes more segments, and so slower queries.
+const MEMORY_PER_THREAD: usize = 64 << 20;
 /// Segments stay modest, because removing a page means rewriting its segment. Only small ones are joined.
 const SMALL_SEGMENT_PAGES: u32 = 2000;
 const SMALL_SEGMENT_BYTES: u64 = 4 << 20;
 const MOST_SMALL_SEGMENTS: usize = 8;
 
 pub(super) fn threads() -> usize {
-    std::thread::available_parallelism().map_or(1, NonZero::get).min(8)
+    std::thread::available_parallelism().map_or(1, NonZero::get).min(4)
 }
 
 pub(super) struct Writer<'a> {
     store: &'a Store,
-    writer: IndexWriter,
+    writer: IndexWriter<Queued>,
+    queue: Arc<Queue>,
 }
 
 impl<'a> Writer<'a> {
@@ -36,11 +40,11 @@ impl<'a> Writer<'a> {
             .memory_budget_per_thread(MEMORY_PER_THREAD);
         let writer = store.index.writer_with_options(options.build())?;
         writer.set_merge_policy(Box::new(NoMergePolicy));
-        Ok(Self { store, writer })
+        Ok(Self { store, writer, queue: Arc::default() })
     }
 
     pub fn add(&self, text: TantivyDocument) -> Result<()> {
-        Ok(self.writer.add_document(text).map(drop)?)
+        Ok(self.writer.add_document(self.queue.admit(text)).map(drop)?)
     }
 
     pub fn remove(&self, key: u64) {
@@ -48,7 +52,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes out what has been added, without committing it.
-    pub fn end_segments(&mut self) -> Result<()> {
+    fn end_segments(&mut self) -> Result<()> {
         Ok(self.writer.prepare_commit().map(drop)?)
     }
 

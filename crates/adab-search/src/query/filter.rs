@@ -6,7 +6,7 @@ use super::proximity::Places;
 use super::snapshot::Snapshot;
 use super::syntax::Parsed;
 use super::terms::Sought;
-use super::wording::pairs;
+use super::wording::Spellings;
 use crate::error::Result;
 use crate::schema::FIELDS;
 
@@ -63,27 +63,11 @@ fn having_word(index: &Snapshot, word: &Sought) -> Result<Vec<bool>> {
 
 /// The pages that have these very words in a row, in their title or their text.
 fn having_phrase(index: &Snapshot, text: &str, words: &[Sought]) -> Result<Vec<bool>> {
-    let mut terms = pairs(text);
-    let is_one_pair =
-        terms.len() == 1 && words.iter().map(|word| word.offsets.len()).sum::<usize>() == 2;
-    if terms.is_empty() {
-        terms.extend(words.iter().map(Sought::wording_term));
-    }
-    let mut counts = vec![0; index.pages.len()];
-    for term in &terms {
-        index.each_page(FIELDS.wording, term, |page, _| counts[page] += 1)?;
-    }
-    let mut having: Vec<bool> = counts.into_iter().map(|count| count == terms.len()).collect();
-    if !is_one_pair {
-        // The pairs may stand apart from each other.
-        let candidates: Vec<u32> =
-            (0..).zip(&having).filter(|(_, has)| **has).map(|(page, _)| page).collect();
-        for pages in candidates.chunks(1000) {
-            for (&page, places) in
-                pages.iter().zip(Places::find(index, words, pages.iter().copied())?)
-            {
-                having[page as usize] = places.has_phrase(words);
-            }
+    let mut having = vec![false; index.pages.len()];
+    // The pairs may stand apart from each other, and a Bloom filter may be mistaken.
+    for pages in Spellings::of(index, text)?.having_all(index).chunks(1000) {
+        for (&page, places) in pages.iter().zip(Places::find(index, words, pages.iter().copied())?) {
+            having[page as usize] = places.has_phrase(words);
         }
     }
     Ok(having)

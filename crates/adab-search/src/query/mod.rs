@@ -13,6 +13,7 @@ mod spelling;
 mod suggest;
 mod syntax;
 mod terms;
+mod weights;
 mod wording;
 
 use adab_policy::Purpose;
@@ -22,6 +23,7 @@ pub use self::clicks::Clicks;
 pub use self::hit::Hit;
 use self::proximity::Places;
 pub use self::rank::Factor;
+use self::rank::Ranked;
 use self::relevance::Relevance;
 pub use self::snapshot::Contents;
 pub(crate) use self::snapshot::Snapshot;
@@ -101,19 +103,20 @@ pub(crate) fn run(index: &Snapshot, query: &Query<'_>) -> Result<Results> {
     }
 
     let admitted = filter::admitted(index, &parsed, query.purpose)?;
-    let (total, candidates) = rank::ranked(index, query, (&text, &words), &relevance, &admitted)?;
+    let Ranked { total, candidates, mut places } = rank::ranked(index, query, (&text, &words), &relevance, &admitted)?;
     let shown: Vec<_> = candidates.into_iter().skip(query.offset).take(query.limit).collect();
     let pages: Vec<u32> = shown.iter().map(|it| it.page).collect();
     let shares = if query.explain { relevance.shares(&words, &pages)? } else { Vec::new() };
+    let unseen: Vec<u32> = pages.iter().copied().filter(|it| !places.contains_key(it)).collect();
+    places.extend(unseen.iter().copied().zip(Places::find(index, &words, unseen.iter().copied())?));
     let mut hits = Vec::new();
-    for (candidate, places) in shown.iter().zip(Places::find(index, &words, pages.iter().copied())?)
-    {
+    for candidate in &shown {
         let page = &index.pages[candidate.page as usize];
         let explain = shares.get(hits.len()).map(|&fields| candidate.shares(fields, page, query));
         hits.push(Hit {
             score: candidate.score(),
             explain,
-            ..Hit::of(index, page, query.purpose, &words, &places)?
+            ..Hit::of(index, page, query.purpose, &words, &places[&candidate.page])?
         });
     }
 

@@ -8,19 +8,13 @@ use tantivy::{DocSet, Term};
 
 use super::snapshot::{Page, Segment, Snapshot};
 use super::terms::Sought;
+use super::weights::WEIGHTS;
 use crate::error::{Result, SearchError};
 use crate::schema::FIELDS;
 use crate::words::OFFSET_TERM;
 
-/// What words earn, for each unit of rarity, by standing in the query's order and by sharing a stretch of text.
-const IN_ORDER: f32 = 0.8;
-const IN_ORDER_IN_TITLE: f32 = 4.0;
-const TOGETHER: f32 = 2.2;
-/// Those stretches: a sentence or two, and a paragraph.
+/// The stretches of text that words may share: a sentence or two, and a paragraph.
 const STRETCH_BYTES: [u32; 2] = [250, 700];
-/// What the query earns where the main text has it word for word, and where it has its stems in a row.
-const SAME_PHRASE: f32 = 4.0;
-const LIKE_PHRASE: f32 = 2.0;
 /// Room for an article, an ending or punctuation that the query lacks.
 const SLACK_BYTES: u32 = 4;
 /// Room for punctuation and indentation, between words that are known to be neighbours somewhere.
@@ -96,7 +90,12 @@ impl Places {
         let order = in_order(words);
         [&self.title, &self.body]
             .iter()
-            .any(|places| has_phrase(places, &order, QUOTED_SLACK_BYTES))
+            .any(|places| phrases(places, &order, QUOTED_SLACK_BYTES) > 0)
+    }
+
+    /// How many times the text has all the words in a row.
+    pub fn repeats(&self, words: &[Sought]) -> usize {
+        phrases(&self.body, &in_order(words), SLACK_BYTES)
     }
 
     /// The page's score for having the words near together.
@@ -107,20 +106,20 @@ impl Places {
             let follows = |places: &[Vec<u32>]| follows(&places[first], &places[second], to - from);
             let (title, body) = (follows(&self.title), follows(&self.body));
             let rarity = (words[first].rarity * words[second].rarity).sqrt();
-            rarity * (IN_ORDER * title.max(body) + IN_ORDER_IN_TITLE * title)
+            rarity * (WEIGHTS.in_order * title.max(body) + WEIGHTS.in_order_in_title * title)
         };
         let [in_body, in_title] =
             [&self.body, &self.title].map(|it| stretches(it, words, STRETCH_BYTES));
-        let together: f32 =
-            in_body.iter().zip(in_title).map(|(body, title)| body.company.max(title.company)).sum();
+        let [sentence, paragraph] = [0, 1].map(|at| in_body[at].company.max(in_title[at].company));
+        let together = WEIGHTS.in_sentence * sentence + WEIGHTS.in_paragraph * paragraph;
         let (worth, slack) = if has_every_pair {
-            (SAME_PHRASE, PAIR_SLACK_BYTES)
+            (WEIGHTS.same_phrase, PAIR_SLACK_BYTES)
         } else {
-            (LIKE_PHRASE, SLACK_BYTES)
+            (WEIGHTS.like_phrase, SLACK_BYTES)
         };
-        let is_quoted = order.len() > 2 && has_phrase(&self.body, &order, slack);
+        let is_quoted = order.len() > 2 && phrases(&self.body, &order, slack) > 0;
         let quoted: f32 = words.iter().filter(|_| is_quoted).map(|word| word.rarity).sum();
-        order.windows(2).map(pair).sum::<f32>() + worth * quoted + TOGETHER * together
+        order.windows(2).map(pair).sum::<f32>() + worth * quoted + together
     }
 
     /// The start of the first stretch within a part of the main text that has the most of the query.
@@ -198,17 +197,26 @@ fn follows(first: &[u32], second: &[u32], in_query: u32) -> f32 {
     ((in_query + SLACK_BYTES) as f32 / nearest as f32).min(1.0).powi(2)
 }
 
-/// Whether the words, given by their offsets in the query and their numbers, anywhere follow each other closely.
-fn has_phrase(places: &[Vec<u32>], order: &[(u32, usize)], slack: u32) -> bool {
+/// How often the words, given by their offsets in the query and their numbers, follow each other closely.
+fn phrases(places: &[Vec<u32>], order: &[(u32, usize)], slack: u32) -> usize {
+    if order.is_empty() || places.iter().any(Vec::is_empty) {
+        return 0;
+    }
     let mut ends = places[order[0].1].clone();
     for pair in order.windows(2) {
-        let (reach, next) = (pair[1].0 - pair[0].0 + slack, &places[pair[1].1]);
+        let (reach, mut next) = (pair[1].0 - pair[0].0 + slack, places[pair[1].1].iter().peekable());
         ends.retain_mut(|end| {
-            let after = next.get(next.partition_point(|at| at <= end));
-            after.filter(|&&at| at - *end <= reach).map(|&at| *end = at).is_some()
+            while next.next_if(|&at| at <= end).is_some() {}
+            match next.peek() {
+                Some(&&at) if at - *end <= reach => {
+                    *end = at;
+                    true
+                }
+                _ => false,
+            }
         });
     }
-    !ends.is_empty()
+    ends.len()
 }
 
 /// The best stretch of each size.

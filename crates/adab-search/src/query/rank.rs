@@ -10,6 +10,7 @@ use super::relevance::{self, Relevance};
 use super::sections::Best;
 use super::snapshot::{Page, Snapshot};
 use super::terms::Sought;
+use super::weights::WEIGHTS;
 use super::wording::Wording;
 use super::{Query, spelling};
 use crate::error::Result;
@@ -18,13 +19,21 @@ use crate::error::Result;
 const SECOND_LOOK: usize = 40;
 
 /// The most that each factor adds, as a share of the text's score.
-const LINKS: f32 = 0.1;
-const QUALITY: f32 = 0.1;
+const LINKS: f32 = 0.2;
+const QUALITY: f32 = 0.15;
 const CLICKS: f32 = 0.5;
 const LANGUAGE: f32 = 0.3;
 const REGION: f32 = 0.15;
 /// What a page loses of its score where it is only a list of links.
 const LISTING: f32 = 0.6;
+/// What it loses by being release notes, unless the query has a number.
+const RELEASE_NOTES: f32 = 0.2;
+/// What it loses by linking to another page with the query as the link's text.
+const REFERENCE: f32 = 0.15;
+/// What an untranslated copy loses of its quality.
+const UNTRANSLATED: f32 = 0.75;
+/// How many repeats of the query earn half the weight.
+const HALF_REPEATS: f32 = 3.0;
 /// What a page keeps of its score where the query's letters are not those of its language.
 const OTHER_LANGUAGE: f32 = 0.05;
 
@@ -45,7 +54,7 @@ pub enum Factor {
     Url,
     /// The words as they were typed: their spellings, their pairs, or a whole title.
     Wording,
-    /// The words standing together.
+    /// The words standing together, and how often they do.
     Nearness,
     /// The number and quality of links from other pages.
     Links,
@@ -66,19 +75,35 @@ pub(super) struct Candidate {
     relevance: f32,
     wording: f32,
     proximity: f32,
-    section: Best,
-    /// What the text's score is multiplied by: the lifts together, and less for a list of links.
+    section_body: f32,
+    section_heading: f32,
+    /// What the text's score is multiplied by: the lifts together, and less for a page that is unlikely to answer.
     lift: f32,
     weight: f32,
 }
 
 impl Candidate {
     fn text(&self) -> f32 {
-        self.relevance + self.wording + self.proximity + self.section.score()
+        self.relevance + self.wording + self.proximity + self.section_body + self.section_heading
     }
 
     pub fn score(&self) -> f32 {
         self.text() * self.lift * self.weight
+    }
+
+    /// Adds the evidence that costs too much to find in every page.
+    fn look_again(&mut self, index: &Snapshot, words: &[Sought], wording: &Wording, places: &Places) {
+        let (at, section) = (self.page as usize, Best::of(places, words));
+        self.section_body = WEIGHTS.section_body * section.body;
+        self.section_heading = WEIGHTS.section_heading * section.heading;
+        // The whole query is at least as rare as its rarest word.
+        let rarity = words.iter().map(|word| word.rarity).fold(0.0, f32::max);
+        let repeats = places.repeats(words) as f32;
+        self.wording += rarity * wording.second_look(index, &index.pages[at], repeats > 0.0);
+        self.proximity = WEIGHTS.repeats * rarity * repeats / (repeats + HALF_REPEATS);
+        if words.len() > 1 {
+            self.proximity += places.proximity(words, wording.has_every_pair(at));
+        }
     }
 
     fn order(&self, other: &Self) -> std::cmp::Ordering {
@@ -96,8 +121,8 @@ impl Candidate {
         let own = [
             (Factor::Wording, self.wording),
             (Factor::Nearness, self.proximity),
-            (Factor::Body, self.section.body),
-            (Factor::Headings, self.section.heading),
+            (Factor::Body, self.section_body),
+            (Factor::Headings, self.section_heading),
         ];
         let lifts = lifts(page, query).map(|(factor, lift)| (factor, lift * self.text()));
         let mut shares = BTreeMap::new();
@@ -111,28 +136,41 @@ impl Candidate {
 /// What a page gains whatever the words are. Lifts multiply, so none makes an irrelevant page relevant.
 fn lifts(page: &Page, query: &Query<'_>) -> [(Factor, f32); 5] {
     let is_shared = |searcher: Option<u32>, page: u32| f32::from(searcher == Some(page));
+    // A query in another script can only have found the part of a copy that is translated.
+    let is_untranslated = page.is_untranslated && query.text.is_ascii();
+    let quality = (page.quality - UNTRANSLATED * f32::from(is_untranslated)).max(0.0);
     [
         (Factor::Links, LINKS * page.links),
-        (Factor::Design, QUALITY * page.quality),
+        (Factor::Design, QUALITY * quality),
         (Factor::Clicks, CLICKS * query.clicks.map_or(0.0, |clicks| clicks.strength(page.key))),
         (Factor::Language, LANGUAGE * is_shared(query.language.map(|it| it.0), page.language)),
         (Factor::Region, REGION * is_shared(query.region.map(|it| it.0), page.region)),
     ]
 }
 
-/// How many results there are, and the best of them in order, as far as the query asks.
+/// The outcome of ranking.
+pub(super) struct Ranked {
+    /// How many results there are.
+    pub total: usize,
+    /// The best of them in order, as far as the query asks.
+    pub candidates: Vec<Candidate>,
+    /// By page, the places of the words in those that had a second look.
+    pub places: HashMap<u32, Places>,
+}
+
 pub(super) fn ranked(
     index: &Snapshot,
     query: &Query<'_>,
     (text, words): (&str, &[Sought]),
     relevance: &Relevance<'_>,
     admitted: &[bool],
-) -> Result<(usize, Vec<Candidate>)> {
+) -> Result<Ranked> {
     let (wording, mut other_languages) =
-        (Wording::of(index, text)?, spelling::other_languages(text));
+        (Wording::of(index, text, relevance)?, spelling::other_languages(text));
     // A Persian reader may well type on an Arabic keyboard.
     other_languages.retain(|&other| Some(other) != query.language);
     let mut best = Top::new(query.offset.saturating_add(query.limit).max(SECOND_LOOK));
+    let release_notes = if text.contains(char::is_numeric) { 0.0 } else { RELEASE_NOTES };
     let mut best_copies: HashMap<u64, Candidate> = HashMap::default();
     for (at, page) in index.pages.iter().enumerate() {
         // A query that only names a site lists its pages.
@@ -140,8 +178,13 @@ pub(super) fn ranked(
             continue;
         }
         let is_other_language = other_languages.iter().any(|other| other.0 == page.language);
-        // A table of contents is the answer where the query is its title.
-        let as_list = if wording.is_title(at) { 1.0 } else { 1.0 - LISTING * page.listing };
+        let mut weight = if is_other_language { OTHER_LANGUAGE } else { 1.0 };
+        // Even a table of contents is the answer where the query is its title.
+        if !wording.is_title(at) {
+            weight *= (1.0 - LISTING * page.listing)
+                * (1.0 - release_notes * page.release_notes)
+                * (1.0 - REFERENCE * f32::from(wording.is_reference(at)));
+        }
         let candidate = Candidate {
             page: at as u32,
             key: page.key,
@@ -152,9 +195,10 @@ pub(super) fn ranked(
             },
             wording: wording.score(at) * relevance.coverage(at),
             proximity: 0.0,
-            section: Best::default(),
+            section_body: 0.0,
+            section_heading: 0.0,
             lift: 1.0 + lifts(page, query).iter().map(|(_, lift)| lift).sum::<f32>(),
-            weight: as_list * if is_other_language { OTHER_LANGUAGE } else { 1.0 },
+            weight,
         };
         match page.copy_group {
             0 => best.add(candidate),
@@ -170,14 +214,10 @@ pub(super) fn ranked(
     // The second look only adds, so these stay ahead of the rest, and every page of results sees one order.
     let best = &mut candidates[..SECOND_LOOK.min(total)];
     let places = Places::find(index, words, best.iter().map(|it| it.page))?;
-    for (it, places) in best.iter_mut().zip(places) {
-        it.section = Best::of(&places, words);
-        if words.len() > 1 {
-            it.proximity = places.proximity(words, wording.has_every_pair(it.page as usize));
-        }
-    }
+    let places: HashMap<u32, Places> = best.iter().map(|it| it.page).zip(places).collect();
+    best.iter_mut().for_each(|it| it.look_again(index, words, &wording, &places[&it.page]));
     best.sort_unstable_by(Candidate::order);
-    Ok((total, candidates))
+    Ok(Ranked { total, candidates, places })
 }
 
 /// The best candidates so far. Most pages cost one comparison, with the worst of those that are kept.

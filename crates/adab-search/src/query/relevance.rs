@@ -6,6 +6,7 @@ use tantivy::schema::Field;
 use super::Factor;
 use super::snapshot::{Segment, Snapshot};
 use super::terms::Sought;
+use super::weights::WEIGHTS;
 use crate::error::Result;
 use crate::schema::FIELDS;
 
@@ -15,8 +16,6 @@ pub(super) const FACTORS: [Factor; 5] =
 
 /// BM25's k1: how soon repeats of a word stop counting.
 const SATURATION: f32 = 1.4;
-/// What a word earns by being in the page at all, however long that is (BM25+).
-const PRESENCE: f32 = 0.5;
 
 /// A field, as it is scored.
 struct Source<'a> {
@@ -43,12 +42,12 @@ pub(super) struct Relevance<'a> {
 fn sources(index: &Snapshot) -> Result<Vec<Source<'_>>> {
     // The last two numbers are the field's weight, and BM25's b: how much its length counts against it.
     let table = [
-        (FIELDS.title, Factor::Title, 1.0, 0.9),
-        (FIELDS.spelling, Factor::Title, 1.0, 0.9),
-        (FIELDS.headings, Factor::Headings, 0.1, 0.75),
-        (FIELDS.body, Factor::Body, 3.0, 0.95),
-        (FIELDS.anchors, Factor::Anchors, 0.25, 0.5),
-        (FIELDS.address, Factor::Url, 0.1, 0.75),
+        (FIELDS.title, Factor::Title, WEIGHTS.title, 0.9),
+        (FIELDS.spelling, Factor::Title, WEIGHTS.unstemmed_title, 0.9),
+        (FIELDS.headings, Factor::Headings, WEIGHTS.headings, 0.75),
+        (FIELDS.body, Factor::Body, WEIGHTS.body, 0.95),
+        (FIELDS.anchors, Factor::Anchors, WEIGHTS.anchors, 0.5),
+        (FIELDS.address, Factor::Url, WEIGHTS.url, 0.75),
     ];
     let source = |(field, factor, weight, b): (_, _, f32, f32)| {
         let segments = index.segments(field);
@@ -78,7 +77,7 @@ impl<'a> Relevance<'a> {
             word.rarity = index.rarity(gains.iter().filter(|&&gain| gain > 0.0).count());
             for ((gain, score), covered) in gains.iter_mut().zip(&mut scores).zip(&mut covered) {
                 let rarity = if *gain > 0.0 { word.rarity } else { 0.0 };
-                *score += rarity * (PRESENCE + std::mem::take(gain));
+                *score += rarity * (WEIGHTS.presence + std::mem::take(gain));
                 *covered += rarity;
             }
         }

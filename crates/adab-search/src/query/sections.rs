@@ -9,11 +9,8 @@ use super::terms::Sought;
 const SATURATION: f32 = 1.2;
 const LENGTH_PENALTY: f32 = 0.5;
 const USUAL_BYTES: f32 = 1000.0;
-/// What a word earns in a section's text and in its heading, for each unit of rarity.
-const BODY: f32 = 1.0;
-const HEADING: f32 = 1.0;
 
-/// What a page's best section earns, by its text and by its heading.
+/// How well a page's best section answers, by its text and by its heading.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Best {
     /// Its bytes in the page's text.
@@ -49,9 +46,9 @@ impl Best {
             }
             // A heading counts by how much of the query it has, and by how much of it is the query.
             let fill = (matched_bytes as f32 / (heading_end - range.start + 1) as f32).min(1.0);
-            let heading = HEADING * in_heading * (in_heading / whole) * fill.sqrt();
+            let heading = in_heading * (in_heading / whole) * fill.sqrt();
             let coverage = (covered / whole).powi(2);
-            let section = Self { range, body: BODY * body * coverage, heading: heading * coverage };
+            let section = Self { range, body: body * coverage, heading: heading * coverage };
             if section.score() > best.score() {
                 best = section;
             }
@@ -59,7 +56,7 @@ impl Best {
         best
     }
 
-    pub fn score(&self) -> f32 {
+    fn score(&self) -> f32 {
         self.body + self.heading
     }
 }

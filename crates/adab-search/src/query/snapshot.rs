@@ -1,7 +1,10 @@
 //! An index as it stood at one moment, ready to be searched.
 
+use std::ops::Range;
+
 use adab_policy::Purpose;
 use foldhash::HashMap;
+use tantivy::columnar::Column;
 use tantivy::schema::{Field, IndexRecordOption, Value};
 use tantivy::store::StoreReader;
 use tantivy::{DocId, SegmentReader, TantivyDocument, Term};
@@ -11,7 +14,7 @@ use crate::error::{Result, SearchError};
 use crate::schema::{FIELDS, HOST_MARK, column};
 use crate::store::Store;
 use crate::watermark::Watermark;
-use crate::words::Stemmer;
+use crate::words::{Key, Stemmer};
 
 /// The page number of a document that was removed.
 const NO_PAGE: u32 = u32::MAX;
@@ -33,16 +36,23 @@ pub(super) struct Segment {
     /// The page number of each document. It is out of range for one that was removed.
     pub pages: Vec<u32>,
     stored: StoreReader,
+    blooms: Column<u64>,
+    /// The rows of that column which are each document's filter.
+    bloom_rows: Vec<Range<u32>>,
 }
 
 pub(super) struct Page {
     pub key: u64,
     /// The segment and document of its text.
     pub text: (usize, DocId),
+    /// Those of its attributes.
+    attributes: (u32, DocId),
     pub stemmer: Stemmer,
     pub links: f32,
     pub quality: f32,
     pub listing: f32,
+    pub release_notes: f32,
+    pub is_untranslated: bool,
     /// A number that its copies share, or 0 where it has none.
     pub copy_group: u64,
     /// Whether only the start of its text may be shown.
@@ -77,7 +87,7 @@ impl Snapshot {
         }
         let mut pages = Vec::new();
         let mut stemmers = HashMap::default();
-        for reader in &all_attributes {
+        for (reader, at) in all_attributes.iter().zip(0..) {
             let whole = |name| reader.fast_fields().column_first_or_default::<u64>(name);
             let real = |name| reader.fast_fields().column_first_or_default::<f64>(name);
             let (key, language, region) =
@@ -85,6 +95,8 @@ impl Snapshot {
             let (snippet, passage) = (whole(column::SNIPPET_LIMIT)?, whole(column::PASSAGE_LIMIT)?);
             let (links, quality) = (real(column::LINKS)?, real(column::QUALITY)?);
             let (listing, copy_group) = (real(column::LISTING)?, whole(column::COPY_GROUP)?);
+            let release_notes = real(column::RELEASE_NOTES)?;
+            let is_untranslated = whole(column::IS_UNTRANSLATED)?;
             let is_limited = whole(column::IS_LIMITED)?;
             pages.extend(reader.doc_ids_alive().filter_map(|doc| {
                 let language = language.get_val(doc) as u32;
@@ -92,10 +104,13 @@ impl Snapshot {
                 Some(Page {
                     key: key.get_val(doc),
                     text: *places.get(&key.get_val(doc))?,
+                    attributes: (at, doc),
                     stemmer: *stemmers.entry(language).or_insert_with(stemmer),
                     links: links.get_val(doc) as f32,
                     quality: quality.get_val(doc) as f32,
                     listing: listing.get_val(doc) as f32,
+                    release_notes: release_notes.get_val(doc) as f32,
+                    is_untranslated: is_untranslated.get_val(doc) > 0,
                     copy_group: copy_group.get_val(doc),
                     is_limited: is_limited.get_val(doc) > 0,
                     language,
@@ -125,6 +140,16 @@ impl Snapshot {
     pub(super) fn stored(&self, page: &Page) -> Result<Stored> {
         let (segment, doc) = page.text;
         Ok(Stored(self.texts[segment].stored.get(doc)?))
+    }
+
+    /// Whether a page's title or text probably has this wording.
+    pub(super) fn text_has(&self, page: &Page, key: Key) -> bool {
+        self.texts[page.text.0].has(page.text.1, key)
+    }
+
+    /// Whether the text of a link to the page probably has it.
+    pub(super) fn links_have(&self, page: &Page, key: Key) -> bool {
+        self.all_attributes[page.attributes.0 as usize].has(page.attributes.1, key)
     }
 
     /// The segments that have this field.
@@ -205,7 +230,15 @@ impl Segment {
         let number = |doc| numbers.get(&keys.get_val(doc)).filter(|_| !reader.is_deleted(doc));
         let pages = (0..reader.max_doc()).map(|doc| *number(doc).unwrap_or(&NO_PAGE)).collect();
         let stored = reader.get_store_reader(0).map_err(SearchError::index)?;
-        Ok(Self { reader, pages, stored })
+        let blooms = reader.fast_fields().u64(column::BLOOM)?;
+        let bloom_rows = (0..reader.max_doc()).map(|doc| blooms.index.value_row_ids(doc)).collect();
+        Ok(Self { reader, pages, stored, blooms, bloom_rows })
+    }
+
+    fn has(&self, doc: DocId, key: Key) -> bool {
+        let rows = &self.bloom_rows[doc as usize];
+        let block = self.blooms.values.get_val(rows.start + key.block(rows.len()) as u32);
+        block & key.bits() == key.bits()
     }
 
     /// Gives each page that has a term, with its document and the number of times that it has the term.

@@ -87,7 +87,7 @@ fn commonest(index: &Snapshot, near: &Near, start: &str) -> Result<Option<String
     let mut counts: HashMap<String, u32> = HashMap::default();
     for segment in &index.texts {
         let postings = segment.reader.inverted_index(FIELDS.wording)?;
-        // The terms of pairs, names and sites sort before the letters.
+        // The terms of names and sites sort before the letters.
         let range =
             postings
                 .terms()

@@ -9,6 +9,9 @@ pub(super) fn lower(word: &str) -> String {
     if word.is_ascii() {
         return word.to_ascii_lowercase();
     }
+    if word.chars().all(|c| matches!(c, 'ء'..='ي')) {
+        return word.to_owned();
+    }
     let word = ComposingNormalizerBorrowed::new_nfkc().normalize(word).to_lowercase();
     word.replace(['\u{AD}', '\u{200D}'], "").replace("i\u{307}", "i")
 }
@@ -17,6 +20,10 @@ pub(super) fn lower(word: &str) -> String {
 pub(super) fn plain(word: &str) -> String {
     if word.is_ascii() {
         return word.to_owned();
+    }
+    // Most Arabic words have no hamza and no diacritic, and so nothing to decompose.
+    if word.chars().all(|c| matches!(c, 'ا'..='ي')) {
+        return word.chars().filter_map(arabic::letter).collect();
     }
     let word = arabic::unify_hamza(word);
     let mut plain = String::with_capacity(word.len());

@@ -1,6 +1,6 @@
 //! The terms that stand for a whole title, heading, link text or site, so that a query which is one finds it at once.
 
-use super::{Word, fold, query_words, spelling};
+use super::{fold, query_words, spelling};
 
 /// What parts a title, as in `Slices - The Book`.
 const SEPARATORS: [&str; 7] = [" - ", " | ", " – ", " — ", " · ", " :: ", " » "];
@@ -17,27 +17,34 @@ pub(crate) enum Name {
     Heading = b'#',
     /// The last part of such a name that is qualified, as `join` is of `str.join`.
     Member = b'.',
+    /// Either of those in its own letter case, where it is ASCII, so that `Path` is not `path`.
+    Verbatim = b'\'',
+    /// The name of a function that a heading defines.
+    Function = b')',
     /// An identifier that a line begins with, as a signature or a table's row does.
     Entry = b'(',
     /// The text of a link to the page.
     Link = b'>',
+    /// The text of a link from the page's main text to another page.
+    Reference = b'<',
 }
 
 impl Name {
-    /// The one term for these words. A section's number does not count.
-    pub fn term(self, words: &[Word<'_>]) -> Option<String> {
+    /// The one term for a text. A section's number does not count.
+    pub fn of(self, text: &str) -> Option<String> {
+        let words = query_words(text);
         let numbers =
             words.iter().take_while(|word| word.text.chars().all(char::is_numeric)).count();
-        let mut term = String::new();
-        for word in &words[if numbers < words.len() { numbers } else { 0 }..] {
-            term.push(char::from(self as u8));
-            term += &spelling(word.text);
-        }
-        (1..=LONGEST_NAME_BYTES).contains(&term.len()).then_some(term)
-    }
-
-    pub fn of(self, text: &str) -> Option<String> {
-        self.term(&query_words(text))
+        let words = &words[if numbers < words.len() { numbers } else { 0 }..];
+        let name = match self {
+            Self::Verbatim if !text.is_ascii() => return None,
+            Self::Verbatim => text.trim().trim_end_matches("()").to_owned(),
+            _ => Vec::from_iter(words.iter().map(|word| spelling(word.text))).join(" "),
+        };
+        // Names are many and long, and a term costs by its length.
+        let hash = crc32fast::hash(name.as_bytes());
+        let is_name = !words.is_empty() && name.len() <= LONGEST_NAME_BYTES;
+        is_name.then(|| format!("{}{hash:08x}", char::from(self as u8)))
     }
 }
 
@@ -48,7 +55,7 @@ pub(crate) fn title_names(title: &str) -> Vec<String> {
 }
 
 /// The names of a section. `class pathlib.Path(*parts)` goes by `pathlib.Path` and by `Path`.
-pub(crate) fn heading_names(heading: &str) -> impl Iterator<Item = String> {
+pub(crate) fn heading_names(heading: &str) -> Vec<String> {
     let heading = without_label(heading);
     let head = heading.split(['(', '[', '=']).next().unwrap_or(heading);
     let is_call = heading[head.len()..].starts_with('(') && !head.ends_with(' ');
@@ -56,8 +63,17 @@ pub(crate) fn heading_names(heading: &str) -> impl Iterator<Item = String> {
         head.split_whitespace().next_back().filter(|word| is_call || word.contains(['.', '_']));
     let identifier = last_word.unwrap_or(head).trim_matches(|c: char| !c.is_alphanumeric());
     let member = identifier.rsplit_once(['.', ':']).map(|(_, member)| member);
-    let names = [heading, head, identifier].into_iter().filter_map(|text| Name::Heading.of(text));
-    names.chain(member.and_then(|member| Name::Member.of(member)))
+    let written = last_word.unwrap_or(head);
+    let written_member = last_word.and_then(|word| word.rsplit(['.', ':']).next());
+    let mut names = Vec::from([heading, head, identifier].map(|text| Name::Heading.of(text)));
+    names.push(member.and_then(|member| Name::Member.of(member)));
+    for text in [head, written].into_iter().chain(written_member) {
+        names.push(Name::Verbatim.of(text));
+        if is_call {
+            names.push(Name::Function.of(text));
+        }
+    }
+    names.into_iter().flatten().collect()
 }
 
 /// The names of what a text defines outside its headings.
@@ -74,7 +90,7 @@ pub(crate) fn entry_names(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// A heading without a label such as `Chapter 11.` or `F.3.` before it.
-fn without_label(heading: &str) -> &str {
+pub(crate) fn without_label(heading: &str) -> &str {
     let mut words = heading.split_whitespace().take(2);
     let is_number = |word: &&str| {
         word.ends_with('.')
@@ -127,15 +143,19 @@ mod tests {
 
     #[test]
     fn a_section_goes_by_what_it_defines() {
-        for (heading, name) in [
-            ("print(*objects, sep=' ')", "#print"),
-            ("class pathlib.Path(*parts)", "#pathlib#path"),
-            ("class pathlib.Path(*parts)", ".path"),
-            ("work_mem (integer)", "#work#mem"),
-            ("Appendix B. Date Support", "#date#support"),
-            ("٣.٢. الشبكة", "#شبكه"),
+        for (heading, kind, name) in [
+            ("print(*objects, sep=' ')", Name::Heading, "print"),
+            ("print(*objects, sep=' ')", Name::Function, "print()"),
+            ("class pathlib.Path(*parts)", Name::Heading, "pathlib path"),
+            ("class pathlib.Path(*parts)", Name::Member, "path"),
+            ("class pathlib.Path(*parts)", Name::Verbatim, "Path"),
+            ("object.__len__(self)", Name::Verbatim, "__len__()"),
+            ("work_mem (integer)", Name::Heading, "work_mem"),
+            ("Appendix B. Date Support", Name::Heading, "date support"),
+            ("٣.٢. الشبكة", Name::Heading, "شبكه"),
         ] {
-            assert!(heading_names(heading).any(|it| it == name), "{heading}: {name}");
+            assert!(heading_names(heading).contains(&kind.of(name).unwrap()), "{heading}: {name}");
         }
+        assert!(!heading_names("class Path(*parts)").contains(&Name::Verbatim.of("path").unwrap()));
     }
 }

@@ -52,7 +52,7 @@ impl Stemmer {
         }
     }
 
-    /// The terms that a page's word is found by: its own, and that of the word typed without accents.
+    /// The one or two terms that a page's word is found by: its own, and that of the word typed without accents.
     pub fn stems(self, word: &str) -> Vec<String> {
         let mut stems = vec![self.stem(word)];
         if !word.is_ascii() && word.starts_with(|c| c < '\u{590}') {

@@ -1,20 +1,22 @@
 //! Gives a field's terms to tantivy.
 
+use std::hash::BuildHasher;
+use std::ops::Range;
+
 use foldhash::HashMap;
+use foldhash::quality::FixedState;
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
-use super::{Stemmer, Word, are_pair, fold, index_words, pair, query_words, spelling};
+use super::{Stemmer, Word, fold, index_words};
 
 pub(crate) const OFFSET_TERM: &str = "offset";
 const MOST_REMEMBERED: usize = 200_000;
 
 /// How a value is cut into terms.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub(crate) enum Cut {
     Stems(Stemmer),
     Unstemmed,
-    /// Each word's [`spelling`], and each pair of neighbours.
-    Wording,
     /// Each line of the value is one term.
     Lines,
     /// The value is numbers, which become the positions of the one term [`OFFSET_TERM`].
@@ -26,24 +28,14 @@ impl Cut {
         match self {
             Self::Stems(stemmer) => stemmer.0,
             Self::Unstemmed => 127,
-            Self::Wording => 126,
             Self::Lines => 125,
             Self::Offsets => 124,
         }
     }
 
     fn of(mark: u8) -> Self {
-        let mut others = [Self::Unstemmed, Self::Wording, Self::Lines, Self::Offsets].into_iter();
+        let mut others = [Self::Unstemmed, Self::Lines, Self::Offsets].into_iter();
         others.find(|cut| cut.mark() == mark).unwrap_or(Self::Stems(Stemmer(mark)))
-    }
-
-    fn terms(self, word: &str) -> Box<[String]> {
-        match self {
-            Self::Stems(stemmer) => stemmer.stems(word).into(),
-            Self::Unstemmed => [fold(word)].into(),
-            Self::Wording => [spelling(word)].into(),
-            Self::Lines | Self::Offsets => [word.to_owned()].into(),
-        }
     }
 }
 
@@ -53,82 +45,82 @@ pub(crate) fn marked(cut: Cut, text: &str) -> String {
 }
 
 /// The tokenizer for [`marked`] values.
+///
+/// Stemming would be most of the cost of indexing, so it remembers the terms of words. They lie together in memory, and are
+/// found by a 64-bit hash of the word, so that a look-up seldom waits for the processor's cache.
 #[derive(Clone, Default)]
 pub(crate) struct Terms {
-    /// For each cut, the terms of words already seen: stemming is most of the cost of indexing.
-    remembered: HashMap<Cut, HashMap<Box<str>, Box<[String]>>>,
+    /// The terms, end to end.
+    text: String,
+    /// By the hash of a cut and a word, where its first term starts, where that ends, and where any second one ends.
+    remembered: HashMap<u64, [u32; 3]>,
 }
 
-pub(crate) struct Stream {
-    /// The terms, each followed by a space, so that two in a row are a pair.
-    text: String,
-    /// Each term's position, its range in `text`, and whether it is a pair.
-    terms: std::vec::IntoIter<([u32; 3], bool)>,
+impl Terms {
+    /// The ranges of a word's terms in `text`.
+    fn of(&mut self, cut: Cut, word: &str) -> impl Iterator<Item = Range<u32>> + use<> {
+        let hash = FixedState::default().hash_one((cut.mark(), word));
+        let [start, middle, end] = *self.remembered.entry(hash).or_insert_with(|| {
+            let terms = match cut {
+                Cut::Stems(stemmer) => stemmer.stems(word),
+                _ => vec![fold(word)],
+            };
+            let start = self.text.len();
+            self.text.extend(terms.iter().map(String::as_str));
+            [start, start + terms[0].len(), self.text.len()].map(|it| it as u32)
+        });
+        [start..middle, middle..end].into_iter().filter(|range| !range.is_empty())
+    }
+}
+
+pub(crate) struct Stream<'a> {
+    text: &'a str,
+    /// Each term's position, and its range in `text`.
+    terms: std::vec::IntoIter<(u32, Range<u32>)>,
     token: Token,
 }
 
 impl Tokenizer for Terms {
-    type TokenStream<'a> = Stream;
+    type TokenStream<'a> = Stream<'a>;
 
-    fn token_stream(&mut self, value: &str) -> Stream {
+    fn token_stream<'a>(&'a mut self, value: &'a str) -> Stream<'a> {
         let cut = value.bytes().next().map_or(Cut::Lines, Cut::of);
         let value = value.get(1..).unwrap_or_default();
-        if self.remembered.values().map(HashMap::len).sum::<usize>() > MOST_REMEMBERED {
-            self.remembered.clear();
+        if self.remembered.len() > MOST_REMEMBERED {
+            *self = Self::default();
         }
-        let remembered = self.remembered.entry(cut).or_default();
-        let (mut text, mut terms) = (String::with_capacity(value.len()), Vec::new());
-        let mut last = None;
-        let mut add = |word| {
-            let Word { text: written, offset } = word;
-            let own = match remembered.get(written) {
-                Some(own) => own,
-                None => remembered.entry(written.into()).or_insert(cut.terms(written)),
-            };
-            for term in own.iter().filter(|term| !term.is_empty()) {
-                let (start, end) = (text.len(), text.len() + term.len());
-                if cut == Cut::Wording
-                    && let Some((before, from)) = last.replace((word, start))
-                    && are_pair(&before, &word)
-                {
-                    terms.push(([offset, from, end].map(|it| it as u32), true));
-                }
-                terms.push(([offset, start, end].map(|it| it as u32), false));
-                text.push_str(term);
-                text.push(' ');
+        let mut terms = Vec::new();
+        let text = match cut {
+            Cut::Stems(_) | Cut::Unstemmed => {
+                index_words(value, |Word { text, offset }| {
+                    terms.extend(self.of(cut, text).map(|range| (offset as u32, range)));
+                });
+                &self.text
             }
-        };
-        match cut {
-            Cut::Stems(_) | Cut::Unstemmed => index_words(value, add),
-            Cut::Wording => query_words(value).into_iter().for_each(add),
             Cut::Lines => {
-                text.push_str(value);
                 let mut start = 0;
                 for line in value.split_terminator('\n') {
-                    terms.push(([0, start, start + line.len() as u32], false));
+                    terms.push((0, start..start + line.len() as u32));
                     start += line.len() as u32 + 1;
                 }
+                value
             }
             Cut::Offsets => {
                 let offsets = value.split(' ').filter_map(|number| number.parse().ok());
-                offsets.for_each(|offset| add(Word { text: OFFSET_TERM, offset }));
+                terms.extend(offsets.map(|offset| (offset, 0..OFFSET_TERM.len() as u32)));
+                OFFSET_TERM
             }
-        }
+        };
         Stream { text, terms: terms.into_iter(), token: Token::default() }
     }
 }
 
-impl TokenStream for Stream {
+impl TokenStream for Stream<'_> {
     fn advance(&mut self) -> bool {
-        let Some(([position, start, end], is_pair)) = self.terms.next() else { return false };
+        let Some((position, Range { start, end })) = self.terms.next() else { return false };
         self.token.position = position as usize;
         self.token.text.clear();
-        let text = &self.text[start as usize..end as usize];
-        if is_pair {
-            self.token.text.extend(pair(text))
-        } else {
-            self.token.text.push_str(text)
-        }
+        self.token.text.push_str(&self.text[start as usize..end as usize]);
         true
     }
 

@@ -206,3 +206,43 @@ fn an_arabic_word_is_found_through_its_preposition_and_before_its_persian_twin()
     assert_eq!(it.found("شبكة", &[]), ["/ar", "/fa"]);
     assert_eq!(it.found("شبکه", &[]), ["/fa", "/ar"]);
 }
+
+#[test]
+fn a_name_in_its_own_letter_case_comes_first() {
+    let mut it = Fixture::new();
+    it.page("/class", "A", "", "<dl><dt id=a>class files.Path(parts)</dt><dd>It is new.</dd></dl>");
+    it.page("/method", "B", "", "<dl><dt id=a>def files.path(parts)</dt><dd>It is old.</dd></dl>");
+    assert!(it.crawl().found("Path", &[])[0].starts_with("/class"));
+    assert!(it.found("path", &[])[0].starts_with("/method"));
+}
+
+#[test]
+fn release_notes_come_after_the_page_that_explains() {
+    let mut it = Fixture::new();
+    it.page("/notes", "Release 2.1", "", "The kettle boils.");
+    it.page("/guide", "Making some tea", "", "The kettle boils, and then it rests.").crawl();
+    assert_eq!(it.found("kettle", &[]), ["/guide", "/notes"]);
+    assert_eq!(it.found("kettle 2.1", &[])[0], "/notes");
+}
+
+#[test]
+fn a_phrase_is_still_found_after_its_segment_is_rewritten() {
+    let mut it = Fixture::new();
+    for number in 0..8 {
+        it.page(&format!("/{number}"), "Note", "", &format!("{FILLER} Pearl{number} diving."));
+    }
+    it.crawl().index();
+    it.record_takedown("/3");
+    for number in [0, 4, 7] {
+        assert_eq!(it.found(&format!("\"pearl{number} diving\""), &[]), [format!("/{number}")]);
+    }
+}
+
+#[test]
+fn the_translated_part_of_a_copy_is_not_held_against_it() {
+    let mut it = Fixture::new();
+    let text = format!("{} يغلي الماء", FILLER.repeat(5));
+    it.page("/ar-MA/kettle", "Kettle", "", &text).crawl();
+    let design = |query| it.hits(query, &["--explain"])[0]["explain"]["design"].as_f64().unwrap();
+    assert!(design("يغلي") > 2.0 * design("harbour"));
+}
