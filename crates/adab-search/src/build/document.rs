@@ -11,7 +11,8 @@ use url::{Position, Url};
 
 use crate::schema::{FIELDS, HOST_MARK};
 use crate::words::{
-    Cut, Name, Stemmer, Suggestion, Vocabulary, entry_names, heading_names, marked, site_term, title_names,
+    Cut, Name, Stemmer, Suggestion, Vocabulary, entry_names, heading_names, marked, site_term,
+    title_names,
 };
 
 /// How deep a path can be given to `site:`.
@@ -77,7 +78,8 @@ impl Text {
 
     /// The names of what the main text leaves to other pages to explain.
     fn references(&self, url: &Url) -> impl Iterator<Item = String> {
-        let links = self.extract.links.iter().filter(|it| it.in_main_text && it.url != url.as_str());
+        let links =
+            self.extract.links.iter().filter(|it| it.in_main_text && it.url != url.as_str());
         let texts: BTreeSet<&str> = links.map(|link| link.text.as_str()).collect();
         texts.into_iter().filter_map(|text| Name::Reference.of(text))
     }

@@ -126,9 +126,7 @@ impl Read {
             version: self.version,
             has_text: !text.is_empty(),
             refuses_answers: self.text.refused_for_answers.are_most(),
-            quality: self
-                .bytes
-                .map_or(quality::UNKNOWN, |bytes| quality::of(extract, bytes)),
+            quality: self.bytes.map_or(quality::UNKNOWN, |bytes| quality::of(extract, bytes)),
             listing: quality::listing(extract),
             release_notes: quality::release_notes(extract),
             is_untranslated: quality::is_untranslated(extract, url, language),

@@ -66,7 +66,8 @@ fn having_phrase(index: &Snapshot, text: &str, words: &[Sought]) -> Result<Vec<b
     let mut having = vec![false; index.pages.len()];
     // The pairs may stand apart from each other, and a Bloom filter may be mistaken.
     for pages in Spellings::of(index, text)?.having_all(index).chunks(1000) {
-        for (&page, places) in pages.iter().zip(Places::find(index, words, pages.iter().copied())?) {
+        for (&page, places) in pages.iter().zip(Places::find(index, words, pages.iter().copied())?)
+        {
             having[page as usize] = places.has_phrase(words);
         }
     }

@@ -103,7 +103,8 @@ pub(crate) fn run(index: &Snapshot, query: &Query<'_>) -> Result<Results> {
     }
 
     let admitted = filter::admitted(index, &parsed, query.purpose)?;
-    let Ranked { total, candidates, mut places } = rank::ranked(index, query, (&text, &words), &relevance, &admitted)?;
+    let Ranked { total, candidates, mut places } =
+        rank::ranked(index, query, (&text, &words), &relevance, &admitted)?;
     let shown: Vec<_> = candidates.into_iter().skip(query.offset).take(query.limit).collect();
     let pages: Vec<u32> = shown.iter().map(|it| it.page).collect();
     let shares = if query.explain { relevance.shares(&words, &pages)? } else { Vec::new() };

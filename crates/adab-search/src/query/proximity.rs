@@ -204,7 +204,8 @@ fn phrases(places: &[Vec<u32>], order: &[(u32, usize)], slack: u32) -> usize {
     }
     let mut ends = places[order[0].1].clone();
     for pair in order.windows(2) {
-        let (reach, mut next) = (pair[1].0 - pair[0].0 + slack, places[pair[1].1].iter().peekable());
+        let (reach, mut next) =
+            (pair[1].0 - pair[0].0 + slack, places[pair[1].1].iter().peekable());
         ends.retain_mut(|end| {
             while next.next_if(|&at| at <= end).is_some() {}
             match next.peek() {

@@ -92,7 +92,13 @@ impl Candidate {
     }
 
     /// Adds the evidence that costs too much to find in every page.
-    fn look_again(&mut self, index: &Snapshot, words: &[Sought], wording: &Wording, places: &Places) {
+    fn look_again(
+        &mut self,
+        index: &Snapshot,
+        words: &[Sought],
+        wording: &Wording,
+        places: &Places,
+    ) {
         let (at, section) = (self.page as usize, Best::of(places, words));
         self.section_body = WEIGHTS.section_body * section.body;
         self.section_heading = WEIGHTS.section_heading * section.heading;

@@ -154,7 +154,9 @@ impl Spellings {
     /// The pages that have every spelling, and probably every pair.
     pub fn having_all(&self, index: &Snapshot) -> Vec<u32> {
         let keys: Vec<Key> = self.pairs.iter().map(pair_key).collect();
-        let Some(rarest) = self.pages.values().min_by_key(|it| it.count_ones(..)) else { return Vec::new() };
+        let Some(rarest) = self.pages.values().min_by_key(|it| it.count_ones(..)) else {
+            return Vec::new();
+        };
         let has_all = |&page: &usize| {
             self.pages.values().all(|having| having.contains(page))
                 && keys.iter().all(|&key| index.text_has(&index.pages[page], key))
@@ -163,7 +165,12 @@ impl Spellings {
     }
 
     /// The pages with enough coverage that have a pair, and an estimate of how many pages have it in all.
-    fn having_pair(&self, index: &Snapshot, pair: &[String; 2], relevance: &Relevance<'_>) -> (Vec<usize>, usize) {
+    fn having_pair(
+        &self,
+        index: &Snapshot,
+        pair: &[String; 2],
+        relevance: &Relevance<'_>,
+    ) -> (Vec<usize>, usize) {
         let (key, both) = (pair_key(pair), &self.pages[&pair[0]] & &self.pages[&pair[1]]);
         let has_pair = |page: &usize| index.text_has(&index.pages[*page], key);
         let (mut having, others): (Vec<_>, Vec<_>) =

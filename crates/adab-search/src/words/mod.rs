@@ -13,7 +13,8 @@ pub(crate) use arabic::is_arabic;
 pub(crate) use bloom::Key;
 pub(crate) use fold::fold;
 pub(crate) use names::{
-    Name, Suggestion, entry_names, heading_names, site_term, suggestion_key, title_names, without_label,
+    Name, Suggestion, entry_names, heading_names, site_term, suggestion_key, title_names,
+    without_label,
 };
 pub(crate) use split::{Word, index_words, query_words};
 pub(crate) use stem::Stemmer;
