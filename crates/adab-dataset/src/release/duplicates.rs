@@ -225,7 +225,7 @@ mod tests {
 
     #[test]
     fn copies_with_small_edits_and_their_own_copies_give_way_to_the_first() {
-        let edited = |seed| words(1, 400) + &words(100 + seed, 12);
+        let edited = |seed: u64| words(1, 400) + &words(100 + seed, 12);
         let mut texts = vec![words(2, 400), words(1, 400)];
         texts.extend((0..50).chain([7]).map(edited));
         let near = (2..52).map(|number| (number, LeftOut::NearDuplicate, 1));
