@@ -156,7 +156,7 @@ impl Client {
 
     fn launch(
         policy: Policy,
-        options: Options,
+        mut options: Options,
         out: Option<&Path>,
         renderer: Option<Renderer>,
     ) -> Result<Self, Error> {
@@ -164,8 +164,11 @@ impl Client {
         if out.and_then(adab_bucket::Bucket::location_of).is_some() {
             return Err(Error::input("s3:// output is for crawls and `recheck --rules`"));
         }
-        let engine =
-            Engine::start(Options { max_pages: None, ..options }, policy, out, Monitor::default())?;
+        // A client's caller does the counting, as a survey does of hosts.
+        if let Some(most) = options.max_pages.take() {
+            options.of_command.set("max_pages", most);
+        }
+        let engine = Engine::start(options, policy, out, Monitor::default())?;
         let client =
             Arc::new(Inner { engine, patterns, renderer, probes: 0.into(), calls: Arc::default() });
         let (weak, has_folder) = (Arc::downgrade(&client), out.is_some());

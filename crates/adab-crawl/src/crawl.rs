@@ -70,8 +70,7 @@ impl Crawl {
         let Self { options, out, mut seeds, monitor, pages } = self;
         let mut options = startup::recall(options, &out, &monitor)?;
         let policy = options.policy()?;
-        if seeds.is_empty() && options.frontier.is_none() && !adab_folder::Folder::at(&out).exists()
-        {
+        if seeds.is_empty() && options.frontier.is_none() && !startup::has_begun(&options, &out)? {
             return Err(Error::input(
                 "there is nothing to crawl: give a URL, or a list of them with --input",
             ));
@@ -106,6 +105,7 @@ impl Crawl {
                 .sum();
             options.max_pages =
                 max_pages.map(|pages| pages.saturating_sub(fetched as usize).max(1));
+            options.overrides.passing.push("max_pages".to_owned());
             (options.refresh, rejoining) = (false, true);
         }
     }

@@ -7,7 +7,7 @@ mod remembered;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use adab_folder::Overrides;
+use adab_folder::{Overrides, Remembered};
 use adab_policy::{BULK_DELAY, Identity, Limits, PaceSettings, Policy, Purpose, Scope, parse_host};
 use adab_signing::SigningOptions;
 use serde::{Deserialize, Serialize};
@@ -27,6 +27,10 @@ pub struct Options {
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(skip)]
     pub overrides: Overrides,
+    /// The options of the command itself, which the folder remembers with these: see [`Options::recall_with`].
+    #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
+    pub of_command: Remembered,
 
     /// Where site owners can reach you: a URL or an e-mail address, sent with every request
     #[cfg_attr(
@@ -100,9 +104,8 @@ pub struct Options {
     /// Fingerprint refused pages even on sites that seem to refuse everything, to release this folder with another
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Scope"))]
     pub fingerprint_all: bool,
-    /// End after this many pages; the same command then goes on from there
+    /// End after this many pages; each resume then takes as many more, until --reset max-pages
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", help_heading = "Scope"))]
-    #[serde(skip)]
     pub max_pages: Option<usize>,
     /// Begin a new run over an existing folder, asking only for what has changed
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Scope"))]
@@ -207,6 +210,7 @@ impl Options {
     pub fn new(contact: impl Into<String>) -> Self {
         Self {
             overrides: Overrides::default(),
+            of_command: Remembered::default(),
             contact: contact.into(),
             token: Identity::DEFAULT_TOKEN.to_owned(),
             user_agent: None,

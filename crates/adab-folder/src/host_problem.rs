@@ -101,8 +101,8 @@ impl HostProblem {
                 again
             ),
             None => Text::new(
-                "It has stopped answering. Its URLs stay queued, and the same command tries again.",
-                "توقف المضيف عن الردّ. تبقى روابطه في قائمة الانتظار، ويعيد الأمر نفسه المحاولة.",
+                "It has stopped answering. The same command asks for its URLs again.",
+                "توقف المضيف عن الردّ. يعيد الأمر نفسه طلب روابطه.",
             ),
         }
     }

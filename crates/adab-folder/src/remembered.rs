@@ -103,6 +103,16 @@ impl Remembered {
         self
     }
 
+    /// Adds the options of another struct.
+    pub fn extend(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    /// Sets an option.
+    pub fn set(&mut self, name: &str, value: impl Into<Value>) {
+        self.0.insert(name.to_owned(), value.into());
+    }
+
     /// Leaves an option out.
     pub fn remove(&mut self, name: &str) {
         self.0.remove(name);
@@ -157,14 +167,16 @@ mod arguments {
     use clap::parser::ValueSource;
     use clap::{Arg, ArgAction, ArgMatches, Args, Command, Error, FromArgMatches};
 
-    use super::Overrides;
+    use super::{Overrides, field_name};
 
     impl Args for Overrides {
         fn augment_args(command: Command) -> Command {
             let reset = Arg::new("reset").long("reset").value_name("NAME");
             let help =
                 "Return an option that the output folder remembers to its default; repeatable";
-            command.arg(reset.action(ArgAction::Append).value_delimiter(',').help(help))
+            // A flag has no form that says false, which a config file can.
+            let off = Arg::new("off").long("off").action(ArgAction::Append).hide(true);
+            command.arg(reset.action(ArgAction::Append).value_delimiter(',').help(help)).arg(off)
         }
 
         fn augment_args_for_update(command: Command) -> Command {
@@ -176,13 +188,15 @@ mod arguments {
     impl FromArgMatches for Overrides {
         fn from_arg_matches(matches: &ArgMatches) -> Result<Self, Error> {
             let is_given = |id: &&str| matches.value_source(id) == Some(ValueSource::CommandLine);
+            let values = |id| matches.get_many::<String>(id).into_iter().flatten();
             Ok(Self {
-                reset: matches.get_many("reset").into_iter().flatten().cloned().collect(),
+                reset: values("reset").cloned().collect(),
                 given: matches
                     .ids()
                     .map(clap::Id::as_str)
                     .filter(is_given)
                     .map(str::to_owned)
+                    .chain(values("off").map(|name| field_name(name)))
                     .collect(),
                 passing: Vec::new(),
             })

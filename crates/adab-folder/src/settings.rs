@@ -73,6 +73,13 @@ pub struct NamedList {
     pub sha256: Option<String>,
 }
 
+impl NamedList {
+    /// Whether it is the same list, though it may have been edited or moved.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.name == other.name || (self.sha256.is_some() && self.sha256 == other.sha256)
+    }
+}
+
 impl Settings {
     /// The settings of a start by this release.
     pub fn new(policy: Policy, worker: &str, run: u32, started_at: Timestamp) -> Self {

@@ -6,6 +6,8 @@ use adab_crawl::{NetworkOptions, Options};
 use adab_policy::parse_url;
 use anyhow::{Context, anyhow};
 use clap::Arg;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use url::Url;
 
 use crate::config::ConfigFile;
@@ -30,7 +32,16 @@ pub struct CrawlArgs {
 impl CrawlArgs {
     /// The options, with those that an output folder remembers.
     pub fn recall(&self, out: &Path) -> Result<Options, Failure> {
-        let (options, remembered) = self.options.clone().recall(out).map_err(crawl_failure)?;
+        self.recall_with(&mut (), out)
+    }
+
+    /// The same, and it fills in the command's own too.
+    pub fn recall_with<T>(&self, own: &mut T, out: &Path) -> Result<Options, Failure>
+    where
+        T: Serialize + DeserializeOwned + Default,
+    {
+        let (options, remembered) =
+            self.options.clone().recall_with(own, out).map_err(crawl_failure)?;
         remembered.inspect(|message| notice(self.reporting.log_format, message));
         Ok(options)
     }

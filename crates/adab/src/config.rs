@@ -40,6 +40,7 @@ pub fn with_settings(
         return Ok(arguments);
     };
 
+    let is_remembering = option(command, "off").is_some();
     let mut added = Vec::new();
     for (key, value) in read(path).with_context(|| path.display().to_string())? {
         let long = match &*key.to_ascii_lowercase().replace('_', "-") {
@@ -57,6 +58,9 @@ pub fn with_settings(
                 if !is_given || matches!(option.get_action(), ArgAction::Append) {
                     add(&long, option.get_action().takes_values(), &value, &mut added)
                         .with_context(|| format!("{}: {key}", path.display()))?;
+                }
+                if !is_given && is_remembering && value.as_bool() == Some(false) {
+                    added.push(format!("--off={long}").into());
                 }
             }
             // One file can serve `crawl`, `policy` and `recheck`.

@@ -23,7 +23,7 @@ use crate::engine::Engine;
 use crate::error::Halt;
 use crate::frontier::Patterns;
 use crate::gate::Request;
-use crate::store::{FileState, RecordKey};
+use crate::store::{Change, FileState, RecordKey};
 use crate::{Error, Monitor, Options, Summary};
 
 /// A download into an output folder's `files/`. Running it again fetches only what is missing.
@@ -105,6 +105,8 @@ impl Download {
                 "a download needs a local folder; s3:// output is for crawls",
             ));
         }
+        let reset = &mut self.options.overrides.reset;
+        let resets_sha256 = reset.extract_if(.., |name| name.ends_with("sha256")).count() > 0;
         self.options = crate::startup::recall(self.options, &self.out, &self.monitor)?;
         let mut policy = self.options.policy()?;
         policy.pace.all_bulk = true;
@@ -126,6 +128,7 @@ impl Download {
             folder: Folder::at(self.out),
             listing: &listing,
             patterns,
+            resets_sha256,
             files: Vec::new(),
             seen: foldhash::HashSet::default(),
         };
@@ -156,6 +159,7 @@ struct Job<'a> {
     folder: Folder,
     listing: &'a Listing,
     patterns: Patterns,
+    resets_sha256: bool,
     files: Vec<ListedFile>,
     seen: foldhash::HashSet<Url>,
 }
@@ -222,7 +226,9 @@ impl Job<'_> {
             self.files.push(ListedFile::of(listed, saved, true));
             return Ok(());
         }
-        let mut transfer = Transfer::new(engine, folder, listed, sha256, state);
+        // A refresh may bring a new version of a saved file, which an earlier checksum says nothing of.
+        let sha256 = self.recall_sha256(listed, sha256, state.saved.is_some()).await?;
+        let mut transfer = Transfer::new(engine, folder, listed, sha256.as_deref(), state);
         let line = self
             .follow(listed, Kind::File, item_terms, async |request| transfer.run(request).await)
             .await;
@@ -231,6 +237,28 @@ impl Job<'_> {
         leftover::erase_if_refused(engine, transfer.partial).await?;
         self.files.push(ListedFile::of(listed, &line, line.outcome == Outcome::NotModified));
         Ok(())
+    }
+
+    /// The checksum that is given, or else the one that an earlier attempt at the file was given.
+    async fn recall_sha256(
+        &self,
+        listed: &Url,
+        given: Option<&str>,
+        is_outdated: bool,
+    ) -> Result<Option<String>, Halt> {
+        let (engine, key) = (self.engine, RecordKey::checksum(listed));
+        let earlier = engine.writer.record::<Option<String>>(&key).await?.and_then(|it| it.0);
+        if given.is_none() && !is_outdated && !self.resets_sha256 {
+            if let Some(hash) = &earlier {
+                let notice = format!("remembered for {listed}: --sha256 {hash} (--reset sha256 drops it)");
+                engine.monitor.notify(&notice);
+            }
+            return Ok(earlier);
+        }
+        if given != earlier.as_deref() {
+            engine.writer.commit(Change::recording(key, &given)).await?;
+        }
+        Ok(given.map(str::to_owned))
     }
 
     /// Fetches a listed URL and each of its redirect targets (B2), and returns the last line.

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use adab_folder::{Bounds, Folder, NamedList, Remembered, Settings};
 use adab_policy::{AI_CRAWLERS, sha256_hex};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::{NetworkOptions, Options};
 use crate::Error;
@@ -11,19 +13,41 @@ use crate::Error;
 /// The lists that a later run adds to, where others are replaced.
 const ADDING: [&str; 3] = ["exclude", "blocklist", "typed_addresses"];
 
+#[derive(Default, Serialize, Deserialize)]
+struct Both<T> {
+    #[serde(flatten)]
+    options: Options,
+    #[serde(flatten)]
+    own: T,
+}
+
 impl Options {
     /// These options, with those that they leave out taken from the last run in a folder. The notice says which.
     ///
     /// An option that has its default counts as left out, unless [`Options::overrides`] names it.
     pub fn recall(self, folder: &Path) -> Result<(Self, Option<String>), Error> {
+        #[derive(Default, Serialize, Deserialize)]
+        struct NoMore {}
+        self.recall_with(&mut NoMore {}, folder)
+    }
+
+    /// As [`Options::recall`], and also fills in a command's own options, whose fields have their names.
+    pub fn recall_with<T: Serialize + DeserializeOwned + Default>(
+        self,
+        of_command: &mut T,
+        folder: &Path,
+    ) -> Result<(Self, Option<String>), Error> {
         let last = Folder::at(folder).settings()?.pop();
         let earlier = match last.as_ref().map(|last| (&last.options, last)) {
             Some((Some(options), _)) => options.clone(),
             Some((None, last)) => Remembered::of(&Self::of_policy(last)).map_err(Error::input)?,
             None => Remembered::default(),
         };
-        let (mut options, mut recalled) =
-            earlier.recall(&self, &self.overrides, &ADDING).map_err(Error::input)?;
+        let given = Both { options: self.clone(), own: std::mem::take(of_command) };
+        let (Both { mut options, own }, mut recalled) =
+            earlier.recall(&given, &self.overrides, &ADDING).map_err(Error::input)?;
+        options.of_command = Remembered::of(&own).map_err(Error::input)?;
+        *of_command = own;
         options.signing.unsigned = self.signing.unsigned;
         let mut blocklist = Vec::new();
         if !self.overrides.resets("blocklist") {
@@ -35,12 +59,11 @@ impl Options {
         recalled.remove("typed_addresses");
         let notice = (!recalled.is_empty())
             .then(|| format!("remembered from the last run: {recalled} (--reset NAME drops one)"));
-        let Self { overrides, max_pages, refresh, browser, worker, frontier, spool, clock, .. } =
+        let Self { overrides, refresh, browser, worker, frontier, spool, clock, .. } =
             self;
         let options = Self {
             overrides,
             blocklist,
-            max_pages,
             refresh,
             browser,
             worker,
@@ -58,7 +81,8 @@ impl Options {
         options.network.ca_file =
             options.network.ca_file.iter().map(|path| absolute(path)).collect();
         options.signing.signing_key = options.signing.signing_key.as_deref().map(absolute);
-        let remembered = Remembered::of(&options).map_err(Error::input)?;
+        let mut remembered = Remembered::of(&options).map_err(Error::input)?;
+        remembered.extend(options.of_command);
         Ok(remembered.without_passing(&self.overrides, last.and_then(|last| last.options.as_ref())))
     }
 
@@ -77,11 +101,7 @@ impl Options {
     /// The last run's block lists that are not given again, under the same name or with the same content.
     fn lists_left_out(&self, earlier: &[NamedList]) -> Result<Vec<PathBuf>, Error> {
         let given = self.bounds().blocklists;
-        let is_given = |list: &&NamedList| {
-            given
-                .iter()
-                .any(|it| it.name == list.name || (it.sha256.is_some() && it.sha256 == list.sha256))
-        };
+        let is_given = |list: &&NamedList| given.iter().any(|it| it.is_same_as(list));
         let still_there = |list: &NamedList| match PathBuf::from(&list.name) {
             path if list.sha256.is_some() && path.is_file() => Ok(path),
             _ => Err(Error::Input(format!(

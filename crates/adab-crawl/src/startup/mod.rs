@@ -73,13 +73,22 @@ pub(crate) fn start(
 
 /// The options with those that the output's folder remembers. An S3 location's are in its spool.
 pub(crate) fn recall(options: Options, out: &Path, monitor: &Monitor) -> Result<Options, Error> {
-    let folder = match Bucket::location_of(out) {
-        Some(location) => free_spool(location, &options)?.0,
-        None => Folder::at(out),
-    };
+    let folder = own_folder(&options, out)?;
     let (options, notice) = options.recall(folder.path())?;
     notice.inspect(|notice| monitor.notify(notice));
     Ok(options)
+}
+
+/// Whether a process has worked on this output before.
+pub(crate) fn has_begun(options: &Options, out: &Path) -> Result<bool, Error> {
+    Ok(own_folder(options, out)?.exists())
+}
+
+fn own_folder(options: &Options, out: &Path) -> Result<Folder, Error> {
+    Ok(match Bucket::location_of(out) {
+        Some(location) => free_spool(location, options)?.0,
+        None => Folder::at(out),
+    })
 }
 
 fn start_in(

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use adab_folder::Settings;
+use adab_folder::{Bounds, NamedList, Settings};
 use adab_policy::{Policy, Purpose};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -33,6 +33,9 @@ pub(crate) struct Run {
     bounds: i64,
     /// What all workers of a fleet must agree on, for a site to see one crawler: each option's name and a key of it.
     agreed: Vec<(String, i64)>,
+    /// In a fleet, the latest worker's exclusions and block lists, which another's folder may not remember.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    exclusions: Option<Bounds>,
 }
 
 impl Run {
@@ -77,6 +80,7 @@ impl Run {
                 blocklists,
                 options.exhaustive,
             )),
+            exclusions: options.frontier.as_ref().map(|_| options.bounds()),
             agreed: agreed.map(|(name, key)| (name.to_owned(), key)).into(),
         }
     }
@@ -99,6 +103,7 @@ pub(super) fn catch_up(store: &mut dyn Store, last: &Settings) -> Result<(), Err
         scope_key: 0,
         bounds: 0,
         agreed: Vec::new(),
+        exclusions: None,
     };
     store.commit(&[Change::recording(RecordKey::run(), &run)], 0)
 }
@@ -123,6 +128,23 @@ pub(super) fn refuse_forgotten_bounds(
         ))),
         _ => Ok(()),
     }
+}
+
+/// Refuses a worker that lacks an exclusion or a block list that another worker has added.
+fn refuse_dropped_exclusions(earlier: &Bounds, own: &Bounds, options: &Options) -> Result<(), Error> {
+    let has_list = |list: &&NamedList| own.blocklists.iter().any(|own| own.is_same_as(list));
+    let pattern = earlier.exclude.iter().find(|pattern| !own.exclude.contains(pattern));
+    let list = earlier.blocklists.iter().find(|list| !has_list(list)).map(|list| &list.name);
+    for (option, lacking) in [("exclude", pattern), ("blocklist", list)] {
+        if let Some(value) = lacking
+            && !options.overrides.resets(option)
+        {
+            return Err(Error::Input(format!(
+                "this crawl has --{option} {value}, which this worker lacks; give it, or drop it with --reset {option}"
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// Returns the run, and whether it was under way already.
@@ -168,6 +190,9 @@ pub(super) fn enter(
                     "other workers are still in the last run; end them before --refresh begins a new one",
                 ));
             }
+        }
+        if let (Some(earlier), Some(own)) = (&earlier.exclusions, &run.exclusions) {
+            refuse_dropped_exclusions(earlier, own, options)?;
         }
         (run.number, run.refreshing, run.queued) = if resumed {
             (earlier.number, earlier.refreshing, earlier.queued)

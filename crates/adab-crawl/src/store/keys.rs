@@ -22,6 +22,11 @@ impl RecordKey {
         Self::backed_by_a_line("file", listed)
     }
 
+    /// The SHA-256 that was given for a listed file.
+    pub(crate) fn checksum(listed: &Url) -> Self {
+        Self(format!("sha256:{listed}"))
+    }
+
     /// What a registered feed listed.
     pub(crate) fn feed(url: &Url) -> Self {
         Self::backed_by_a_line("feed", url)

@@ -78,7 +78,7 @@ fn what_was_learnt_outlasts_a_resume_and_a_refresh_and_exhaustive_takes_the_rest
     let first_run = pages_asked(&site).len();
     assert!(first_run <= 50 && asked(&site, "/post/") == 20, "{first_run}");
 
-    world.options.max_pages = None;
+    world.options.max_pages = Some(1000);
     let run = world.refresh(HOUR, &[]);
     assert!(pages_asked(&site).len() <= 2 * first_run + 5);
     assert_eq!(run.summary.tally.count(adab_crawl::Outcome::NotModified), first_run as u64);

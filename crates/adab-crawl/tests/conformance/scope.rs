@@ -77,7 +77,7 @@ fn a_narrower_scope_holds_for_queued_urls_and_the_wider_one_takes_them_up_again(
     site.on("/docs/", linking(&["/shop/1", "/docs/1"]));
     world.crawl(&[site.url("/docs/")]);
 
-    world.options.max_pages = None;
+    world.options.max_pages = Some(1000);
     world.options.scope = Scope::Prefix;
     world.options.overrides.given = vec!["scope".into()];
     let run = world.crawl(&[]);

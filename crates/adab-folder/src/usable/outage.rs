@@ -219,7 +219,8 @@ impl Output {
             let mut entry = entry?;
             let url = self.url_of(&entry)?;
             let policy = &self.settings_of(&entry.line)?.policy;
-            let is_open = standing.update(self, &mut entry, &url)?;
+            // Of a crawl in S3 only the logs are read, so the newest rules may not be at hand.
+            let is_open = standing.update(self, &mut entry, &url).unwrap_or(true);
             let verdict = judge(&entry.line.signals, &url, policy, time).get(policy.purpose);
             if is_open && verdict.decision == Decision::Fetch {
                 turnover.unasked += 1;

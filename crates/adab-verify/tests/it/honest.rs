@@ -48,7 +48,7 @@ fn a_resume_and_refreshes_on_the_same_day_and_the_next_pass() {
     let mut scene = eventful();
     scene.options.max_pages = Some(3);
     scene.crawl().passes();
-    scene.options.max_pages = None;
+    scene.options.max_pages = Some(1000);
     scene.crawl().passes();
     scene.options.refresh = true;
     scene.crawl().passes();

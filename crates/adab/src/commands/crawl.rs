@@ -5,12 +5,13 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use adab_crawl::{Crawl, LeftOut, Progress, Summary};
-use adab_folder::{Output, Turnover};
+use adab_folder::Turnover;
 use adab_verify::Status;
 use serde::Serialize;
 
 use crate::arguments::{CrawlArgs, typed_urls};
 use crate::exit::{Done, Ending, crawl_failure};
+use crate::locations::{Locations, Part};
 use crate::output::{Format, json_line};
 use crate::runtime::run_watched;
 use crate::summary;
@@ -49,13 +50,10 @@ struct Report {
     turnover: Option<Turnover>,
 }
 
-/// What a refresh did to the pages that were kept. A folder that holds only a part of the log cannot tell.
-fn turnover(out: &Path, since: jiff::Timestamp) -> Option<Turnover> {
-    let output = Output::open([out]).ok()?;
-    if output.settings().iter().any(|settings| settings.fleet || settings.uploaded) {
-        return None;
-    }
-    output.turnover_since(since).ok()
+/// What a refresh did to the pages that were kept. A fleet's worker cannot tell, as it lacks the others' lines.
+fn turnover(out: &Path) -> Option<Turnover> {
+    let locations = Locations::reach(&[out.to_owned()], Part::Logs).ok()?;
+    locations.open().ok()?.turnover().ok()?
 }
 
 fn takedowns_length(out: &Path) -> Option<u64> {
@@ -71,6 +69,7 @@ impl Args {
         }
         typed_urls(&self.typed, &mut self.crawl.options.network)?;
         let refresh = self.crawl.options.refresh;
+        let is_worker = self.crawl.options.frontier.is_some();
         let mut crawl = Crawl::new(self.crawl.options, &self.out);
         for url in self.typed.iter().chain(&self.url) {
             crawl = crawl.seed(url).map_err(crawl_failure)?;
@@ -82,7 +81,6 @@ impl Args {
             crate::metrics::serve(address, crawl.monitor())?;
         }
         let started = std::time::Instant::now();
-        let started_at = jiff::Timestamp::now();
         let monitor = crawl.monitor();
         let takedowns = takedowns_length(&self.out);
         let summary = run_watched(&monitor, self.crawl.reporting, crawl.run())?;
@@ -94,7 +92,7 @@ impl Args {
                 .iter()
                 .for_each(|failure| eprintln!("adab: a takedown is unfinished: {failure}"));
         }
-        let turnover = if refresh { turnover(&self.out, started_at) } else { None };
+        let turnover = if refresh && !is_worker { turnover(&self.out) } else { None };
         let outage = summary.outage;
         let mut out = io::stdout().lock();
         match self.crawl.format {
@@ -105,6 +103,9 @@ impl Args {
                 }
                 summary::write_left_out(&mut out, &summary, &left_out)?;
                 turnover.iter().try_for_each(|it| summary::write_turnover(&mut out, it))?;
+                if refresh && is_worker {
+                    writeln!(out, "`adab status --removed` on all workers' output says what left.")?;
+                }
             }
             Format::Json => json_line(
                 &mut out,
@@ -112,9 +113,7 @@ impl Args {
             )?,
         }
         match outage {
-            Some(cause) => {
-                Err(anyhow::anyhow!("{cause}; the same command goes on from here").into())
-            }
+            Some(cause) => Err(crawl_failure(adab_crawl::Error::Outage(cause))),
             None => Ok(Done::Clean),
         }
     }

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use adab_folder::Output;
 use adab_i18n::{Language, text};
 use adab_report::{byte_size, printable, readable_host, thousands};
 use adab_verify::{Status, status};
@@ -22,6 +23,9 @@ pub struct Args {
     /// The crawl's folder, or the folders of a fleet's workers
     #[arg(value_name = "DIR", required_unless_present = "html")]
     crawl: Vec<PathBuf>,
+    /// Say only how many pages the last refresh removed, and why
+    #[arg(long, conflicts_with = "html")]
+    removed: bool,
     #[command(flatten)]
     page: PageArgs,
     /// The form of the summary
@@ -37,8 +41,12 @@ impl Args {
             self.crawl.push(folder.ok_or_else(|| anyhow!("give the crawl's folder")).bad_input()?);
         }
         self.page.check()?;
-        let status =
-            status(&Locations::reach(&self.crawl, Part::Logs)?.open()?).map_err(folder_failure)?;
+        let locations = Locations::reach(&self.crawl, Part::Logs)?;
+        let output = locations.open()?;
+        if self.removed {
+            return write_removed(&output, self.format);
+        }
+        let status = status(&output).map_err(folder_failure)?;
         if !self.page.write(self.format, |language| status.to_page(language))? {
             let mut out = io::stdout().lock();
             match self.format {
@@ -48,6 +56,20 @@ impl Args {
         }
         Ok(Done::Clean)
     }
+}
+
+fn write_removed(output: &Output, format: PageFormat) -> Ending {
+    let turnover = output.turnover().map_err(folder_failure)?.unwrap_or_default();
+    let mut out = io::stdout().lock();
+    if matches!(format, PageFormat::Json) {
+        json_line(&mut out, &turnover)?;
+        return Ok(Done::Clean);
+    }
+    if turnover.removed.is_empty() {
+        writeln!(out, "No page has left the crawl.")?;
+    }
+    crate::summary::write_turnover(&mut out, &turnover)?;
+    Ok(Done::Clean)
 }
 
 fn write_status(out: &mut impl Write, status: &Status, language: Language) -> io::Result<()> {

@@ -8,6 +8,7 @@ use adab_audit::{HostList, Survey, Surveyed};
 use adab_crawl::UrlList;
 use adab_i18n::{Language, text};
 use adab_report::{printable, thousands};
+use serde::{Deserialize, Serialize};
 
 use super::page_args::PageArgs;
 use crate::arguments::CrawlArgs;
@@ -41,10 +42,26 @@ pub struct Args {
     crawl: CrawlArgs,
 }
 
+/// The options that the folder remembers besides a crawl's.
+#[derive(Serialize, Deserialize)]
+struct OwnOptions {
+    url_column: Option<String>,
+    max_crawl_delay: u64,
+}
+
+impl Default for OwnOptions {
+    fn default() -> Self {
+        Self { url_column: None, max_crawl_delay: Survey::MAX_CRAWL_DELAY.as_secs() }
+    }
+}
+
 impl Args {
     pub fn run(self) -> Ending {
         self.page.check()?;
-        let lists = self.input.iter().map(|path| UrlList::open(path, self.url_column.as_deref()));
+        let mut own =
+            OwnOptions { url_column: self.url_column, max_crawl_delay: self.max_crawl_delay };
+        let options = self.crawl.recall_with(&mut own, &self.out)?;
+        let lists = self.input.iter().map(|path| UrlList::open(path, own.url_column.as_deref()));
         let lists = lists.collect::<Result<_, _>>().map_err(crawl_failure)?;
         let mut complaints = 0;
         let complain = |message: &str| {
@@ -56,8 +73,8 @@ impl Args {
         // With --refresh, opening the folder ends the last survey, so the input must be known to be good by then.
         let hosts = HostList::read(lists, complain).map_err(crawl_failure)?;
         let mut survey =
-            Survey::open(self.crawl.recall(&self.out)?, &self.out).map_err(crawl_failure)?;
-        survey.max_crawl_delay = Duration::from_secs(self.max_crawl_delay);
+            Survey::open(options, &self.out).map_err(crawl_failure)?;
+        survey.max_crawl_delay = Duration::from_secs(own.max_crawl_delay);
         survey.language = self.page.language;
         let surveyed = run_watched(&survey.monitor(), self.crawl.reporting, survey.run(hosts))?;
         if !self.page.write(PageFormat::Text, |_| surveyed.page.clone())? {

@@ -187,6 +187,6 @@ fn c37_damaged_state_or_output_is_reported_and_never_taken_for_a_new_crawl() {
         fs::write(path, whole).unwrap();
     }
 
-    desk.run(SEED).ended(0, "");
+    desk.run(&format!("{SEED} --reset max-pages")).ended(0, "");
     assert_whole(&desk, &[&desk.site], 0);
 }

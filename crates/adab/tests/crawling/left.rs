@@ -27,7 +27,7 @@ fn status_gives_the_queue_and_explain_says_why_a_url_is_not_in_the_log() {
         desk.run_exactly(&format!("explain out SITE{path}")).ended(1, why);
     }
 
-    desk.run("crawl SITE/docs/");
+    desk.run("crawl SITE/docs/ --reset max-pages");
     assert_eq!((&status(&desk)["finished"], &status(&desk)["queued"]), (&true.into(), &0.into()));
     desk.run_exactly("status out").ended(0, "Finished");
 }

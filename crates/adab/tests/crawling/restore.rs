@@ -116,6 +116,24 @@ fn the_command_that_the_error_names_rebuilds_a_missing_or_damaged_state() {
 }
 
 #[test]
+fn seeds_that_were_waiting_and_a_hosts_count_of_pages_outlast_the_state() {
+    let desk = chain();
+    desk.write("seeds.txt", "SITE/0\nSITE/10\nSITE/20\n");
+    let options = "--allow-network 127.0.0.1 --exhaustive --max-host-pages 4";
+    desk.run(&format!("crawl --input seeds.txt {options} --max-pages 1")).ended(0, "");
+    fs::remove_file(desk.path("seeds.txt")).unwrap();
+
+    for pages in [4, 100] {
+        fs::remove_file(desk.path("out/state.sqlite")).unwrap();
+        desk.run_exactly("rebuild out").ended(0, "");
+        desk.run(&format!("crawl --max-pages {pages}")).ended(0, "");
+    }
+
+    let asked = desk.asked();
+    assert!(asked.len() == 3 + 4 && asked.contains(&"/20".to_owned()), "{asked:?}");
+}
+
+#[test]
 fn s6_a_stop_outlasts_the_state() {
     let desk = chain();
     desk.site.on("/2", Reply::status(402));

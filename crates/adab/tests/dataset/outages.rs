@@ -186,5 +186,6 @@ fn u16_the_summary_of_a_refresh_says_what_left_and_what_stays_unchecked() {
     desk.site.on("/a", Reply::status(404)).on("/b", Reply::status(500));
     let printed = desk.run(&format!("fetch {} --out crawl --refresh {CRAWLER}", desk.urls("/c")));
     assert!(printed.contains("Left the crawl: 1 gone."), "{printed}");
+    assert!(desk.run("status crawl --removed").contains("Left the crawl: 1 gone."));
     assert!(printed.contains("1 page could not be asked for"), "{printed}");
 }

@@ -126,3 +126,48 @@ fn u12_takedowns_at_once_in_storage_lose_nothing() {
     // It checks that each taken-down record is erased.
     succeeds(fleet.adab().args(["verify", &bucket]));
 }
+
+#[test]
+#[ignore = "needs PostgreSQL and an S3 server"]
+fn a_block_list_that_one_worker_adds_covers_what_another_has_fetched() {
+    let _shared = DATABASE.read();
+    let fleet = Fleet::new(2, 4, Duration::ZERO);
+    let bucket = fleet.bucket();
+    let crawl = |worker: &str, options: &[&str]| {
+        let place = ["--out", &bucket, "--worker", worker, "--spool", "spool", "--exhaustive"];
+        succeeds(fleet.crawl().args(place).args(options))
+    };
+    crawl("a", &[]);
+    fs::write(fleet.path("blocked.txt"), fleet.sites[0].host()).unwrap();
+
+    crawl("b", &["--blocklist", "blocked.txt"]);
+
+    fleet.assert_released_once(&bucket, fleet.pages);
+    let place = ["--out", &bucket, "--worker", "a", "--spool", "spool"];
+    let forgetful = fleet.crawl().args(place).output().unwrap();
+    assert!(said(&forgetful).contains("which this worker lacks"), "{}", said(&forgetful));
+}
+
+#[test]
+#[ignore = "needs an S3 server"]
+fn a_crawl_in_storage_keeps_its_seeds_needs_its_spool_and_says_what_a_refresh_removed() {
+    let fleet = Fleet::new(2, 3, Duration::ZERO);
+    let bucket = fleet.bucket();
+    let crawl = |spool: &str, options: &str| {
+        let mut command = fleet.adab();
+        command.args(["crawl", "--out", &bucket, "--spool", spool]).args(options.split(' '));
+        command
+    };
+    let seeds = [fleet.sites[0].url("/1"), fleet.sites[0].url("/2")].join(" ");
+    let first = format!("{seeds} --contact team@example.org --delay 0 --max-pages 1");
+    succeeds(&mut crawl("lost", &first));
+    let refused = crawl("new", &first).output().unwrap();
+    assert!(said(&refused).contains("`adab rebuild s3://"), "{}", said(&refused));
+
+    succeeds(fleet.adab().args(["rebuild", &bucket, "--spool", "new"]));
+    succeeds(&mut crawl("new", "--reset max-pages"));
+    fleet.assert_released_once(&bucket, 2);
+
+    fleet.sites[0].on("/2", adab_testweb::Reply::status(410));
+    assert!(succeeds(&mut crawl("new", "--refresh")).contains("Left the crawl: 1 gone."));
+}
