@@ -39,3 +39,4 @@ pub use recheck::{Asking, Recheck};
 pub use report::{Counts, DomainLoss, Report, RuleLoss};
 pub use shards::{Share, check_rules_given, finished_rechecks};
 pub use verdict::decide_offline;
+pub use upload::uploaded_settings;

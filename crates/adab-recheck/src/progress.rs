@@ -18,11 +18,14 @@ pub enum Stage {
 }
 
 /// A handle for watching a recheck from another thread. Clones share one state.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Progress(Arc<Shared>);
 
-#[derive(Debug, Default)]
+type Listener = Box<dyn Fn(&str) + Send>;
+
+#[derive(Default)]
 struct Shared {
+    on_notice: Mutex<Option<Listener>>,
     stage: Mutex<Stage>,
     done: AtomicU64,
     total: AtomicU64,
@@ -34,6 +37,17 @@ impl Progress {
         let stage = *self.0.stage.lock();
         let total = (stage != Stage::Reading).then(|| self.0.total.load(Ordering::Relaxed));
         (stage, self.0.done.load(Ordering::Relaxed), total)
+    }
+
+    /// Hears what cannot wait for the report, such as that the recheck pauses while the network is down.
+    pub fn on_notice(&self, listener: impl Fn(&str) + Send + 'static) {
+        *self.0.on_notice.lock() = Some(Box::new(listener));
+    }
+
+    pub(crate) fn notify(&self, notice: &str) {
+        if let Some(listener) = &*self.0.on_notice.lock() {
+            listener(notice);
+        }
     }
 
     pub(crate) fn begin(&self, stage: Stage, total: u64) {

@@ -21,7 +21,7 @@ use crate::report::Tally;
 use crate::row::{KeptRows, Past};
 use crate::rules::{self, Rules, RulesWriter};
 use crate::spill::Spill;
-use crate::upload::Upload;
+use crate::upload::{Upload, share_location};
 use crate::{Checker, Error, Progress, Report, Share, Stage, crawl};
 
 /// A recheck of one dataset into an output folder. Running it again on the same folder resumes it.
@@ -170,8 +170,8 @@ impl Recheck {
                     "s3:// output needs --rules; a run that asks hosts keeps their pace in a local folder",
                 ));
             }
-            let name = self.options.worker.get_or_insert_with(|| self.share.name());
-            let location = format!("{}/{name}", location.trim_end_matches('/'));
+            let location = share_location(location, &self.options, self.share);
+            self.options.worker.get_or_insert_with(|| self.share.name());
             let upload = Upload::begin(&location, self.options.spool.as_deref())?;
             self.options.is_uploaded_later = true;
             self.out = upload.path().to_owned();
@@ -233,6 +233,9 @@ impl Recheck {
             None => Answers::Asked,
         };
         let mut checker = Checker::with(ruled_out, answers, self.options.clone(), Some(&self.out))?;
+        checker.client.end_on_outage();
+        let progress = self.progress();
+        checker.client.monitor().on_notice(move |notice| progress.notify(notice));
         // Another shard may keep pages of a site that refuses all of this one's. Asking alone takes no fingerprints,
         // and so need not remember which sites are open.
         checker.fingerprint_all |= self.share != Share::WHOLE || self.asking == Asking::Only;

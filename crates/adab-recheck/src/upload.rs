@@ -7,14 +7,16 @@ use std::fs::{self, File};
 use std::path::Path;
 
 use adab_bucket::Bucket;
+use adab_crawl::Options;
 use adab_folder::Folder;
 use foldhash::HashSet;
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
-use crate::Error;
+use crate::{Error, Share};
 use crate::output::{self, REPORT};
 
+const SETTINGS: &str = "settings.jsonl";
 const TAKEDOWNS: &str = "takedowns.jsonl";
 
 pub(crate) struct Upload {
@@ -22,6 +24,28 @@ pub(crate) struct Upload {
     scratch: TempDir,
     /// The objects of earlier runs that this one has not replaced.
     stale: Mutex<HashSet<String>>,
+}
+
+/// The folder of a share under an S3 location.
+pub(crate) fn share_location(location: &str, options: &Options, share: Share) -> String {
+    let name = options.worker.clone().unwrap_or_else(|| share.name());
+    format!("{}/{name}", location.trim_end_matches('/'))
+}
+
+/// For output in S3, a folder with the settings of the share's last run, which remember its options.
+pub fn uploaded_settings(
+    out: &Path,
+    options: &Options,
+    share: Share,
+) -> Result<Option<TempDir>, Error> {
+    let Some(location) = Bucket::location_of(out) else { return Ok(None) };
+    let bucket = Bucket::open(&share_location(location, options, share))?;
+    let copy = TempDir::new().map_err(Error::work)?;
+    if bucket.list()?.iter().any(|name| name == SETTINGS) {
+        let path = copy.path().join(SETTINGS);
+        bucket.get(SETTINGS, &mut File::create(&path).map_err(Error::writing(&path))?)?;
+    }
+    Ok(Some(copy))
 }
 
 impl Upload {

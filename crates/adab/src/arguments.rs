@@ -30,13 +30,8 @@ pub struct CrawlArgs {
 }
 
 impl CrawlArgs {
-    /// The options, with those that an output folder remembers.
-    pub fn recall(&self, out: &Path) -> Result<Options, Failure> {
-        self.recall_with(&mut (), out)
-    }
-
-    /// The same, and it fills in the command's own too.
-    pub fn recall_with<T>(&self, own: &mut T, out: &Path) -> Result<Options, Failure>
+    /// The options, with those that an output folder remembers. It fills in the command's own too.
+    pub fn recall<T>(&self, own: &mut T, out: &Path) -> Result<Options, Failure>
     where
         T: Serialize + DeserializeOwned + Default,
     {

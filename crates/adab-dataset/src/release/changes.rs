@@ -22,6 +22,9 @@ pub(super) const FINGERPRINTS: &str = "fingerprints.txt";
 /// It names rows by id alone, since a removed row's URL may have been taken down (U12).
 pub(super) const CHANGES: &str = "changes.tsv";
 
+/// The columns that a refresh may change although the page says the same.
+const OF_THE_VISIT: [&str; 4] = ["fetched_at", "checked_at", "sha256", "robots_sha256"];
+
 type Fingerprint = ([u8; 16], [u8; 8]);
 /// A release's fingerprints, in order.
 type Listed = Box<dyn Iterator<Item = Result<Fingerprint, Error>>>;
@@ -42,8 +45,10 @@ pub struct Changes {
 pub(super) struct Fingerprints {
     columns: Vec<Column>,
     rows: Sorter<Fingerprint>,
-    /// A hash of all columns and rows, whatever the format of the shards.
+    /// A hash of the columns' names and types.
     whole: Sha256,
+    /// The sum of the rows' hashes, since a refresh changes their order.
+    sum: u128,
 }
 
 impl Fingerprints {
@@ -52,7 +57,7 @@ impl Fingerprints {
         for column in &columns {
             whole.update(format!("{:?} {}\n", column.name, column.kind.name()));
         }
-        Self { columns, rows: Sorter::spilling_to(scratch.to_owned()), whole }
+        Self { columns, rows: Sorter::spilling_to(scratch.to_owned()), whole, sum: 0 }
     }
 
     /// Adds a row, with a value for each column.
@@ -61,10 +66,14 @@ impl Fingerprints {
             self.columns.iter().map(|column| &*column.name).zip(values).collect();
         let fingerprint = fingerprint(&fields);
         // The fingerprint stands for the text, which is most of a row.
-        self.whole.update(fingerprint);
-        for (_, value) in fields.iter().filter(|(name, _)| *name != "text") {
-            add_value(&mut self.whole, value);
+        let mut row = Sha256::new_with_prefix(fingerprint);
+        for (name, value) in &fields {
+            if *name != "text" && !OF_THE_VISIT.contains(name) {
+                add_value(&mut row, value);
+            }
         }
+        let row = row.finalize();
+        self.sum = self.sum.wrapping_add(u128::from_le_bytes(std::array::from_fn(|at| row[at])));
         self.rows.add(values[0].as_str().and_then(key).map(|id| (id, fingerprint)))
     }
 
@@ -76,7 +85,7 @@ impl Fingerprints {
         removals: Removals<'_>,
         manifest: &mut Manifest,
     ) -> Result<[Saved; 2], Error> {
-        manifest.digest = const_hex::encode(self.whole.finalize());
+        manifest.digest = const_hex::encode(self.whole.chain_update(self.sum.to_le_bytes()).finalize());
         let mut list = Checksummed::create(release, FINGERPRINTS)?;
         for row in self.rows.sorted() {
             let (id, row) = row.at(release)?;

@@ -47,7 +47,7 @@ pub struct Manifest {
     /// The filters and other options that differ from their defaults. The next release starts from them.
     #[serde(default)]
     pub options: Remembered,
-    /// A hash of all rows. Releases with the same digest have the same rows.
+    /// A hash of all rows. Releases with the same digest differ at most in when and how their pages were served.
     pub digest: String,
     /// What it holds.
     #[serde(flatten)]

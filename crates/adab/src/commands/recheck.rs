@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use adab_crawl::Rule;
 use adab_folder::Folder;
-use adab_recheck::{Asking, Progress, Recheck, Report, Share, Stage};
+use adab_recheck::{Asking, Progress, Recheck, Report, Share, Stage, uploaded_settings};
 use adab_report::{Cell, Table, percent, printable, thousands};
 use indicatif::ProgressBar;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::arguments::{CrawlArgs, Reporting, hide_idle};
@@ -49,6 +50,14 @@ pub struct Args {
     crawl: CrawlArgs,
 }
 
+/// The options that the folder remembers besides a crawl's.
+#[derive(Default, Serialize, Deserialize)]
+struct OwnOptions {
+    url_column: Option<String>,
+    shard: Option<String>,
+    no_text: bool,
+}
+
 /// Hides the crawl options that have no effect here.
 fn hide_unused(option: clap::Arg) -> clap::Arg {
     match option.get_id().as_str() {
@@ -69,12 +78,23 @@ impl Args {
             None if self.rules_only => Asking::Only,
             None => Asking::AndCopying,
         };
-        let recheck = Recheck::new(self.crawl.recall(&self.out)?, &self.input, &self.out)
-            .url_column(self.url_column)
+        let failure = |error: adab_recheck::Error| Failure::new(error.is_bad_input(), error);
+        let share = self.shard.unwrap_or(Share::WHOLE);
+        let uploaded = uploaded_settings(&self.out, &self.crawl.options, share).map_err(failure)?;
+        let mut own = OwnOptions {
+            url_column: self.url_column,
+            shard: self.shard.map(|share| share.to_string()),
+            no_text: self.no_text,
+        };
+        let remembering = uploaded.as_ref().map_or(&*self.out, |copy| copy.path());
+        let options = self.crawl.recall(&mut own, remembering)?;
+        let recheck = Recheck::new(options, &self.input, &self.out)
+            .url_column(own.url_column)
             .asking(asking)
-            .refining(!self.no_text)
-            .share(self.shard.unwrap_or(Share::WHOLE));
+            .refining(!own.no_text)
+            .share(own.shard.and_then(|share| share.parse().ok()).unwrap_or(share));
         let progress = recheck.progress();
+        progress.on_notice(move |message| notice(log_format, message));
         let result = std::thread::scope(|scope| {
             let (_running, ended) = mpsc::channel();
             if !quiet {
@@ -82,7 +102,7 @@ impl Args {
             }
             recheck.run()
         });
-        let report = result.map_err(|error| Failure::new(error.is_bad_input(), error))?;
+        let report = result.map_err(failure)?;
         report.faults.iter().chain(&report.notices).for_each(|it| notice(log_format, it));
         // The archives still hold the listings and copies that a takedown erased from the earlier output.
         if Folder::at(&self.out).takedowns_path().exists() {

@@ -60,7 +60,7 @@ impl Args {
         self.page.check()?;
         let mut own =
             OwnOptions { url_column: self.url_column, max_crawl_delay: self.max_crawl_delay };
-        let options = self.crawl.recall_with(&mut own, &self.out)?;
+        let options = self.crawl.recall(&mut own, &self.out)?;
         let lists = self.input.iter().map(|path| UrlList::open(path, own.url_column.as_deref()));
         let lists = lists.collect::<Result<_, _>>().map_err(crawl_failure)?;
         let mut complaints = 0;

@@ -172,6 +172,26 @@ fn u16_a_licence_that_fails_costs_no_page_until_it_refuses_or_is_gone() {
 }
 
 #[test]
+fn a_refresh_that_finds_the_same_text_keeps_the_releases_version() {
+    let it = Months::of("/a /b /c");
+    let site = &it.desk.site;
+    // Which of two copies stays must not depend on their order in the log either.
+    site.page("/c", article("", "MARKER/B"));
+    it.crawl_after(2, true);
+    let (released, version) = (it.released(), it.desk.manifest()["version"].clone());
+
+    site.page("/a", article("<!-- served anew -->", "MARKER/A")).robots("# edited");
+    for _ in 0..2 {
+        it.crawl_after(2, true);
+        assert_eq!((&it.released(), &it.desk.manifest()["version"]), (&released, &version));
+    }
+    site.page("/a", article("", "REWRITTEN"));
+    it.crawl_after(2, true);
+    it.released();
+    assert_ne!(it.desk.manifest()["version"], version);
+}
+
+#[test]
 fn u16_a_resume_asks_again_for_a_page_whose_server_failed() {
     let it = Months::of("/a");
     it.desk.site.in_turn("/a", [Reply::status(502), Reply::html(article("", "NEW"))]);

@@ -93,3 +93,53 @@ fn u16_a_recheck_that_can_ask_no_one_leaves_the_kept_rows_as_they_were() {
     site.robots("");
     assert_eq!((after(2), released()), (Ok(2), 2));
 }
+
+#[test]
+fn u16_a_host_that_asks_for_time_keeps_its_rows_unless_its_rules_refuse_them() {
+    let (desk, site) = (Desk::new(), site());
+    desk.write("rows.csv", format!("url\n{}\n{}\n", site.url("/a"), site.url("/b")));
+    let mut options = Options::new("team@example.org");
+    options.network.allow_network.push("127.0.0.1/32".parse().unwrap());
+    options.clock = Clock::simulated(jiff::Timestamp::now());
+    let kept = |refresh| {
+        options.clock.advance(Duration::from_secs(25 * 3600));
+        let options = Options { refresh, ..options.clone() };
+        Recheck::new(options, desk.path("rows.csv"), desk.path("out")).run().unwrap().counts.kept
+    };
+    assert_eq!(kept(false), 2);
+    site.on("/robots.txt", Reply::status(503).header("Retry-After", "3600"));
+    assert_eq!(kept(true), 2);
+    site.robots("User-agent: *\nCrawl-delay: 1000\nDisallow: /b\n");
+    assert_eq!([kept(true), kept(false)], [1, 1]);
+    site.on("/robots.txt", Reply::status(403));
+    assert_eq!(kept(true), 0);
+}
+
+#[test]
+fn r10_a_recheck_ends_in_an_outage_of_its_own_and_blames_no_host() {
+    let desk = Desk::new();
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let mut options = Options::new("team@example.org");
+    options.network.allow_network.push("127.0.0.1/32".parse().unwrap());
+    options.clock = Clock::simulated(jiff::Timestamp::now());
+    let mut rows = String::from("url\n");
+    for number in 0..8 {
+        options.network.resolve.push(format!("h{number}.example=127.0.0.1").parse().unwrap());
+        rows += &format!("http://h{number}.example:{port}/\n");
+    }
+    desk.write("rows.csv", rows);
+
+    let ended = Recheck::new(options, desk.path("rows.csv"), desk.path("out")).run();
+
+    assert!(ended.unwrap_err().to_string().contains("no server can be reached"));
+    assert!(desk.logged().is_empty() && !desk.path("out/data/rows.csv").exists());
+}
+
+#[test]
+fn a_recheck_remembers_its_url_column() {
+    let (desk, site) = (Desk::new(), site());
+    desk.write("rows.csv", format!("url,image\n{},{}\n", site.url("/a"), site.url("/private/a")));
+    assert_eq!(desk.recheck("rows.csv --url-column image")["kept"], 0);
+    assert_eq!(desk.recheck("rows.csv")["kept"], 0);
+    assert_eq!(desk.recheck("rows.csv --reset url-column")["kept"], 1);
+}
