@@ -33,6 +33,9 @@ def _words(name: str, value: Option) -> Iterator[str]:
     flag = "--" + name.replace("_", "-")
     if value is True:
         yield flag
+    elif value is False:
+        # It differs from leaving the option out where a folder remembers it.
+        yield f"--off={name}"
     elif isinstance(value, str | PathLike):
         yield f"{flag}={fspath(value)}"
     elif isinstance(value, Mapping | bytes):
@@ -41,7 +44,7 @@ def _words(name: str, value: Option) -> Iterator[str]:
     elif isinstance(value, Iterable):
         for each in value:
             yield from _words(name, each)
-    elif value is not None and value is not False:
+    elif value is not None:
         yield f"{flag}={value}"
 
 

@@ -38,5 +38,5 @@ pub use progress::{Progress, Stage};
 pub use recheck::{Asking, Recheck};
 pub use report::{Counts, DomainLoss, Report, RuleLoss};
 pub use shards::{Share, check_rules_given, finished_rechecks};
-pub use verdict::decide_offline;
 pub use upload::uploaded_settings;
+pub use verdict::decide_offline;

@@ -13,8 +13,8 @@ use foldhash::HashSet;
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
-use crate::{Error, Share};
 use crate::output::{self, REPORT};
+use crate::{Error, Share};
 
 const SETTINGS: &str = "settings.jsonl";
 const TAKEDOWNS: &str = "takedowns.jsonl";

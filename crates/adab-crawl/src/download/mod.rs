@@ -250,7 +250,8 @@ impl Job<'_> {
         let earlier = engine.writer.record::<Option<String>>(&key).await?.and_then(|it| it.0);
         if given.is_none() && !is_outdated && !self.resets_sha256 {
             if let Some(hash) = &earlier {
-                let notice = format!("remembered for {listed}: --sha256 {hash} (--reset sha256 drops it)");
+                let notice =
+                    format!("remembered for {listed}: --sha256 {hash} (--reset sha256 drops it)");
                 engine.monitor.notify(&notice);
             }
             return Ok(earlier);

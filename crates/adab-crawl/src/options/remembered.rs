@@ -59,8 +59,7 @@ impl Options {
         recalled.remove("typed_addresses");
         let notice = (!recalled.is_empty())
             .then(|| format!("remembered from the last run: {recalled} (--reset NAME drops one)"));
-        let Self { overrides, refresh, browser, worker, frontier, spool, clock, .. } =
-            self;
+        let Self { overrides, refresh, browser, worker, frontier, spool, clock, .. } = self;
         let options = Self {
             overrides,
             blocklist,

@@ -131,7 +131,11 @@ pub(super) fn refuse_forgotten_bounds(
 }
 
 /// Refuses a worker that lacks an exclusion or a block list that another worker has added.
-fn refuse_dropped_exclusions(earlier: &Bounds, own: &Bounds, options: &Options) -> Result<(), Error> {
+fn refuse_dropped_exclusions(
+    earlier: &Bounds,
+    own: &Bounds,
+    options: &Options,
+) -> Result<(), Error> {
     let has_list = |list: &&NamedList| own.blocklists.iter().any(|own| own.is_same_as(list));
     let pattern = earlier.exclude.iter().find(|pattern| !own.exclude.contains(pattern));
     let list = earlier.blocklists.iter().find(|list| !has_list(list)).map(|list| &list.name);

@@ -85,7 +85,8 @@ impl Fingerprints {
         removals: Removals<'_>,
         manifest: &mut Manifest,
     ) -> Result<[Saved; 2], Error> {
-        manifest.digest = const_hex::encode(self.whole.chain_update(self.sum.to_le_bytes()).finalize());
+        manifest.digest =
+            const_hex::encode(self.whole.chain_update(self.sum.to_le_bytes()).finalize());
         let mut list = Checksummed::create(release, FINGERPRINTS)?;
         for row in self.rows.sorted() {
             let (id, row) = row.at(release)?;

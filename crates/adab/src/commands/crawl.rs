@@ -104,7 +104,10 @@ impl Args {
                 summary::write_left_out(&mut out, &summary, &left_out)?;
                 turnover.iter().try_for_each(|it| summary::write_turnover(&mut out, it))?;
                 if refresh && is_worker {
-                    writeln!(out, "`adab status --removed` on all workers' output says what left.")?;
+                    writeln!(
+                        out,
+                        "`adab status --removed` on all workers' output says what left."
+                    )?;
                 }
             }
             Format::Json => json_line(

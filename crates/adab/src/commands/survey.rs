@@ -72,8 +72,7 @@ impl Args {
         };
         // With --refresh, opening the folder ends the last survey, so the input must be known to be good by then.
         let hosts = HostList::read(lists, complain).map_err(crawl_failure)?;
-        let mut survey =
-            Survey::open(options, &self.out).map_err(crawl_failure)?;
+        let mut survey = Survey::open(options, &self.out).map_err(crawl_failure)?;
         survey.max_crawl_delay = Duration::from_secs(own.max_crawl_delay);
         survey.language = self.page.language;
         let surveyed = run_watched(&survey.monitor(), self.crawl.reporting, survey.run(hosts))?;

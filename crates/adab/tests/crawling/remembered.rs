@@ -32,7 +32,7 @@ fn a_resume_keeps_what_it_leaves_out_and_adds_to_the_exclusions() {
         ["--delay 0", "--exclude excluded", "blocked.txt"].iter().all(|it| said.contains(it)),
         "{said}"
     );
-    desk.run_exactly("crawl --out out --refresh").ended(0, "");
+    desk.run_exactly("crawl --out out --refresh --reset max-pages").ended(0, "");
     assert!(desk.asked().iter().all(|path| path == "/" || path == "/a"), "{:?}", desk.asked());
 
     let settings = last_settings(&desk);
@@ -43,7 +43,7 @@ fn a_resume_keeps_what_it_leaves_out_and_adds_to_the_exclusions() {
     let hash = adab_policy::sha256_hex(&fs::read(desk.path("blocked.txt")).unwrap());
     assert_eq!(settings["blocklists"][0]["sha256"], hash);
 
-    desk.run_exactly("crawl --out out --refresh --reset exclude --reset blocklist,max-pages").ended(0, "");
+    desk.run_exactly("crawl --out out --refresh --reset exclude --reset blocklist").ended(0, "");
     assert_eq!(["/blocked", "/excluded", "/also"].map(|path| desk.site.count(path)), [1; 3]);
     desk.run_exactly("crawl --out out --reset exlude").ended(2, "--reset exlude");
 }

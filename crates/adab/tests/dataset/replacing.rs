@@ -173,9 +173,11 @@ fn a_row_whose_text_is_the_same_has_not_changed() {
     let desk = Desk::with_pages("/a");
     desk.release("");
     desk.site.page("/a", article("<meta name=nonce content=2>", "MARKER/A"));
-    desk.fetch("/a", "--out crawl --refresh");
+    desk.site.page("/b", article("", "MARKER/B"));
+    desk.fetch("/a /b", "--out crawl --refresh");
     desk.release("");
-    assert_eq!(desk.read("out/changes.tsv").lines().count(), 1);
+    let changes = &desk.manifest()["changes"];
+    assert_eq!([&changes["added"], &changes["changed"]], [1, 0]);
 }
 
 #[test]
