@@ -14,7 +14,7 @@ use hayro_interpret::{
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::text_string;
+use super::{alef, text_string};
 
 /// Forms that draw each other can take exponential time, so the whole file has a limit of steps and of time.
 const MAX_STEPS: usize = 10_000_000;
@@ -56,6 +56,8 @@ enum Marked {
 pub(super) struct Collector {
     glyphs: Vec<Glyph>,
     marked: Vec<Marked>,
+    /// The alef that was just drawn without a letter of its own.
+    unnamed_alef: Option<char>,
     steps: usize,
     started: Instant,
     /// How many letters the glyphs stand for, and how many glyphs stand for none.
@@ -69,6 +71,7 @@ impl Collector {
         Self {
             glyphs: Vec::new(),
             marked: Vec::new(),
+            unnamed_alef: None,
             steps: 0,
             started: Instant::now(),
             mapped: 0,
@@ -134,12 +137,25 @@ impl<'a> Device<'a> for Collector {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, _: &DrawMode) {
         self.step(run.glyphs().len());
         let is_vertical = run.writing_mode() == WritingMode::Vertical;
-        let placed = run
-            .glyphs()
-            .iter()
-            .map(|glyph| place(glyph, props.transform * glyph.transform(), is_vertical));
-        self.glyphs
-            .extend(placed.filter(|glyph| glyph.size.is_normal() && glyph.right.is_finite()));
+        for glyph in run.glyphs() {
+            let mut placed = place(glyph, props.transform * glyph.transform(), is_vertical);
+            if !placed.size.is_normal() || !placed.right.is_finite() {
+                continue;
+            }
+            if !placed.is_mark() {
+                // Glyphs are drawn from the left, so the alef comes before its lam.
+                let alef = self.unnamed_alef.take();
+                if placed.text == "ل" {
+                    placed.text.extend(alef);
+                }
+            } else if let font::Glyph::Outline(glyph) = &**glyph
+                && placed.text.is_empty()
+                && placed.right == placed.left
+            {
+                self.unnamed_alef = alef::of_outline(&glyph.outline()).or(self.unnamed_alef);
+            }
+            self.glyphs.push(placed);
+        }
     }
 
     fn begin_marked_content(&mut self, tag: &[u8], properties: Option<&Dict<'_>>) {

@@ -1,5 +1,6 @@
 //! PDF: the glyphs that each page draws become lines in reading order, and the lines become paragraphs.
 
+mod alef;
 mod bidi;
 mod glyphs;
 mod lines;
