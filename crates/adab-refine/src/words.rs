@@ -2,11 +2,12 @@
 
 use crate::Signature;
 use crate::chars::{Chars, Class, mix};
+use crate::minhash::MinHash;
 
 /// The normalised words of a text. In a script without spaces, each letter counts as a word.
 #[derive(Clone, Debug)]
 pub struct Words {
-    hashes: Vec<u64>,
+    signature: Option<Signature>,
     count: u64,
 }
 
@@ -14,19 +15,24 @@ impl Words {
     /// Splits and normalises a text.
     pub fn of(text: &str) -> Self {
         let chars = Chars::new();
-        let mut hashes = Vec::with_capacity(text.len() / 5);
+        let mut hashes = MinHash::new();
+        let mut end_word = |word: Option<u64>| {
+            if let Some(word) = word {
+                hashes.add(word);
+            }
+        };
         let (mut word, mut count, mut is_counted) = (None, 0, false);
         for c in text.chars() {
             let found = chars.get(c);
             match (found.class, found.folded) {
                 (Class::Space, _) => {
-                    hashes.extend(word.take());
+                    end_word(word.take());
                     is_counted = false;
                 }
-                (Class::Other, _) => hashes.extend(word.take()),
+                (Class::Other, _) => end_word(word.take()),
                 (_, None) => {}
                 (Class::Unspaced, Some(folded)) => {
-                    hashes.extend(word.replace(folded.into()));
+                    end_word(word.replace(folded.into()));
                     count += 1;
                 }
                 (class, Some(folded)) => {
@@ -38,8 +44,8 @@ impl Words {
                 }
             }
         }
-        hashes.extend(word);
-        Self { hashes, count }
+        end_word(word);
+        Self { signature: hashes.finish(), count }
     }
 
     /// How many words a reader would count: `well-known` and `3.14` are one each, and a dash is none.
@@ -49,6 +55,6 @@ impl Words {
 
     /// The text's MinHash signature, unless it has no words.
     pub fn signature(&self) -> Option<Signature> {
-        Signature::of(&self.hashes)
+        self.signature
     }
 }

@@ -21,21 +21,29 @@ pub(super) enum Fate {
 
 /// A record's fate, unless it turns out to be a duplicate.
 pub(super) struct Draft {
+    /// The fate without its text, and the length of that text, which follows the line as it is.
     line: Vec<u8>,
+    text: String,
     candidate: Option<Candidate>,
 }
 
 impl Draft {
-    pub(super) fn new(fate: &Fate, candidate: Option<Candidate>) -> Self {
-        let mut line = serde_json::to_vec(fate).expect("a row has only string keys");
+    pub(super) fn new(mut fate: Fate, candidate: Option<Candidate>) -> Self {
+        let text = match &mut fate {
+            Fate::Row(row) => row.content.text.take(),
+            Fate::Omitted(_) => None,
+        };
+        let mut line = Vec::with_capacity(2048);
+        serde_json::to_writer(&mut line, &(fate, text.as_ref().map(String::len)))
+            .expect("a row has only string keys");
         line.push(b'\n');
-        Self { line, candidate }
+        Self { line, text: text.unwrap_or_default(), candidate }
     }
 }
 
 impl From<Omission> for Draft {
     fn from(omission: Omission) -> Self {
-        Self::new(&Fate::Omitted(omission), None)
+        Self::new(Fate::Omitted(omission), None)
     }
 }
 
@@ -62,7 +70,8 @@ impl<'a> Drafts<'a> {
             self.duplicates.add(self.count, candidate).at(self.folder)?;
         }
         self.count += 1;
-        self.file.write_all(&draft.line).at(self.folder)
+        self.file.write_all(&draft.line).at(self.folder)?;
+        self.file.write_all(draft.text.as_bytes()).at(self.folder)
     }
 
     /// Finds the duplicates, and hands each record's fate to `take`.
@@ -73,8 +82,9 @@ impl<'a> Drafts<'a> {
         let mut duplicates = self.duplicates.find().at(self.folder)?.peekable();
         let mut file = self.file.into_inner().map_err(io::Error::from).at(self.folder)?;
         file.rewind().at(self.folder)?;
-        for (number, line) in (0..).zip(BufReader::with_capacity(64 << 10, file).lines()) {
-            let fate = line.and_then(|line| Ok(serde_json::from_str(&line)?)).at(self.folder)?;
+        let mut file = BufReader::with_capacity(64 << 10, file);
+        for number in 0..self.count {
+            let fate = read_fate(&mut file).at(self.folder)?;
             let duplicate =
                 duplicates.next_if(|it| !it.as_ref().is_ok_and(|it| it.number > number));
             take(match (fate, duplicate.transpose().at(self.folder)?) {
@@ -89,4 +99,16 @@ impl<'a> Drafts<'a> {
         }
         Ok(())
     }
+}
+
+fn read_fate(file: &mut impl BufRead) -> io::Result<Fate> {
+    let mut line = String::new();
+    file.read_line(&mut line)?;
+    let (mut fate, length) = serde_json::from_str(&line)?;
+    if let (Fate::Row(row), Some(length)) = (&mut fate, length) {
+        let mut text = vec![0; length];
+        file.read_exact(&mut text)?;
+        row.content.text = Some(String::from_utf8(text).map_err(io::Error::other)?);
+    }
+    Ok(fate)
 }

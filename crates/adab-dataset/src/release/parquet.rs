@@ -28,7 +28,7 @@ impl ParquetShard {
         let fields = columns.iter().map(field).collect::<Result<_>>()?;
         let schema = Field::group_type_builder("schema").with_fields(fields).build()?;
         let properties = WriterProperties::builder()
-            .set_compression(Compression::ZSTD(ZstdLevel::try_new(3)?))
+            .set_compression(Compression::ZSTD(ZstdLevel::try_new(1)?))
             .set_column_dictionary_enabled("text".into(), false)
             .set_column_statistics_enabled("text".into(), EnabledStatistics::None)
             .build();

@@ -18,6 +18,8 @@ use super::row::Content;
 /// version may extract other text.
 const SOURCE_FIELD: &str = "Adab-Refined";
 const FORMAT: u32 = 1;
+/// A longer text is cut, since Parquet holds several copies of a value while it writes it.
+const MOST_TEXT_BYTES: usize = 64 << 20;
 
 /// How a release reads a page.
 pub(super) fn plain_text() -> adab_extract::Options<'static> {
@@ -88,7 +90,8 @@ impl Refined {
         }
     }
 
-    fn of_page(page: Extract, is_html: bool, licensed: Content) -> Self {
+    fn of_page(mut page: Extract, is_html: bool, licensed: Content) -> Self {
+        limit_text(&mut page);
         let content = Content {
             title: page.title,
             text: page.no_text.is_none().then_some(page.text),
@@ -152,6 +155,14 @@ impl Refined {
         let mut refined: Self = serde_json::from_str(json).ok()?;
         refined.content.text = refined.content.no_text.is_none().then(|| text.to_owned());
         Some(refined)
+    }
+}
+
+pub(super) fn limit_text(page: &mut Extract) {
+    if page.text.len() > MOST_TEXT_BYTES {
+        page.text.truncate(page.text.floor_char_boundary(MOST_TEXT_BYTES));
+        page.text.shrink_to_fit();
+        page.truncated = true;
     }
 }
 

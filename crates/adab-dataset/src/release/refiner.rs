@@ -15,7 +15,7 @@ use super::duplicates::{Candidate, Preference};
 use super::filter::Filter;
 use super::licenses::Declared;
 use super::omitted::{Omission, name_of};
-use super::refined::{Findings, Refined, Wanted, plain_text};
+use super::refined::{Findings, Refined, Wanted, limit_text, plain_text};
 use super::row::{Content, Row};
 use super::{LeftOut, ReleaseOptions, TextFormat, files};
 use crate::Error;
@@ -81,7 +81,12 @@ impl<'a> Refiner<'a> {
             let format = adab_extract::TextFormat::Markdown;
             let markdown = adab_extract::Options { format, ..plain_text() };
             match usable.read_with(&record, archive, &markdown)? {
-                Ok(reading) => content.text = reading.extract.map(|page| page.text),
+                Ok(reading) => {
+                    let mut page = reading.extract.unwrap_or_default();
+                    limit_text(&mut page);
+                    content.truncated = content.truncated.map(|was_cut| was_cut || page.truncated);
+                    content.text = Some(page.text);
+                }
                 Err(withheld) => return omit(withheld.into()),
             }
             is_impersonal = false;
@@ -95,7 +100,7 @@ impl<'a> Refiner<'a> {
             content.file = Some(files::copy(original, &record, self.folder)?);
         }
         let candidate = self.candidate(&record, &content, findings.and_then(|it| it.signature));
-        Ok(Draft::new(&Fate::Row(Box::new(Row::new(record, verdict, content))), candidate))
+        Ok(Draft::new(Fate::Row(Box::new(Row::new(record, verdict, content))), candidate))
     }
 
     /// What a recheck made of the page, unless refused text may have to be cut from it, or its bytes be copied.

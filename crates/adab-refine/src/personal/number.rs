@@ -41,12 +41,23 @@ pub(super) struct Number<'a> {
 
 pub(super) fn next_digit(text: &str, from: usize) -> Option<usize> {
     let bytes = text.as_bytes();
-    (from..bytes.len()).find(|&at| match bytes[at] {
-        b'0'..=b'9' => true,
-        0xD9 => matches!(bytes[at + 1], 0xA0..=0xA9),
-        0xDB => matches!(bytes[at + 1], 0xB0..=0xB9),
-        _ => false,
-    })
+    // Most stretches have no digit, which a test of many bytes at once shows.
+    let is_clear = |stretch: &[u8; 17]| {
+        !(0..16).fold(false, |found, at| found | starts_digit(stretch[at], stretch[at + 1]))
+    };
+    let mut from = from;
+    while bytes[from..].first_chunk().is_some_and(is_clear) {
+        from += 16;
+    }
+    (from..bytes.len()).find(|&at| starts_digit(bytes[at], bytes.get(at + 1).map_or(0, |&it| it)))
+}
+
+/// Whether these two bytes begin an ASCII, Arabic-Indic or Persian digit.
+fn starts_digit(byte: u8, next: u8) -> bool {
+    let is_among_ten = |byte: u8, zero: u8| byte.wrapping_sub(zero) < 10;
+    is_among_ten(byte, b'0')
+        | ((byte == 0xD9) & is_among_ten(next, 0xA0))
+        | ((byte == 0xDB) & is_among_ten(next, 0xB0))
 }
 
 /// Whether it only sets the direction of text, as is common around numbers in Arabic.

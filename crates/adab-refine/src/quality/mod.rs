@@ -107,9 +107,15 @@ impl Thresholds {
 /// The first of FineWeb-2's rules that a plain text fails, if any.
 pub fn find_flaw(text: &str, language: Option<&Language>) -> Option<Flaw> {
     let limits = language.and_then(Language::thresholds).unwrap_or(Thresholds::GENERAL);
-    let lines: Vec<&str> = text.lines().filter(|line| !line.trim_start().is_empty()).collect();
+    let mut lines: Vec<&str> = text.lines().collect();
+    let line_count = lines.len();
+    lines.retain(|line| !line.trim_start().is_empty());
     if lines.is_empty() {
         return Some(Flaw::Short);
+    }
+    // Tokens take several times a text's size, and a text of this size has too many words in any script.
+    if text.len() > MOST_WORDS * 100 {
+        return Some(Flaw::Long);
     }
     let (chars, breaks) =
         (text.chars().count(), memchr::memchr_iter(b'\n', text.as_bytes()).count());
@@ -131,7 +137,7 @@ pub fn find_flaw(text: &str, language: Option<&Language>) -> Option<Flaw> {
         Some(Flaw::List)
     } else {
         of_length(&tokens, &limits, tokenizer)
-            .or_else(|| of_symbols(text, tokens.len()))
+            .or_else(|| of_symbols(text, &lines, line_count, tokens.len()))
             .or_else(|| of_vocabulary(text, &tokens, &limits, tokenizer))
     }
 }
@@ -152,10 +158,11 @@ fn of_length(tokens: &[Token<'_>], limits: &Thresholds, tokenizer: Tokenizer) ->
     }
 }
 
-fn of_symbols(text: &str, tokens: usize) -> Option<Flaw> {
+/// `line_count` counts the empty lines too.
+fn of_symbols(text: &str, lines: &[&str], line_count: usize, tokens: usize) -> Option<Flaw> {
     let count = |sign: &str| memchr::memmem::find_iter(text.as_bytes(), sign).count();
     let lines = |is_one: fn(&str) -> bool| {
-        share(text.lines().filter(|line| is_one(line.trim())).count(), text.lines().count())
+        share(lines.iter().filter(|line| is_one(line.trim())).count(), line_count)
     };
     if share(count("#").max(count("...") + count("…")), tokens) > MOST_SYMBOLS_A_TOKEN {
         Some(Flaw::Symbols)

@@ -19,12 +19,15 @@ pub(super) fn of_ngrams(tokens: &[Token<'_>], chars: usize, limits: &Thresholds)
         tokens[start..start + n].iter().map(|token| token.chars as usize).sum::<usize>()
     };
     let mut ngrams: Vec<(usize, u64)> = tokens.iter().map(|token| token.hash).enumerate().collect();
-    let mut counts: HashMap<u64, u32> = HashMap::with_capacity(tokens.len());
+    let mut counts: HashMap<u64, u32> = HashMap::with_capacity(tokens.len() / 4);
     for n in 2..=10 {
         ngrams.retain(|(start, _)| start + n <= tokens.len());
         counts.clear();
         for (start, hash) in &mut ngrams {
             *hash = mix(hash.rotate_left(23), tokens[*start + n - 1].hash);
+        }
+        drop_most_single(&mut ngrams);
+        for (_, hash) in &ngrams {
             *counts.entry(*hash).or_default() += 1;
         }
         // The first of the commonest n-grams counts, which is the first of all where none repeats.
@@ -58,4 +61,21 @@ pub(super) fn of_ngrams(tokens: &[Token<'_>], chars: usize, limits: &Thresholds)
         }
     }
     None
+}
+
+/// Drops most of the n-grams that occur once, which is much cheaper than counting them in a map.
+fn drop_most_single(ngrams: &mut Vec<(usize, u64)>) {
+    let mut counts = vec![0u8; (8 * ngrams.len()).next_power_of_two()];
+    let mask = counts.len() - 1;
+    for &(_, hash) in ngrams.iter() {
+        let count = &mut counts[hash as usize & mask];
+        *count = count.saturating_add(1);
+    }
+    // Unlike `retain`, this has no branch to mispredict.
+    let mut kept = 0;
+    for at in 0..ngrams.len() {
+        ngrams[kept] = ngrams[at];
+        kept += usize::from(counts[ngrams[at].1 as usize & mask] > 1);
+    }
+    ngrams.truncate(kept);
 }
