@@ -10,7 +10,6 @@ that are printed are from cross-validation on the rest, by site.
 
 import argparse
 import hashlib
-import itertools
 import json
 import re
 import subprocess
@@ -39,14 +38,17 @@ HEADER = """\
 FOLDS = 3
 # How much a page of each collection counts.
 IMPORTANCE = {"wcxb": 1.0, "articles": 2.0, "markdown-pages": 0.5, "manuals": 1.0}
-UNITS = {"first": 24, "second": 8, "output": 1}
-EPOCHS = 24
+UNITS = {"first": 32, "second": 16, "output": 1}
+# How many of a row's first units the other rows see. model.rs describes the network.
+SHARED = 8
+EPOCHS = 16
 PAGES_IN_A_BATCH = 8
 LEARNING_RATE = 0.008
 WEIGHT_DECAY = 0.3
-DROPOUT = 0.25
+# The share of the features that a line loses in training, and then its whole page.
+DROPOUT = 0.15
 # The loss is this much the page's F1, and the rest is cross-entropy.
-F1_SHARE = 0.6
+F1_SHARE = 0.8
 # What a page in another language than English may not show.
 LANGUAGE_FEATURES = re.compile(
     r"line\.(capitals|action|small_print|pointer|comment|byline|shop)|_?cued$"
@@ -60,7 +62,44 @@ Floats = NDArray[np.float32]
 class Lines:
     columns: list[str]
     texts: list[str]
+    rows: list[int]
+    groupings: list[list[int]]
     values: NDArray[np.uint8]
+
+
+class Groups:
+    """Gives each row the shared units of its groups and its neighbours, and takes errors back."""
+
+    def __init__(self, lines: Lines) -> None:
+        offsets = len(lines.rows) * np.arange(len(lines.groupings))
+        groups = (np.array(lines.groupings).T + offsets).ravel()
+        self.order = np.argsort(groups, kind="stable")
+        self.starts = np.unique(groups[self.order], return_index=True)[1]
+        self.numbers = np.unique(groups, return_inverse=True)[1]
+        self.count = len(lines.groupings)
+        weights = np.repeat((lines.values[:, :1] + np.float32(1)) ** 2, self.count, 0)
+        self.weights = weights / self.sums(weights)
+
+    def sums(self, values: Floats) -> Floats:
+        """For each row in each grouping, the sum of the values in its group."""
+        sums: Floats = np.add.reduceat(values[self.order], self.starts)[self.numbers]
+        return sums
+
+    def inputs(self, units: Floats) -> Floats:
+        shared = units[:, :SHARED]
+        means = self.sums(np.repeat(shared, self.count, 0) * self.weights)
+        edge = np.zeros((1, SHARED), np.float32)
+        before, after = np.vstack([edge, shared[:-1]]), np.vstack([shared[1:], edge])
+        return np.hstack([units, means.reshape(len(units), -1), before, after])
+
+    def errors(self, of_inputs: Floats) -> Floats:
+        own = of_inputs[:, : UNITS["first"]]
+        of_means = of_inputs[:, UNITS["first"] : -2 * SHARED].reshape(-1, SHARED)
+        of_members = self.sums(of_means) * self.weights
+        own[:, :SHARED] += of_members.reshape(len(own), -1, SHARED).sum(1)
+        own[:-1, :SHARED] += of_inputs[1:, -2 * SHARED : -SHARED]
+        own[1:, :SHARED] += of_inputs[:-1, -SHARED:]
+        return own
 
 
 @dataclass
@@ -68,6 +107,7 @@ class Example:
     """A page's features, and each line's words and the share of them that is main text."""
 
     features: Floats
+    groups: Groups
     sizes: Floats
     shares: Floats
     wanted: int
@@ -91,9 +131,10 @@ def describe(jobs: list[tuple[Page, Path]]) -> Iterator[Lines]:
     with tempfile.TemporaryFile() as out:
         run("lines", jobs, out)
         for _ in jobs:
-            columns, texts = json.loads(out.readline())
-            values = np.frombuffer(out.read(len(columns) * len(texts)), np.uint8)
-            yield Lines(columns, texts, values.reshape(len(texts), len(columns)))
+            columns, texts, rows, groupings = json.loads(out.readline())
+            values = np.frombuffer(out.read(len(columns) * len(rows)), np.uint8)
+            values = values.reshape(len(rows), len(columns))
+            yield Lines(columns, texts, rows, groupings, values)
 
 
 def extract(
@@ -146,11 +187,12 @@ def label(page: Page, lines: Lines) -> Example | None:
     sizes = np.array([len(line) for line in tokens], np.float32)
     wanted = len(pages.words(reference))
     # Some references are empty, or have text that the saved page lacks.
-    if shares @ sizes <= wanted * 0.3:
+    if shares @ sizes <= wanted * 0.3 or not lines.rows:
         return None
     features = lines.values.astype(np.float32)
     importance = IMPORTANCE[page.collection]
-    return Example(features, sizes, shares, wanted, importance, fold(page))
+    sizes, shares = sizes[lines.rows], shares[lines.rows]
+    return Example(features, Groups(lines), sizes, shares, wanted, importance, fold(page))
 
 
 def loss_gradient(page: Example, probabilities: Floats, f1_share: float) -> Floats:
@@ -167,12 +209,29 @@ def loss_gradient(page: Example, probabilities: Floats, f1_share: float) -> Floa
     return np.asarray(gradient, np.float32)
 
 
+def add_gradients(
+    network: list[Floats], page: Example, features: Floats, f1_share: float, sums: list[Floats]
+) -> None:
+    first = np.maximum(features @ network[0] + network[1], 0)
+    inputs = page.groups.inputs(first)
+    second = np.maximum(inputs @ network[2] + network[3], 0)
+    log_odds = np.clip(second @ network[4] + network[5], -30, 30)[:, 0]
+    of_output = loss_gradient(page, 1 / (1 + np.exp(-log_odds)), f1_share)[:, None]
+    of_second = (of_output @ network[4].T) * (second > 0)
+    of_first = page.groups.errors(of_second @ network[2].T) * (first > 0)
+    layers = [(features, of_first), (inputs, of_second), (second, of_output)]
+    for at, (values, error) in enumerate(layers):
+        sums[2 * at] += values.T @ error
+        sums[2 * at + 1] += error.sum(0)
+
+
 def fit(examples: list[Example], columns: list[str]) -> list[Floats]:
     """Each layer's weights and biases, by AdamW."""
     random = np.random.default_rng(0)
-    sizes = [len(columns), *UNITS.values()]
+    shared = SHARED * (examples[0].groups.count + 2)
+    sizes = [len(columns), UNITS["first"] + shared, UNITS["second"]]
     network: list[Floats] = []
-    for inputs, units in itertools.pairwise(sizes):
+    for inputs, units in zip(sizes, UNITS.values(), strict=True):
         first = random.normal(0, inputs**-0.5, (inputs, units))
         network += [first.astype(np.float32), np.full(units, 0.1, np.float32)]
     means = [np.zeros_like(it) for it in network]
@@ -187,21 +246,12 @@ def fit(examples: list[Example], columns: list[str]) -> list[Floats]:
         progress = step / len(batches)
         gradients = [np.zeros_like(it) for it in network]
         for page in (examples[at] for at in batch):
-            layers = [
-                page.features * masks[random.integers(longest) :][: len(page.sizes)]
-            ]
+            start = random.integers(longest)
+            features = page.features * masks[start:][: len(page.sizes)] * masks[start - 1]
             if random.random() < 0.2:
-                layers[0][:, of_language] = 0
-            for at in (0, 2):
-                layers.append(np.maximum(layers[-1] @ network[at] + network[at + 1], 0))
-            log_odds = np.clip(layers[-1] @ network[4] + network[5], -30, 30)[:, 0]
+                features[:, of_language] = 0
             f1_share = F1_SHARE if progress > 0.25 else 0
-            error = loss_gradient(page, 1 / (1 + np.exp(-log_odds)), f1_share)[:, None]
-            for at in (4, 2, 0):
-                gradients[at] += layers[at // 2].T @ error
-                gradients[at + 1] += error.sum(0)
-                if at:
-                    error = (error @ network[at].T) * (layers[at // 2] > 0)
+            add_gradients(network, page, features, f1_share, gradients)
         rate = LEARNING_RATE * min(1 - progress, (step + 1) / 30)
         for weights, gradient, mean, square in zip(
             network, gradients, means, squares, strict=True

@@ -1,6 +1,6 @@
 //! Serves `bench/text/train.py`. Each line of input is a JSON array: a command, a file, its URL and a model's file.
 //!
-//! `lines` prints a line of JSON with the names of the features and the text of each line, and then the features as bytes.
+//! `lines` prints a line of JSON with the fields of `training::Lines`, and then the features as bytes.
 //! `plain` and `markdown` print a line of JSON with what is extracted.
 
 use std::collections::HashMap;
@@ -19,7 +19,7 @@ fn main() -> io::Result<()> {
         let html = String::from_utf8_lossy(&bytes);
         if command == "lines" {
             let lines = training::lines(&html, &url);
-            writeln!(out, "{}", serde_json::json!([lines.columns, lines.texts]))?;
+            writeln!(out, "{}", serde_json::json!([lines.columns, lines.texts, lines.rows, lines.groupings]))?;
             out.write_all(&lines.values)?;
             continue;
         }

@@ -17,6 +17,7 @@
 //! lines. A page is read no further than its first million elements and pieces of text
 //! ([`Extract::truncated`]), and its JSON-LD no further than 4 MiB.
 
+mod block;
 mod html;
 mod language;
 mod license;
@@ -25,6 +26,7 @@ mod marks;
 mod metadata;
 mod outline;
 mod page_type;
+mod repository;
 mod select;
 mod source;
 mod words;
@@ -66,7 +68,7 @@ pub struct Extract {
     pub canonical_url: Option<String>,
     /// What kind of page it is.
     pub page_type: PageType,
-    /// The meta description, else the `og:description`.
+    /// The meta description, else the `og:description`. A page that withholds any text has none.
     pub description: Option<String>,
     /// The headings of the main text, and the headline above it.
     pub headings: Vec<String>,
@@ -159,9 +161,12 @@ fn read(
     main_lines: impl Fn(&Outline<'_>, &Metadata<'_>, Option<usize>) -> Vec<bool>,
 ) -> Extract {
     let paid = PaidParts::of([html, options.served.unwrap_or_default()]);
+    let may_withhold = !paid.is_empty()
+        || html::nosnippet::is_mentioned(html)
+        || options.served.is_some_and(html::nosnippet::is_mentioned);
     let filled;
     let mut tree = html::parse(html, &paid);
-    if tree.has_slots() && !has_nosnippet(html) && paid.is_empty() {
+    if !may_withhold && tree.has_slots() {
         filled = html::slots::fill(html);
         if let Some(filled) = &filled {
             tree = html::parse(filled, &paid);
@@ -202,7 +207,8 @@ fn read(
         main_share: main_share(&outline, &kept),
         full_title: page.title.or_else(|| headings.first().cloned()),
         canonical_url: page.canonical.map(String::from),
-        description: page.description,
+        // Publishing systems make the description out of the text, marked parts included.
+        description: if may_withhold { None } else { page.description },
         mobile_viewport: page.mobile_viewport,
         declared_language: page.language,
         reserves_rights: matches!(terms, Terms::Reserved),

@@ -1,11 +1,13 @@
 //! What an element's tag, role, class and id say about its purpose.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::LazyLock;
 
-use foldhash::HashMap;
 use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashMapExt};
 
+use crate::block::{Block, key_of, ranges};
 use crate::html::tree::{Element, Tree, Within};
 use crate::html::{Attr, Tag};
 
@@ -36,7 +38,7 @@ marks! {
     FOOTER "footer copyright colophon",
     ADVERT "ad ads advert advertisement advertising adsense sponsor sponsored outbrain taboola",
     PROMOTION "promo cta banner",
-    SHARE "share shares sharing sharedaddy addthis likes",
+    SHARE "share shares sharing sharebar sharebox socialshare socialsharing sharedaddy addthis likes",
     RELATED "related relatedposts recommended recommendations popular trending recirc similar upsell upsells",
     SIGN_UP "newsletter subscribe subscription signup login",
     CONSENT "cookie cookies consent gdpr onetrust cky cmplz",
@@ -106,7 +108,6 @@ impl Marks {
 }
 
 /// Marks elements. A page repeats its classes, so each is read once.
-#[derive(Default)]
 pub(crate) struct Marker<'a> {
     classes: HashMap<&'a str, Class>,
 }
@@ -121,6 +122,10 @@ struct Class {
 }
 
 impl<'a> Marker<'a> {
+    pub fn new(elements: usize) -> Self {
+        Marker { classes: HashMap::with_capacity(elements.min(400)) }
+    }
+
     /// `source` is the page from the element's name on.
     pub fn mark(&mut self, element: &mut Element, tree: &Tree<'a>, source: &str) {
         let mut named = Marks::empty();
@@ -290,65 +295,88 @@ fn of_whole_name(name: &str) -> Option<Marks> {
     })
 }
 
+/// What a word means in a name.
+#[derive(Clone, Copy, Default)]
+struct Meaning {
+    marks: Marks,
+    role: Role,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Role {
+    #[default]
+    Plain,
+    /// What follows it is a state, as in `has-sidebar`.
+    State,
+    /// As the first of several words it begins a topic or a style, as in `tag-social` and `text-center`.
+    Topic,
+    /// It counts only as the first word, since page builders put all text in an `elementor-widget`.
+    Widget,
+    /// A quoted post is part of the text.
+    Embed,
+}
+
+static MEANINGS: LazyLock<HashMap<u64, Meaning>> = LazyLock::new(|| {
+    let mut meanings: HashMap<u64, Meaning> = HashMap::default();
+    for (marks, words) in WORDS {
+        for word in words.split_whitespace() {
+            meanings.entry(key_of(word)).or_default().marks = *marks;
+        }
+    }
+    for (role, words) in [
+        (Role::State, "has with no not is"),
+        (Role::Topic, "tag category text"),
+        (Role::Widget, "widget"),
+        (Role::Embed, "embed"),
+    ] {
+        for word in words.split(' ') {
+            meanings.entry(key_of(word)).or_default().role = role;
+        }
+    }
+    meanings
+});
+
 fn of_name(name: &str) -> Marks {
-    static BY_WORD: LazyLock<HashMap<u64, Marks>> = LazyLock::new(|| {
-        let words = WORDS
-            .iter()
-            .flat_map(|(mark, words)| words.split_whitespace().map(|word| (word, *mark)));
-        words.map(|(word, mark)| (packed(word.as_bytes()), mark)).collect()
-    });
-    const EMBED: u64 = packed(b"embed");
-    const NAV: u64 = packed(b"nav");
-    const TEXT: u64 = packed(b"text");
-    const WIDGET: u64 = packed(b"widget");
-    /// What follows these is a topic or a state, as in `tag-social` and `has-sidebar`.
-    const TOPICS: [u64; 2] = [packed(b"tag"), packed(b"category")];
-    const STATES: [u64; 5] =
-        [packed(b"has"), packed(b"with"), packed(b"no"), packed(b"not"), packed(b"is")];
     if let Some(marks) = of_whole_name(name) {
         return marks;
     }
-    let (mut marks, by_word) = (Marks::empty(), &*BY_WORD);
-    for (at, word) in words(name).enumerate() {
-        let key = packed(word);
-        // A quoted post is part of the text, and a long name is a sentence about something else.
-        if at > 4 || key == EMBED {
-            return Marks::empty();
+    let (block, meanings) = (Block::new(name.as_bytes()), &*MEANINGS);
+    let mut marks = Marks::empty();
+    for (at, word) in word_ranges(&block).enumerate() {
+        let is_whole = word.len() == name.len();
+        let meaning = meanings.get(&block.key(word.clone())).copied();
+        let meaning = meaning.unwrap_or_else(|| of_unknown_word(&name.as_bytes()[word]));
+        match meaning.role {
+            // A long name is a sentence about something else.
+            _ if at > 4 => return Marks::empty(),
+            Role::Embed => return Marks::empty(),
+            Role::State => break,
+            Role::Topic if at == 0 && !is_whole => break,
+            Role::Topic if !is_whole => {}
+            Role::Widget if at == 0 => marks |= Marks::WIDGET,
+            _ => marks |= meaning.marks,
         }
-        // As a first word, `text` is a matter of style.
-        let is_style = key == TEXT && name.len() > word.len();
-        if STATES.contains(&key) || (at == 0 && (is_style || TOPICS.contains(&key))) {
-            break;
-        }
-        marks |= match by_word.get(&key) {
-            Some(&mark) => mark,
-            None if at == 0 && key == WIDGET => Marks::WIDGET,
-            None if key & 0x7FFF == NAV || (word.starts_with(b"nav") && word.len() <= 9) => {
-                Marks::MENU
-            }
-            None => Marks::empty(),
-        };
     }
     marks
 }
 
-/// The last twelve letters of a word, in five bits each and without their case.
-const fn packed(word: &[u8]) -> u64 {
-    let (mut packed, mut at) = (0, 0);
-    while at < word.len() {
-        packed = packed << 5 | (word[at] & 31) as u64;
-        at += 1;
-    }
-    packed
+/// Menus have names such as `topnav` and `navlinks`.
+fn of_unknown_word(word: &[u8]) -> Meaning {
+    let is_nav = |part: Option<&[u8; 3]>| part.is_some_and(|it| it.eq_ignore_ascii_case(b"nav"));
+    let is_menu = is_nav(word.last_chunk()) || (is_nav(word.first_chunk()) && word.len() <= 9);
+    Meaning { marks: if is_menu { Marks::MENU } else { Marks::empty() }, role: Role::Plain }
 }
 
-/// The words of `post-footer`, `post_footer2` or `postFooter`.
-pub(crate) fn words(name: &str) -> impl Iterator<Item = &[u8]> {
-    let mut rest = name.as_bytes();
-    std::iter::from_fn(move || {
-        rest = &rest[rest.iter().position(u8::is_ascii_alphabetic)?..];
-        let capitals = rest.iter().take_while(|byte| byte.is_ascii_uppercase()).count();
-        let small = rest[capitals..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
-        rest.split_off(..capitals + small)
-    })
+/// Where the words of `post-footer`, `post_footer2` or `postFooter` are.
+#[inline(always)]
+fn word_ranges(name: &Block) -> impl Iterator<Item = Range<usize>> + use<> {
+    let (capitals, small) = (name.between(b'A', b'Z'), name.between(b'a', b'z'));
+    let letters = capitals | small;
+    let firsts = (letters & !(letters << 1)) | (capitals & (small << 1));
+    ranges(firsts, letters & (!letters >> 1 | firsts >> 1 | 1 << 63))
+}
+
+/// The first words of a name.
+pub(crate) fn words(name: &str) -> impl Iterator<Item = &str> {
+    word_ranges(&Block::new(name.as_bytes())).map(|word| &name[word])
 }

@@ -7,6 +7,7 @@ use crate::html::{Attr, Tag};
 use crate::marks::Marks;
 use crate::metadata::Metadata;
 use crate::outline::{Line, Outline};
+use crate::repository;
 
 /// A page with more text than this is more than a notice.
 const NOTICE_WEIGHT: u32 = 600;
@@ -41,6 +42,25 @@ const PASSWORD: [&str; 6] = [
     "محمي بكلمة",
     "protégé par un mot de passe",
     "passwortgeschützt",
+];
+/// How a search, a calendar or a cart begins to say that it has nothing to show.
+const EMPTY_LISTS: [&str; 16] = [
+    "no results",
+    "no events",
+    "no products",
+    "no posts",
+    "there are no events",
+    "there are no products",
+    "your cart is empty",
+    "your cart is currently empty",
+    "your basket is empty",
+    "لا توجد نتائج",
+    "لا نتيجة",
+    "لا توجد فعاليات",
+    "لا توجد منتجات",
+    "لا توجد مقالات",
+    "سلتك فارغة",
+    "سلة مشترياتك فارغة",
 ];
 
 /// What kind of page it is.
@@ -186,7 +206,45 @@ impl Reader<'_> {
             && (!page.is_forum || is_forum_index)
             && !page.is_manual()
             && !is_post;
-        self.declared_listing(may_list).or(by_url).or(is_plain_list.then_some(PageType::Listing))
+        let is_text = page.is_article || page.is_forum || page.is_product || page.is_manual();
+        let has_query = page.url.as_ref().is_some_and(|url| url.query().is_some());
+        // A filter may leave a single teaser.
+        let is_filtered = has_query && in_teasers > self.weight / 10 * 7 && self.has_no_prose();
+        let is_view = || is_filtered || self.is_empty_list() || self.only_varies_itself();
+        let is_listing = is_plain_list || (!is_text && !is_post && is_view());
+        self.declared_listing(may_list).or(by_url).or(is_listing.then_some(PageType::Listing))
+    }
+
+    /// Whether it says next to nothing, apart from excerpts that end in an ellipsis.
+    fn has_no_prose(&self) -> bool {
+        let is_excerpt = |line: &Line| {
+            let end = &self.outline.runs[line.runs.end - 1].text;
+            end.ends_with('…') || end.ends_with("...")
+        };
+        let prose = self.outline.kept(self.kept).filter(|it| it.is_prose() && !is_excerpt(it));
+        prose.map(|line| line.counts.weight).sum::<u32>() < NOTICE_WEIGHT / 4
+    }
+
+    fn is_empty_list(&self) -> bool {
+        let says_so = |line: &Line| {
+            let text = self.outline.text_of(line, 100).to_lowercase();
+            line.counts.weight < 80 && EMPTY_LISTS.iter().any(|phrase| text.starts_with(phrase))
+        };
+        self.weight < NOTICE_WEIGHT && self.has_no_prose() && self.outline.kept(self.kept).any(says_so)
+    }
+
+    /// Whether it is mostly links to itself with other parameters, as a calendar or a panel of filters is.
+    fn only_varies_itself(&self) -> bool {
+        let outline = self.outline;
+        let linked: u32 = outline.kept(self.kept).map(|line| line.linked).sum();
+        if linked * 2 < self.weight || !self.has_no_prose() {
+            return false;
+        }
+        let links = (0..outline.elements.len()).filter(|&at| {
+            outline.elements[at].tag == Tag::A && self.kept[outline.lines_of(at)].contains(&true)
+        });
+        let addresses = links.filter_map(|at| outline.raw(&outline.elements[at], Attr::Href));
+        addresses.filter(|href| href.starts_with('?')).count() >= 10
     }
 
     /// What WordPress, MediaWiki and the like say in the body's classes, and others in JSON-LD.
@@ -206,6 +264,7 @@ impl Reader<'_> {
             _ if has(&["archive", "author-template", "ns-14"]) || is_blog_index => {
                 Some(PageType::Archive)
             }
+            _ if repository::is_index(self.outline, page) => Some(PageType::Listing),
             _ if has(&["ns-special"]) || (page.has_type(&["CollectionPage"]) && may_list) => {
                 Some(PageType::Listing)
             }

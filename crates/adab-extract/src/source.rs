@@ -74,17 +74,12 @@ impl Source<'_> {
 
     fn read_page(&self, served: &str, options: &Options<'_>) -> Extract {
         let rendered = self.rendered.map(String::from_utf8_lossy);
-        let mut page = match &rendered {
+        match &rendered {
             Some(rendered) => {
                 extract_with(rendered, self.url, &Options { served: Some(served), ..*options })
             }
             None => extract_with(served, self.url, options),
-        };
-        // Publishing systems make the description out of the text, marked parts included.
-        if has_nosnippet(served) || rendered.is_some_and(|rendered| has_nosnippet(&rendered)) {
-            page.description = None;
         }
-        page
     }
 }
 

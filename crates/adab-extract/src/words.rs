@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::block::{self, Block};
+
 /// What a text is made of.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Counts {
@@ -76,35 +78,37 @@ pub(crate) fn unescape(text: &str) -> Cow<'_, str> {
 /// Appends text with single spaces between its words, and without soft hyphens.
 pub(crate) fn push_words(out: &mut String, text: &str) {
     let text = &text[trim_blanks(text)];
-    let bytes = text.as_bytes();
-    // Most text needs no change. These are the first two bytes of all that may, tested without branches.
-    let may_change = |(&byte, &next): (&u8, &u8)| {
-        (byte < b' ')
-            | (byte == 0x7F)
-            | (byte == 0xC2)
-            | (byte == 0xEF)
-            | ((byte == b' ') & (next == b' '))
-            | ((0xE1..=0xE3).contains(&byte) & ((next == 0x80) | (next == 0x81) | (next == 0x9A)))
-    };
-    if !bytes.iter().zip(bytes.iter().skip(1)).fold(false, |found, pair| found | may_change(pair)) {
-        return out.push_str(text);
-    }
     let mut copied = 0;
-    let mut after_blank = false;
-    for (at, c) in text.char_indices() {
-        if c.is_ascii_graphic() || !(is_blank(c) || c == '\u{AD}') {
-            after_blank = false;
-        } else if c == ' ' && !after_blank {
-            after_blank = true;
-        } else {
-            out.push_str(&text[copied..at]);
-            copied = at + c.len_utf8();
-            if c != '\u{AD}' && !std::mem::replace(&mut after_blank, true) {
-                out.push(' ');
+    // Blocks overlap by a byte, so that two spaces are always in one.
+    for start in (0..text.len()).step_by(block::BYTES - 1) {
+        let mut places = may_change(&text.as_bytes()[start..]);
+        while places != 0 {
+            let at = start + places.trailing_zeros() as usize;
+            places &= places - 1;
+            if at < copied {
+                continue;
+            }
+            let rest = text[at..].trim_start_matches(|c| is_blank(c) || c == '\u{AD}');
+            let end = text.len() - rest.len();
+            if end > at {
+                out.push_str(&text[copied..at]);
+                if text[at..end].contains(is_blank) && !text[..at].ends_with(' ') {
+                    out.push(' ');
+                }
+                copied = end;
             }
         }
     }
     out.push_str(&text[copied..]);
+}
+
+/// The mask of the places among a text's first bytes where two spaces, another blank or a soft hyphen may begin.
+fn may_change(text: &[u8]) -> u64 {
+    let block = Block::new(text);
+    let spaces = block.between(b' ', b' ');
+    let firsts = [(0, 0x1F), (0x7F, 0x7F), (0xC2, 0xC2), (0xE1, 0xE3), (0xEF, 0xEF)];
+    let padding = u64::MAX.unbounded_shl(text.len().min(block::BYTES) as u32);
+    (block.among(firsts) | (spaces & spaces >> 1)) & !padding
 }
 
 /// A text with single spaces between its words.
@@ -114,6 +118,22 @@ pub(crate) fn squeeze(text: &str) -> String {
     squeezed
 }
 
-pub(crate) fn contains_ignoring_case(text: &str, part: &str) -> bool {
-    text.as_bytes().windows(part.len()).any(|window| window.eq_ignore_ascii_case(part.as_bytes()))
+/// As `char::is_alphanumeric`, whose table is slow to search beyond ASCII.
+pub(crate) fn is_letter_or_digit(c: char) -> bool {
+    matches!(c, 'ء'..='ي' | 'а'..='я') || c.is_alphanumeric()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn squeezing_leaves_the_words(text in "[a-cع’ \n\u{A0}\u{2003}\u{3000}\u{FEFF}]{0,200}") {
+            let words: Vec<&str> = text.split(is_blank).filter(|word| !word.is_empty()).collect();
+            prop_assert_eq!(squeeze(&text), words.join(" "));
+        }
+    }
 }

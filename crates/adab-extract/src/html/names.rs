@@ -8,6 +8,7 @@ macro_rules! tags {
         pub(crate) enum Tag { $($tag,)* Other }
 
         impl Tag {
+            #[inline]
             pub fn of(name: Name) -> Self {
                 #[allow(non_upper_case_globals)]
                 mod packed {
@@ -88,6 +89,7 @@ macro_rules! attributes {
         pub(crate) enum Attr { $($attribute,)* }
 
         impl Attr {
+            #[inline]
             fn of_lower_case(name: &[u8]) -> Option<Self> {
                 match name {
                     $($($name)|+ => Some(Attr::$attribute),)*
@@ -104,10 +106,15 @@ attributes! {
     HttpEquiv b"http-equiv", Id b"id", Itemprop b"itemprop", Itemtype b"itemtype", Lang b"lang" | b"xml:lang",
     CodeLanguage b"data-lang" | b"data-language", Name b"name", Nosnippet b"data-nosnippet", Property b"property",
     Rel b"rel", Role b"role", Rowspan b"rowspan", ShadowRoot b"shadowrootmode", Src b"src", Start b"start",
-    Style b"style", TestId b"data-testid", Tex b"data-math" | b"data-latex" | b"data-tex", Type b"type",
+    LazySrc b"data-src" | b"data-lazy-src" | b"data-original", Srcset b"srcset" | b"srcSet" | b"data-srcset",
+    Width b"width", Style b"style", TestId b"data-testid", Tex b"data-math" | b"data-latex" | b"data-tex", Type b"type",
 }
 
 impl Attr {
+    /// What an image shows, and where it is.
+    pub const OF_IMAGES: [Attr; 4] = [Attr::Alt, Attr::Src, Attr::LazySrc, Attr::Srcset];
+
+    #[inline]
     pub fn of(name: &[u8]) -> Option<Self> {
         if name.first().is_some_and(u8::is_ascii_uppercase)
             || name.last().is_some_and(u8::is_ascii_uppercase)

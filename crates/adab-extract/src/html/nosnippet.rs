@@ -4,21 +4,17 @@
 //! alone would leak. Text is therefore withheld from a marked start tag to its own end tag, and whatever
 //! the tree then puts inside a marked element is withheld as well.
 
-use std::sync::LazyLock;
-
 use adab_scan::tokenizer::Name;
 use foldhash::HashMap;
-use regex::Regex;
 
 use super::Tag::{self, *};
+use crate::block::contains_ignoring_case;
 
 pub(crate) const ATTRIBUTE: &str = "data-nosnippet";
 
 /// Whether the attribute's name is anywhere in the page, in any letter case.
 pub(crate) fn is_mentioned(html: &str) -> bool {
-    static MARK: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(&format!("(?i-u){ATTRIBUTE}")).expect("valid"));
-    MARK.is_match(html)
+    contains_ignoring_case(html, ATTRIBUTE)
 }
 
 #[derive(Default)]

@@ -9,7 +9,7 @@ use adab_scan::tokenizer::{Name, Tokenizer};
 use foldhash::HashSet;
 use memchr::memmem::Finder;
 
-use crate::words::contains_ignoring_case;
+use crate::block::contains_ignoring_case;
 
 const SELECTOR: &str = "cssSelector";
 /// How far from a selector its flag is looked for.
@@ -50,6 +50,7 @@ impl PaidParts {
     }
 
     /// Whether the start tag that was just read is that of a paid part.
+    #[inline]
     pub(super) fn has(&self, tag: Name, tokens: &Tokenizer<'_>) -> bool {
         let is_named = |value: &[u8]| {
             value.split(u8::is_ascii_whitespace).any(|name| self.names.contains(name))

@@ -10,8 +10,9 @@ use super::paid::PaidParts;
 use super::stack::Stack;
 use super::tree::{Element, Gap, Run, Tree, Within};
 use super::{Attr, Tag, math};
+use crate::block::contains_ignoring_case;
 use crate::marks::{Marker, Marks};
-use crate::words::{Counts, contains_ignoring_case, trim_blanks, unescape};
+use crate::words::{Counts, trim_blanks, unescape};
 
 /// Tags search the open elements, so their number must be bounded.
 const MAX_DEPTH: usize = 512;
@@ -70,7 +71,7 @@ impl<'a, 'p> Builder<'a, 'p> {
             html,
             tree,
             stack: Stack::new(),
-            marker: Marker::default(),
+            marker: Marker::new(expected),
             gap: Gap::Block,
             regions: Regions::default(),
             paid,
@@ -164,8 +165,8 @@ impl<'a, 'p> Builder<'a, 'p> {
         if is_marked {
             element.within |= Within::NOSNIPPET;
         }
-        element.attribute_bits &=
-            !(Attr::Alt.bit() | Attr::Content.bit() | Attr::Tex.bit() | Attr::Datetime.bit());
+        element.forget(&[Attr::Content, Attr::Tex, Attr::Datetime]);
+        element.forget(&Attr::OF_IMAGES);
         match element.tag {
             Tag::Template => {
                 let id = self.tree.raw(element, Attr::Id).and_then(|id| id.split_once(':'));
@@ -382,7 +383,7 @@ impl<'a, 'p> Builder<'a, 'p> {
                 self.tree.withheld.push(text);
             }
             for element in &mut self.tree.elements {
-                element.attribute_bits &= !Attr::Alt.bit();
+                element.forget(&Attr::OF_IMAGES);
             }
         }
         self.tree

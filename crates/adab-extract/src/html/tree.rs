@@ -94,6 +94,12 @@ impl Element {
     pub fn has(&self, attribute: Attr) -> bool {
         self.attribute_bits & attribute.bit() != 0
     }
+
+    pub(super) fn forget(&mut self, attributes: &[Attr]) {
+        for attribute in attributes {
+            self.attribute_bits &= !attribute.bit();
+        }
+    }
 }
 
 impl<'a> Tree<'a> {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::Attr;
 use super::tree::Tree;
 
 /// Text is known by any of its consecutive parts of this many bytes, since a script may split or join it.
@@ -11,6 +12,10 @@ const SHORTEST: usize = 4;
 
 /// Empties each text of the rendered page that repeats such text.
 pub(crate) fn withhold(rendered: &mut Tree<'_>, served: &Tree<'_>) {
+    // An image that has lost its mark cannot be told from the others.
+    for element in &mut rendered.elements {
+        element.forget(&Attr::OF_IMAGES);
+    }
     let still_marked: HashSet<_> = rendered.withheld.iter().map(|text| squeezed(text)).collect();
     let pieces = served.withheld.iter().map(|text| squeezed(text));
     let lost: Vec<_> =

@@ -4,6 +4,7 @@
 //! needs two witnesses among its commonest words, `whatlang`'s trigrams and the page's own claim, unless the words
 //! or the script leave no doubt.
 
+mod relatives;
 mod sample;
 mod words;
 
@@ -24,7 +25,9 @@ const LATIN: &str = "af ak an ast ay az bm br bs ca co cs cy da de ee en eo es e
 const CYRILLIC: &str = "ab ba be bg ce cv kk ky mk mn os ru sah sr tg tt uk uz";
 
 /// Languages that the text cannot tell from the first one named. There the page's word is taken.
-const NEIGHBOURS: [&str; 9] = [
+const NEIGHBOURS: [&str; 11] = [
+    "tr crh gag",
+    "de nds",
     "id ms",
     "hr bs sr",
     "zu xh",
@@ -84,7 +87,11 @@ pub fn detect_language(text: &str, declared: Option<&str>) -> Option<Language> {
         Script::EastAsian | Script::Other => by_script(&pieces)?,
     };
     let mut neighbours = NEIGHBOURS.iter().filter(|group| group.split(' ').next() == Some(tag));
-    let tag = neighbours.find_map(|group| listed(group, &declared)).unwrap_or(tag);
+    let tag = match neighbours.find_map(|group| listed(group, &declared)) {
+        Some(declared) => declared,
+        None if relatives::is_told_apart(tag, &pieces) => tag,
+        None => return None,
+    };
     Some(Language { tag, score: weight(&pieces) as f32 / all as f32 })
 }
 
@@ -93,7 +100,7 @@ fn weight(pieces: &[Piece<'_>]) -> usize {
 }
 
 fn listed(tags: &'static str, tag: &str) -> Option<&'static str> {
-    tags.split(' ').find(|listed| *listed == tag)
+    tags.split_ascii_whitespace().find(|listed| *listed == tag)
 }
 
 /// Also drops the pieces that are plainly in another language.

@@ -54,9 +54,14 @@ pub(super) fn pieces(text: &str) -> Vec<Piece<'_>> {
 }
 
 fn is_code(line: &str) -> bool {
-    let symbols =
-        line.bytes().filter(|byte| byte.is_ascii_graphic() && !byte.is_ascii_alphabetic()).count();
+    let symbols = count(line, |byte| byte.is_ascii_graphic() & !byte.is_ascii_alphabetic());
     symbols * 7 > line.len() || line.starts_with([' ', '\t']) || line.ends_with([';', '{'])
+}
+
+/// How many bytes of a text pass a test. Sums of one byte let the compiler test many at once.
+fn count(text: &str, test: impl Fn(u8) -> bool) -> usize {
+    let in_chunk = |chunk: &[u8]| chunk.iter().map(|&byte| u8::from(test(byte))).sum::<u8>();
+    text.as_bytes().chunks(128).map(|chunk| usize::from(in_chunk(chunk))).sum()
 }
 
 pub(super) fn script_of(c: char) -> Option<Script> {
@@ -81,7 +86,7 @@ pub(super) fn script_of(c: char) -> Option<Script> {
 fn weigh(text: &str) -> Option<Piece<'_>> {
     let mut weights = [0; SCRIPTS.len()];
     if text.is_ascii() {
-        weights[0] = text.bytes().filter(u8::is_ascii_alphabetic).count();
+        weights[0] = count(text, |byte| byte.is_ascii_alphabetic());
     } else {
         for script in text.chars().filter_map(script_of) {
             weights[script as usize] += if script == Script::EastAsian { 3 } else { 1 };

@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
+
+use crate::block::{Block, each_word, key_of};
 
 /// Each language's tag, followed by its words.
 const LANGUAGES: [&str; 70] = [
@@ -83,7 +85,7 @@ const LANGUAGES: [&str; 70] = [
 pub(super) struct Tally {
     pub words: u32,
     hits: [u32; LANGUAGES.len()],
-    /// For each language, a bit for each of its words that was found, as far as their hashes tell them apart.
+    /// For each language, a bit for each of its words that was found. A few words share one.
     found: [u64; LANGUAGES.len()],
 }
 
@@ -112,30 +114,35 @@ impl Tally {
     }
 
     pub fn of(text: &str) -> Self {
-        static BY_WORD: LazyLock<HashMap<u64, u128>> = LazyLock::new(|| {
-            let mut by_word = HashMap::default();
+        /// For each word, its languages and its bit in `found`.
+        static BY_WORD: LazyLock<HashMap<u64, (u128, u64)>> = LazyLock::new(|| {
+            let mut by_word = HashMap::with_capacity(1700);
             for (language, words) in LANGUAGES.iter().enumerate() {
-                for word in words.split(' ').skip(1) {
-                    *by_word.entry(key(word.as_bytes())).or_default() |= 1 << language;
+                for word in words.split_ascii_whitespace().skip(1) {
+                    let bit = 1 << (by_word.len() % 64);
+                    by_word.entry(key_of(word)).or_insert((0, bit)).0 |= 1 << language;
                 }
             }
             by_word
         });
+        let letters = |block: &Block| {
+            block.among([(b'\'', b'\''), (b'0', b'9'), (b'A', b'Z'), (b'a', b'z'), (0x80, 0xFF)])
+        };
         let (mut tally, by_word) = (Tally::new(), &*BY_WORD);
-        let words = text
-            .as_bytes()
-            .split(|&byte| byte.is_ascii() && !byte.is_ascii_alphanumeric() && byte != b'\'');
-        for word in words.filter(|word| !word.is_empty()) {
+        each_word(text.as_bytes(), letters, |block, word| {
             tally.words += 1;
-            let key = key(word);
-            let mut languages = by_word.get(&key).copied().unwrap_or(0);
+            // Words in capitals are mostly names.
+            let is_name = block.byte(word.end - 1).is_ascii_uppercase();
+            let known = if is_name { None } else { by_word.get(&block.key(word)) };
+            let (mut languages, bit) = known.copied().unwrap_or_default();
             while languages != 0 {
                 let language = languages.trailing_zeros() as usize;
                 tally.hits[language] += 1;
-                tally.found[language] |= 1 << (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 58);
+                tally.found[language] |= bit;
                 languages &= languages - 1;
             }
-        }
+            true
+        });
         tally
     }
 
@@ -175,12 +182,4 @@ impl Tally {
         let first = best(None);
         [first, best(Some(first))].map(|language| self.evidence(language))
     }
-}
-
-/// A hash that ignores the case of an ASCII word's first letter. Words in capitals are mostly names.
-fn key(word: &[u8]) -> u64 {
-    let first = if word.len() > 1 { word[0].to_ascii_lowercase() } else { word[0] };
-    word[1..]
-        .iter()
-        .fold(first.into(), |key: u64, &byte| key.wrapping_mul(257).wrapping_add(byte.into()))
 }

@@ -1,5 +1,7 @@
 //! The licence in a response's `Link` headers (RFC 8288).
 
+use std::cell::LazyCell;
+
 use url::Url;
 
 use super::{License, strictest};
@@ -13,7 +15,7 @@ pub fn license_in_link_header<'a>(
     values: impl IntoIterator<Item = &'a str>,
     url: &str,
 ) -> Option<License> {
-    let base = Url::parse(url).ok();
+    let base = LazyCell::new(|| Url::parse(url).ok());
     let license = |link: &str| {
         let (target, parameters) = link.trim_start().strip_prefix('<')?.split_once('>')?;
         let parameter = |name: &str| {
@@ -23,7 +25,7 @@ pub fn license_in_link_header<'a>(
                 .map(|(_, value)| value.trim().trim_matches('"'))
         };
         let is_ours =
-            parameter("anchor").is_none_or(|anchor| resolve(base.as_ref(), anchor) == base);
+            parameter("anchor").is_none_or(|anchor| resolve(base.as_ref(), anchor) == *base);
         let counts = lists(parameter("rel")?, "license")
             && !parameter("type").is_some_and(is_rsl)
             && is_ours;

@@ -37,7 +37,7 @@ const RESERVATIONS: [&str; 11] = [
 
 /// A part of every reservation and name of a licence, which is quick to search for.
 static KEY_WORDS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("eserv|ESERV|éserv|vorbehalten|riservati|защищены|محفوظ|CC.BY|cc.by|Commons|المشاع")
+    Regex::new("eserv|ESERV|éserv|vorbehalten|riservati|защищены|محفوظ|CC[ \u{A0}_-]BY|cc[ \u{A0}_-]by|Commons|المشاع")
         .expect("valid")
 });
 
@@ -147,11 +147,10 @@ fn linked<'a>(
         if is_license_link(outline, link) {
             return Some((at, LicenseSource::RelLicense));
         }
-        let (_, host) = outline.raw(link, Attr::Href)?.split_at_checked(6)?;
-        host.trim_start_matches('/')
-            .trim_start_matches("www.")
-            .starts_with("creativecommons.org/")
-            .then_some((at, LicenseSource::Notice))
+        let (_, rest) = outline.raw(link, Attr::Href)?.split_at_checked(6)?;
+        let host = rest.trim_start_matches('/');
+        let host = host.strip_prefix("www.").unwrap_or(host);
+        host.starts_with("creativecommons.org/").then_some((at, LicenseSource::Notice))
     });
     candidates.take(MAX_LINKS).filter_map(|(at, source)| {
         let license = read(&outline.attribute(&outline.elements[at], Attr::Href)?, page)?;
@@ -168,15 +167,7 @@ fn notices<'a>(
     page: &'a Metadata<'_>,
     kept: &'a [bool],
 ) -> impl Iterator<Item = String> + 'a {
-    let lines = outline.lines.iter().filter(|line| {
-        line.counts.weight < MAX_NOTICE_WEIGHT && !line.within.contains(Within::CODE)
-    });
-    let may_restrict = |line: &&Line| {
-        outline.runs[line.runs.clone()]
-            .iter()
-            .any(|run| run.text.len() >= 8 && KEY_WORDS.is_match(&run.text))
-    };
-    let restrictions = lines.filter(may_restrict).filter_map(|line| {
+    let restrictions = lines_with_key_words(outline).into_iter().filter_map(|line| {
         let text = outline.text_of(line, 2000).to_lowercase();
         (reserves_rights(&text) || spdx::spelt_out(&text).is_some()).then_some((line, text))
     });
@@ -189,6 +180,22 @@ fn notices<'a>(
             || text.contains('©');
         (is_claim && !notice.is_about_a_part(page)).then_some(text)
     })
+}
+
+/// One search of all short lines is several times as fast as a search of each.
+fn lines_with_key_words<'a>(outline: &'a Outline<'_>) -> Vec<&'a Line> {
+    let (mut text, mut ends) = (String::new(), Vec::with_capacity(outline.lines.len()));
+    for line in &outline.lines {
+        if line.counts.weight < MAX_NOTICE_WEIGHT && !line.within.contains(Within::CODE) {
+            let runs = outline.runs[line.runs.clone()].iter().map(|run| &*run.text);
+            text.extend(runs.filter(|text| text.len() >= 8));
+        }
+        ends.push(text.len());
+    }
+    let line_of = |found: regex::Match<'_>| ends.partition_point(|&end| end <= found.start());
+    let mut lines: Vec<usize> = KEY_WORDS.find_iter(&text).map(line_of).collect();
+    lines.dedup();
+    lines.into_iter().map(|at| &outline.lines[at]).collect()
 }
 
 fn strictest(licenses: impl Iterator<Item = License>) -> Option<License> {

@@ -7,6 +7,7 @@ use crate::html::{Attr, Tag};
 use crate::marks::{self, Hint, Marks};
 use crate::metadata::{Metadata, resolve};
 use crate::outline::{Line, Outline};
+use crate::words::is_letter_or_digit;
 
 const CREDIT_CLASSES: [&str; 9] =
     ["caption", "credit", "photo", "image", "img", "figure", "thumb", "gallery", "picture"];
@@ -129,10 +130,10 @@ impl<'a> Notice<'a> {
                 && !matches!(outline.elements[at].tag, Tag::Body | Tag::Html)
         };
         let is_credit = |element: &Element| {
-            let mut words = marks::words(outline.raw(element, Attr::Class).unwrap_or_default());
+            let mut words = outline.classes(element).flat_map(marks::words);
             element.marks.contains(Marks::COMMENTS)
                 || words.any(|word| {
-                    CREDIT_CLASSES.iter().any(|class| word.eq_ignore_ascii_case(class.as_bytes()))
+                    CREDIT_CLASSES.iter().any(|class| word.eq_ignore_ascii_case(class))
                 })
         };
         let is_a_part = |element: &Element| {
@@ -221,6 +222,7 @@ impl<'a> Notice<'a> {
 
 /// Whether a word of the text begins with one of the stems, which spaces separate.
 fn has_word(text: &str, stems: &str) -> bool {
-    text.split(|c: char| !c.is_alphabetic())
-        .any(|word| stems.split(' ').any(|stem| word.starts_with(stem)))
+    let stems: Vec<&str> = stems.split_ascii_whitespace().collect();
+    let mut words = text.split(|c| !is_letter_or_digit(c)).filter(|word| !word.is_empty());
+    words.any(|word| stems.iter().any(|stem| word.starts_with(stem)))
 }

@@ -5,10 +5,10 @@ use crate::html::Attr;
 use crate::html::tree::Element;
 use crate::marks::Marks;
 use crate::outline::{Line, Outline};
-use crate::words::contains_ignoring_case;
+use crate::block::contains_ignoring_case;
 
 /// What comes before the name in a byline.
-const OPENINGS: [&str; 16] = [
+const OPENINGS: [&str; 17] = [
     "written by",
     "article by",
     "submitted by",
@@ -23,6 +23,7 @@ const OPENINGS: [&str; 16] = [
     "كتب",
     "الكاتب",
     "بواسطة",
+    "نویسنده",
     "von",
     "par",
 ];
@@ -92,8 +93,8 @@ fn in_byline(outline: &Outline<'_>, page: &Metadata<'_>, byline: &[&Line]) -> Op
             let text = outline.text_of(line, 300);
             // "Posted on 3 May by Amal" has it last.
             let after_date = || {
-                text.split_once(" by ")
-                    .filter(|(date, _)| date.len() < 40 && date.contains(char::is_numeric))
+                let is_date = |text: &str| text.ends_with(" ago") || super::date::names_day(text);
+                text.split_once(" by ").filter(|(date, _)| date.len() < 40 && is_date(date))
             };
             let name = name_in(after_opening(&text).or_else(|| Some(after_date()?.1))?)?;
             let is_capitalised =
@@ -144,10 +145,10 @@ fn after_opening(text: &str) -> Option<&str> {
     })
 }
 
-/// The name in a text such as `By Amal Said | 3 May`, unless it is a placeholder, an address or a sentence.
+/// The name in a text such as `By Amal Said | 3 May`, unless it is a placeholder, a licence, an address or a sentence.
 fn name_in(text: &str) -> Option<&str> {
     let text = after_opening(text).unwrap_or(text);
-    let end = CLOSINGS.iter().filter_map(|closing| text.find(closing)).min().unwrap_or(text.len());
+    let end = CLOSINGS.iter().filter(|closing| text.contains(**closing)).filter_map(|closing| text.find(closing)).min().unwrap_or(text.len());
     let name = text[..end].trim_matches([' ', ',', '|', '•', '·', '-', ':']);
     let is_placeholder =
         ["admin", "administrator", "unknown", "null", "undefined", "about the author"]
@@ -158,10 +159,11 @@ fn name_in(text: &str) -> Option<&str> {
         .filter(|(_, rest)| rest.contains(char::is_numeric))
         .map_or(name, |(name, _)| name);
     let has_date = name.split(' ').skip(1).any(|word| word.starts_with(|c: char| c.is_numeric()));
-    let is_name = name.chars().filter(|c| c.is_alphabetic()).count() >= 2
+    let is_name = name.chars().filter(|c| c.is_alphabetic()).nth(1).is_some()
         && name.split(' ').count() <= 8
         && name.len() <= 120
         && !name.starts_with('(')
         && !name.contains(['@', '{', '<', '/']);
-    (is_name && !is_placeholder && !has_date).then_some(name)
+    let is_license = name.split([' ', '-']).next() == Some("CC") || name.starts_with("Creative Commons");
+    (is_name && !is_placeholder && !has_date && !is_license).then_some(name)
 }

@@ -77,11 +77,11 @@ fn in_byline(outline: &Outline<'_>, byline: &[&Line]) -> Option<Date> {
 
 /// The first date in a text. One such as `03/04/2024`, which may be read in two ways, is passed over.
 fn find(text: &str) -> Option<Date> {
-    let text: String =
-        text.chars().take(200).flat_map(char::to_lowercase).map(western_digit).collect();
-    if !text.contains(|c: char| c.is_ascii_digit()) {
+    if text.chars().take(200).filter(|&c| western_digit(c).is_ascii_digit()).count() < 5 {
         return None;
     }
+    let text: String =
+        text.chars().take(200).flat_map(char::to_lowercase).map(western_digit).collect();
     let text = [
         ("كانون الثاني", "jan"),
         ("كانون الأول", "dec"),
@@ -120,6 +120,14 @@ fn find(text: &str) -> Option<Date> {
         let date = Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()?;
         ((1900..2100).contains(&year) && date > Date::constant(1970, 1, 1)).then_some(date)
     })
+}
+
+/// Whether a text has a date, with or without its year.
+pub(super) fn names_day(text: &str) -> bool {
+    let names_month =
+        || text.to_lowercase().split([' ', ',', '.']).any(|word| month(word).is_some());
+    let has_year = || text.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() == 4);
+    text.contains(char::is_numeric) && (has_year() || names_month())
 }
 
 fn month(word: &str) -> Option<i16> {

@@ -3,6 +3,7 @@
 mod author;
 mod date;
 mod json_ld;
+mod thread;
 mod title;
 
 pub(crate) use author::author;
@@ -15,7 +16,8 @@ use crate::html::tree::{Element, Tree};
 use crate::html::{Attr, Tag};
 use crate::marks::Marks;
 use crate::outline::{Line, Outline};
-use crate::words::{contains_ignoring_case, squeeze, unescape};
+use crate::block::contains_ignoring_case;
+use crate::words::{squeeze, unescape};
 
 /// Longer titles, descriptions and addresses are cut or ignored.
 pub(crate) const MAX_VALUE_BYTES: usize = 8 << 10;
@@ -55,7 +57,7 @@ pub(crate) struct Metadata<'a> {
 }
 
 impl<'a> Metadata<'a> {
-    pub fn read(tree: &Tree<'a>, url: &str) -> Self {
+    pub fn read(tree: &Outline<'a>, url: &str) -> Self {
         let mut page = Metadata { url: Url::parse(url).ok(), ..Default::default() };
         page.title = tree.title.and_then(|title| tidy(&unescape(cut(title))));
         json_ld::read(&tree.json_ld, &mut page);
@@ -84,8 +86,7 @@ impl<'a> Metadata<'a> {
         page.description = page.description.or(fallbacks.description);
         page.language = page.language.or(fallbacks.language);
         page.dates.append(&mut fallbacks.dates);
-        page.is_forum |=
-            page.has_type(&["DiscussionForumPosting", "QAPage"]) || page.is_on_forum_software();
+        page.is_forum |= thread::is_one(tree, &page);
         page.is_product |= page.has_type(&["Product", "ProductGroup"]);
         page.is_article |= page.has_type(&["NewsArticle", "BlogPosting"])
             || (page.has_type(&["Article"]) && !page.has_type(&["TechArticle"]));
@@ -129,30 +130,6 @@ impl<'a> Metadata<'a> {
         GENERATORS.iter().any(|name| self.generator.contains(name))
             || self.has_type(&["TechArticle", "APIReference"])
             || self.url.as_ref().is_some_and(is_in_manual)
-    }
-
-    fn is_on_forum_software(&self) -> bool {
-        const GENERATORS: [&str; 6] =
-            ["discourse", "vbulletin", "phpbb", "mybb", "xenforo", "flarum"];
-        const FOLDERS: [&str; 10] = [
-            "/threads/",
-            "/thread/",
-            "/showthread.php",
-            "/viewtopic.php",
-            "/forum/",
-            "/forums/",
-            "/questions/",
-            "/discussion/",
-            "/discussions/",
-            "/comments/",
-        ];
-        let url = self.url.as_ref();
-        GENERATORS.iter().any(|name| self.generator.contains(name))
-            || url.is_some_and(|url| FOLDERS.iter().any(|folder| url.path().contains(folder)))
-            || url.and_then(Url::query).is_some_and(|query| query.starts_with("topic="))
-            || url
-                .and_then(Url::host_str)
-                .is_some_and(|host| host.starts_with("forum") || host.starts_with("discuss"))
     }
 
     fn read_link(&mut self, tree: &Tree<'_>, link: &Element) {

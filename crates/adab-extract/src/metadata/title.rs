@@ -4,6 +4,7 @@ use super::Metadata;
 use crate::html::tree::Within;
 use crate::html::{Attr, Tag};
 use crate::outline::{Line, Outline};
+use crate::words::is_letter_or_digit;
 
 const SEPARATORS: [&str; 12] =
     [" | ", " - ", " – ", " — ", " :: ", " · ", " • ", " » ", " « ", " / ", "｜", ": "];
@@ -42,11 +43,16 @@ pub(crate) fn headline(outline: &Outline<'_>, page: &Metadata<'_>) -> Option<usi
                 titles.iter().any(|title| text.len() * 3 > title.len() && title.contains(&text));
             let is_logo =
                 line.within.contains(Within::LINK) && titles[0].ends_with(&text) && !is_whole_title;
+            // Some sites give every article the title of their front page, and their own name as its first heading.
+            let is_site = match page.is_article {
+                true => site.starts_with(&text) && text.len() * 2 > site.len(),
+                false => text == site && !titles.contains(&text),
+            };
             let score = match wanted {
                 _ if text.is_empty()
                     || is_logo
                     || leads_home(outline, line)
-                    || (text == site && !titles.contains(&text)) =>
+                    || is_site =>
                 {
                     0
                 }
@@ -115,8 +121,9 @@ pub(crate) fn title(
 /// A title without any part at its start or end that names the site.
 fn without_site<'a>(title: &'a str, page: &Metadata<'_>) -> &'a str {
     let title = &title[..title.floor_char_boundary(1000)];
-    let gaps = || SEPARATORS.iter().flat_map(|separator| title.match_indices(separator)).take(20);
-    let parts = || gaps().map(|(at, separator)| (&title[..at], &title[at + separator.len()..]));
+    let separators = SEPARATORS.iter().filter(|separator| title.contains(**separator));
+    let gaps: Vec<_> = separators.flat_map(|it| title.match_indices(it)).take(20).collect();
+    let parts = || gaps.iter().map(|&(at, separator)| (&title[..at], &title[at + separator.len()..]));
     let before_site = parts()
         .filter(|(_, last)| is_site_name(last, page))
         .map(|(own, _)| own)
@@ -153,7 +160,7 @@ pub(super) fn is_site_name(text: &str, page: &Metadata<'_>) -> bool {
 /// A text's letters and digits in lower case, so that dashes and quotes of any style compare equal.
 fn letters(text: &str) -> String {
     let mut letters = String::with_capacity(text.len());
-    letters.extend(text.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()));
+    letters.extend(text.chars().filter(|&c| is_letter_or_digit(c)).map(|c| c.to_ascii_lowercase()));
     letters
 }
 

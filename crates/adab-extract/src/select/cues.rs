@@ -4,6 +4,9 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
+use crate::block::{each_word, key_of};
+use crate::outline::{Line, Outline};
+
 /// A call to action.
 pub(super) const ACTION: u8 = 1;
 pub(super) const SMALL_PRINT: u8 = 1 << 1;
@@ -53,30 +56,39 @@ const CUES: [(u8, &str); 6] = [
 
 const WORDS_READ: usize = 10;
 
-/// The cues among the first words of a line, which is given in pieces.
-pub(super) fn of<'a>(pieces: impl Iterator<Item = &'a str>) -> u8 {
+/// The cues of a line that is short enough to be a label. A long heading has such words by chance.
+pub(super) fn of_label(line: &Line, cues: u8) -> u8 {
+    if line.counts.weight < 32 { cues } else { 0 }
+}
+
+/// Whether a line is a label such as "Related stories".
+pub(super) fn points_elsewhere(outline: &Outline<'_>, line: &Line) -> bool {
+    of_label(line, of(outline, line)) & POINTER != 0
+}
+
+/// The cues among the first words of a line.
+pub(super) fn of(outline: &Outline<'_>, line: &Line) -> u8 {
     static BY_WORD: LazyLock<HashMap<u64, u8>> = LazyLock::new(|| {
         let words =
             CUES.iter().flat_map(|&(cue, words)| words.split(' ').map(move |word| (word, cue)));
-        words.map(|(word, cue)| (key(word.as_bytes()), cue)).collect()
+        words.map(|(word, cue)| (key_of(word), cue)).collect()
     });
     let by_word = &*BY_WORD;
-    let starts = pieces.map(|text| &text.as_bytes()[..text.len().min(240)]);
     let (mut cues, mut count) = (0, 0);
-    for start in starts {
-        for word in start.split(|&byte| byte < b'A').filter(|word| word.len() > 1) {
-            cues |= by_word.get(&key(word)).unwrap_or(&0);
-            count += 1;
-            if count == WORDS_READ {
-                return cues;
-            }
+    for run in outline.runs[line.runs.clone()].iter().take(4) {
+        let start = &run.text.as_bytes()[..run.text.len().min(240)];
+        each_word(
+            start,
+            |block| block.between(b'A', 0xFF),
+            |block, word| {
+                count += usize::from(word.len() > 1);
+                cues |= by_word.get(&block.key(word)).unwrap_or(&0);
+                count < WORDS_READ
+            },
+        );
+        if count == WORDS_READ {
+            break;
         }
     }
     cues
-}
-
-/// A hash that ignores the case of ASCII letters.
-fn key(word: &[u8]) -> u64 {
-    let folded = |byte: u8| u64::from(byte.to_ascii_lowercase());
-    word.iter().fold(0, |key: u64, &byte| key.rotate_left(7) ^ folded(byte))
 }

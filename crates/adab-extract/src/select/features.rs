@@ -6,8 +6,9 @@ use std::ops::Range;
 use foldhash::{HashMap, HashMapExt};
 
 use super::Sums;
-use super::cues::{self, ACTION, BYLINE, COMMENT, POINTER, SHOP, SMALL_PRINT};
-use super::rules::{Masses, Rules, Verdict};
+use super::cues::{self, ACTION, BYLINE, COMMENT, POINTER, SHOP, SMALL_PRINT, of_label};
+use super::model::{GROUPINGS, Grouping};
+use super::rules::{Guess, Masses, Rules, Verdict};
 use super::table::{Table, scale, share};
 use crate::html::tree::{Gap, Within};
 use crate::html::{Attr, Tag};
@@ -80,28 +81,65 @@ impl<'a> Features<'a> {
             let start = sections.len();
             sections.resize(start + section.len(), start..start + section.len());
         }
-        let cues_of = |line: &Line| {
-            cues::of(outline.runs[line.runs.clone()].iter().take(4).map(|run| &*run.text))
-        };
-        let mut features = Features {
-            cues: lines.iter().map(cues_of).collect(),
-            verdicts: Vec::new(),
-            table: Table::new(lines.len()),
+        let masses = Masses::new(lines, |_| true);
+        let rules = Rules {
             outline,
-            masses: Masses::new(lines, |_| true),
+            whole: &masses,
+            spans: &spans,
+            wider: &wider,
+            is_article: page.is_article,
+            is_forum: page.is_forum,
+            headline,
+        };
+        let guess = rules.guess();
+        let verdicts = rules.verdicts(&guess);
+        let rows: Vec<usize> =
+            (0..lines.len()).filter(|&at| verdicts[at] != Verdict::Excluded).collect();
+        let mut cues = vec![0; lines.len()];
+        for &at in &rows {
+            cues[at] = cues::of(outline, &lines[at]);
+        }
+        let mut features = Features {
             holders: lines.iter().map(holders_of).collect(),
             templates: [
                 Groups::new(lines.iter().map(|line| paths[line.block])),
                 Groups::new(lines.iter().map(nearest_kinds)),
             ],
+            table: Table::new(rows),
+            cues,
+            verdicts,
+            outline,
+            masses,
             spans,
             sections,
         };
         features.add_text(page);
         features.add_marks();
         features.add_surroundings(headline);
-        features.add_guess(page, headline, &wider);
+        features.add_guess(page, headline, &guess);
         features
+    }
+
+    /// The rows by their two innermost holders, their template, their section and their page.
+    pub fn groupings(&self) -> [Grouping; GROUPINGS] {
+        let rows = &self.table.rows;
+        let mut first_rows = vec![u32::MAX; self.outline.elements.len().max(self.verdicts.len())];
+        let mut by = |key: &dyn Fn(usize) -> usize| {
+            first_rows.fill(u32::MAX);
+            let group = |(row, &line): (usize, &usize)| {
+                let first = &mut first_rows[key(line)];
+                *first = (row as u32).min(*first);
+                *first
+            };
+            rows.iter().enumerate().map(group).collect()
+        };
+        [
+            by(&|line| self.holders[line][0]),
+            by(&|line| self.holders[line][1]),
+            by(&|line| self.templates[1].0[line]),
+            by(&|line| self.sections[line].start),
+            vec![0; rows.len()],
+        ]
     }
 
     fn add_text(&mut self, page: &Metadata<'_>) {
@@ -160,7 +198,7 @@ impl<'a> Features<'a> {
             |at| self.sections[at].start,
             |start| {
                 let (heading, span) = (&lines[start], self.sections[start].clone());
-                let cues = label_cues(heading, cues[start]);
+                let cues = of_label(heading, cues[start]);
                 let weight = self.masses.all.of(span.clone());
                 [
                     ("weight", scale(weight)),
@@ -181,28 +219,26 @@ impl<'a> Features<'a> {
         for (name, _) in Marks::all().iter_names() {
             self.table.add_empty("mark", name);
         }
-        // For each line, the marks that it has been given. Inner elements come later, so they are taken first.
-        let mut filled = vec![Marks::empty(); self.table.lines];
-        for (element, span) in self.outline.elements.iter().zip(&self.spans).rev() {
-            if element.marks.is_empty() || span.is_empty() {
+        let Outline { lines, .. } = self.outline;
+        let rows = Sums::new(self.verdicts.iter().map(|&it| u32::from(it != Verdict::Excluded)));
+        // Inner elements come later, and so have the last word.
+        for (element, span) in self.outline.elements.iter().zip(&self.spans) {
+            if element.marks.is_empty() || rows.of(span.clone()) == 0 {
                 continue;
             }
             let thousandths =
                 self.masses.all.of(span.clone()) as f32 * 1000.0 / self.masses.all.total() as f32;
             let value = 100 - scale(1 + thousandths as u32);
-            for line in span.clone() {
-                // A mark on a few words of a line is not the line's.
-                if self.outline.elements[self.outline.lines[line].element].runs.len()
-                    > element.runs.len()
-                {
-                    continue;
-                }
-                let mut bits = element.marks.difference(filled[line]).bits();
-                filled[line] |= element.marks;
-                while bits != 0 {
-                    self.table.set(line, first_column + bits.trailing_zeros() as usize, value);
-                    bits &= bits - 1;
-                }
+            // A mark on a few words of a line is not the line's.
+            let is_partial = |line: usize| {
+                self.outline.elements[lines[line].element].runs.len() > element.runs.len()
+            };
+            let start = rows.of(0..span.start + usize::from(is_partial(span.start))) as usize;
+            let end = rows.of(0..span.end - usize::from(is_partial(span.end - 1))) as usize;
+            let mut bits = element.marks.bits();
+            while bits != 0 {
+                self.table.fill(start..end, first_column + bits.trailing_zeros() as usize, value);
+                bits &= bits - 1;
             }
         }
     }
@@ -256,7 +292,7 @@ impl<'a> Features<'a> {
                         (
                             "opens_cued",
                             u8::from(
-                                label_cues(&lines[span().start], cues[span().start])
+                                of_label(&lines[span().start], cues[span().start])
                                     & (POINTER | COMMENT)
                                     != 0,
                             ),
@@ -295,7 +331,7 @@ impl<'a> Features<'a> {
         let is_closing = |at: usize| {
             at > headline_or_top
                 && lines[at].is_heading()
-                && label_cues(&lines[at], cues[at]) & (POINTER | COMMENT) != 0
+                && of_label(&lines[at], cues[at]) & (POINTER | COMMENT) != 0
         };
         let endings = Sums::new((0..lines.len()).map(|at| u32::from(is_closing(at))));
         self.table.add("place", |at| {
@@ -331,31 +367,10 @@ impl<'a> Features<'a> {
         });
     }
 
-    fn add_guess(&mut self, page: &Metadata<'_>, headline: Option<usize>, wider: &[usize]) {
+    fn add_guess(&mut self, page: &Metadata<'_>, headline: Option<usize>, guess: &Guess) {
         let (outline, lines) = (self.outline, &self.outline.lines);
-        let rules = Rules {
-            outline,
-            whole: &self.masses,
-            spans: &self.spans,
-            wider,
-            is_article: page.is_article,
-            is_forum: page.is_forum,
-            headline,
-        };
-        let guess = rules.guess();
         let (core, prose) = (&self.spans[guess.core], &self.masses.prose);
         let root = &self.spans[guess.root];
-        self.verdicts = rules.verdicts(&guess);
-        // "See also" after the end of an article begins the rest of the page.
-        let is_much = prose.of(root.clone()) > prose.total() / 3;
-        if outline.elements[guess.root].tag == Tag::Article && is_much && !page.is_forum {
-            let is_closing = |&at: &usize| {
-                lines[at].is_heading() && label_cues(&lines[at], self.cues[at]) & POINTER != 0
-            };
-            if let Some(closing) = (root.end..lines.len()).find(is_closing) {
-                self.verdicts[closing..].fill(Verdict::Excluded);
-            }
-        }
         self.table.add("rules", |at| {
             let element = lines[at].element;
             let holder = self.holders[at][0];
@@ -394,11 +409,6 @@ impl<'a> Features<'a> {
         ];
         self.table.add_by("page", |_| 0, |_| values);
     }
-}
-
-/// The cues of a line that is short enough to be a label. A long heading has such words by chance.
-fn label_cues(line: &Line, cues: u8) -> u8 {
-    if line.counts.weight < 32 { cues } else { 0 }
 }
 
 /// How a text ends, from least to most like a sentence.

@@ -2,7 +2,7 @@
 //!
 //! 1. A few rules find the element that holds the most prose, and what around it belongs to it (`rules`).
 //! 2. Each line is described by its own text, its markup, its surroundings and those rules' verdict (`features`).
-//! 3. A small neural network gives each line a probability (`model`), and the likeliest lines are kept.
+//! 3. A small neural network gives each line a probability, with regard to the lines like it and around it (`model`), and the likeliest lines are kept.
 //!
 //! `bench/text/train.py` learns the weights, and must be run again whenever a feature changes.
 
@@ -19,6 +19,7 @@ pub(crate) use sums::Sums;
 use crate::html::Tag;
 use crate::metadata::Metadata;
 use crate::outline::{Line, Outline};
+use crate::repository;
 use features::Features;
 use model::Model;
 use rules::Verdict;
@@ -54,6 +55,9 @@ fn choose(
     if outline.lines.is_empty() {
         return Vec::new();
     }
+    if let Some(file) = repository::file(outline, page) {
+        return (0..outline.lines.len()).map(|line| file.contains(&line)).collect();
+    }
     let features = Features::new(outline, page, headline);
     let trust = LINES_OF_A_SMALL_PAGE / outline.lines.len() as f32;
     let doubt = match (page.is_news, page.is_article) {
@@ -61,17 +65,11 @@ fn choose(
         (_, true) => trust + DOUBT_IN_ARTICLES,
         _ => trust,
     };
-    let probability = |(log_odds, verdict): (f32, &Verdict)| match verdict {
-        Verdict::Main => sigmoid(log_odds + trust / 2.0),
-        Verdict::Other => sigmoid(log_odds - doubt),
-        Verdict::Excluded => 0.0,
-    };
-    let own: Vec<f32> = model
-        .log_odds(&features.table)
-        .into_iter()
-        .zip(&features.verdicts)
-        .map(probability)
-        .collect();
+    let mut own = vec![0.0; outline.lines.len()];
+    for (&at, log_odds) in features.table.rows.iter().zip(model.log_odds(&features.table, &features.groupings())) {
+        let bias = if features.verdicts[at] == Verdict::Main { trust / 2.0 } else { -doubt };
+        own[at] = sigmoid(log_odds + bias);
+    }
     let smoothed = |at: usize| {
         let neighbours = own[at.saturating_sub(1)] + own[(at + 1).min(own.len() - 1)];
         // A line that is surely something else gains nothing by its company.
@@ -84,6 +82,9 @@ fn choose(
     let mut kept: Vec<bool> =
         probabilities.iter().map(|&probability| probability > threshold).collect();
     keep_documents_whole(outline, page, &features.verdicts, &mut kept);
+    if page.is_article {
+        drop_lone_teasers(&outline.lines, &features.verdicts, &mut kept);
+    }
     tidy(page, headline, &mut kept);
     kept
 }
@@ -151,10 +152,23 @@ fn keep_documents_whole(
     }
 }
 
+/// A link on a line of its own, amid an article's text, leads to another story.
+fn drop_lone_teasers(lines: &[Line], verdicts: &[Verdict], kept: &mut [bool]) {
+    for (at, three) in verdicts.windows(3).enumerate() {
+        let line = &lines[at + 1];
+        let is_link = line.linked == line.counts.weight && !line.is_heading();
+        if three == [Verdict::Main, Verdict::Other, Verdict::Main] && is_link && lines[at].is_prose() {
+            kept[at + 1] = false;
+        }
+    }
+}
+
 /// What holds on every page, whatever the model says.
 fn tidy(page: &Metadata<'_>, headline: Option<usize>, kept: &mut [bool]) {
     if let Some(headline) = headline {
         let opens_the_text = kept[headline..].iter().take(4).any(|&kept| kept);
-        kept[headline] = !page.is_article && opens_the_text;
+        kept[headline] = false;
+        // A news flash has nothing but its headline.
+        kept[headline] = if page.is_article { !kept.contains(&true) } else { opens_the_text };
     }
 }

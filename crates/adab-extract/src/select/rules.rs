@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::Sums;
+use super::{Sums, cues};
 use crate::html::tree::Element;
 use crate::html::{Attr, Tag};
 use crate::marks::{Hint, Marks};
@@ -142,7 +142,41 @@ impl Rules<'_> {
                 Verdict::Other
             }
         };
-        outline.lines.iter().enumerate().map(verdict).collect()
+        let mut verdicts: Vec<Verdict> = outline.lines.iter().enumerate().map(verdict).collect();
+        if let Some(closing) = self.closing_heading(guess.root) {
+            verdicts[closing..].fill(Verdict::Excluded);
+        }
+        if self.is_article {
+ self.exclude_teasers(&mut verdicts);
+}
+        verdicts
+    }
+
+    /// The links under "Related", after an article's last paragraph, are teasers however short the article is.
+    fn exclude_teasers(&self, verdicts: &mut [Verdict]) {
+        let (outline, lines) = (self.outline, &self.outline.lines);
+        let is_text = |&at: &usize| verdicts[at] == Verdict::Main && lines[at].is_prose();
+        let Some(last) = (0..lines.len()).rfind(is_text) else { return };
+        let is_label = |&at: &usize| lines[at].linked == 0 && cues::points_elsewhere(outline, &lines[at]);
+        let Some(label) = (last + 1..lines.len()).take(3).find(is_label) else { return };
+        for at in label..lines.len() {
+            if !lines[at].is_prose() {
+                verdicts[at] = Verdict::Excluded;
+            }
+        }
+    }
+
+    /// "See also" after the end of an article begins the rest of the page.
+    fn closing_heading(&self, root: usize) -> Option<usize> {
+        let (outline, prose) = (self.outline, &self.whole.prose);
+        let is_much = prose.of(self.span(root)) > prose.total() / 3;
+        if outline.elements[root].tag != Tag::Article || !is_much || self.is_forum {
+            return None;
+        }
+        (self.spans[root].end..outline.lines.len()).find(|&at| {
+            let line = &outline.lines[at];
+            line.is_heading() && cues::points_elsewhere(outline, line)
+        })
     }
 
     /// An element's hint, except that the replies of a thread are its text.

@@ -1,22 +1,25 @@
 //! The features of a page's lines, a byte each, laid out so that the model reads many lines at once.
 
+use std::ops::Range;
+
 pub(super) const LANES: usize = 16;
 const MAX_COLUMNS: usize = 176;
 
-/// Each feature's values for [`LANES`] consecutive lines.
+/// Each feature's values for [`LANES`] consecutive rows.
 pub(super) type Block = [[u8; LANES]; MAX_COLUMNS];
 
 pub(super) struct Table {
-    pub lines: usize,
+    /// The line that each row describes.
+    pub rows: Vec<usize>,
     /// Each column's group and name.
     pub names: Vec<(&'static str, &'static str)>,
     pub blocks: Vec<Block>,
 }
 
 impl Table {
-    pub fn new(lines: usize) -> Self {
-        let blocks = vec![[[0; LANES]; MAX_COLUMNS]; lines.div_ceil(LANES)];
-        Table { lines, names: Vec::with_capacity(MAX_COLUMNS), blocks }
+    pub fn new(rows: Vec<usize>) -> Self {
+        let blocks = vec![[[0; LANES]; MAX_COLUMNS]; rows.len().div_ceil(LANES)];
+        Table { rows, names: Vec::with_capacity(MAX_COLUMNS), blocks }
     }
 
     /// Adds columns that depend only on a key, such as an element, which consecutive lines often share.
@@ -30,16 +33,16 @@ impl Table {
         let first = self.names.len();
         self.names.extend(named_values(key_of(0)).map(|(name, _)| (group, name)));
         let (mut last_key, mut values) = (usize::MAX, [0; N]);
-        for line in 0..self.lines {
+        for (row, &line) in self.rows.iter().enumerate() {
             let key = key_of(line);
             if key != last_key {
                 values = named_values(key).map(|(_, value)| value);
                 last_key = key;
             }
             for (column, value) in
-                self.blocks[line / LANES][first..first + N].iter_mut().zip(values)
+                self.blocks[row / LANES][first..first + N].iter_mut().zip(values)
             {
-                column[line % LANES] = value;
+                column[row % LANES] = value;
             }
         }
     }
@@ -59,8 +62,10 @@ impl Table {
         self.names.len() - 1
     }
 
-    pub fn set(&mut self, line: usize, column: usize, value: u8) {
-        self.blocks[line / LANES][column][line % LANES] = value;
+    pub fn fill(&mut self, rows: Range<usize>, column: usize, value: u8) {
+        for row in rows {
+            self.blocks[row / LANES][column][row % LANES] = value;
+        }
     }
 }
 

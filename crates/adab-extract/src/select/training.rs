@@ -15,7 +15,11 @@ pub struct Lines {
     pub columns: Vec<String>,
     /// The text of each line.
     pub texts: Vec<String>,
-    /// The features, line by line.
+    /// The lines that the model judges.
+    pub rows: Vec<usize>,
+    /// For each way to group the rows, the first row of each row's group.
+    pub groupings: Vec<Vec<u32>>,
+    /// The features, row by row.
     pub values: Vec<u8>,
 }
 
@@ -28,10 +32,10 @@ pub fn lines(html: &str, url: &str) -> Lines {
     let page = Metadata::read(&outline, url);
     let features = Features::new(&outline, &page, metadata::headline(&outline, &page));
     let table = &features.table;
-    let row = |line: usize| {
-        table.blocks[line / LANES][..table.names.len()]
+    let row = |row: usize| {
+        table.blocks[row / LANES][..table.names.len()]
             .iter()
-            .map(move |column| column[line % LANES])
+            .map(move |column| column[row % LANES])
     };
     Lines {
         columns: table
@@ -40,7 +44,9 @@ pub fn lines(html: &str, url: &str) -> Lines {
             .map(|(group, name)| format!("{group}.{}", name.to_lowercase()))
             .collect(),
         texts: outline.lines.iter().map(|line| outline.text_of(line, 1 << 20)).collect(),
-        values: (0..table.lines).flat_map(row).collect(),
+        rows: table.rows.clone(),
+        groupings: features.groupings().into(),
+        values: (0..table.rows.len()).flat_map(row).collect(),
     }
 }
 

@@ -142,6 +142,13 @@ impl Writer<'_> {
                 }
                 Style::Link(link) => {
                     if let Some(url) = self.destination(link) {
+                        // After an exclamation mark, the link would be an image.
+                        let start = if self.text[..start].ends_with('!') {
+                            self.text.insert(start - 1, '\\');
+                            start + 1
+                        } else {
+                            start
+                        };
                         self.text.insert(start, '[');
                         self.text.extend(["](", &url, ")"]);
                     }
@@ -152,12 +159,16 @@ impl Writer<'_> {
 
     /// Where a link leads, unless that is within the page, whose anchors Markdown does not keep.
     fn destination(&mut self, link: usize) -> Option<String> {
-        let element = &self.outline.elements[link];
-        let href = self.outline.raw(element, Attr::Href)?;
-        if href.starts_with('#') || href.len() > MAX_URL_BYTES || self.link_budget == 0 {
+        let href = self.outline.attribute(&self.outline.elements[link], Attr::Href)?;
+        if href.starts_with('#') { None } else { self.target(&href) }
+    }
+
+    /// An address in full, as Markdown writes it between brackets.
+    pub(super) fn target(&mut self, address: &str) -> Option<String> {
+        if address.len() > MAX_URL_BYTES || self.link_budget == 0 {
             return None;
         }
-        let url = resolve(self.base, &self.outline.attribute(element, Attr::Href)?)?;
+        let url = resolve(self.base, address)?;
         self.link_budget = self.link_budget.saturating_sub(url.as_str().len());
         Some(url.as_str().replace('(', "%28").replace(')', "%29"))
     }
@@ -236,7 +247,7 @@ fn script(text: &str, is_above: bool, follows_word: bool) -> Option<String> {
 }
 
 /// Appends text so that Markdown reads none of it as markup.
-fn push_escaped(out: &mut String, text: &str, starts_line: bool) {
+pub(super) fn push_escaped(out: &mut String, text: &str, starts_line: bool) {
     let bytes = text.as_bytes();
     let digits = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
     let is_wordlike = |at: usize| {

@@ -1,10 +1,14 @@
 //! Writes the chosen lines as plain text or as Markdown.
 
+mod callouts;
 mod code;
 mod footnotes;
+mod images;
 mod inline;
 mod sections;
 mod table;
+
+use std::collections::VecDeque;
 
 use foldhash::HashMap;
 use url::Url;
@@ -24,8 +28,12 @@ struct Writer<'a> {
     base: Option<&'a Url>,
     is_markdown: bool,
     footnotes: Footnotes,
+    /// The images that are still to be written.
+    images: VecDeque<usize>,
+    /// For each element, the kind of callout that it is.
+    callouts: Vec<Option<&'static str>>,
     text: String,
-    /// The list items and quotations around the last line, outermost first, each with its indent.
+    /// The list items, quotations and callouts around the last line, outermost first, each with its indent.
     containers: Vec<(usize, usize)>,
     /// For each numbered list, the number of its next item.
     numbers: HashMap<usize, i64>,
@@ -41,12 +49,15 @@ pub(crate) fn write(
     base: Option<&Url>,
 ) -> (String, Vec<Section>) {
     let is_markdown = format == TextFormat::Markdown;
+    let weight: u32 = outline.kept(kept).map(|line| line.counts.weight).sum();
     let mut writer = Writer {
         outline,
         base,
         is_markdown,
         footnotes: Footnotes::find(outline, kept, is_markdown),
-        text: String::new(),
+        images: if is_markdown { images::find(outline, kept) } else { VecDeque::new() },
+        callouts: if is_markdown { callouts::find(outline) } else { Vec::new() },
+        text: String::with_capacity(weight as usize / 4 * 5),
         containers: Vec::new(),
         numbers: HashMap::default(),
         link_budget: 16 << 20,
@@ -59,8 +70,10 @@ pub(crate) fn write(
         let line = &outline.lines[at];
         let table = tables.around(outline, line);
         next = table.map_or(at + 1, |table| outline.lines_of(table).end.max(at + 1));
+        let before_images = writer.text.len();
+        writer.images_up_to(line.runs.start);
         let before = writer.text.len();
-        let follows_break = skipped == 0 && outline.runs[line.runs.start].gap_before == Gap::Break;
+        let follows_break = skipped == 0 && before == before_images && outline.runs[line.runs.start].gap_before == Gap::Break;
         let (line_start, indent) = writer.begin_line(at, follows_break && table.is_none());
         let content_start = writer.text.len();
         let is_empty = match table {
@@ -73,6 +86,7 @@ pub(crate) fn write(
             sections.extend(sections::starting_at(outline, at, line_start));
         }
     }
+    writer.images_up_to(usize::MAX);
     let mut end = writer.text.len();
     for section in sections.iter_mut().rev() {
         section.range.end = end;
@@ -95,10 +109,7 @@ impl Writer<'_> {
                     elements[old.0].parent == elements[containers[shared]].parent
                 }));
         self.containers.truncate(shared);
-        let mut indent = String::new();
-        for &(container, width) in self.containers.iter().filter(|_| self.is_markdown) {
-            indent += if is_item(&container) { &"                        "[..width] } else { "> " };
-        }
+        let mut indent = self.indent();
         if !self.text.is_empty() {
             match () {
                 _ if !self.is_markdown || continues_list => self.text.push('\n'),
@@ -118,20 +129,49 @@ impl Writer<'_> {
             if self.is_markdown {
                 indent += &if is_item(&container) { " ".repeat(marker.len()) } else { marker };
             }
+            if let Some(kind) = self.callout(container) {
+                self.text.extend(["[!", kind, "]"]);
+                match callouts::is_title(self.outline, at, container) {
+                    true => self.text.push(' '),
+                    false => self.text.extend(["\n", &indent]),
+                }
+            }
         }
         (start, indent)
     }
 
-    /// The list items and quotations around a line, outermost first.
+    /// What begins each further line in the open containers.
+    fn indent(&self) -> String {
+        let mut indent = String::new();
+        if self.is_markdown {
+            for &(container, width) in &self.containers {
+                match self.outline.elements[container].tag {
+                    Tag::Li => indent.extend(std::iter::repeat_n(' ', width)),
+                    _ => indent += "> ",
+                }
+            }
+        }
+        indent
+    }
+
+    fn callout(&self, element: usize) -> Option<&'static str> {
+        self.callouts.get(element).copied().flatten()
+    }
+
+    /// The list items, quotations and callouts around a line, outermost first.
     fn containers_of(&self, at: usize) -> Vec<usize> {
         let elements = &self.outline.elements;
         if self.is_markdown && self.footnotes.covers(at) {
             return Vec::new();
         }
         let nested = self.outline.lineage(self.outline.lines[at].element);
-        let nested = nested.take_while(|&at| elements[at].within.contains(Within::NESTED));
-        let mut containers: Vec<usize> =
-            nested.filter(|&at| matches!(elements[at].tag, Tag::Li | Tag::Blockquote)).collect();
+        let nested = nested.take_while(|&at| {
+            elements[at].within.contains(Within::NESTED) || !self.callouts.is_empty()
+        });
+        let is_container = |&at: &usize| {
+            matches!(elements[at].tag, Tag::Li | Tag::Blockquote) || self.callout(at).is_some()
+        };
+        let mut containers: Vec<usize> = nested.filter(is_container).collect();
         containers.reverse();
         containers.truncate(MAX_NESTING);
         containers
@@ -154,8 +194,8 @@ impl Writer<'_> {
         }
         match element.tag {
             _ if !self.is_markdown => String::new(),
-            Tag::Blockquote => "> ".into(),
-            _ => "- ".into(),
+            Tag::Li => "- ".into(),
+            _ => "> ".into(),
         }
     }
 

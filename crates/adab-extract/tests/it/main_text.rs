@@ -99,3 +99,30 @@ fn a_long_reference_loses_none_of_its_entries() {
         );
     }
 }
+
+#[test]
+fn a_short_article_is_not_padded_with_the_teasers_after_it() {
+    let teasers: String = (0..30).map(|n| format!("<p><a href=/{n}>{n}: {PROSE}</a>")).collect();
+    let head = "<meta property=og:type content=article><h1>Flood</h1>";
+    let page = extract(&format!("{head}<div><p>{PROSE}</p><div>Related:</div>{teasers}</div>"));
+    assert_eq!(page.text, PROSE);
+}
+
+#[test]
+fn a_news_flash_is_its_headline_and_not_the_site_s_name() {
+    let page = extract(
+        "<title>The Kettle | Home</title><meta property=og:site_name content='The Kettle | Home'>
+        <meta property=og:title content='The Kettle'><meta property=og:type content=article>
+        <nav><h1>The Kettle</h1></nav><article><h1>The river has risen</h1></article>",
+    );
+    assert_eq!([&page.text, &page.title.unwrap()], ["The river has risen"; 2]);
+}
+
+#[test]
+fn replies_to_a_link_are_a_thread_and_those_to_a_blog_post_are_comments() {
+    let replies: String = (0..12).map(|n| format!("<div class=comment><p>{n}: {PROSE}</div>")).collect();
+    let body = format!("<h1>Flood</h1><p>Has anyone else seen how high the water stood at the old mill?</p>{replies}");
+    assert_eq!(extract(&body).text.matches(PROSE).count(), 12);
+    let blog = "<meta name=generator content=WordPress><meta property=og:type content=article>";
+    assert!(!extract(&format!("{blog}{body}")).text.contains(PROSE));
+}

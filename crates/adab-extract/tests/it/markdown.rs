@@ -161,3 +161,37 @@ fn slotted_text_stands_where_its_slot_is() {
     );
     assert_eq!(whole(&html, TextFormat::Plain).text, "Before plain, named, own after");
 }
+
+#[test]
+fn images_stand_between_paragraphs_in_markdown_without_icons_or_withheld_ones() {
+    check(&[
+        (
+            "<p>One<figure><img src='data:,' data-src='t(1).png' alt='A [tea]'><noscript><img src=t.png alt='A [tea]'></noscript></figure><p>Two",
+            "One\nTwo",
+            "One\n\n![A \\[tea\\]](https://site.test/a/t%281%29.png)\n\nTwo",
+        ),
+        (
+            "<ol><li>Boil<img srcset='/b.png 1x, /c.png 2x'></ol><p>Done",
+            "1. Boil\nDone",
+            "1. Boil\n\n   ![](https://site.test/b.png)\n\nDone",
+        ),
+        (
+            "<p>One <img src=a.png width=16><img class=wp-smiley src=b.png><img src=javascript:c><span data-nosnippet><img src=d.png alt=Secret></span>",
+            "One",
+            "One",
+        ),
+        ("Go!<a href=/a>Now</a>", "Go!Now", "Go\\![Now](https://site.test/a)"),
+    ]);
+}
+
+#[test]
+fn callouts_are_quotations_that_name_their_kind() {
+    check(&[
+        (
+            "<div class='admonition warning'><p class=admonition-title>Hot<p>Wait.</div><p>Drink",
+            "Hot\nWait.\nDrink",
+            "> [!warning] Hot\n>\n> Wait.\n\nDrink",
+        ),
+        ("<div class='alert alert-info'><ul><li>One<li>Two</ul></div>", "One\nTwo", "> [!info]\n> - One\n> - Two"),
+    ]);
+}

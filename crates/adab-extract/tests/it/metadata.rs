@@ -78,6 +78,8 @@ fn the_author_and_the_day_come_from_the_metadata_or_the_byline() {
             Some("amal"),
             Some("2024-05-03"),
         ),
+        ("<p>Posted on 3 May by Amal", Some("Amal"), None),
+        ("<h2>4.2. Installing, Step by Step</h2><p class=author>CC BY", None, None),
         (
             "<meta name=author content=a@site.test><p>03/04/2024<p>Updated 5 May 2024<p>By the river",
             None,

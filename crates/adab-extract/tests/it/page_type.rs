@@ -60,3 +60,28 @@ fn notices_in_place_of_a_page_are_recognised() {
         assert_eq!(type_at("/x", html), expected, "{html}");
     }
 }
+
+#[test]
+fn calendars_empty_lists_and_a_filter_s_one_teaser_are_listings_and_a_short_page_is_not() {
+    let days: String = (1..31).map(|day| format!("<td><a href='?day={day}'>{day}</a>")).collect();
+    let teaser = format!("<div><h3><a href=/kettle>A kettle</a></h3><p>{PROSE}…</div>");
+    for (body, is_listing) in [
+        (&*format!("<table><tr>{days}</table>"), true),
+        ("<p>لا توجد نتائج تطابق اختيارك.", true),
+        (&teaser, true),
+        ("<p>We open at nine.", false),
+        (&format!("<p>No results came of the talks.<p>{PROSE} {PROSE} {PROSE}"), false),
+    ] {
+        let page = adab_extract::extract(&format!("<h1>Shop</h1>{body}"), "https://site.test/?a=1");
+        assert_eq!(page.page_type.is_listing(), is_listing, "{body}");
+    }
+}
+
+#[test]
+fn a_repository_browser_gives_its_files_and_lists_the_rest() {
+    let cgit = |body: &str| crate::extract(&format!("<meta name=generator content='cgit v1.2'>{body}"));
+    let file = cgit(&format!("blob: 249a6d (plain)<table class=blob><tr><td><pre>{PROSE}</pre></table>"));
+    assert_eq!((&*file.text, file.page_type.is_listing()), (PROSE, false));
+    assert!(cgit("<table class=list><tr><td>3 hours<td>Mend the gate</table>").page_type.is_listing());
+    assert!(!cgit(&format!("<div id=summary><p>{PROSE}</div>")).page_type.is_listing());
+}

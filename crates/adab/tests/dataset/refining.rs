@@ -4,7 +4,7 @@ use adab_testweb::Reply;
 use serde_json::json;
 
 use crate::release::licensed;
-use crate::{ARABIC, Desk, ENGLISH, files, page, paths};
+use crate::{ARABIC, CRAWLER, Desk, ENGLISH, files, page, paths};
 
 /// A text of 120 words that shares no phrase with that of another seed.
 fn essay(seed: u64) -> String {
@@ -158,4 +158,63 @@ fn annotations_match_a_url_in_any_unicode_form() {
         desk.release("--annotations a.csv").into_values().next().unwrap()["topic"],
         "manners"
     );
+}
+
+#[test]
+fn of_a_header_s_licence_and_the_page_s_own_the_stricter_holds() {
+    let desk = Desk::new();
+    let reserved = "<footer>© 2024 Amal. All rights reserved.</footer>";
+    for (seed, (path, in_header, in_page)) in [
+        ("/alone", "by/4.0", String::new()),
+        ("/header", "by-nc-nd/4.0", licensed("by/4.0")),
+        ("/page", "by/4.0", licensed("by-nc/4.0")),
+        ("/reserved", "by/4.0", reserved.to_owned()),
+    ].into_iter().enumerate() {
+        let link = format!("<https://creativecommons.org/licenses/{in_header}/>; rel=license");
+        let html = page(&in_page, &essay(seed as u64));
+        desk.site.on(path, Reply::of("text/html", html).header("Link", &link));
+    }
+    desk.fetch("/alone /header /page /reserved", "--out crawl");
+    let rows = desk.release("");
+    let terms: Vec<_> = rows.values().map(|row| json!([row["license"], row["license_source"]])).collect();
+    assert_eq!(
+        json!(terms),
+        json!([["CC-BY-4.0", "header"], ["CC-BY-NC-ND-4.0", "header"], ["CC-BY-NC-4.0", "metadata"], [null, null]])
+    );
+    assert_eq!(paths(&desk.release("--license open")), "/alone");
+}
+
+/// A PDF of one page that draws this content.
+fn pdf(content: &str) -> Reply {
+    let length = content.len();
+    let file = format!(
+        "%PDF-1.7
+1 0 obj << /Type /Catalog /Pages 2 0 R >> endobj
+2 0 obj << /Type /Pages /Kids [3 0 R] /Count 1 >> endobj
+3 0 obj << /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] /Contents 4 0 R
+  /Resources << /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >> >> endobj
+4 0 obj << /Length {length} >> stream
+{content}
+endstream endobj
+trailer << /Root 1 0 R >>
+%%EOF"
+    );
+    Reply::of("application/pdf", file)
+}
+
+#[test]
+fn a_crawled_pdf_is_released_and_found_and_a_scan_says_why_it_is_not() {
+    let desk = Desk::new();
+    desk.site
+        .page("/", page("", &format!("{ENGLISH} <a href=times.pdf>Times</a> <a href=scan.pdf>Map</a>")))
+        .on("/times.pdf", pdf("BT /F 12 Tf 50 700 Td (The ferry leaves at noon) Tj ET"))
+        .on("/scan.pdf", pdf("BI /W 1 /H 1 /CS /G /BPC 8 ID x EI"));
+    desk.run(&format!("crawl {} {CRAWLER} --out crawl", desk.urls("/")));
+    let rows = desk.release("");
+    assert_eq!(rows["/times.pdf"]["text"], "The ferry leaves at noon");
+    assert!(rows["/scan.pdf"]["text"].is_null());
+    assert!(rows["/scan.pdf"]["no_text"].as_str().unwrap().contains("scan"), "{rows:?}");
+    desk.run("index crawl");
+    let found = desk.run("search crawl ferry");
+    assert!(found.contains("/times.pdf") && found.contains("leaves at noon"), "{found}");
 }
