@@ -19,7 +19,11 @@ fn main() -> io::Result<()> {
         let html = String::from_utf8_lossy(&bytes);
         if command == "lines" {
             let lines = training::lines(&html, &url);
-            writeln!(out, "{}", serde_json::json!([lines.columns, lines.texts, lines.rows, lines.groupings]))?;
+            writeln!(
+                out,
+                "{}",
+                serde_json::json!([lines.columns, lines.texts, lines.rows, lines.groupings])
+            )?;
             out.write_all(&lines.values)?;
             continue;
         }

@@ -230,7 +230,9 @@ impl Reader<'_> {
             let text = self.outline.text_of(line, 100).to_lowercase();
             line.counts.weight < 80 && EMPTY_LISTS.iter().any(|phrase| text.starts_with(phrase))
         };
-        self.weight < NOTICE_WEIGHT && self.has_no_prose() && self.outline.kept(self.kept).any(says_so)
+        self.weight < NOTICE_WEIGHT
+            && self.has_no_prose()
+            && self.outline.kept(self.kept).any(says_so)
     }
 
     /// Whether it is mostly links to itself with other parameters, as a calendar or a panel of filters is.

@@ -42,7 +42,11 @@ const RELATIVES: [(&str, &str, &str); 6] = [
         "है. हैं. और. नहीं. था. थी. थे. किया. गया. लिए.",
         "अछि. छथि. छल. छैक. नहि. केँ. सँ. लेल. कएल. सकैत. बा. बाटे. खातिर. नइखे. रहल. भइल.",
     ),
-    ("ne", "छ. छन्. छैन. गर्न गरेको. भएको. हो. पनि. लागि. थियो.", "अछि. छथि. छल. छैक. नहि. केँ. सँ. लेल. कएल. सकैत."),
+    (
+        "ne",
+        "छ. छन्. छैन. गर्न गरेको. भएको. हो. पनि. लागि. थियो.",
+        "अछि. छथि. छल. छैक. नहि. केँ. सँ. लेल. कएल. सकैत.",
+    ),
 ];
 
 /// Whether a text that seems to be in this language has more of its own words than of its relatives'.
@@ -50,7 +54,8 @@ pub(super) fn is_told_apart(tag: &str, pieces: &[Piece<'_>]) -> bool {
     let Some((_, own, others)) = RELATIVES.iter().find(|(language, ..)| *language == tag) else {
         return true;
     };
-    let words = pieces.iter().flat_map(|piece| piece.text.split([' ', ',', '.', ':', '।', '(', ')']));
+    let words =
+        pieces.iter().flat_map(|piece| piece.text.split([' ', ',', '.', ':', '।', '(', ')']));
     let words: Vec<String> = words.map(|word| word.to_lowercase() + ".").collect();
     let count = |stems: &str| {
         let is_used = |stem: &&str| words.iter().any(|word| word.starts_with(stem));

@@ -132,9 +132,8 @@ impl<'a> Notice<'a> {
         let is_credit = |element: &Element| {
             let mut words = outline.classes(element).flat_map(marks::words);
             element.marks.contains(Marks::COMMENTS)
-                || words.any(|word| {
-                    CREDIT_CLASSES.iter().any(|class| word.eq_ignore_ascii_case(class))
-                })
+                || words
+                    .any(|word| CREDIT_CLASSES.iter().any(|class| word.eq_ignore_ascii_case(class)))
         };
         let is_a_part = |element: &Element| {
             let about = outline.attribute(element, Attr::About).filter(|about| !about.is_empty());

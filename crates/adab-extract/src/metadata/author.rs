@@ -1,11 +1,11 @@
 //! Who wrote a page.
 
 use super::Metadata;
+use crate::block::contains_ignoring_case;
 use crate::html::Attr;
 use crate::html::tree::Element;
 use crate::marks::Marks;
 use crate::outline::{Line, Outline};
-use crate::block::contains_ignoring_case;
 
 /// What comes before the name in a byline.
 const OPENINGS: [&str; 17] = [
@@ -148,7 +148,12 @@ fn after_opening(text: &str) -> Option<&str> {
 /// The name in a text such as `By Amal Said | 3 May`, unless it is a placeholder, a licence, an address or a sentence.
 fn name_in(text: &str) -> Option<&str> {
     let text = after_opening(text).unwrap_or(text);
-    let end = CLOSINGS.iter().filter(|closing| text.contains(**closing)).filter_map(|closing| text.find(closing)).min().unwrap_or(text.len());
+    let end = CLOSINGS
+        .iter()
+        .filter(|closing| text.contains(**closing))
+        .filter_map(|closing| text.find(closing))
+        .min()
+        .unwrap_or(text.len());
     let name = text[..end].trim_matches([' ', ',', '|', '•', '·', '-', ':']);
     let is_placeholder =
         ["admin", "administrator", "unknown", "null", "undefined", "about the author"]
@@ -164,6 +169,7 @@ fn name_in(text: &str) -> Option<&str> {
         && name.len() <= 120
         && !name.starts_with('(')
         && !name.contains(['@', '{', '<', '/']);
-    let is_license = name.split([' ', '-']).next() == Some("CC") || name.starts_with("Creative Commons");
+    let is_license =
+        name.split([' ', '-']).next() == Some("CC") || name.starts_with("Creative Commons");
     (is_name && !is_placeholder && !has_date && !is_license).then_some(name)
 }

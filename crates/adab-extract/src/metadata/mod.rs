@@ -12,11 +12,11 @@ pub(crate) use title::{headline, title};
 
 use url::Url;
 
+use crate::block::contains_ignoring_case;
 use crate::html::tree::{Element, Tree};
 use crate::html::{Attr, Tag};
 use crate::marks::Marks;
 use crate::outline::{Line, Outline};
-use crate::block::contains_ignoring_case;
 use crate::words::{squeeze, unescape};
 
 /// Longer titles, descriptions and addresses are cut or ignored.

@@ -34,9 +34,10 @@ pub(super) fn is_one(outline: &Outline<'_>, page: &Metadata<'_>) -> bool {
 
 fn is_on_a_forum(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default();
-    let is_numbered_topic = url.path().strip_prefix("/t/").is_some_and(|rest| {
-        rest.split('/').any(|part| part.parse::<u32>().is_ok())
-    });
+    let is_numbered_topic = url
+        .path()
+        .strip_prefix("/t/")
+        .is_some_and(|rest| rest.split('/').any(|part| part.parse::<u32>().is_ok()));
     FOLDERS.iter().any(|folder| url.path().contains(folder))
         || is_numbered_topic
         || url.query().is_some_and(|query| query.starts_with("topic="))

@@ -49,13 +49,7 @@ pub(crate) fn headline(outline: &Outline<'_>, page: &Metadata<'_>) -> Option<usi
                 false => text == site && !titles.contains(&text),
             };
             let score = match wanted {
-                _ if text.is_empty()
-                    || is_logo
-                    || leads_home(outline, line)
-                    || is_site =>
-                {
-                    0
-                }
+                _ if text.is_empty() || is_logo || leads_home(outline, line) || is_site => 0,
                 1 if is_repeated || is_whole_title => 4,
                 _ if is_whole_title => 3,
                 1 if line.within.contains(Within::LINK) => 1,
@@ -123,7 +117,8 @@ fn without_site<'a>(title: &'a str, page: &Metadata<'_>) -> &'a str {
     let title = &title[..title.floor_char_boundary(1000)];
     let separators = SEPARATORS.iter().filter(|separator| title.contains(**separator));
     let gaps: Vec<_> = separators.flat_map(|it| title.match_indices(it)).take(20).collect();
-    let parts = || gaps.iter().map(|&(at, separator)| (&title[..at], &title[at + separator.len()..]));
+    let parts =
+        || gaps.iter().map(|&(at, separator)| (&title[..at], &title[at + separator.len()..]));
     let before_site = parts()
         .filter(|(_, last)| is_site_name(last, page))
         .map(|(own, _)| own)

@@ -66,7 +66,9 @@ fn choose(
         _ => trust,
     };
     let mut own = vec![0.0; outline.lines.len()];
-    for (&at, log_odds) in features.table.rows.iter().zip(model.log_odds(&features.table, &features.groupings())) {
+    for (&at, log_odds) in
+        features.table.rows.iter().zip(model.log_odds(&features.table, &features.groupings()))
+    {
         let bias = if features.verdicts[at] == Verdict::Main { trust / 2.0 } else { -doubt };
         own[at] = sigmoid(log_odds + bias);
     }
@@ -154,11 +156,13 @@ fn keep_documents_whole(
 
 /// A link on a line of its own, amid an article's text, leads to another story.
 fn drop_lone_teasers(lines: &[Line], verdicts: &[Verdict], kept: &mut [bool]) {
-    for (at, three) in verdicts.windows(3).enumerate() {
-        let line = &lines[at + 1];
-        let is_link = line.linked == line.counts.weight && !line.is_heading();
-        if three == [Verdict::Main, Verdict::Other, Verdict::Main] && is_link && lines[at].is_prose() {
-            kept[at + 1] = false;
+    let chosen: Vec<usize> = (0..lines.len()).filter(|&at| kept[at]).collect();
+    for &[before, at, after] in chosen.array_windows() {
+        let is_link = lines[at].linked == lines[at].counts.weight && !lines[at].is_heading();
+        let is_amid_text = lines[before].is_prose()
+            && [before, after].iter().all(|&line| verdicts[line] == Verdict::Main);
+        if is_link && is_amid_text && verdicts[at] == Verdict::Other {
+            kept[at] = false;
         }
     }
 }

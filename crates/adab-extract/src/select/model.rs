@@ -79,7 +79,9 @@ impl Model {
             let units = self.first_layer(simd, block);
             for lane in 0..LANES.min(rows - sums.len()) {
                 let inputs = units.each_ref().map(|unit| unit[lane]);
-                sums.push(weighted(simd, &inputs, own) + f32x16::load_array(simd, self.second.biases));
+                sums.push(
+                    weighted(simd, &inputs, own) + f32x16::load_array(simd, self.second.biases),
+                );
                 shared.push(array::from_fn(|unit| inputs[unit]));
             }
         }
@@ -170,8 +172,10 @@ fn totals(
 
 impl<const UNITS: usize> Layer<UNITS> {
     fn read(&mut self, input: &str, numbers: &str) -> Option<()> {
-        let numbers: Vec<f32> =
-            numbers.split_ascii_whitespace().map(|number| number.parse().ok()).collect::<Option<_>>()?;
+        let numbers: Vec<f32> = numbers
+            .split_ascii_whitespace()
+            .map(|number| number.parse().ok())
+            .collect::<Option<_>>()?;
         match input {
             "bias" => self.biases = numbers.try_into().ok()?,
             _ => self.weights.push(numbers.try_into().ok()?),

@@ -147,8 +147,8 @@ impl Rules<'_> {
             verdicts[closing..].fill(Verdict::Excluded);
         }
         if self.is_article {
- self.exclude_teasers(&mut verdicts);
-}
+            self.exclude_teasers(&mut verdicts);
+        }
         verdicts
     }
 
@@ -157,7 +157,8 @@ impl Rules<'_> {
         let (outline, lines) = (self.outline, &self.outline.lines);
         let is_text = |&at: &usize| verdicts[at] == Verdict::Main && lines[at].is_prose();
         let Some(last) = (0..lines.len()).rfind(is_text) else { return };
-        let is_label = |&at: &usize| lines[at].linked == 0 && cues::points_elsewhere(outline, &lines[at]);
+        let is_label =
+            |&at: &usize| lines[at].linked == 0 && cues::points_elsewhere(outline, &lines[at]);
         let Some(label) = (last + 1..lines.len()).take(3).find(is_label) else { return };
         for at in label..lines.len() {
             if !lines[at].is_prose() {

@@ -39,8 +39,7 @@ impl Table {
                 values = named_values(key).map(|(_, value)| value);
                 last_key = key;
             }
-            for (column, value) in
-                self.blocks[row / LANES][first..first + N].iter_mut().zip(values)
+            for (column, value) in self.blocks[row / LANES][first..first + N].iter_mut().zip(values)
             {
                 column[row % LANES] = value;
             }

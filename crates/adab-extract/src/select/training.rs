@@ -33,9 +33,7 @@ pub fn lines(html: &str, url: &str) -> Lines {
     let features = Features::new(&outline, &page, metadata::headline(&outline, &page));
     let table = &features.table;
     let row = |row: usize| {
-        table.blocks[row / LANES][..table.names.len()]
-            .iter()
-            .map(move |column| column[row % LANES])
+        table.blocks[row / LANES][..table.names.len()].iter().map(move |column| column[row % LANES])
     };
     Lines {
         columns: table

@@ -87,9 +87,11 @@ impl Writer<'_> {
     /// Writes each waiting image that comes no later than this run, as a paragraph in the containers that it is in.
     pub(super) fn images_up_to(&mut self, run: usize) {
         let outline = self.outline;
-        while let Some(at) = self.images.pop_front_if(|at| outline.elements[*at].runs.start <= run) {
+        while let Some(at) = self.images.pop_front_if(|at| outline.elements[*at].runs.start <= run)
+        {
             let image = &outline.elements[at];
-            let Some(url) = address(outline, image).and_then(|address| self.target(&address)) else {
+            let Some(url) = address(outline, image).and_then(|address| self.target(&address))
+            else {
                 continue;
             };
             self.containers.retain(|&(container, _)| outline.contains(container, at));

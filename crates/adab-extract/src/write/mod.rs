@@ -73,7 +73,9 @@ pub(crate) fn write(
         let before_images = writer.text.len();
         writer.images_up_to(line.runs.start);
         let before = writer.text.len();
-        let follows_break = skipped == 0 && before == before_images && outline.runs[line.runs.start].gap_before == Gap::Break;
+        let follows_break = skipped == 0
+            && before == before_images
+            && outline.runs[line.runs.start].gap_before == Gap::Break;
         let (line_start, indent) = writer.begin_line(at, follows_break && table.is_none());
         let content_start = writer.text.len();
         let is_empty = match table {

@@ -77,10 +77,26 @@ fn the_score_is_the_share_of_the_text_in_the_language() {
 #[test]
 fn a_close_relative_is_never_given_its_neighbour_s_name() {
     for (text, own, undeclared) in [
-        ("Tokom prošle sedmice je rijeka porasla, a hiljade ljudi su ostale bez struje, što se nije desilo od rata, ali niko ne zna da li će biti bolje.", "bs", None),
-        ("Tijekom prošlog tjedna je rijeka porasla, a tisuće ljudi su ostale bez struje, što se nije dogodilo od rata, ali nitko ne zna hoće li biti bolje.", "hr", Some("hr")),
-        ("राति भरि नदीक पानि बढ़ैत रहल आ भोर धरि सभ खेत डूबि गेल छल, मुदा लोक सभ केँ कोनो खबरि नहि अछि।", "mai", None),
-        ("रात भर नदी का पानी बढ़ता रहा और सुबह तक सभी खेत डूब गए थे, लेकिन लोगों को इसकी कोई खबर नहीं है।", "hi", Some("hi")),
+        (
+            "Tokom prošle sedmice je rijeka porasla, a hiljade ljudi su ostale bez struje, što se nije desilo od rata, ali niko ne zna da li će biti bolje.",
+            "bs",
+            None,
+        ),
+        (
+            "Tijekom prošlog tjedna je rijeka porasla, a tisuće ljudi su ostale bez struje, što se nije dogodilo od rata, ali nitko ne zna hoće li biti bolje.",
+            "hr",
+            Some("hr"),
+        ),
+        (
+            "राति भरि नदीक पानि बढ़ैत रहल आ भोर धरि सभ खेत डूबि गेल छल, मुदा लोक सभ केँ कोनो खबरि नहि अछि।",
+            "mai",
+            None,
+        ),
+        (
+            "रात भर नदी का पानी बढ़ता रहा और सुबह तक सभी खेत डूब गए थे, लेकिन लोगों को इसकी कोई खबर नहीं है।",
+            "hi",
+            Some("hi"),
+        ),
     ] {
         assert_eq!(language(text, None), undeclared, "{text}");
         assert_eq!(language(text, Some(own)), Some(own), "{text}");

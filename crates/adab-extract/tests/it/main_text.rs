@@ -120,8 +120,11 @@ fn a_news_flash_is_its_headline_and_not_the_site_s_name() {
 
 #[test]
 fn replies_to_a_link_are_a_thread_and_those_to_a_blog_post_are_comments() {
-    let replies: String = (0..12).map(|n| format!("<div class=comment><p>{n}: {PROSE}</div>")).collect();
-    let body = format!("<h1>Flood</h1><p>Has anyone else seen how high the water stood at the old mill?</p>{replies}");
+    let replies: String =
+        (0..12).map(|n| format!("<div class=comment><p>{n}: {PROSE}</div>")).collect();
+    let body = format!(
+        "<h1>Flood</h1><p>Has anyone else seen how high the water stood at the old mill?</p>{replies}"
+    );
     assert_eq!(extract(&body).text.matches(PROSE).count(), 12);
     let blog = "<meta name=generator content=WordPress><meta property=og:type content=article>";
     assert!(!extract(&format!("{blog}{body}")).text.contains(PROSE));

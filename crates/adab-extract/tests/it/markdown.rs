@@ -192,6 +192,10 @@ fn callouts_are_quotations_that_name_their_kind() {
             "Hot\nWait.\nDrink",
             "> [!warning] Hot\n>\n> Wait.\n\nDrink",
         ),
-        ("<div class='alert alert-info'><ul><li>One<li>Two</ul></div>", "One\nTwo", "> [!info]\n> - One\n> - Two"),
+        (
+            "<div class='alert alert-info'><ul><li>One<li>Two</ul></div>",
+            "One\nTwo",
+            "> [!info]\n> - One\n> - Two",
+        ),
     ]);
 }

@@ -79,9 +79,13 @@ fn calendars_empty_lists_and_a_filter_s_one_teaser_are_listings_and_a_short_page
 
 #[test]
 fn a_repository_browser_gives_its_files_and_lists_the_rest() {
-    let cgit = |body: &str| crate::extract(&format!("<meta name=generator content='cgit v1.2'>{body}"));
-    let file = cgit(&format!("blob: 249a6d (plain)<table class=blob><tr><td><pre>{PROSE}</pre></table>"));
+    let cgit =
+        |body: &str| crate::extract(&format!("<meta name=generator content='cgit v1.2'>{body}"));
+    let file =
+        cgit(&format!("blob: 249a6d (plain)<table class=blob><tr><td><pre>{PROSE}</pre></table>"));
     assert_eq!((&*file.text, file.page_type.is_listing()), (PROSE, false));
-    assert!(cgit("<table class=list><tr><td>3 hours<td>Mend the gate</table>").page_type.is_listing());
+    assert!(
+        cgit("<table class=list><tr><td>3 hours<td>Mend the gate</table>").page_type.is_listing()
+    );
     assert!(!cgit(&format!("<div id=summary><p>{PROSE}</div>")).page_type.is_listing());
 }

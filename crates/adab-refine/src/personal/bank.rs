@@ -35,8 +35,9 @@ pub(super) fn iban_around(text: &str, check: usize) -> Option<Range<usize>> {
     if text[..start].ends_with(|c: char| c.is_ascii_alphanumeric()) {
         return None;
     }
-    let is_listed =
-        |countries: &str| countries.as_bytes().chunks(3).any(|it| it[..2].eq_ignore_ascii_case(country.as_bytes()));
+    let is_listed = |countries: &str| {
+        countries.as_bytes().chunks(3).any(|it| it[..2].eq_ignore_ascii_case(country.as_bytes()))
+    };
     let &(length, _) = IBAN_LENGTHS.iter().find(|(_, countries)| is_listed(countries))?;
     let (mut values, mut end) = (Vec::new(), start);
     for (at, c) in text[start..].char_indices().take(2 * length) {

@@ -250,7 +250,10 @@ pub fn write_summary(out: &mut impl Write, manifest: &Manifest, folder: &Path) -
     let allowed = totals.rows - totals.index_only.values().sum::<u64>();
     let mut counts = vec![
         (totals.rows_with_text, text),
-        (allowed - totals.rows_with_text, "without text, such as images, data and scans".to_owned()),
+        (
+            allowed - totals.rows_with_text,
+            "without text, such as images, data and scans".to_owned(),
+        ),
         (totals.rows_truncated, "marked as truncated, since their text is cut short".to_owned()),
         (totals.rows_with_file, "with a file".to_owned()),
     ];

@@ -169,17 +169,26 @@ fn of_a_header_s_licence_and_the_page_s_own_the_stricter_holds() {
         ("/header", "by-nc-nd/4.0", licensed("by/4.0")),
         ("/page", "by/4.0", licensed("by-nc/4.0")),
         ("/reserved", "by/4.0", reserved.to_owned()),
-    ].into_iter().enumerate() {
+    ]
+    .into_iter()
+    .enumerate()
+    {
         let link = format!("<https://creativecommons.org/licenses/{in_header}/>; rel=license");
         let html = page(&in_page, &essay(seed as u64));
         desk.site.on(path, Reply::of("text/html", html).header("Link", &link));
     }
     desk.fetch("/alone /header /page /reserved", "--out crawl");
     let rows = desk.release("");
-    let terms: Vec<_> = rows.values().map(|row| json!([row["license"], row["license_source"]])).collect();
+    let terms: Vec<_> =
+        rows.values().map(|row| json!([row["license"], row["license_source"]])).collect();
     assert_eq!(
         json!(terms),
-        json!([["CC-BY-4.0", "header"], ["CC-BY-NC-ND-4.0", "header"], ["CC-BY-NC-4.0", "metadata"], [null, null]])
+        json!([
+            ["CC-BY-4.0", "header"],
+            ["CC-BY-NC-ND-4.0", "header"],
+            ["CC-BY-NC-4.0", "metadata"],
+            [null, null]
+        ])
     );
     assert_eq!(paths(&desk.release("--license open")), "/alone");
 }
@@ -206,7 +215,10 @@ trailer << /Root 1 0 R >>
 fn a_crawled_pdf_is_released_and_found_and_a_scan_says_why_it_is_not() {
     let desk = Desk::new();
     desk.site
-        .page("/", page("", &format!("{ENGLISH} <a href=times.pdf>Times</a> <a href=scan.pdf>Map</a>")))
+        .page(
+            "/",
+            page("", &format!("{ENGLISH} <a href=times.pdf>Times</a> <a href=scan.pdf>Map</a>")),
+        )
         .on("/times.pdf", pdf("BT /F 12 Tf 50 700 Td (The ferry leaves at noon) Tj ET"))
         .on("/scan.pdf", pdf("BI /W 1 /H 1 /CS /G /BPC 8 ID x EI"));
     desk.run(&format!("crawl {} {CRAWLER} --out crawl", desk.urls("/")));
