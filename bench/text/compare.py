@@ -1,6 +1,6 @@
 """Scores and times adab's extractor beside two others, and prints Markdown tables.
 
-    cargo build --release -p adab -p adab-extract --bins --examples
+    cargo build --release -p adab -p adab-extract --bins --example features
     python bench/text/compare.py DATA
 
 DATA holds the folders wcxb and articles (see pages.py). Their pages are served on
@@ -8,8 +8,9 @@ loopback and crawled, in a network namespace without a way out, since real pages
 outside hosts. So it needs Linux. Pages that the crawl policy refuses have no text in a
 release, so no tool gets them. Each tool is told a page's real URL.
 
-Time is CPU time on the articles, the least of several rounds. The peers are timed on
+Time is CPU time, the least of several rounds. The peers are timed on
 extraction alone, from strings in memory. `adab release` is timed as a whole process.
+With --speed-only, it needs only the adab binary and takes about a minute.
 """
 
 import argparse
@@ -185,34 +186,26 @@ def children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def print_speed(adab: Path, articles: list[Page], crawled: Path, rounds: int) -> None:
-    texts = [html_of(page) for page in articles]
+def print_speed(adab: Path, sample: list[Page], crawled: Path, rounds: int) -> None:
+    texts = [html_of(page) for page in sample]
 
-    def library(extract: Callable[[str], object]) -> float:
+    def resiliparse() -> float:
         start = time.process_time()
         for html in texts:
-            extract(html)
+            extract_plain_text(html, main_content=True)
         return time.process_time() - start
 
-    def process(*command: str | Path) -> float:
-        start = children_seconds()
-        subprocess.run(command, check=True, capture_output=True)
-        return children_seconds() - start
-
-    def release() -> float:
+    def release(*options: str) -> float:
         with tempfile.TemporaryDirectory() as out:
-            return process(adab, "release", crawled, "--out", out)
+            start = children_seconds()
+            command = [str(adab), "release", str(crawled), "--out", out, *options]
+            subprocess.run(command, check=True, capture_output=True)
+            return children_seconds() - start
 
-    paths = [page.path for page in articles]
     tools: dict[str, Callable[[], float]] = {
-        "adab's extraction and language": lambda: (
-            process(RELEASE / "examples/speed", "5", *paths) / 5
-        ),
         "`adab release`": release,
-        "trafilatura": lambda: library(trafilatura.extract),
-        "resiliparse": lambda: library(
-            lambda html: extract_plain_text(html, main_content=True)
-        ),
+        "`adab release --filter-quality`": lambda: release("--filter-quality"),
+        "resiliparse": resiliparse,
     }
     # The tools take turns, so that a busy moment does not fall on one alone.
     results = [{name: run() for name, run in tools.items()} for _ in range(rounds)]
@@ -221,6 +214,7 @@ def print_speed(adab: Path, articles: list[Page], crawled: Path, rounds: int) ->
         name: [f"{len(texts) / own:.0f}", f"{seconds['resiliparse'] / own:.2f}x"]
         for name, own in seconds.items()
     }
+    print(f"{crawled.name}, {len(texts)} pages:\n")
     print_table(["Pages per CPU-second", "Ratio to resiliparse"], table)
 
 
@@ -242,10 +236,12 @@ def main() -> None:
             options.adab, list(pages.articles(options.data / "articles")), crawled
         )
         print_speed(options.adab, articles, crawled, options.rounds)
-        if options.speed_only:
-            return
         wcxb = list(pages.wcxb(options.data / "wcxb"))
-        sample = crawl(options.adab, wcxb, Path(scratch) / "wcxb")
+        crawled = Path(scratch) / "wcxb"
+        sample = crawl(options.adab, wcxb, crawled)
+        print_speed(options.adab, sample, crawled, options.rounds)
+    if options.speed_only:
+        return
     print(
         f"The policy refuses {len(wcxb) - len(sample)} of wcxb's {len(wcxb)} pages.\n"
     )

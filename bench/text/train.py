@@ -192,7 +192,9 @@ def label(page: Page, lines: Lines) -> Example | None:
     features = lines.values.astype(np.float32)
     importance = IMPORTANCE[page.collection]
     sizes, shares = sizes[lines.rows], shares[lines.rows]
-    return Example(features, Groups(lines), sizes, shares, wanted, importance, fold(page))
+    return Example(
+        features, Groups(lines), sizes, shares, wanted, importance, fold(page)
+    )
 
 
 def loss_gradient(page: Example, probabilities: Floats, f1_share: float) -> Floats:
@@ -210,7 +212,11 @@ def loss_gradient(page: Example, probabilities: Floats, f1_share: float) -> Floa
 
 
 def add_gradients(
-    network: list[Floats], page: Example, features: Floats, f1_share: float, sums: list[Floats]
+    network: list[Floats],
+    page: Example,
+    features: Floats,
+    f1_share: float,
+    sums: list[Floats],
 ) -> None:
     first = np.maximum(features @ network[0] + network[1], 0)
     inputs = page.groups.inputs(first)
@@ -247,7 +253,9 @@ def fit(examples: list[Example], columns: list[str]) -> list[Floats]:
         gradients = [np.zeros_like(it) for it in network]
         for page in (examples[at] for at in batch):
             start = random.integers(longest)
-            features = page.features * masks[start:][: len(page.sizes)] * masks[start - 1]
+            features = (
+                page.features * masks[start:][: len(page.sizes)] * masks[start - 1]
+            )
             if random.random() < 0.2:
                 features[:, of_language] = 0
             f1_share = F1_SHARE if progress > 0.25 else 0
