@@ -147,6 +147,16 @@ def takedown(pages: int) -> Cost:
     return run.proving(log.count("skip.takedown") == len(urls))
 
 
+def takedown_by_query(pages: int) -> Cost:
+    """Of one page in ten, on a site where only the query tells them apart."""
+    site = inputs.write_site(1, "")
+    urls = [f"{site}/index.php?id={number}" for number in range(pages)]
+    out = fresh()
+    adab("fetch", "--input", listed(urls), "--out", out, *CRAWLING)
+    run = adab("takedown", out, "--input", listed(urls[::10]), *JSON)
+    return run.proving(report(run)["records"] == len(urls[::10]))
+
+
 def cdxj(pages: int) -> Cost:
     run = adab("cdxj", crawled(pages)[0], *JSON)
     return run.proving(report(run)["captures"] >= pages)
@@ -297,6 +307,7 @@ CASES = [
     Case("key", "", NO_INPUT, key),
     Case("release", "pages", PAGES, release),
     Case("takedown", "pages, a tenth erased", PAGES, takedown),
+    Case("takedown --input", "`?id=N` pages", (10, 10_000, 100_000), takedown_by_query),
     Case("cdxj", "pages", PAGES, cdxj),
     Case("recheck", "rows of CSV", ROWS, lambda rows: rechecked(rows)[1]),
     Case("verify", "pages", PAGES, partial(verify, crawled)),

@@ -23,6 +23,9 @@ from rig import Cost, enter_private_network, nginx, row
 
 # The index directive would not find a home page that is only there gzipped.
 SERVING = "gzip_static always; gunzip on; rewrite ^/$ /index.html;"
+# A page of 30 words for each `id`.
+WORDS = " ".join(f"word{number}-$arg_id" for number in range(30))
+SERVING += f"location = /index.php {{ default_type text/html; return 200 '<title>$arg_id</title><p>{WORDS}'; }}"
 
 
 def commands(*parent: str) -> Iterator[str]:
