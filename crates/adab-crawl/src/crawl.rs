@@ -10,6 +10,7 @@ use crate::engine::Engine;
 use crate::frontier::{Frontier, Seeds};
 use crate::render::Renderer;
 use crate::scheduler::Scheduler;
+use crate::takedown_watch::TakedownWatch;
 use crate::visit::Shared;
 use crate::{Error, Fetched, Monitor, Options, Summary, startup};
 
@@ -67,6 +68,16 @@ impl Crawl {
 
     /// Crawls until nothing is left, `max_pages` is reached or the crawl is interrupted.
     pub async fn run(self) -> Result<Summary, Error> {
+        let folder = adab_folder::Folder::at(&self.out);
+        let takedowns = TakedownWatch::length_in(&folder);
+        let summary = self.run_until_done().await?;
+        if TakedownWatch::length_in(&folder) != takedowns {
+            TakedownWatch::clear_state(&folder)?;
+        }
+        Ok(summary)
+    }
+
+    async fn run_until_done(self) -> Result<Summary, Error> {
         let Self { options, out, mut seeds, monitor, pages } = self;
         let mut options = startup::recall(options, &out, &monitor)?;
         let policy = options.policy()?;

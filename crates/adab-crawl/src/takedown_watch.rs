@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use adab_folder::{Folder, Takedowns};
+use adab_folder::{Folder, FolderError, Takedowns};
 use parking_lot::RwLock;
 
 pub(crate) struct TakedownWatch {
@@ -16,9 +16,20 @@ impl TakedownWatch {
         Self { folder, length: AtomicU64::new(0) }
     }
 
+    /// The length of the folder's list of takedowns.
+    pub(crate) fn length_in(folder: &Folder) -> u64 {
+        folder.takedowns_path().metadata().map_or(0, |file| file.len())
+    }
+
+    /// Erases from the state what a takedown could not while the crawl held it.
+    pub(crate) fn clear_state(folder: &Folder) -> Result<(), FolderError> {
+        let Some(_lock) = folder.lock()? else { return Ok(()) };
+        folder.forget_pages(&folder.takedowns()?.iter().map(|it| &it.target).collect())
+    }
+
     /// Adds what is new. A file that cannot be read now is tried again at the next call.
     pub(crate) fn poll(&self, takedowns: &RwLock<Takedowns>) {
-        let length = self.folder.takedowns_path().metadata().map_or(0, |file| file.len());
+        let length = Self::length_in(&self.folder);
         if length != self.length.load(Ordering::Relaxed)
             && let Ok(recorded) = self.folder.takedowns()
         {

@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use url::Url;
 
 use crate::chain::title_field;
-use crate::{Folder, FolderError, Line, Place, sqlite_name};
+use crate::{Folder, FolderError, Line, Place, Takedowns, sqlite_name};
 
 /// Where the state says that a page's content is.
 #[derive(serde::Deserialize)]
@@ -46,11 +46,8 @@ impl Folder {
         Ok(titles.len() as u64)
     }
 
-    /// Makes the state forget what it knows of some pages, their titles included. Hold the folder's lock.
-    pub fn forget_pages(
-        &self,
-        is_erased: impl Fn(&Url, Option<&Place>) -> bool,
-    ) -> Result<(), FolderError> {
+    /// Makes the state forget what it knows of the erased pages, their titles included. Hold the folder's lock.
+    pub fn forget_pages(&self, takedowns: &Takedowns) -> Result<(), FolderError> {
         let path = self.state_path();
         let forget = || -> rusqlite::Result<()> {
             let mut db = Connection::open(sqlite_name(&path))?;
@@ -63,7 +60,9 @@ impl Folder {
             while let Some(row) = rows.next()? {
                 let (url, previous) = (row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?);
                 let warc = serde_json::from_str(previous).ok().and_then(|it: Previous| it.warc);
-                if Url::parse(url).is_ok_and(|url| is_erased(&url, warc.as_ref())) {
+                if Url::parse(url).is_ok_and(|url| takedowns.covers(&url))
+                    || warc.is_some_and(|place| takedowns.covers_record(&place))
+                {
                     ids.push(row.get(0)?);
                 }
             }

@@ -13,7 +13,7 @@ use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
-use adab_folder::{Folder, FolderError, Line, LogAppender, Output, Place, Takedowns, Target};
+use adab_folder::{Folder, FolderError, Line, LogAppender, Output, Takedowns, Target};
 use adab_policy::Rule;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -190,10 +190,7 @@ impl Takedown {
                 report.is_crawl_running = true;
                 continue;
             };
-            let is_erased = |url: &Url, place: Option<&Place>| {
-                takedowns.covers(url) || place.is_some_and(|place| takedowns.covers_record(place))
-            };
-            report.failures.extend(folder.forget_pages(is_erased).err().map(|it| it.to_string()));
+            report.failures.extend(folder.forget_pages(takedowns).err().map(|it| it.to_string()));
             let unlogged = survey.urls.iter().filter(|(_, it)| it.folder == index && !it.is_logged);
             for batch in unlogged.collect::<Vec<_>>().chunks(BATCH) {
                 let lines = batch.iter().map(|(url, known)| {
