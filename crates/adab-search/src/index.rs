@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use adab_folder::{Output, Takedowns};
+use adab_policy::Purpose;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
@@ -15,7 +16,8 @@ use crate::{Contents, Query, Results, SearchError};
 /// A search index, which need not exist yet. Threads and processes may share one.
 pub struct Index {
     path: PathBuf,
-    open: Mutex<Option<Arc<Snapshot>>>,
+    /// By purpose.
+    open: Mutex<[Option<Arc<Snapshot>>; Purpose::ALL.len()]>,
     progress: Box<dyn Fn(usize, usize) + Send + Sync>,
 }
 
@@ -52,7 +54,7 @@ impl Index {
         query: &Query<'_>,
         now: Timestamp,
     ) -> Result<Results, SearchError> {
-        query::run(&*self.current(crawl, now)?, query)
+        query::run(&*self.current(crawl, query.purpose, now)?, query)
     }
 
     /// Titles and headings that complete what a searcher has begun to type.
@@ -62,21 +64,27 @@ impl Index {
         typed: &str,
         now: Timestamp,
     ) -> Result<Vec<String>, SearchError> {
-        query::suggest(&*self.current(crawl, now)?, typed)
+        query::suggest(&*self.current(crawl, Purpose::Search, now)?, typed)
     }
 
     /// What the index searches.
     pub fn contents(&self, crawl: &Output, now: Timestamp) -> Result<Contents, SearchError> {
-        self.current(crawl, now)?.contents()
+        self.current(crawl, Purpose::Search, now)?.contents()
     }
 
     /// Does what the next search would have to do first.
     pub fn prepare(&self, crawl: &Output, now: Timestamp) -> Result<(), SearchError> {
-        self.current(crawl, now).map(drop)
+        self.current(crawl, Purpose::Search, now).map(drop)
     }
 
-    fn current(&self, crawl: &Output, now: Timestamp) -> Result<Arc<Snapshot>, SearchError> {
-        let mut open = self.open.lock();
+    fn current(
+        &self,
+        crawl: &Output,
+        purpose: Purpose,
+        now: Timestamp,
+    ) -> Result<Arc<Snapshot>, SearchError> {
+        let mut all_open = self.open.lock();
+        let open = &mut all_open[purpose as usize];
         if let Some(snapshot) = open.take()
             && snapshot.watermark.holds(crawl, now)?
         {
@@ -86,13 +94,13 @@ impl Index {
             && let Some(watermark) = store.watermark()?
             && watermark.holds(crawl, now)?
         {
-            return Ok(open.insert(Arc::new(Snapshot::of(&store, watermark)?)).clone());
+            return Ok(open.insert(Arc::new(Snapshot::of(&store, watermark, purpose)?)).clone());
         }
         let store = Store::write(&self.path)?;
         build::update(&store, crawl, now, &self.progress)?;
         let watermark =
             store.watermark()?.ok_or_else(|| SearchError::index("its update left no watermark"))?;
-        Ok(open.insert(Arc::new(Snapshot::of(&store, watermark)?)).clone())
+        Ok(open.insert(Arc::new(Snapshot::of(&store, watermark, purpose)?)).clone())
     }
 }
 

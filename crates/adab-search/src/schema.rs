@@ -2,6 +2,8 @@
 //!
 //! Its *text* is written when the page changes. Its [attributes](crate::attributes) hold what other pages and later verdicts
 //! can change, and all attributes are written anew by each update. The two never share a segment.
+//!
+//! A page that quotes text which refuses AI input has a second text without it, which alone serves answers (U17).
 
 use std::sync::LazyLock;
 
@@ -13,10 +15,11 @@ pub(crate) const TOKENIZER: &str = "adab";
 /// What the term of a page's own host begins with, in the field `wording`.
 pub(crate) const HOST_MARK: char = '!';
 
-/// The names of the fast fields. Both kinds have the key and a Bloom filter, and only attributes have the others.
+/// The names of the fast fields. Both kinds have the key and a Bloom filter.
 pub(crate) mod column {
     pub const KEY: &str = "key";
     pub const BLOOM: &str = "bloom";
+    pub const IS_FOR_ANSWERS: &str = "is_for_answers";
     pub const LINKS: &str = "links";
     pub const QUALITY: &str = "quality";
     pub const LISTING: &str = "listing";
@@ -53,8 +56,8 @@ pub(crate) struct Fields {
     pub shown_headline: Field,
     /// A line for each section that has an anchor: its offset, a space and the anchor.
     pub shown_anchors: Field,
-    /// A line for each stretch of the text that passages must leave out: its start, a space and its end.
-    pub refused_for_answers: Field,
+    /// Whether it is a page's second text.
+    pub is_for_answers: Field,
     pub shown_date: Field,
     pub shown_license: Field,
     pub shown_title: Field,
@@ -99,7 +102,7 @@ pub(crate) static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
         sections: schema.add_text_field("sections", placed()),
         suggestions: schema.add_text_field("suggestions", words(IndexRecordOption::Basic)),
         shown_headline: schema.add_text_field("shown_headline", STORED),
-        refused_for_answers: schema.add_text_field("refused_for_answers", STORED),
+        is_for_answers: schema.add_u64_field(column::IS_FOR_ANSWERS, FAST),
         shown_anchors: schema.add_text_field("shown_anchors", STORED),
         shown_date: schema.add_text_field("shown_date", STORED),
         shown_license: schema.add_text_field("shown_license", STORED),

@@ -13,6 +13,8 @@ pub(crate) struct Watermark {
     folders: Vec<Seen>,
     /// The first `unavailable_after` among the indexed pages.
     pub expires: Option<Timestamp>,
+    /// See [`Updated::awaits_fingerprints`](crate::Updated::awaits_fingerprints).
+    pub awaits_fingerprints: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,7 +46,7 @@ impl Watermark {
             let starts = folder.settings()?.len();
             folders.push(Seen { last_line_at, last_line, takedowns: listed.len(), starts });
         }
-        Ok((Self { folders, expires: None }, takedowns))
+        Ok((Self { folders, expires: None, awaits_fingerprints: false }, takedowns))
     }
 
     /// Whether the crawl has not changed since, and no page has expired.

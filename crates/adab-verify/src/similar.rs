@@ -110,7 +110,8 @@ mod tests {
         }
         asked.index();
         let near = ["", "id=2", "id=1&view=post&page=2"].map(|text| asked.are_near(&query(text)));
-        let far = ["id=3", "view=post&id=3", "id=1&page=2"].map(|text| asked.are_near(&query(text)));
+        let far =
+            ["id=3", "view=post&id=3", "id=1&page=2"].map(|text| asked.are_near(&query(text)));
         assert_eq!((near, far), ([true; 3], [false; 3]));
     }
 }

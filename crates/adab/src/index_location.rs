@@ -31,6 +31,11 @@ impl Location {
         self.crawls.extend(crawls.iter().map(PathBuf::from));
     }
 
+    /// Says why pages are missing, and what brings them back.
+    pub fn advise_on_unread_pages(&self) {
+        eprintln!("adab: {}", crate::commands::release::advice_on_unread_pages(&self.crawls));
+    }
+
     /// The crawl as it stands now.
     pub fn crawl(&self) -> Result<Output, FolderError> {
         self.reached.get().map_or_else(|| Output::open(&self.crawls), Locations::output)

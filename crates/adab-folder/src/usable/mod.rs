@@ -302,11 +302,6 @@ impl Usable<'_> {
         self.sites.pages(&mut self.output.archive())
     }
 
-    /// For a search index, the text that a host's pages may show in snippets, but not in passages for answers.
-    pub fn refused_for_answers(&self, host: &str, archive: &mut Archive) -> Option<&RefusedText> {
-        self.sites_for_answers.text(host, archive)
-    }
-
     /// How many refused pages the crawl must ask for again, until which others [are withheld](Withheld::AwaitsFingerprints).
     pub fn awaited_pages(&self) -> usize {
         self.sites.awaited().max(self.sites_for_answers.awaited())
@@ -322,7 +317,7 @@ impl Usable<'_> {
         self.sites_for_answers.cut_copy(page, url, archive)
     }
 
-    /// A number that changes when either of those texts does, and so tells when a page must be read again.
+    /// A number that changes when the text that is kept out of a host's pages or answers does, and so tells when a page must be read again.
     pub fn refused_text_version(&self, host: &str) -> u64 {
         self.sites.version(host) ^ self.sites_for_answers.version(host).rotate_left(1)
     }

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use adab_extract::{Extract, Section};
-use adab_folder::Passages;
 use adab_policy::{domains_of, host_of};
 use percent_encoding::percent_decode_str;
 use tantivy::TantivyDocument;
@@ -23,8 +22,8 @@ pub(super) struct Text {
     pub extract: Extract,
     /// Whether `extract`'s title is a heading, since the page has no `<title>`.
     pub lacks_title: bool,
-    /// The passages of pages that refuse AI input (U17).
-    pub refused_for_answers: Passages,
+    /// Whether the passages of pages that refuse AI input were cut out of it (U17).
+    pub is_for_answers: bool,
     pub date: String,
     pub license: Option<String>,
 }
@@ -53,9 +52,7 @@ impl Text {
         }
         document.add_text(fields.headings, marked(stems, &headings.join("\n")));
         document.add_text(fields.shown_body, text);
-        let refused = self.refused_for_answers.ranges.iter();
-        let refused: String = refused.map(|it| format!("{} {}\n", it.start, it.end)).collect();
-        document.add_text(fields.refused_for_answers, refused);
+        document.add_u64(fields.is_for_answers, self.is_for_answers.into());
         document.add_text(fields.body, marked(stems, text));
         vocabulary.add_words(text);
         vocabulary.add_identifiers(text);

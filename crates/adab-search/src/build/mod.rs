@@ -35,6 +35,8 @@ pub struct Updated {
     pub removed: u64,
     /// Why each record that could not be read was not. Its page is found by its title and URL meanwhile.
     pub unreadable: Vec<String>,
+    /// Whether pages are withheld until the crawl has asked for their site's refused pages again (U17).
+    pub awaits_fingerprints: bool,
 }
 
 pub(crate) fn update(
@@ -62,6 +64,7 @@ pub(crate) fn update(
     }
     is_changed |= !former.is_empty() || !unread.is_empty();
 
+    let expected = all_attributes.len() + unread.len();
     let mut writer = Writer::new(store)?;
     former.keys().for_each(|&key| writer.remove(key));
     let mut updated = Updated::default();
@@ -76,6 +79,10 @@ pub(crate) fn update(
     }
     watermark.expires =
         all_attributes.values().filter_map(|attributes| attributes.terms.expires).min();
+    let is_any_withheld = all_attributes.len() < expected
+        || all_attributes.values().any(|attributes| attributes.reading.refuses_answers);
+    watermark.awaits_fingerprints = is_any_withheld && usable.awaited_pages() > 0;
+    updated.awaits_fingerprints = watermark.awaits_fingerprints;
     writer.finish(Some(&watermark))?;
     Ok(Updated {
         pages: all_attributes.len() as u64,

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use adab_extract::{Extract, Link};
-use adab_folder::{Archive, Usable};
+use adab_folder::{Archive, Usable, Withheld};
 use adab_policy::{host_of, normalise};
 use foldhash::HashMap;
 use parking_lot::Mutex;
@@ -46,6 +46,10 @@ pub(super) fn pages(
                 let reading = read.reading(&page);
                 let stemmer = Stemmer::of(reading.language);
                 writer.add(read.text.to_document(key, &page.record.url, stemmer))?;
+                if let Ok(Some(extract)) = read.for_answers {
+                    let text = Text { extract, is_for_answers: true, ..read.text };
+                    writer.add(text.to_document(key, &page.record.url, stemmer))?;
+                }
                 all_attributes.lock().push((key, page.into_attributes(reading)));
             }
             progress(done.fetch_add(1, Relaxed) + 1, total);
@@ -57,6 +61,8 @@ pub(super) fn pages(
 /// What came of reading a page.
 struct Read {
     text: Text,
+    /// What answers may use of it, where that is not all.
+    for_answers: std::result::Result<Option<Extract>, Withheld>,
     /// The size of its HTML, where that was read.
     bytes: Option<usize>,
     version: Option<i64>,
@@ -71,14 +77,8 @@ impl Read {
             ..Extract::default()
         };
         let date = line.fetched_at.unwrap_or(line.time).strftime("%F").to_string();
-        let text = Text {
-            extract,
-            lacks_title: false,
-            refused_for_answers: Default::default(),
-            date,
-            license: None,
-        };
-        Self { text, bytes: None, version: Some(page.version) }
+        let text = Text { extract, lacks_title: false, is_for_answers: false, date, license: None };
+        Self { text, for_answers: Ok(None), bytes: None, version: Some(page.version) }
     }
 
     fn from_archive(
@@ -88,10 +88,9 @@ impl Read {
     ) -> Result<Option<Self>> {
         let Ok(content) = usable.read(&page.record, archive)? else { return Ok(None) };
         let mut read = Self::of(page, content);
-        if page.terms.ai_input
-            && let Some(refused) = usable.refused_for_answers(&page.record.entry.line.host, archive)
-        {
-            read.text.refused_for_answers = refused.find(&read.text.extract.text);
+        if page.terms.ai_input {
+            read.for_answers =
+                usable.cut_for_answers(&read.text.extract, &page.record.url, archive);
         }
         Ok(Some(read))
     }
@@ -108,12 +107,12 @@ impl Read {
             full_title.take().map(|title| title.chars().take(LONGEST_TITLE_CHARS).collect());
         let text = Text {
             lacks_title: page.record.entry.line.title.is_none(),
-            refused_for_answers: Default::default(),
+            is_for_answers: false,
             date: extract.published.take().unwrap_or(unread.text.date),
             license: content.license.map(|license| license.as_str().to_owned()),
             extract,
         };
-        Self { text, bytes: content.html_bytes, version: unread.version }
+        Self { text, for_answers: Ok(None), bytes: content.html_bytes, version: unread.version }
     }
 
     fn reading(&self, page: &Page) -> Reading {
@@ -125,7 +124,7 @@ impl Read {
         Reading {
             version: self.version,
             has_text: !text.is_empty(),
-            refuses_answers: self.text.refused_for_answers.are_most(),
+            refuses_answers: self.for_answers.is_err(),
             quality: self.bytes.map_or(quality::UNKNOWN, |bytes| quality::of(extract, bytes)),
             listing: quality::listing(extract),
             release_notes: quality::release_notes(extract),

@@ -1,6 +1,4 @@
-//! Which pages a query's purpose and operators admit.
-
-use adab_policy::Purpose;
+//! Which pages a query's operators admit.
 
 use super::proximity::Places;
 use super::snapshot::Snapshot;
@@ -11,13 +9,8 @@ use crate::error::Result;
 use crate::schema::FIELDS;
 
 /// Whether each page is admitted.
-pub(super) fn admitted(
-    index: &Snapshot,
-    query: &Parsed<'_>,
-    purpose: Purpose,
-) -> Result<Vec<bool>> {
-    let mut admitted: Vec<bool> =
-        index.pages.iter().map(|page| page.may_be_used_for(purpose)).collect();
+pub(super) fn admitted(index: &Snapshot, query: &Parsed<'_>) -> Result<Vec<bool>> {
+    let mut admitted = vec![true; index.pages.len()];
     let mut require = |having: Vec<bool>, wanted: bool| {
         admitted.iter_mut().zip(having).for_each(|(admitted, has)| *admitted &= has == wanted);
     };

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use adab_folder::Passages;
 use adab_policy::Purpose;
 use serde::Serialize;
 use url::Url;
@@ -45,14 +44,6 @@ pub struct Hit {
     pub matches: Vec<Range<usize>>,
 }
 
-fn passages(stored: &str) -> Passages {
-    let range = |line: &str| {
-        let (start, end) = line.split_once(' ')?;
-        Some(start.parse().ok()?..end.parse().ok()?)
-    };
-    Passages { ranges: stored.lines().filter_map(range).collect(), ..Passages::default() }
-}
-
 impl Hit {
     pub(super) fn of(
         index: &Snapshot,
@@ -76,16 +67,8 @@ impl Hit {
             start = body.floor_char_boundary(best.range.start as usize);
             focus = (stretch as usize).saturating_sub(start);
         }
-        let refused =
-            stored.text(FIELDS.refused_for_answers).filter(|it| is_passage && !it.is_empty());
-        let snippet = (limit > 0).then(|| match refused.map(passages) {
-            None => snippet::cut(&body[start..], focus, limit as usize, is_passage),
-            Some(refused) => {
-                let (rest, moved) = (refused.remove_from(body), refused.offset_after(body));
-                let focus = moved(start + focus).saturating_sub(moved(start));
-                snippet::cut(&rest[moved(start)..], focus, limit as usize, is_passage)
-            }
-        });
+        let snippet =
+            (limit > 0).then(|| snippet::cut(&body[start..], focus, limit as usize, is_passage));
 
         // A heading that stands in for a title is part of the page's text.
         let stand_in = || {

@@ -77,6 +77,9 @@ pub struct Results {
     pub unmatched: Vec<String>,
     /// The best first.
     pub hits: Vec<Hit>,
+    /// See [`Updated::awaits_fingerprints`](crate::Updated::awaits_fingerprints).
+    #[serde(skip)]
+    pub awaits_fingerprints: bool,
 }
 
 pub(crate) fn run(index: &Snapshot, query: &Query<'_>) -> Result<Results> {
@@ -102,7 +105,7 @@ pub(crate) fn run(index: &Snapshot, query: &Query<'_>) -> Result<Results> {
         return Ok(Results::default());
     }
 
-    let admitted = filter::admitted(index, &parsed, query.purpose)?;
+    let admitted = filter::admitted(index, &parsed)?;
     let Ranked { total, candidates, mut places } =
         rank::ranked(index, query, (&text, &words), &relevance, &admitted)?;
     let shown: Vec<_> = candidates.into_iter().skip(query.offset).take(query.limit).collect();
@@ -141,6 +144,7 @@ pub(crate) fn run(index: &Snapshot, query: &Query<'_>) -> Result<Results> {
             .map(|word| word.typed)
             .collect(),
         hits,
+        awaits_fingerprints: index.watermark.awaits_fingerprints,
     })
 }
 

@@ -1,5 +1,6 @@
 //! Scores every page that has any of the query's words: BM25 in each field, one word at a time.
 
+use adab_policy::Purpose;
 use tantivy::fieldnorm::FieldNormReader;
 use tantivy::schema::Field;
 
@@ -72,7 +73,13 @@ impl<'a> Relevance<'a> {
         let [mut scores, mut covered, mut gains] = [(); 3].map(|()| vec![0.0; index.pages.len()]);
         for word in words.iter_mut() {
             for source in &sources {
-                source.each_page(index, word, |page, gain| gains[page] += gain)?;
+                // A link may be on a page that refuses AI input, so there its words find nothing by themselves.
+                let may_find = source.field != FIELDS.anchors || index.purpose == Purpose::Search;
+                source.each_page(index, word, |page, gain| {
+                    if may_find || gains[page] > 0.0 {
+                        gains[page] += gain;
+                    }
+                })?;
             }
             word.rarity = index.rarity(gains.iter().filter(|&&gain| gain > 0.0).count());
             for ((gain, score), covered) in gains.iter_mut().zip(&mut scores).zip(&mut covered) {

@@ -1,4 +1,4 @@
-//! An index as it stood at one moment, ready to be searched.
+//! An index as it stood at one moment, ready to be searched for one purpose. What refuses that purpose is not in it.
 
 use std::ops::Range;
 
@@ -16,11 +16,12 @@ use crate::store::Store;
 use crate::watermark::Watermark;
 use crate::words::{Key, Stemmer};
 
-/// The page number of a document that was removed.
+/// The page number of a document that was removed, or is not for this purpose.
 const NO_PAGE: u32 = u32::MAX;
 
 pub(crate) struct Snapshot {
     pub watermark: Watermark,
+    pub(super) purpose: Purpose,
     /// In the order of their texts, so that postings walk through any table of pages from start to end.
     pub(super) pages: Vec<Page>,
     pub(super) texts: Vec<Segment>,
@@ -78,12 +79,20 @@ pub struct Contents {
 }
 
 impl Snapshot {
-    pub fn of(store: &Store, watermark: Watermark) -> Result<Self> {
+    pub fn of(store: &Store, watermark: Watermark, purpose: Purpose) -> Result<Self> {
         let (texts, all_attributes) = store.segments()?;
         let mut places = HashMap::default();
         for (at, reader) in texts.iter().enumerate() {
             let keys = reader.fast_fields().column_first_or_default::<u64>(column::KEY)?;
-            places.extend(reader.doc_ids_alive().map(|doc| (keys.get_val(doc), (at, doc))));
+            let is_for_answers =
+                reader.fast_fields().column_first_or_default::<u64>(column::IS_FOR_ANSWERS)?;
+            for doc in reader.doc_ids_alive() {
+                if is_for_answers.get_val(doc) == 0 {
+                    places.entry(keys.get_val(doc)).or_insert((at, doc));
+                } else if purpose == Purpose::AiInput {
+                    places.insert(keys.get_val(doc), (at, doc));
+                }
+            }
         }
         let mut pages = Vec::new();
         let mut stemmers = HashMap::default();
@@ -120,15 +129,18 @@ impl Snapshot {
                 })
             }));
         }
+        pages.retain(|page| page.may_be_used_for(purpose));
         pages.sort_unstable_by_key(|page| page.text);
-        let numbers: HashMap<u64, u32> = pages.iter().map(|page| page.key).zip(0..).collect();
-        let numbered = |readers: Vec<SegmentReader>| -> Result<Vec<Segment>> {
-            readers.into_iter().map(|reader| Segment::of(reader, &numbers)).collect()
-        };
-        let (texts, all_attributes) = (numbered(texts)?, numbered(all_attributes)?);
+        let open =
+            |readers: Vec<_>| readers.into_iter().map(Segment::of).collect::<Result<Vec<_>>>();
+        let (mut texts, mut all_attributes) = (open(texts)?, open(all_attributes)?);
+        for (page, number) in pages.iter().zip(0..) {
+            texts[page.text.0].pages[page.text.1 as usize] = number;
+            all_attributes[page.attributes.0 as usize].pages[page.attributes.1 as usize] = number;
+        }
         let stemmer_bits = pages.iter().map(|page| page.stemmer.bit()).collect();
         let stemmers = stemmers.values().fold(0, |set, stemmer| set | stemmer.bit());
-        Ok(Self { watermark, pages, texts, all_attributes, stemmer_bits, stemmers })
+        Ok(Self { watermark, purpose, pages, texts, all_attributes, stemmer_bits, stemmers })
     }
 
     /// The inverse document frequency of a term that so many pages have, or 0 where none has.
@@ -214,7 +226,7 @@ fn commonest_first(counts: impl IntoIterator<Item = (String, u32)>) -> Vec<Strin
 }
 
 impl Page {
-    pub fn may_be_used_for(&self, purpose: Purpose) -> bool {
+    fn may_be_used_for(&self, purpose: Purpose) -> bool {
         match purpose {
             Purpose::Search => true,
             Purpose::AiInput => self.passage_limit > 0,
@@ -225,10 +237,8 @@ impl Page {
 }
 
 impl Segment {
-    fn of(reader: SegmentReader, numbers: &HashMap<u64, u32>) -> Result<Self> {
-        let keys = reader.fast_fields().column_first_or_default::<u64>(column::KEY)?;
-        let number = |doc| numbers.get(&keys.get_val(doc)).filter(|_| !reader.is_deleted(doc));
-        let pages = (0..reader.max_doc()).map(|doc| *number(doc).unwrap_or(&NO_PAGE)).collect();
+    fn of(reader: SegmentReader) -> Result<Self> {
+        let pages = vec![NO_PAGE; reader.max_doc() as usize];
         let stored = reader.get_store_reader(0).map_err(SearchError::index)?;
         let blooms = reader.fast_fields().u64(column::BLOOM)?;
         let bloom_rows = (0..reader.max_doc()).map(|doc| blooms.index.value_row_ids(doc)).collect();

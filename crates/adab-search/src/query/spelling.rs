@@ -95,8 +95,13 @@ fn commonest(index: &Snapshot, near: &Near, start: &str) -> Result<Option<String
                 .ge(start.max("a"))
                 .lt([start.as_bytes(), &[0xff]].concat());
         let mut terms = range.into_stream().map_err(SearchError::index)?;
-        while let Some((term, info)) = terms.next() {
-            *counts.entry(String::from_utf8_lossy(term).into_owned()).or_default() += info.doc_freq;
+        while let Some((term, _)) = terms.next() {
+            // The segment's own count includes the pages that refuse this purpose.
+            let (term, mut count) = (String::from_utf8_lossy(term), 0);
+            segment.each_posting(FIELDS.wording, &term, |_, _, _| count += 1)?;
+            if count > 0 {
+                *counts.entry(term.into_owned()).or_default() += count;
+            }
         }
     }
     Ok(counts.into_iter().max_by(|a, b| a.1.cmp(&b.1).then(b.0.cmp(&a.0))).map(|(word, _)| word))

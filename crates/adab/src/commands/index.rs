@@ -27,6 +27,9 @@ impl Args {
         for cause in &updated.unreadable {
             eprintln!("adab: indexed without its text: {}", printable(cause));
         }
+        if updated.awaits_fingerprints {
+            self.location.advise_on_unread_pages();
+        }
         let mut out = io::stdout().lock();
         match self.format {
             Format::Json => json_line(&mut out, &updated)?,

@@ -17,7 +17,7 @@ mod page_args;
 mod policy;
 mod rebuild;
 mod recheck;
-mod release;
+pub mod release;
 mod robots;
 mod search;
 mod serve;

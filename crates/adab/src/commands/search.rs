@@ -66,6 +66,9 @@ impl Args {
         let query = Query { text, purpose, limit, offset, language, region, clicks, explain };
         let crawl = self.location.crawl().bad_input()?;
         let results = index.search(&crawl, &query, Timestamp::now()).map_err(failure)?;
+        if results.awaits_fingerprints {
+            self.location.advise_on_unread_pages();
+        }
         if let Some(corrected) = &results.corrected {
             eprintln!("Showing results for: {}", printable(corrected));
         }

@@ -94,6 +94,58 @@ fn u17_a_refused_post_is_in_no_listing_copy_file_or_quotation() {
 }
 
 #[test]
+fn u17_no_query_for_answers_matches_or_is_corrected_to_a_refused_word() {
+    let desk = blog(NOAI);
+    let words = format!("{} Quinces ripen {}", prose("secret", 0..2), prose("secret", 2..8));
+    let link = "<a href=/open>medlars</a>";
+    desk.site.page("/secret", html("Fruit", NOAI, &format!("<p>{words} {link}")));
+    desk.site.page("/critic", post("critic", "", &words));
+    desk.fetch(BLOG, "--out crawl --purpose search");
+    let search =
+        |query: &str, purpose: &str| desk.run(&format!("search crawl {query} --for {purpose}"));
+
+    for (query, found) in [("quinces", "/critic"), ("quincse", "/critic"), ("medlars", "/open")] {
+        assert!(search(query, "search").contains(found), "{query}");
+        let answer = search(query, "ai-input");
+        assert!(
+            answer.starts_with(&format!("No page has: {query}\n")) && !answer.contains("http"),
+            "{answer}"
+        );
+    }
+    assert_eq!(search("critic4x2", "search").matches("/critic").count(), 1);
+    assert!(search("critic4x2", "ai-input").contains("critic4x3"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn u12_a_crawl_by_the_library_clears_its_state_of_what_was_taken_down_meanwhile() {
+    let desk = blog("");
+    let folder = adab_folder::Folder::at(desk.path("crawl"));
+    let target = adab_folder::Target::Page(desk.site.url("/secret").parse().unwrap());
+    desk.site.handle("/later", move |_| {
+        let (format, time) = (adab_folder::Takedown::FORMAT, jiff::Timestamp::now());
+        folder
+            .add_takedowns(&[adab_folder::Takedown { format, time, target: target.clone() }])
+            .unwrap();
+        Reply::html("Later")
+    });
+    let mut options = adab_crawl::Options {
+        depth: 0,
+        delay: Some(0.0),
+        ..adab_crawl::Options::new("team@example.org")
+    };
+    options.network.allow_network.push("127.0.0.1/32".parse().unwrap());
+    let mut crawl = adab_crawl::Crawl::new(options, desk.path("crawl"));
+    for path in ["/open", "/secret", "/later"] {
+        crawl = crawl.seed(desk.site.url(path)).unwrap();
+    }
+    crawl.run().await.unwrap();
+
+    let state = std::fs::read(desk.path("crawl/state.sqlite")).unwrap();
+    let state = String::from_utf8_lossy(&state);
+    assert!(state.contains("Title of open") && !state.contains("Title of secret"));
+}
+
+#[test]
 fn u17_a_later_refusal_reaches_the_index_and_fails_the_earlier_release() {
     let desk = blog("");
     desk.fetch(BLOG, "--out crawl");
@@ -254,13 +306,18 @@ fn u17_a_site_that_refuses_everything_leaves_no_fingerprints() {
 fn u17_a_site_that_proves_to_allow_something_is_withheld_until_its_refused_pages_are_read() {
     let desk = blog("");
     let open = ["open", "other", "third", "critic"]
-        .map(|it| format!("Content-Signal: /{it} ai-train=yes\n"));
-    desk.site.robots(format!("User-agent: *\nContent-Signal: ai-train=no\n{}", open.concat()));
+        .map(|it| format!("Content-Signal: /{it} ai-train=yes, ai-input=yes\n"));
+    desk.site.robots(format!(
+        "User-agent: *\nContent-Signal: ai-train=no, ai-input=no\n{}",
+        open.concat()
+    ));
     let fresh = Reply::html(post("secret", "", "")).header("Cache-Control", "max-age=9000");
     desk.site.on("/secret", fresh);
     desk.fetch("/secret /critic /open /other /third", "--out crawl --max-pages 2");
     assert!(desk.run("release crawl --out out --as jsonl").contains("adab crawl --out crawl"));
     assert_eq!(paths(&desk.rows("out")), "/secret");
+    let answer = desk.run("search crawl critic4x2 --for ai-input");
+    assert!(!answer.contains("critic4x3") && answer.contains("adab crawl --out crawl"), "{answer}");
 
     for _ in 0..2 {
         desk.run("crawl --out crawl --max-pages 100");

@@ -225,6 +225,8 @@ fn u12_a_takedown_reaches_every_copy_under_data() {
     desk.recheck("in");
     desk.run_offline(&format!("takedown out {gone}"));
     assert_erased();
+    desk.recheck("in");
+    assert_erased();
 }
 
 #[test]
