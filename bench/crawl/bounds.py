@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Peak memory against sites that send as much as they may, and what slow hosts cost the healthy ones.
 
-bench/crawl/bounds.py --adab target/release/adab [--times 10] [CASE...]
+bench/crawl/bounds.py --adab target/release/adab [--times 10] [--cap BYTES] [CASE...]
 """
 
 import argparse
@@ -16,6 +16,7 @@ from typing import NamedTuple
 import rig
 
 SLOW_NETWORK = "127.2."
+TIMED_OUT = 124
 
 
 class Load(NamedTuple):
@@ -104,16 +105,22 @@ DRAGS = {
 }
 
 
-def crawl(adab: Path, folder: Path, hosts: list[str], seconds: float) -> rig.Cost:
+def crawl(
+    adab: rig.Command, folder: Path, hosts: list[str], seconds: float
+) -> rig.Cost:
     shutil.rmtree(folder / "out", ignore_errors=True)
     seeds = "".join(f"http://{host}:{rig.PORT}/\n" for host in hosts)
     (folder / "seeds.txt").write_text(seeds)
-    command: rig.Command = [adab, "crawl", "--input", "seeds.txt", "--out", "out"]
-    return rig.run([*command, *rig.ADAB_OPTIONS], folder, seconds)
+    command: rig.Command = [*adab, "crawl", "--input", "seeds.txt", "--out", "out"]
+    cost = rig.run([*command, *rig.ADAB_OPTIONS], folder, seconds)
+    if cost.status not in (0, TIMED_OUT):
+        said = (folder / "said.txt").read_text()
+        raise SystemExit(f"adab ended with {cost}:\n{said[-2000:]}")
+    return cost
 
 
 def measure_load(
-    adab: Path, folder: Path, load: Load, times: float, seconds: float
+    adab: rig.Command, folder: Path, load: Load, times: float, seconds: float
 ) -> None:
     root = folder / "site"
     rig.write_page(root / "index.html", b"<p>Home")
@@ -127,7 +134,7 @@ def measure_load(
     )
 
 
-def measure_drag(adab: Path, folder: Path, drag: Drag, seconds: float) -> None:
+def measure_drag(adab: rig.Command, folder: Path, drag: Drag, seconds: float) -> None:
     root = folder / "site"
     links = "".join(f'<a href="/{n}.html">Story {n}</a>' for n in range(200))
     rig.write_page(root / "index.html", links.encode())
@@ -156,9 +163,11 @@ def main() -> None:
     parser.add_argument("--adab", type=Path, required=True)
     parser.add_argument("--times", type=float, default=1, help="more or fewer hosts")
     parser.add_argument("--seconds", type=float, default=30, help="for each crawl")
+    parser.add_argument("--cap", type=int, help="the bytes that adab can allocate")
     arguments = parser.parse_args()
     rig.enter_private_network()
-    adab = arguments.adab.resolve()
+    cap = ["prlimit", f"--data={arguments.cap}"] if arguments.cap else []
+    adab: rig.Command = [*cap, arguments.adab.resolve()]
 
     rig.table("Each host serves", "Hosts", "Requests", "CPU-seconds", "Peak MB")
     for load in (LOADS[case] for case in arguments.cases if case in LOADS):

@@ -29,6 +29,7 @@ class Cost(NamedTuple):
     cpu: float
     wall: float
     megabytes: float
+    status: int
 
 
 class Hit(NamedTuple):
@@ -194,7 +195,7 @@ def run(command: Sequence[str | Path], folder: Path, seconds: float = 900) -> Co
     timed: Command = ["/usr/bin/time", "--quiet", "-o", report, "-f", "%U %S %e %M"]
     limit = ["timeout", "--foreground", str(seconds)]
     with (folder / "said.txt").open("w") as said:
-        subprocess.run(
+        ended = subprocess.run(
             [*timed, *limit, *command],
             cwd=folder,
             stdout=said,
@@ -202,7 +203,7 @@ def run(command: Sequence[str | Path], folder: Path, seconds: float = 900) -> Co
             check=False,
         )
     user, system, wall, kilobytes = map(float, report.read_text().split())
-    return Cost(user + system, wall, kilobytes / 1000)
+    return Cost(user + system, wall, kilobytes / 1000, ended.returncode)
 
 
 def shortest_gap(hits: Sequence[Hit]) -> float:
