@@ -101,7 +101,7 @@ impl Evidence {
         let points = match doubt.kind {
             DoubtKind::View if VIEWS.contains(&&*doubt.pattern) => 6,
             DoubtKind::Action | DoubtKind::View => 3,
-            DoubtKind::Branch => 2,
+            DoubtKind::Revision => 2,
             DoubtKind::Parameter | DoubtKind::Subpage if is_another_page && is_admitted => 3,
             DoubtKind::Parameter if is_another_page => 1 + u32::from(is_copy),
             DoubtKind::Filters | DoubtKind::Date => 1,
@@ -177,7 +177,7 @@ impl Evidence {
 fn name_of(Doubt { kind, pattern, .. }: &Doubt) -> String {
     match kind {
         DoubtKind::Action | DoubtKind::View => format!("views of a page through /{pattern}"),
-        DoubtKind::Branch => format!("known pages on other branches under {pattern}"),
+        DoubtKind::Revision => format!("known pages at other revisions under {pattern}"),
         DoubtKind::Parameter => format!("variants of known pages with {pattern}"),
         DoubtKind::Subpage => format!("known pages with /{pattern} added"),
         DoubtKind::Filters => format!("combinations of parameters under {pattern}"),

@@ -53,6 +53,7 @@ impl Learner {
         doubt: Option<&'a Doubt>,
         page: &Page,
     ) -> Reading<'a> {
+        self.text.prefetch(page.passages.iter().map(|passage| passage.words));
         let new_bytes = page
             .passages
             .iter()

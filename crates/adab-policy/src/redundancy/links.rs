@@ -3,9 +3,7 @@
 use adab_scan::Passage;
 use url::Url;
 
-use super::parameters::{
-    action_in, is_commit_hash, is_git_reference, is_paging, names_an_item, parameters, plain,
-};
+use super::parameters::{action_in, is_paging, names_an_item, parameters, plain};
 use super::parts::{Parts, date_pattern, first_folder, hash};
 use super::seen::Seen;
 use super::{Doubt, DoubtKind};
@@ -20,7 +18,6 @@ const AMBIGUOUS_VIEWS: &[&str] =
     &["history", "log", "stats", "export", "share", "embed", "amp", "feed"];
 /// The segment that one of those replaces, in software that gives the ordinary view a name too.
 const ORDINARY_VIEWS: &[&str] = &["tree", "blob", "src", "browser", "view", "wiki"];
-const REPOSITORY_VIEWS: &[&str] = &["tree", "blob", "log", "shortlog", "refs", "browser"];
 const ARCHIVES: &[&str] =
     &["tag", "tags", "category", "categories", "author", "archive", "archives"];
 
@@ -64,7 +61,7 @@ impl Appraisal {
         Self { promise, doubt: None }
     }
 
-    fn doubted(promise: Promise, doubt: Doubt) -> Self {
+    pub(super) fn doubted(promise: Promise, doubt: Doubt) -> Self {
         Self { promise, doubt: Some(doubt) }
     }
 }
@@ -90,11 +87,12 @@ impl KnownLinks {
         text: &str,
         in_menu: bool,
     ) -> (Appraisal, bool) {
+        let parts = Parts::of(url);
+        self.note_commit(&parts);
         let mut appraisal = Appraisal::of(url, in_menu);
         if appraisal.doubt.is_some() {
             return (appraisal, false);
         }
-        let parts = Parts::of(url);
         let words = Passage::of(text.as_bytes());
         // A link with words of its own names an item. Filters and tabs say the same on every page.
         let has_own_text = words.word_bytes > 0 && self.0.insert(words.words);
@@ -127,37 +125,6 @@ impl KnownLinks {
         }
         let is_useful = is_new && appraisal.doubt.is_none() && (is_plain || has_own_text);
         (appraisal, is_useful)
-    }
-
-    /// A repository browser shows each of its pages at each commit, branch and tag. The first that is found is followed.
-    /// Other commits are not, while a branch may have files of its own, so skipping those needs evidence.
-    fn other_revision(&mut self, url: &Url, parts: &Parts<'_>) -> Option<Appraisal> {
-        let names: Vec<&str> = parameters(url)
-            .take(parts.all.len())
-            .filter(|(_, value)| is_commit_hash(value) || is_git_reference(value))
-            .map(|(name, _)| name)
-            .collect();
-        if names.is_empty() {
-            return None;
-        }
-        let is_commit = parameters(url).any(|(_, value)| is_commit_hash(value));
-        let view = parts.all.iter().find(|part| REPOSITORY_VIEWS.contains(&part.text));
-        // Elsewhere a hash may name a file.
-        if is_commit && view.is_none() {
-            return None;
-        }
-        let page = parts.key_without_all(|part| part.name.is_some_and(|it| names.contains(&it)));
-        let is_path_known =
-            view.is_some_and(|view| view.name.is_none()) && self.0.contains(parts.path_key);
-        if !is_path_known && self.0.insert(page) {
-            return None;
-        }
-        Some(if is_commit {
-            let doubt = Doubt::new(DoubtKind::Action, "a known page at one revision");
-            Appraisal::doubted(Promise::Action, doubt)
-        } else {
-            Appraisal::doubted(Promise::View, Doubt::new(DoubtKind::Branch, url.path()))
-        })
     }
 
     fn view(&self, parts: &Parts<'_>, text: &str) -> Option<Doubt> {

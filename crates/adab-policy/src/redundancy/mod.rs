@@ -9,6 +9,7 @@ mod learner;
 mod links;
 mod parameters;
 mod parts;
+mod revisions;
 mod seen;
 
 use serde::{Deserialize, Serialize};
@@ -42,8 +43,8 @@ enum DoubtKind {
     Action,
     /// Its path is a known page's with a word such as `print` or `log`, which may also head real content.
     View,
-    /// It is a known page of a repository, on another branch or tag.
-    Branch,
+    /// It is a known page of a repository, at another commit, branch or tag.
+    Revision,
     /// It is a known page with a parameter added or changed, as other pages were too.
     Parameter,
     /// It is the linking page with one more path segment, which other pages were given too.

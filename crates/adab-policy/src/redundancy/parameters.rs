@@ -92,6 +92,8 @@ pub fn without_sorting(mut url: Url) -> Url {
         let name = plain(name);
         let is_id = value.len() > 1 && value.bytes().all(|byte| byte.is_ascii_digit());
         (SORTING.contains(&&*name) && !is_id)
+            // Mercurial's "more" link doubles this without end.
+            || name == "revcount"
             || (value.is_empty() && ["q", "search", "query"].contains(&&*name))
             || (DIRECTIONS.contains(&&*name) && ["asc", "desc"].contains(&&*plain(value)))
             || (["order", "o"].contains(&&*name) && COLUMNS.contains(&&*plain(value)))
@@ -156,11 +158,6 @@ pub(super) fn action_in(url: &Url) -> Option<String> {
 
 pub(super) fn is_commit_hash(text: &str) -> bool {
     text.len() == 40 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
-}
-
-pub(super) fn is_git_reference(text: &str) -> bool {
-    let kinds = ["refs/heads/", "refs/tags/", "refs/remotes/"];
-    text == "HEAD" || kinds.iter().any(|kind| text.starts_with(kind))
 }
 
 /// A repository browser's page for one commit.

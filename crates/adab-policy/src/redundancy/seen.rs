@@ -37,6 +37,13 @@ impl Seen {
         true
     }
 
+    /// Brings these hashes' buckets into the processor's cache. In a loop without branches, the misses overlap.
+    pub(super) fn prefetch(&self, hashes: impl Iterator<Item = u32>) {
+        std::hint::black_box(
+            hashes.fold(0, |all, hash| all | self.buckets[self.index_of(hash)][0]),
+        );
+    }
+
     pub(super) fn contains(&self, hash: u32) -> bool {
         let hash = hash.max(1);
         holds(&self.buckets[self.index_of(hash)], hash)

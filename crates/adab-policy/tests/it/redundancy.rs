@@ -66,6 +66,27 @@ fn other_parameters_stay_as_they_were_written() {
     assert_eq!(tidy("/apples?sort=417&ref=main"), url("/apples?sort=417&ref=main"));
 }
 
+#[test]
+fn a_hash_in_a_path_is_a_revision_only_once_it_has_named_a_commit() {
+    let page = adab_scan::scan(b"<p>Nothing", None, 1).unwrap();
+    let (mut learner, home) = (Learner::default(), url("/"));
+    let mut reading = learner.read(&home, None, &page);
+    for (link, is_doubted) in [
+        ("/post/0123456789ab", false),
+        ("/post/ba9876543210", false),
+        ("/rev/61d47507fc93", false),
+        ("/file/61d47507fc93/a.txt", false),
+        ("/file/tip/a.txt", false),
+        ("/file/tip/b.txt", false),
+        ("/file/61d47507fc93/b.txt", true),
+        ("/file/61d47507fc93/deleted.txt", false),
+        ("/file/stable/b.txt", true),
+        ("/annotate/tip/b.txt", true),
+    ] {
+        assert_eq!(reading.appraise(&url(link), link, false).doubt.is_some(), is_doubted, "{link}");
+    }
+}
+
 fn link() -> impl Strategy<Value = String> {
     let pieces = [
         "/a", "/log", "/2024", "/03", "/", "?", "&", ";", "=", ",", "id", "sort", "utm_x", "1",
