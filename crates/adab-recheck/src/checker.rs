@@ -105,9 +105,11 @@ impl Checker {
             Some(out) if matches!(answers, Answers::Recorded(_)) => Client::in_fleet(options, out),
             Some(out) => Client::logging_to(options, out),
             None => Client::new(options),
-        };
+        }?;
+        // Otherwise every row after the pause would be dropped, as if its host were down.
+        client.end_on_outage();
         Ok(Self {
-            client: client?,
+            client,
             clock,
             ruled_out: ruled_out.into(),
             answers: answers.into(),

@@ -233,7 +233,6 @@ impl Recheck {
             None => Answers::Asked,
         };
         let mut checker = Checker::with(ruled_out, answers, self.options.clone(), Some(&self.out))?;
-        checker.client.end_on_outage();
         let progress = self.progress();
         checker.client.monitor().on_notice(move |notice| progress.notify(notice));
         // Another shard may keep pages of a site that refuses all of this one's. Asking alone takes no fingerprints,

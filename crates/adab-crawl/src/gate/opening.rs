@@ -52,7 +52,10 @@ impl Gate {
     async fn look_up(&self, host: &Host) -> Addresses {
         let _busy = self.clock.busy();
         let found = self.dns.addresses(host.name()).await;
-        let is_first = matches!(*host.addresses.lock(), None | Some(Addresses::Unanswered(_)));
+        let is_first = matches!(
+            *host.addresses.lock(),
+            None | Some(Addresses::None | Addresses::Unanswered(_))
+        );
         if is_first
             && found.as_ref().is_ok_and(|found| !found.is_empty())
             && self.dns.looks_up(host.name())

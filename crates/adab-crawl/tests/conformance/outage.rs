@@ -30,20 +30,24 @@ fn refusing(world: &mut World, count: usize) -> Vec<String> {
 
 #[test]
 fn r10_a_crawl_pauses_while_dns_is_down_and_loses_no_host() {
+    pauses_and_goes_on(|| Says::Failure, "DNS is not answering; pausing");
+    pauses_and_goes_on(|| Says::NoSuchName, "DNS says that no name exists; pausing");
+}
+
+fn pauses_and_goes_on(meanwhile: fn() -> Says, notice: &str) {
     let mut world = World::new();
     let sites = sites(&mut world, 12);
     let (clock, back) = (world.clock.clone(), world.clock.now() + HOUR / 120);
     let is_down = move || clock.now() < back;
-    let _dns = dns::serve(
-        &mut world,
-        move |name, _| if is_down() { Says::Failure } else { as_usual(name) },
-    );
+    let _dns =
+        dns::serve(&mut world, move |name, _| if is_down() { meanwhile() } else { as_usual(name) });
 
     let run = world.crawl_homes(&sites);
 
     assert_eq!((run.summary.stored(), run.summary.finished), (12, true));
     assert_eq!(run.summary.troubles, []);
-    assert!(run.notices[0].starts_with("DNS is not answering; pausing"), "{:?}", run.notices);
+    assert!(run.notices[0].starts_with(notice), "{:?}", run.notices);
+    assert_eq!(run.notices.last().unwrap(), "the network works again");
 }
 
 #[test]
