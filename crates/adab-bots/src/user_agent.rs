@@ -50,6 +50,7 @@ pub(crate) fn classify<'r, 'a>(registry: &'r Registry, user_agent: &'a [u8]) -> 
     let (mut product, mut hint) = (None, None);
     let mut previous: &[u8] = b"";
     let mut rest = user_agent;
+    let may_have_mailbox = user_agent.contains(&b'@');
     while let Some(start) = rest.iter().position(|&byte| IN_WORD[usize::from(byte)]) {
         // After a slash comes a version or a part of a URL, never a name.
         let after_slash = start > 0 && rest[start - 1] == b'/';
@@ -69,7 +70,7 @@ pub(crate) fn classify<'r, 'a>(registry: &'r Registry, user_agent: &'a [u8]) -> 
                 return Visitor::Known(crawler);
             }
             let is_bare = BOT_WORDS.iter().any(|bare| word.eq_ignore_ascii_case(bare.as_bytes()));
-            if is_bare || is_mailbox(word) {
+            if is_bare || (may_have_mailbox && is_mailbox(word)) {
                 hint = hint.or(Some(word));
             } else if names_a_bot(word) || (previous.is_empty() && is_tool(word)) {
                 unlisted = unlisted.or(Some(word));
@@ -96,6 +97,10 @@ fn is_tool(word: &[u8]) -> bool {
 
 fn names_a_bot(word: &[u8]) -> bool {
     word.split(|&byte| byte == b'-' || byte == b'_').any(|part| {
+        // The last letter rules out most words.
+        if !matches!(part.last(), Some(b't' | b'T' | b'r' | b'R')) {
+            return false;
+        }
         let ends_with = |end: &[u8]| {
             part.len() >= end.len() && part[part.len() - end.len()..].eq_ignore_ascii_case(end)
         };

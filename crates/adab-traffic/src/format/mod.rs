@@ -38,10 +38,10 @@ impl Parser {
         while let [0 | b' ' | b'\t', rest @ ..] | [0xEF, 0xBB, 0xBF, rest @ ..] = line {
             line = rest;
         }
-        match self.given.as_ref().map(|format| format.parse(line)) {
-            Some(Ok(request)) => Ok(Some(request)),
-            Some(Err(cause)) => self.parse_detected(line).or(Err(cause)),
-            None => self.parse_detected(line),
+        let Some(format) = &self.given else { return self.parse_detected(line) };
+        match format.parse(line) {
+            Ok(request) => Ok(Some(request)),
+            Err(cause) => self.parse_detected(line).or(Err(cause)),
         }
     }
 
@@ -57,23 +57,28 @@ impl Parser {
                 }
                 Ok(None)
             }
-            _ => self.parse_text(line).map(Some),
-        }
-    }
-
-    fn parse_text<'a>(&self, line: &'a [u8]) -> Result<(Request<'a>, &'static str), Cause> {
-        let undeclared = || match Columns::usual_for(line) {
-            Some(columns) => columns.parse(line),
-            None => match LogFormat::usual_for(line).and_then(|format| format.parse(line).ok()) {
-                Some(request) => Ok(request),
-                None => Ok((combined::parse(line)?, "combined")),
+            _ => match &self.declared {
+                Some(columns) => match columns.parse(line) {
+                    Ok(request) => Ok(Some(request)),
+                    Err(cause) => parse_undeclared(line).or(Err(cause)),
+                },
+                None => parse_undeclared(line),
             },
-        };
-        match &self.declared {
-            Some(columns) => columns.parse(line).or_else(|cause| undeclared().or(Err(cause))),
-            None => undeclared(),
         }
     }
+}
+
+/// It gives the whole result, since each layer that wrapped a request again would copy it.
+fn parse_undeclared(line: &[u8]) -> Parsed<'_> {
+    if let Some(columns) = Columns::usual_for(line) {
+        return columns.parse(line).map(Some);
+    }
+    if let Some(format) = LogFormat::usual_for(line)
+        && let Ok(request) = format.parse(line)
+    {
+        return Ok(Some(request));
+    }
+    combined::parse(line).map(|request| Some((request, "combined")))
 }
 
 /// The text up to the closing quote, and what follows it. A line that was cut short has none.

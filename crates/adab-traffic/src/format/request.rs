@@ -88,6 +88,13 @@ impl Request<'_> {
 }
 
 fn last_address(list: &[u8]) -> Option<IpAddr> {
+    if matches!(list, b"" | b"-") {
+        return None;
+    }
+    // Nearly always it is one bare address.
+    if let Ok(address) = str::from_utf8(list).unwrap_or_default().parse::<IpAddr>() {
+        return Some(address.to_canonical());
+    }
     let text = str::from_utf8(list.rsplit(|&byte| byte == b',').next()?).ok()?;
     let text = text.trim_start_matches("%20").trim_matches([' ', '+', '"']);
     let address = text.parse().or_else(|_| text.parse().map(|it: SocketAddr| it.ip()));
