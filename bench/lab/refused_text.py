@@ -5,10 +5,12 @@ Run it inside the lab: bench/lab/lab.py run -- bench/lab/refused_text.py ADAB
 It exits with 1 if a marker gets out, or if an allowed article loses a paragraph.
 """
 
+import gzip
 import json
 import subprocess
 import sys
 import tempfile
+import zlib
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -48,9 +50,18 @@ def is_in(folder: Path, marker: str) -> bool:
 
 
 def is_found(crawl: Path, marker: str, purpose: str) -> bool:
-    found = adab("search", crawl, marker, "--for", purpose, "--format=json")
-    hits = map(json.loads, found.splitlines())
-    return any(marker in (hit["snippet"] or "") for hit in hits)
+    return bool(adab("search", crawl, marker, "--for", purpose, "--format=json"))
+
+
+def is_archived(crawl: Path, marker: str) -> bool:
+    """Whether a response holds it. WordPress gzips its pages, and the archive keeps them so."""
+    for path in crawl.glob("warc/*.warc.gz"):
+        records = gzip.decompress(path.read_bytes())
+        coded = records.split(b"\r\n\r\n\x1f\x8b")[1:]
+        bodies = [zlib.decompressobj(31).decompress(b"\x1f\x8b" + it) for it in coded]
+        if any(marker.encode() in text for text in [records, *bodies]):
+            return True
+    return False
 
 
 def lost_paragraphs(pages: list[Page], rows: list[dict[str, Any]]) -> int:
@@ -67,6 +78,8 @@ def trial(work: Path, requests: list[str], allowed: list[Page]) -> bool:
     adab("crawl", *SEEDS, *CRAWLER, "--exhaustive", "--depth=3", "--out", crawl, "-q")
     adab("index", crawl)
     print(adab("takedown", crawl, *requests))
+    # The sites still show the posts in their listings and feeds.
+    adab("crawl", "--out", crawl, "--refresh", "-q")
     adab("release", crawl, "--out", release, "--as=jsonl")
     adab("verify", crawl, "--release", release)
     lines = (line for shard in release.glob("data/*") for line in shard.open())
@@ -75,6 +88,8 @@ def trial(work: Path, requests: list[str], allowed: list[Page]) -> bool:
     leaks = [it for it in ("markernoai", "markernoindex", "markergone") if is_in(release, it)]  # fmt: skip
     searches = [("markernoai", "ai-input"), ("markernoindex", "search"), ("markergone", "search")]  # fmt: skip
     leaks += [f"{it} in {use}" for it, use in searches if is_found(crawl, it, use)]
+    if is_archived(crawl, "markergone"):
+        leaks.append("markergone in the archive")
     lost = lost_paragraphs(allowed, rows)
     total = sum(len(page.paragraphs) for page in allowed)
     print(f"{len(rows)} rows; leaks: {leaks}; paragraphs lost: {lost} of {total}\n")
