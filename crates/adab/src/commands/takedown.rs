@@ -1,5 +1,6 @@
 //! `adab takedown`.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -13,7 +14,7 @@ use adab_search::Index;
 use adab_verify::similar_urls;
 use anyhow::{Context, anyhow, ensure};
 use serde::Serialize;
-use url::Url;
+use url::{Position, Url};
 
 use crate::arguments::name_argument;
 use crate::exit::{BadInput, Done, Ending, Failure, crawl_failure, dataset_failure};
@@ -54,7 +55,8 @@ impl Args {
     pub fn run(self) -> Ending {
         let _only_one = if self.dry_run { None } else { Some(lock_storage(&self.crawl)?) };
         let crawl = Locations::reach(std::slice::from_ref(&self.crawl), Part::Everything)?;
-        let requests = self.requests().context("nothing was taken down").bad_input()?;
+        let requests =
+            self.requests(&crawl.open()?).context("nothing was taken down").bad_input()?;
         let urls: Vec<Url> = requests.iter().flat_map(Request::urls).cloned().collect();
         let erased = if self.dry_run {
             Takedown::preview(&crawl.open()?, &requests).map_err(dataset_failure)?
@@ -83,8 +85,15 @@ impl Args {
     }
 
     /// All of them or an error, since a removal that was passed over would look done.
-    fn requests(&self) -> anyhow::Result<Vec<Request>> {
-        let read = str::parse::<Request>;
+    fn requests(&self, crawl: &Output) -> anyhow::Result<Vec<Request>> {
+        let only_site = LazyCell::new(|| only_site(crawl));
+        let read = |text: &str| {
+            let is_folder = text.starts_with('/') && text.ends_with("/*") && text != "/*";
+            if is_folder && let Some(site) = &*only_site {
+                return format!("{site}{text}").parse::<Request>();
+            }
+            text.parse()
+        };
         let mut requests = Vec::new();
         for (index, text) in self.requests.iter().enumerate() {
             ensure!(!Path::new(text).is_file(), "{text} is a file; give a list with --input");
@@ -104,6 +113,23 @@ impl Args {
         }
         Ok(requests)
     }
+}
+
+/// The host and port of all the crawl's pages, if they have but one, so that a folder needs none.
+fn only_site(crawl: &Output) -> Option<String> {
+    let mut sites = HashSet::new();
+    for entry in crawl.lines().ok()? {
+        let entry = entry.ok()?;
+        if entry.line.is_record() {
+            let url = crawl.url_of(&entry).ok()?;
+            let site = &url[Position::BeforeHost..Position::BeforePath];
+            sites.insert(site.strip_prefix("www.").unwrap_or(site).to_owned());
+        }
+        if sites.len() > 1 {
+            return None;
+        }
+    }
+    sites.into_iter().next()
 }
 
 /// Waits for any other takedown of a crawl in S3. A folder has a lock of its own.

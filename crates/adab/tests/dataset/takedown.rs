@@ -265,3 +265,14 @@ fn u12_a_takedown_works_beside_a_running_crawl_which_then_finishes_it() {
     assert_eq!(desk.site.count("/later"), 0);
     desk.run("verify crawl");
 }
+
+#[test]
+fn u12_a_folder_needs_its_host_only_where_the_crawl_has_several() {
+    let desk = Desk::with_pages("/2025/a /2026/a");
+    assert_eq!(desk.json("takedown crawl /2026/*")["urls"][0], desk.site.url("/2026/a"));
+
+    let other = adab_testweb::Web::new().site("127.0.0.1");
+    other.page("/2025/b", "Another site's page");
+    desk.run(&format!("fetch {} --out crawl {}", other.url("/2025/b"), crate::CRAWLER));
+    desk.refuses("takedown crawl /2025/*", "example.org/2026/*");
+}
