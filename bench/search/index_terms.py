@@ -129,7 +129,7 @@ def main() -> None:
     options = parser.parse_args()
     require_private_network()
     manual, work = MANUALS[options.manual], options.work / options.manual
-    roots = {"manual": options.share / manual.root}
+    roots = {"manual": options.share.resolve() / manual.root}
     if not roots["manual"].exists():
         raise SystemExit(f"install {manual.package}")
     pages = files(roots)
