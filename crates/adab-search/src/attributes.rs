@@ -67,9 +67,9 @@ pub(crate) struct Reading {
     pub listing: f32,
     /// From 0 to 1, for a page of release notes.
     pub release_notes: f32,
-    /// Whether it belongs to another language's edition, and is mostly still in English.
-    pub is_untranslated: bool,
-    /// Hashes that its copies share: of its text, and of its title with its canonical URL.
+    /// The language of its edition, where it is mostly still in English.
+    pub untranslated_into: Option<Language>,
+    /// Hashes that its copies share: of its text, of its paragraphs, and of its title with its canonical URL.
     pub copy_keys: Vec<u64>,
     pub language: Option<Language>,
     pub region: Option<Region>,
@@ -144,7 +144,10 @@ impl Attributes {
         }
         vocabulary.bloom().into_iter().for_each(|block| document.add_u64(fields.bloom, block));
         document.add_f64(fields.release_notes, reading.release_notes.into());
-        document.add_u64(fields.is_untranslated, reading.is_untranslated.into());
+        document.add_u64(
+            fields.untranslated_into,
+            reading.untranslated_into.map_or(0, |it| it.0.into()),
+        );
         document.add_f64(fields.listing, reading.listing.into());
         document.add_u64(fields.copy_group, copy_group);
         document.add_u64(fields.is_limited, (terms.is_limited || snippet_limit == 0).into());

@@ -24,7 +24,7 @@ pub(crate) mod column {
     pub const QUALITY: &str = "quality";
     pub const LISTING: &str = "listing";
     pub const RELEASE_NOTES: &str = "release_notes";
-    pub const IS_UNTRANSLATED: &str = "is_untranslated";
+    pub const UNTRANSLATED_INTO: &str = "untranslated_into";
     pub const COPY_GROUP: &str = "copy_group";
     pub const IS_LIMITED: &str = "is_limited";
     pub const LANGUAGE: &str = "language";
@@ -71,7 +71,7 @@ pub(crate) struct Fields {
     pub links: Field,
     pub listing: Field,
     pub release_notes: Field,
-    pub is_untranslated: Field,
+    pub untranslated_into: Field,
     pub copy_group: Field,
     pub is_limited: Field,
     pub quality: Field,
@@ -116,7 +116,7 @@ pub(crate) static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
         link_names: schema.add_text_field("link_names", counted()),
         listing: schema.add_f64_field(column::LISTING, FAST),
         release_notes: schema.add_f64_field(column::RELEASE_NOTES, FAST),
-        is_untranslated: schema.add_u64_field(column::IS_UNTRANSLATED, FAST),
+        untranslated_into: schema.add_u64_field(column::UNTRANSLATED_INTO, FAST),
         copy_group: schema.add_u64_field(column::COPY_GROUP, FAST),
         is_limited: schema.add_u64_field(column::IS_LIMITED, FAST),
         links: schema.add_f64_field(column::LINKS, FAST),

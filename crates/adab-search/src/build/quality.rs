@@ -33,9 +33,13 @@ fn is_source_code(text: &str) -> bool {
     code * 5 > text.len() * 4
 }
 
-/// Whether a page of another language's edition is still in English. The reverse says nothing, since many
+/// The language of a page's edition, where the page is still in English. The reverse says nothing, since many
 /// sites in other languages keep their template's `lang="en"`.
-pub(super) fn is_untranslated(page: &Extract, url: &Url, language: Option<Language>) -> bool {
+pub(super) fn untranslated_into(
+    page: &Extract,
+    url: &Url,
+    language: Option<Language>,
+) -> Option<Language> {
     let is_locale = |folder: &&str| {
         matches!(
             folder.as_bytes(),
@@ -44,9 +48,8 @@ pub(super) fn is_untranslated(page: &Extract, url: &Url, language: Option<Langua
     };
     let edition =
         page.declared_language.as_deref().or_else(|| url.path_segments()?.find(is_locale));
-    let english = "en".parse().ok();
-    language == english
-        && edition.and_then(|tag| tag.parse().ok()).is_some_and(|it| Some(it) != english)
+    let (edition, english) = (edition?.parse().ok(), "en".parse().ok());
+    if language == english && edition != english { edition } else { None }
 }
 
 /// How far a page is a list of links, as an index or a table of contents is: from 0 to 1.

@@ -128,7 +128,7 @@ impl Read {
             quality: self.bytes.map_or(quality::UNKNOWN, |bytes| quality::of(extract, bytes)),
             listing: quality::listing(extract),
             release_notes: quality::release_notes(extract),
-            is_untranslated: quality::is_untranslated(extract, url, language),
+            untranslated_into: quality::untranslated_into(extract, url, language),
             copy_keys: copies::keys(extract, url.as_str()),
             language,
             region: Region::of_page(host_of(url), declared),

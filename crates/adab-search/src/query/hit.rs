@@ -45,12 +45,13 @@ pub struct Hit {
 }
 
 impl Hit {
+    /// Without `places`, it shows the page's start.
     pub(super) fn of(
         index: &Snapshot,
         page: &Page,
         purpose: Purpose,
         words: &[Sought],
-        places: &Places,
+        places: Option<&Places>,
     ) -> Result<Self> {
         let stored = index.stored(page)?;
         let owned = |field| stored.text(field).map(str::to_owned);
@@ -61,7 +62,9 @@ impl Hit {
         };
         // A limited page always shows its start, or many queries together could read all of it.
         let (mut start, mut focus) = (0, 0);
-        if !page.is_limited {
+        if !page.is_limited
+            && let Some(places) = places
+        {
             let best = Best::of(places, words);
             let stretch = places.best_stretch(words, best.range.clone(), limit * 2 / 3);
             start = body.floor_char_boundary(best.range.start as usize);
@@ -86,7 +89,9 @@ impl Hit {
             score: 0.0,
             explain: None,
         };
-        if start > 0 {
+        if start > 0
+            && let Some(places) = places
+        {
             let heading_end = body.floor_char_boundary(places.section_at(start as u32).1 as usize);
             hit.section = body
                 .get(start..heading_end)

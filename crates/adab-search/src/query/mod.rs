@@ -117,10 +117,12 @@ pub(crate) fn run(index: &Snapshot, query: &Query<'_>) -> Result<Results> {
     for candidate in &shown {
         let page = &index.pages[candidate.page as usize];
         let explain = shares.get(hits.len()).map(|&fields| candidate.shares(fields, page, query));
+        // A query that names the page asks for all of it.
+        let places = if candidate.is_title { None } else { places.get(&candidate.page) };
         hits.push(Hit {
             score: candidate.score(),
             explain,
-            ..Hit::of(index, page, query.purpose, &words, &places[&candidate.page])?
+            ..Hit::of(index, page, query.purpose, &words, places)?
         });
     }
 

@@ -70,6 +70,8 @@ pub enum Factor {
 
 pub(super) struct Candidate {
     pub page: u32,
+    /// Whether the query is the page's title, or a part of it.
+    pub is_title: bool,
     /// Settles ties, the same way however the index was built.
     key: u64,
     relevance: f32,
@@ -143,7 +145,7 @@ impl Candidate {
 fn lifts(page: &Page, query: &Query<'_>) -> [(Factor, f32); 5] {
     let is_shared = |searcher: Option<u32>, page: u32| f32::from(searcher == Some(page));
     // A query in another script can only have found the part of a copy that is translated.
-    let is_untranslated = page.is_untranslated && query.text.is_ascii();
+    let is_untranslated = page.untranslated_into != 0 && query.text.is_ascii();
     let quality = (page.quality - UNTRANSLATED * f32::from(is_untranslated)).max(0.0);
     [
         (Factor::Links, LINKS * page.links),
@@ -183,7 +185,9 @@ pub(super) fn ranked(
         if !admitted[at] || (relevance.score(at) == 0.0 && !words.is_empty()) {
             continue;
         }
-        let is_other_language = other_languages.iter().any(|other| other.0 == page.language);
+        let is_other_language = other_languages
+            .iter()
+            .any(|other| [page.language, page.untranslated_into].contains(&other.0));
         let mut weight = if is_other_language { OTHER_LANGUAGE } else { 1.0 };
         // Even a table of contents is the answer where the query is its title.
         if !wording.is_title(at) {
@@ -193,6 +197,7 @@ pub(super) fn ranked(
         }
         let candidate = Candidate {
             page: at as u32,
+            is_title: wording.is_title(at),
             key: page.key,
             relevance: if words.is_empty() {
                 1.0

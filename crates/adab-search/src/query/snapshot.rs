@@ -53,7 +53,8 @@ pub(super) struct Page {
     pub quality: f32,
     pub listing: f32,
     pub release_notes: f32,
-    pub is_untranslated: bool,
+    /// The language of its edition where it is mostly still in English, or else 0.
+    pub untranslated_into: u32,
     /// A number that its copies share, or 0 where it has none.
     pub copy_group: u64,
     /// Whether only the start of its text may be shown.
@@ -105,7 +106,7 @@ impl Snapshot {
             let (links, quality) = (real(column::LINKS)?, real(column::QUALITY)?);
             let (listing, copy_group) = (real(column::LISTING)?, whole(column::COPY_GROUP)?);
             let release_notes = real(column::RELEASE_NOTES)?;
-            let is_untranslated = whole(column::IS_UNTRANSLATED)?;
+            let untranslated_into = whole(column::UNTRANSLATED_INTO)?;
             let is_limited = whole(column::IS_LIMITED)?;
             pages.extend(reader.doc_ids_alive().filter_map(|doc| {
                 let language = language.get_val(doc) as u32;
@@ -119,7 +120,7 @@ impl Snapshot {
                     quality: quality.get_val(doc) as f32,
                     listing: listing.get_val(doc) as f32,
                     release_notes: release_notes.get_val(doc) as f32,
-                    is_untranslated: is_untranslated.get_val(doc) > 0,
+                    untranslated_into: untranslated_into.get_val(doc) as u32,
                     copy_group: copy_group.get_val(doc),
                     is_limited: is_limited.get_val(doc) > 0,
                     language,

@@ -78,7 +78,7 @@ fn links_design_clicks_language_and_region_each_lift_a_page_among_equals() {
     let shares = best["explain"].as_object().unwrap();
     let share = |name: &str| shares[name].as_f64().unwrap();
     assert!((shares.keys().map(|name| share(name)).sum::<f64>() - 1.0).abs() < 1e-4);
-    assert!(share("clicks") > 0.25 && share("body") + share("wording") > 0.55);
+    assert!(share("clicks") > 0.25 && share("body") + share("wording") + share("nearness") > 0.55);
     assert!(share("title") == 0.0 && share("links") == 0.0);
 }
 
@@ -245,4 +245,45 @@ fn the_translated_part_of_a_copy_is_not_held_against_it() {
     it.page("/ar-MA/kettle", "Kettle", "", &text).crawl();
     let design = |query| it.hits(query, &["--explain"])[0]["explain"]["design"].as_f64().unwrap();
     assert!(design("يغلي") > 2.0 * design("harbour"));
+}
+
+#[test]
+fn a_query_that_names_the_page_leads_to_its_start() {
+    let mut it = Fixture::new();
+    let text =
+        format!("It reads JSON. {FILLER}<h2 id=lines>--json-lines</h2><p>JSON, as JSON lines.");
+    it.page("/", "json - The encoder", "", &text).crawl();
+    assert_eq!(it.found("json", &[]), ["/"]);
+    assert_eq!(it.found("json lines", &[]), ["/#lines"]);
+}
+
+#[test]
+fn copies_that_differ_in_their_cross_references_are_one_result() {
+    let mut it = Fixture::new();
+    let text = |label: &str| {
+        String::from_iter(
+            (0..6).map(|n| format!("<p>Kettle {n}. {FILLER}{FILLER} See {label} {n}.")),
+        )
+    };
+    it.page("/en-US/tea", "Tea", "", &text("Section")).page(
+        "/fr-FR/tea",
+        "Tea",
+        "",
+        &text("Partie"),
+    );
+    assert_eq!(it.crawl().found("kettle", &[]), ["/en-US/tea"]);
+    assert_eq!(it.found("partie", &[]), ["/fr-FR/tea"]);
+}
+
+#[test]
+fn a_half_translated_persian_page_comes_after_arabic_ones() {
+    let mut it = Fixture::new();
+    it.page(
+        "/ar",
+        "مقال",
+        "<html lang=ar>",
+        "يتصل النظام بكل شبكة محلية عند الإقلاع، ثم يبحث عن التحديثات.",
+    );
+    it.page("/fa", "شبکه", "<html lang=fa>", &format!("شبکه {}", FILLER.repeat(5))).crawl();
+    assert_eq!(it.found("شبكة", &[]), ["/ar", "/fa"]);
 }
