@@ -81,6 +81,7 @@ pub fn hide_idle(option: Arg, others: &[&str]) -> Arg {
     let id = option.get_id().as_str();
     let is_idle = matches!(option.get_help_heading(), Some("Fleet" | "Rendering"))
         || OF_LINKS.contains(&id)
+        || id == "fingerprint_all"
         || others.contains(&id);
     if is_idle { option.hide(true) } else { option }
 }

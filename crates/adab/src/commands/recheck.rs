@@ -63,6 +63,7 @@ fn hide_unused(option: clap::Arg) -> clap::Arg {
     match option.get_id().as_str() {
         "frontier" => option.help("With --rules-only, a PostgreSQL database through which workers share their pace and answers"),
         "spool" => option.help("With --out s3://, where each file waits for its upload; the temporary folder by default"),
+        "fingerprint_all" => option,
         _ => hide_idle(option, &["include", "max_pages"]),
     }
 }
