@@ -9,11 +9,12 @@ use adab_dataset::{
 use adab_folder::{Folder, Overrides};
 use adab_report::{Cell, Table, byte_size, counted, printable, thousands};
 use adab_signing::SigningOptions;
+use anyhow::anyhow;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish};
 
 use crate::config::ConfigFile;
-use crate::exit::{Done, Ending, dataset_failure};
+use crate::exit::{Done, Ending, Failure, dataset_failure};
 use crate::locations::{Locations, Part};
 use crate::output::{Format, json_line, notice};
 
@@ -177,6 +178,10 @@ impl From<OptionArgs> for ReleaseOptions {
 
 impl Args {
     pub fn run(self) -> Ending {
+        if let Some(location) = adab_bucket::Bucket::location_of(&self.out) {
+            let advice = "give --out a local folder, and upload that";
+            return Err(Failure::Input(anyhow!("a release cannot be written to {location}: {advice}")));
+        }
         // A folder's own options come before those of a release that it is only compared with.
         let last = match (&self.previous, Manifest::read(&self.out)) {
             (Some(previous), Ok(None)) => previous,
