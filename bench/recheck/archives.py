@@ -120,8 +120,8 @@ def add_origins(rules: Path, count: int) -> None:
 
 
 def compare(options: argparse.Namespace, archives: Path, out: Path) -> None:
-    recheck = [options.adab, "recheck", archives, *OPTIONS, "--out"]
-    release = [options.adab, "release", "--out"]
+    recheck = [options.adab.resolve(), "recheck", archives, *OPTIONS, "--out"]
+    release = [options.adab.resolve(), "release", "--out"]
     quality = ["--filter-quality"] if options.wcxb else []
     rules, shards, count = out / "rules", out / "shards", options.records
 
@@ -187,6 +187,7 @@ def main() -> None:
     with Server(("", PORT), Sites) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         compare(options, archives, out)
+    shutil.rmtree(out)
 
 
 if __name__ == "__main__":

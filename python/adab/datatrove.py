@@ -152,7 +152,7 @@ class ArchiveReader(RecheckShard):
         super().__init__(archives, rules, out, contact, **options)
         if _is_in_s3(self.out):
             raise ValueError("out must be a folder; only RecheckShard writes to S3")
-        self.arguments.append("--no-text")
+        self.arguments = (*self.arguments, "--no-text")
 
     def run(  # type: ignore[override]
         self, data: DocumentsPipeline | None = None, rank: int = 0, world_size: int = 1

@@ -84,7 +84,7 @@ def archives(site, folder, count, more=""):
         records = b""
         for path in f"/{file}", f"/private/{file}":
             text = f"The tide of {path} rises when {path} sees the Moon over {path}."
-            text += more if file else ""
+            text += more if file and "private" not in path else ""
             http = f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<p>{text}"
             records += gzip.compress(
                 f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Date: 2024-01-01T00:00:00Z\r\n"

@@ -180,7 +180,9 @@ impl Args {
     pub fn run(self) -> Ending {
         if let Some(location) = adab_bucket::Bucket::location_of(&self.out) {
             let advice = "give --out a local folder, and upload that";
-            return Err(Failure::Input(anyhow!("a release cannot be written to {location}: {advice}")));
+            return Err(Failure::Input(anyhow!(
+                "a release cannot be written to {location}: {advice}"
+            )));
         }
         // A folder's own options come before those of a release that it is only compared with.
         let last = match (&self.previous, Manifest::read(&self.out)) {
