@@ -58,6 +58,7 @@ struct Fields<'a> {
     outcome: Outcome,
     status: Option<u16>,
     depth: Option<u32>,
+    failed_at: Option<serde::de::IgnoredAny>,
     fetched_at: Option<Timestamp>,
     source_file: Option<serde::de::IgnoredAny>,
 }
@@ -71,9 +72,10 @@ impl Fields<'_> {
         }
         let rule = self.rule.parse().ok();
         let finding = Finding::of(self.decision, rule, self.outcome, self.status);
-        // A recheck keeps no earlier copy to fall back on.
-        let is_crawled = self.depth.is_some() || self.status.is_some();
-        let may_lack_a_document = is_crawled
+        // A recheck keeps its earlier copy only where it has logged a failure.
+        let has_earlier_copy =
+            self.depth.is_some() || self.status.is_some() || self.failed_at.is_some();
+        let may_lack_a_document = has_earlier_copy
             && self.uses.get(purpose) != Decision::Fetch
             && (finding == Finding::Allowed
                 || matches!(rule, Some(Rule::TdmReserved | Rule::RslRestricted)));

@@ -4,9 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use adab_crawl::{Client, Clock, Options, Patterns, Site, Summary, read_blocklist};
-use adab_folder::{Kind, Line, Takedowns, is_outage};
+use adab_folder::{Kind, Line, Takedowns, is_outage, is_passing_error};
+use adab_policy::signals::is_unread;
 use adab_policy::{
-    Answer, AsUrl, Blocklist, Decision, Document, Known, RobotsFile, Rule, TdmFile, origin_of,
+    Answer, AsUrl, Blocklist, Decision, Document, Known, RobotsFile, Rule, Signal, Source, Step,
+    TdmFile, origin_of,
 };
 use foldhash::HashMap;
 use tokio::task::JoinSet;
@@ -61,6 +63,19 @@ pub(crate) struct Held {
 pub(crate) enum Need {
     Site(Url),
     Policy(Url),
+}
+
+impl Held {
+    /// Where the request failed for the policies and licences that these signals lack, if it did for each.
+    fn failure_of_terms(&self, signals: &[Signal]) -> Option<Step> {
+        let mut step = None;
+        for unread in signals.iter().filter(|it| it.source == Source::Policy && is_unread(it)) {
+            let answer = self.policies.get(&Url::parse(unread.url.as_deref()?).ok()?)?;
+            let has_failed = answer.status.is_some_and(is_passing_error);
+            step = Some(answer.failed_at.or(has_failed.then_some(Step::Response))?);
+        }
+        step
+    }
 }
 
 impl RuledOut {
@@ -256,6 +271,9 @@ impl Checker {
                 _ => Need::Site(url.parsed().clone()),
             },
         )?;
+        if line.decision != Decision::Fetch {
+            line.failed_at = held.failure_of_terms(&line.signals);
+        }
         if line.decision == Decision::Stopped && is_outage(line.rule) {
             // An earlier run's row outlasts such a stop, unless what is known by now refuses it.
             let mut unstopped = line.clone();
@@ -264,7 +282,7 @@ impl Checker {
             if matches!(unstopped.rule, Rule::Takedown | Rule::Excluded) {
                 *line = unstopped;
             } else if unstopped.decision != Decision::Fetch
-                && !is_only_unchecked(&unstopped, url, self.client.policy())
+                && !is_only_unchecked(&unstopped, url, self.client.policy(), &[])
             {
                 line.signals = unstopped.signals;
             }

@@ -5,12 +5,12 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use adab_folder::{Folder, FolderError, Kind, LONGEST_OUTAGE, Line, Log, is_outage};
-use adab_policy::signals::name;
-use adab_policy::{AsUrl, Decision, Policy, Rule, Source, judge};
+use adab_policy::signals::{is_unread, name};
+use adab_policy::{AsUrl, Decision, Policy, Signal, Source, judge};
 use foldhash::HashMap;
 use jiff::Timestamp;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use url::Url;
 
 use crate::logged::subject;
 
@@ -18,37 +18,56 @@ use crate::logged::subject;
 pub(crate) struct Outage {
     /// The log as it was before this run.
     log: Log,
-    /// For each such row, when it first could not be checked. A run that can ask every host never reads it.
-    allowed: OnceLock<HashMap<u64, Option<Timestamp>>>,
+    /// A run that can ask every host never reads them.
+    allowed: OnceLock<HashMap<u64, Allowed>>,
     kept: AtomicU64,
     expired: AtomicU64,
 }
 
+/// A row that its site allowed.
+struct Allowed {
+    /// When it first could not be checked since.
+    unchecked_since: Option<Timestamp>,
+    /// What the policies and licences that it depends on said then.
+    terms: Box<[Signal]>,
+}
+
 #[derive(Deserialize)]
 struct Fields<'a> {
-    time: Timestamp,
     #[serde(borrow)]
     url: Cow<'a, str>,
     kind: Kind,
     decision: Decision,
-    rule: Rule,
-    signals: Vec<IgnoredAny>,
+    signals: Vec<Signal>,
     fetched_at: Option<Timestamp>,
 }
 
-/// Whether a line says nothing of its row. That of a host which asks for time has signals if its files refuse the row.
-fn is_unchecked(rule: Rule, decision: Decision, has_signals: bool) -> bool {
-    is_outage(rule) && !(decision == Decision::Stopped && has_signals)
+/// Whether some answer is missing from a line. That of a host which asks for time has signals if its files refuse the row.
+fn lacks_an_answer(line: &Line) -> bool {
+    let is_refused_meanwhile = line.decision == Decision::Stopped && !line.signals.is_empty();
+    (is_outage(line.rule) && !is_refused_meanwhile) || line.failed_at.is_some()
 }
 
-/// Whether nothing but an outage keeps a line from allowing its row.
-pub(crate) fn is_only_unchecked(line: &Line, url: &dyn AsUrl, policy: &Policy) -> bool {
-    if !is_unchecked(line.rule, line.decision, !line.signals.is_empty()) {
+/// Whether nothing but an outage keeps a line from allowing its row. Earlier terms stand in for those that did not come.
+pub(crate) fn is_only_unchecked(
+    line: &Line,
+    url: &dyn AsUrl,
+    policy: &Policy,
+    earlier_terms: &[Signal],
+) -> bool {
+    if !lacks_an_answer(line) {
         return false;
     }
-    // Today's robots.txt still counts where only tdmrep.json is missing.
+    // The files that did come still count.
     let mut signals = line.signals.clone();
     signals.retain(|it| it.source != Source::Tdmrep || it.name != name::UNAVAILABLE);
+    if line.failed_at.is_some() {
+        for unread in signals.iter_mut().filter(|signal| is_unread(signal)) {
+            if let Some(earlier) = earlier_terms.iter().find(|terms| terms.url == unread.url) {
+                unread.clone_from(earlier);
+            }
+        }
+    }
     judge(&signals, url, policy, line.time).get(policy.purpose).decision == Decision::Fetch
 }
 
@@ -60,13 +79,17 @@ impl Outage {
 
     /// Whether a row stays although today's line does not allow it.
     pub(crate) fn keeps(&self, line: &Line, url: &dyn AsUrl, policy: &Policy) -> bool {
-        if !is_only_unchecked(line, url, policy) {
+        if !lacks_an_answer(line) {
             return false;
         }
         // A log that cannot be read has ended the run before this.
-        let allowed = self.allowed.get_or_init(|| self.read().unwrap_or_default());
-        let Some(since) = allowed.get(&subject(&line.url, line.fetched_at)) else { return false };
-        let lasted = line.time.duration_since(since.unwrap_or(line.time)).unsigned_abs();
+        let allowed = self.allowed.get_or_init(|| self.read(policy).unwrap_or_default());
+        let Some(row) = allowed.get(&subject(&line.url, line.fetched_at)) else { return false };
+        if !is_only_unchecked(line, url, policy, &row.terms) {
+            return false;
+        }
+        let since = row.unchecked_since.unwrap_or(line.time);
+        let lasted = line.time.duration_since(since).unsigned_abs();
         let stays = lasted < LONGEST_OUTAGE;
         let count = if stays { &self.kept } else { &self.expired };
         count.fetch_add(1, Ordering::Relaxed);
@@ -83,7 +106,7 @@ impl Outage {
         self.expired.load(Ordering::Relaxed)
     }
 
-    fn read(&self) -> Result<HashMap<u64, Option<Timestamp>>, FolderError> {
+    fn read(&self, policy: &Policy) -> Result<HashMap<u64, Allowed>, FolderError> {
         let mut log = self.log.reopen()?;
         let mut allowed = HashMap::default();
         while let Some(raw) = log.next_raw()? {
@@ -93,11 +116,16 @@ impl Outage {
             }
             let subject = subject(&line.url, line.fetched_at);
             if line.decision == Decision::Fetch {
-                allowed.insert(subject, None);
-            } else if !is_unchecked(line.rule, line.decision, !line.signals.is_empty()) {
-                allowed.remove(&subject);
-            } else if let Some(since) = allowed.get_mut(&subject) {
-                since.get_or_insert(line.time);
+                let terms = line.signals.into_iter().filter(|it| it.source == Source::Policy);
+                allowed.insert(subject, Allowed { unchecked_since: None, terms: terms.collect() });
+            } else if let Some(row) = allowed.get_mut(&subject) {
+                let line: Line = raw.parse()?;
+                let url = Url::parse(&line.url);
+                if url.is_ok_and(|url| is_only_unchecked(&line, &url, policy, &row.terms)) {
+                    row.unchecked_since.get_or_insert(line.time);
+                } else {
+                    allowed.remove(&subject);
+                }
             }
         }
         Ok(allowed)

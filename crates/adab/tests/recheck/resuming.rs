@@ -143,3 +143,32 @@ fn a_recheck_remembers_its_url_column() {
     assert_eq!(desk.recheck("rows.csv")["kept"], 0);
     assert_eq!(desk.recheck("rows.csv --reset url-column")["kept"], 1);
 }
+
+#[test]
+fn u16_a_failed_licence_costs_no_row_and_an_outage_brings_no_refused_row_back() {
+    let (desk, site) = (Desk::new(), site());
+    let licence =
+        "<rsl xmlns='https://rslstandard.org/rsl'><content url='/'><license/></content></rsl>";
+    site.robots("License: /license.xml\n").on("/license.xml", Reply::text(licence));
+    site.page("/", "<p>The first page.</p><a href=/b>b</a>").page("/b", "<p>The second.</p>");
+    desk.run(&format!("crawl {} --out crawl", site.url("/")));
+    let mut options = Options::new("team@example.org");
+    options.network.allow_network.push("127.0.0.1/32".parse().unwrap());
+    options.clock = Clock::simulated(jiff::Timestamp::now());
+    let kept_and_released = || {
+        options.clock.advance(Duration::from_secs(25 * 3600));
+        let report = Recheck::new(options.clone(), desk.path("crawl"), desk.path("out")).run();
+        let manifest = desk.run_offline("release out --out release --format json");
+        let manifest: serde_json::Value = serde_json::from_str(&manifest).unwrap();
+        [report.unwrap().counts.kept, manifest["rows_with_text"].as_u64().unwrap()]
+    };
+    assert_eq!(kept_and_released(), [2, 2]);
+    site.on("/license.xml", Reply::status(502));
+    assert_eq!(kept_and_released(), [2, 2]);
+
+    site.robots("License: /license.xml\nUser-agent: *\nContent-Signal: /b ai-train=no\n");
+    site.on("/.well-known/tdmrep.json", Reply::status(502));
+    assert_eq!(kept_and_released(), [1, 1]);
+    site.on("/robots.txt", Reply::status(502));
+    assert_eq!(kept_and_released(), [1, 1]);
+}
