@@ -39,6 +39,16 @@ def write_links(root: Path) -> None:
     rig.write_page(root / "index.html", links.encode())
 
 
+def write_varied_text(root: Path) -> None:
+    """Enough different paragraphs to fill the memory of what a host has shown."""
+    letters = str.maketrans("0123456789", "abcdefghij")
+    for page in range(20):
+        numbers = range(page * 3000, (page + 1) * 3000)
+        text = "".join(f"<p>{str(n).translate(letters)}" for n in numbers)
+        html = f'{text}<a href="/{page + 1}.html">Next</a>'
+        rig.write_page(root / f"{page or 'index'}.html", html.encode())
+
+
 def write_robots(root: Path) -> None:
     rules = "".join(f"Disallow: /private/{n}/\n" for n in range(19_500))
     rig.write_page(root / "robots.txt", f"User-agent: *\n{rules}".encode())
@@ -65,6 +75,7 @@ WAITS_FOR_POLICY = """
 LOADS = {
     "sitemaps": Load("A sitemap of 50,000 URLs", 600, write_sitemap),
     "links": Load("A page of 50,000 links", 300, write_links),
+    "text": Load("Pages of 3,000 new paragraphs", 1000, write_varied_text),
     "robots": Load("A 500 kB robots.txt", 3000, write_robots),
     "tdmrep": Load("A 39 MB tdmrep.json", 100, write_tdmrep),
     "policy": Load(
