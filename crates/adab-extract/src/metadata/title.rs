@@ -8,6 +8,7 @@ use crate::words::is_letter_or_digit;
 
 const SEPARATORS: [&str; 12] =
     [" | ", " - ", " – ", " — ", " :: ", " · ", " • ", " » ", " « ", " / ", "｜", ": "];
+const FRONT_PAGES: [&str; 4] = ["home", "homepage", "الرئيسية", "الصفحةالرئيسية"];
 const MAX_CANDIDATES: usize = 40;
 
 /// The line of the heading that the title repeats or, failing that, of the first `<h1>` that is not the site's name.
@@ -77,7 +78,9 @@ pub(crate) fn title(
     let Some(full) = page.title.as_deref() else { return headline };
     let stripped = without_site(full, page);
     let shared = page.shared_title.as_deref().map(|title| without_site(title, page));
-    let is_site = |title: &str| is_site_name(title, page);
+    let is_site = |title: &str| {
+        is_site_name(title, page) || (page.is_article && FRONT_PAGES.contains(&&*letters(title)))
+    };
     let is_repeated = |headline: &String| {
         let text = letters(headline);
         let is_part = |title: &str| {
@@ -152,10 +155,14 @@ pub(super) fn is_site_name(text: &str, page: &Metadata<'_>) -> bool {
         || host.rsplit('.').skip(1).any(is_label)
 }
 
-/// A text's letters and digits in lower case, so that dashes and quotes of any style compare equal.
+/// A text's letters and digits in lower case, so that dashes, quotes and Arabic vowels make no difference.
 fn letters(text: &str) -> String {
     let mut letters = String::with_capacity(text.len());
-    letters.extend(text.chars().filter(|&c| is_letter_or_digit(c)).map(|c| c.to_ascii_lowercase()));
+    letters.extend(
+        text.chars()
+            .filter(|&c| !matches!(c, '\u{64B}'..='\u{652}') && is_letter_or_digit(c))
+            .map(|c| c.to_ascii_lowercase()),
+    );
     letters
 }
 

@@ -2,7 +2,8 @@
 //!
 //! 1. A few rules find the element that holds the most prose, and what around it belongs to it (`rules`).
 //! 2. Each line is described by its own text, its markup, its surroundings and those rules' verdict (`features`).
-//! 3. A small neural network gives each line a probability, with regard to the lines like it and around it (`model`), and the likeliest lines are kept.
+//! 3. A small neural network gives each line a probability, with regard to the lines like it and around it
+//!    (`model`), and the likeliest lines are kept.
 //!
 //! `bench/text/train.py` learns the weights, and must be run again whenever a feature changes.
 

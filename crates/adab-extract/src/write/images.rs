@@ -17,6 +17,7 @@ const MAX_IMAGES: usize = 2000;
 /// A narrower image is an icon or a counter.
 const LEAST_WIDTH: u32 = 50;
 const CAPTION_LINES: usize = 2;
+const OTHER_PARTS: Marks = Marks::AUTHOR.union(Marks::USER).union(Marks::TEASER).union(Marks::CARD);
 const ORNAMENTS: [&str; 7] = ["icon", "emoji", "smiley", "smilie", "avatar", "logo", "spacer"];
 
 /// The images of the main text, in order.
@@ -39,6 +40,7 @@ fn is_ornament(outline: &Outline<'_>, image: &Element) -> bool {
     let width = outline.raw(image, Attr::Width).and_then(|width| width.parse::<u32>().ok());
     let mut words = outline.classes(image).flat_map(marks::words);
     width.is_some_and(|width| width < LEAST_WIDTH)
+        || outline.classes(image).any(|class| class.starts_with("mwe-math"))
         || image.within.intersects(Within::UNSEEN | Within::HEADING | Within::CODE)
         || words.any(|word| ORNAMENTS.iter().any(|it| word.eq_ignore_ascii_case(it)))
 }
@@ -55,7 +57,7 @@ fn is_in_main_text(outline: &Outline<'_>, image: usize, kept: &[bool]) -> bool {
         if follows_text || (precedes_text && !is_page) {
             return true;
         }
-        if marks.hint() >= Hint::Furniture || marks.intersects(Marks::AUTHOR | Marks::USER) {
+        if marks.hint() >= Hint::Furniture || marks.intersects(OTHER_PARTS) {
             return false;
         }
         // A caption may be left out where its picture is not, so the text may be a few lines away.

@@ -54,6 +54,10 @@ fn a_title_loses_the_site_s_name_wherever_it_stands() {
         ),
         ("<title>Site.test: » شاي</title><h1>شاي</h1>", "شاي"),
         ("<title>شاي – مدونة الإبريق</title><h1><a href=/>مدونة الإبريق</a></h1><h2>شاي</h2>", "شاي"),
+        (
+            "<title>الإبريقُ | الرئيسية</title><meta property=og:site_name content=الإبريق><meta property=og:type content=article><h1>شاي</h1>",
+            "شاي",
+        ),
         ("<title>Site | Tea</title>", "Tea"),
         ("<title>Tea - a history</title>", "Tea - a history"),
     ] {
