@@ -62,6 +62,7 @@ pub use takedowns::{PageText, Takedown, Takedowns, Target};
 pub use tally::Tally;
 pub use unlinked::Unlinked;
 pub use usable::{
-    ContentKey, Original, Reading, Record, Sample, Turnover, Usable, Withheld, WithheldContent,
+    ContentKey, FeedItem, ItemLicences, Original, Reading, Record, Sample, Turnover, Usable,
+    Withheld, WithheldContent,
 };
 pub use warc_files::{Remote, Seekable};

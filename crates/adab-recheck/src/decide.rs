@@ -13,6 +13,7 @@ use url::Url;
 
 use crate::archive::Captures;
 use crate::checker::{Answers, Held, Need, many_at_once};
+use crate::items::RefusingItems;
 use crate::logged::Logged;
 use crate::outage::Outage;
 use crate::report::Tally;
@@ -28,6 +29,7 @@ const BATCH_BYTES: usize = 128 << 10;
 pub(crate) struct Decider {
     pub(crate) checker: Checker,
     pub(crate) spilled: Spilled,
+    pub(crate) items: RefusingItems,
     pub(crate) logged: Arc<Logged>,
     pub(crate) captures: Arc<Captures>,
     pub(crate) outage: Arc<Outage>,
@@ -129,7 +131,10 @@ impl Decider {
         let (mut rows, mut need) = (0, None);
         while !rest.is_empty() {
             let start = bytes.len() - rest.len();
-            let row = take_row(&mut rest)?;
+            let mut row = take_row(&mut rest)?;
+            if let Some(past) = &mut row.past {
+                self.items.cover(row.url, past);
+            }
             let mut decide = |url: &dyn AsUrl| {
                 self.checker.decide(&host.held, line, url, row.past.as_deref())?;
                 if row.past.as_ref().is_some_and(|past| past.needs_fingerprints(line)) {

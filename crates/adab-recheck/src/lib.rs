@@ -17,6 +17,7 @@ mod decide;
 mod erase;
 mod error;
 mod input;
+mod items;
 mod logged;
 mod outage;
 mod output;

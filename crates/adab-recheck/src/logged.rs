@@ -65,7 +65,7 @@ impl Logged {
         while let Some(raw) = log.next_raw()? {
             let line: Fields<'_> = raw.parse()?;
             has_documents |= line.kind.document().is_some();
-            if line.kind.is_content() && line.time > since {
+            if (line.kind.is_content() || line.kind == Kind::Item) && line.time > since {
                 all.push(Latest {
                     subject: subject(&line.url, line.fetched_at),
                     verdict: verdict(line.rule, line.uses, line.warc.as_ref()),

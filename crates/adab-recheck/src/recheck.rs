@@ -14,6 +14,7 @@ use crate::archive::{self, Archive, Captures, Contents};
 use crate::checker::{Answers, RuledOut};
 use crate::decide::Decider;
 use crate::input::{Input, Shard};
+use crate::items::RefusingItems;
 use crate::logged::Logged;
 use crate::outage::Outage;
 use crate::output::{self, DATA, Drafts};
@@ -79,6 +80,7 @@ pub(crate) struct Gathered<'a> {
     tally: Tally,
     /// A line of JSON for each file, with what is [`Noted`] of it.
     contents: BufWriter<File>,
+    pub(crate) items: RefusingItems,
 }
 
 impl Gathered<'_> {
@@ -220,7 +222,7 @@ impl Recheck {
         let archives = Archives { policy: &policy, scratch: &self.out, refined: refined.as_ref() };
 
         // All input is read before any host is asked, so a bad file costs no request.
-        let Gathered { spill, rows, mut tally, contents, .. } =
+        let Gathered { spill, rows, mut tally, contents, items, .. } =
             self.gather(&input, hosts, usable.as_ref(), archives)?;
         let (spilled, hosts) = spill.finish().map_err(Error::writing(&self.out))?;
 
@@ -247,7 +249,12 @@ impl Recheck {
             packs_log &= !logged.has_documents;
             let captures =
                 Arc::new(Captures::new_in(&self.out).map_err(Error::writing(&self.out))?);
+            let item_lines = items.lines(&checker.client, &logged);
+            if item_lines.size() > 0 {
+                runtime.block_on(checker.client.log(item_lines))?;
+            }
             let decider = Decider {
+                items,
                 checker: checker.clone(),
                 spilled,
                 logged: logged.clone(),
@@ -334,8 +341,9 @@ impl Recheck {
         let spill = Spill::new_in(&self.out).map_err(Error::writing(&self.out))?;
         let failed = Error::writing(&self.out);
         let contents = BufWriter::new(tempfile::tempfile_in(&self.out).map_err(failed)?);
+        let (tally, items) = Default::default();
         let mut gathered =
-            Gathered { recheck: self, hosts, spill, rows: 0, tally: Tally::default(), contents };
+            Gathered { recheck: self, hosts, spill, rows: 0, tally, contents, items };
         if let Some(crawl) = crawl {
             crawl::read(crawl, &mut gathered)?;
         }

@@ -3,12 +3,9 @@
 //! The log has a line for each, which releases and the index go by. The state has the terms that refuse a use, so
 //! that such a page is not stored in the first place.
 
-use std::collections::BTreeMap;
-
-use adab_folder::{Kind, Line};
-use adab_policy::redundancy::without_tracking;
-use adab_policy::signals::{in_feed_item, name};
-use adab_policy::{Signal, Source, host_of, judge, normalise, page_key};
+use adab_folder::{FeedItem, Kind, Line};
+use adab_policy::signals::name;
+use adab_policy::{Signal, Source, host_of, page_key};
 use adab_scan::Sitemap;
 use jiff::Timestamp;
 use url::Url;
@@ -23,23 +20,12 @@ pub(crate) const DUE_AT_ONCE: Timestamp = Timestamp::UNIX_EPOCH;
 
 /// A line for each page or file that the feed's items have a licence for.
 pub(crate) fn item_lines(engine: &Engine, feed_url: &Url, feed: &Sitemap) -> Vec<Line> {
-    let policy = engine.policy();
-    let mut lines = BTreeMap::new();
-    for entry in feed.entries.iter().filter(|entry| entry.licence.is_some()) {
-        let Some(url) = feed_url.join(&entry.loc).ok().and_then(normalise) else { continue };
-        let Some(terms) = in_feed_item(entry, &url) else { continue };
-        let terms = Signal { url: Some(feed_url.to_string()), ..terms };
-        let url = without_tracking(url);
-        if url.as_str().len() > policy.limits.max_url_length {
-            continue;
-        }
-        let line = lines.entry(page_key(&url)).or_insert_with(|| engine.line(&url, Kind::Item));
-        if !line.signals.contains(&terms) {
-            line.signals.push(terms);
-            line.decide(&judge(&line.signals, &url, policy, line.time), policy.purpose);
-        }
-    }
-    lines.into_values().collect()
+    let line_of = |item: FeedItem| {
+        let mut line = engine.line(&item.url, Kind::Item);
+        item.describe(&mut line, engine.policy());
+        line
+    };
+    FeedItem::all_in(feed_url, feed, engine.policy()).into_iter().map(line_of).collect()
 }
 
 impl Frontier {

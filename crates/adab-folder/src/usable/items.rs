@@ -1,14 +1,57 @@
 //! The licences in feeds' items, which cover their pages whichever of the two the crawl came to first (U14).
 
-use adab_policy::{MAX_REDIRECTS, Signal, Verdicts, fingerprint, page_key};
+use std::collections::BTreeMap;
+
+use adab_policy::redundancy::without_tracking;
+use adab_policy::signals::in_feed_item;
+use adab_policy::{
+    MAX_REDIRECTS, Policy, Signal, Verdicts, fingerprint, judge, normalise, page_key,
+};
+use adab_scan::Sitemap;
 use foldhash::HashMap;
 use url::Url;
 
 use crate::history::{Finding, History, standing};
 use crate::{FolderError, Line, Output, Removal};
 
+/// A page or file that a feed's items have a licence for.
+pub struct FeedItem {
+    /// Its URL, without tracking parameters.
+    pub url: Url,
+    /// The licence's terms, each with the URL of the feed.
+    pub terms: Vec<Signal>,
+}
+
 /// The terms that refuse some use, by the hash of their page's key.
-pub(super) struct ItemLicences(HashMap<i64, Vec<Signal>>);
+#[derive(Default)]
+pub struct ItemLicences(HashMap<i64, Vec<Signal>>);
+
+impl FeedItem {
+    /// Those of a feed, with each page once.
+    pub fn all_in(feed_url: &Url, feed: &Sitemap, policy: &Policy) -> Vec<Self> {
+        let mut items = BTreeMap::new();
+        for entry in feed.entries.iter().filter(|entry| entry.licence.is_some()) {
+            let Some(url) = feed_url.join(&entry.loc).ok().and_then(normalise) else { continue };
+            let Some(terms) = in_feed_item(entry, &url) else { continue };
+            let terms = Signal { url: Some(feed_url.to_string()), ..terms };
+            let url = without_tracking(url);
+            if url.as_str().len() > policy.limits.max_url_length {
+                continue;
+            }
+            let item = items.entry(page_key(&url)).or_insert(Self { url, terms: Vec::new() });
+            if !item.terms.contains(&terms) {
+                item.terms.push(terms);
+            }
+        }
+        items.into_values().collect()
+    }
+
+    /// Fills in a new line of the kind `item` for its URL.
+    pub fn describe(&self, line: &mut Line, policy: &Policy) {
+        line.signals.clone_from(&self.terms);
+        line.decide(&judge(&self.terms, &self.url, policy, line.time), policy.purpose);
+    }
+}
 
 impl Line {
     /// For a line of the kind `item`, its feed and those of its terms that refuse a use. They take the place of
@@ -40,6 +83,11 @@ impl ItemLicences {
         Ok(licences)
     }
 
+    /// Takes in an item's terms, beside any that its page has already.
+    pub fn add(&mut self, item: &FeedItem) {
+        self.0.entry(key_of(&item.url)).or_default().extend_from_slice(&item.terms);
+    }
+
     /// An item may name its page by a short link, or by a URL that it has moved from.
     fn follow(&mut self, redirects: &HashMap<i64, i64>) {
         for (page, signals) in self.0.clone() {
@@ -52,7 +100,7 @@ impl ItemLicences {
     }
 
     /// Adds the terms that cover a page to its signals, and returns whether they lacked any.
-    pub(super) fn add_to(&self, signals: &mut Vec<Signal>, url: &Url) -> bool {
+    pub fn add_to(&self, signals: &mut Vec<Signal>, url: &Url) -> bool {
         if self.0.is_empty() {
             return false;
         }

@@ -16,6 +16,7 @@ use jiff::Timestamp;
 use url::Url;
 
 use self::exclusions::Exclusions;
+pub use self::items::{FeedItem, ItemLicences};
 use self::outage::Standing;
 pub use self::outage::Turnover;
 pub use self::reading::{Original, Reading};

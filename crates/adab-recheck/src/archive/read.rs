@@ -4,7 +4,7 @@ use std::io::{self, Seek, Write};
 use std::num::NonZero;
 use std::thread::available_parallelism;
 
-use adab_folder::{Content, Description, Fingerprints, Source};
+use adab_folder::{Content, Description, FeedItem, Fingerprints, Source};
 use adab_policy::{
     Decision, Document, Limit, Policy, Purpose, judge, parse_url, sha256_hex, signals,
 };
@@ -15,9 +15,9 @@ use jiff::Timestamp;
 use url::Url;
 
 use super::{Archive, Contents, Seen};
-use crate::Error;
 use crate::recheck::Gathered;
 use crate::row::{Past, key_of};
+use crate::{Error, items};
 
 /// A record's id, and the fields by which it names others.
 const IDS: [&str; 4] =
@@ -64,6 +64,8 @@ struct Examined {
     past: Past,
     /// Its refined page, as a gzip member.
     refined: Option<Vec<u8>>,
+    /// If it is a feed, its items that refuse some use.
+    items: Vec<FeedItem>,
 }
 
 /// One step through an archive.
@@ -94,7 +96,10 @@ impl Archive<'_> {
                     captured.insert(key_of(url));
                     alone.remove(&key_of(url));
                     let (row, refined) = match examined {
-                        Ok(it) => (rows.add(url, Some(&it.past))?, it.refined),
+                        Ok(it) => {
+                            rows.items.add(it.items, it.past.fetched_at);
+                            (rows.add(url, Some(&it.past))?, it.refined)
+                        }
                         Err(cause) => {
                             let at = record.offset;
                             let fault = || fault(&format_args!("the record at byte {at}: {cause}"));
@@ -190,14 +195,16 @@ impl Archive<'_> {
         let noted = content.and_then(|content| {
             note(&content, &url, is_page, self.policy, &mut past).map(|()| content)
         });
-        let refined = match noted {
-            Ok(content) => self.refine(&content, &url, &past),
-            Err(limit) => {
-                past.limit = Some(limit.name().to_owned());
-                None
+        let (mut refined, mut items) = (None, Vec::new());
+        match noted {
+            Ok(content) if describes => {
+                refined = self.refine(&content, &url, &past);
+                items = items::refusing_in(&content.body, &url, &past, self.policy);
             }
-        };
-        Ok(Examined { past, refined })
+            Ok(_) => {}
+            Err(limit) => past.limit = Some(limit.name().to_owned()),
+        }
+        Ok(Examined { past, refined, items })
     }
 
     /// Refines a page whose own signals allow training. Its site may still refuse, but to find that out first would

@@ -134,6 +134,39 @@ fn r4_shards_send_no_request_and_join_into_the_release_of_one_machine() {
 }
 
 #[test]
+fn u14_an_archived_feeds_licence_covers_its_page_in_any_file_or_shard() {
+    let (desk, site) = (Desk::new(), site());
+    let terms = "<rsl:license><rsl:prohibits>ai-train</rsl:prohibits></rsl:license>";
+    let item = format!("<item><link>/post</link><rsl:content url=''>{terms}</rsl:content></item>");
+    let feed =
+        format!("<rss xmlns:rsl='https://rslstandard.org/rsl'><channel>{item}</channel></rss>");
+    let page = |path: &str, marker| response(&site.url(path), 2020, "", "200", &html(marker));
+    desk.write("in/0.warc", page("/post", "secret") + &page("/open", "open"));
+    let capture = response(&site.url("/feed"), 2020, "", "200", &feed);
+    desk.write("in/1.warc", capture.replace("text/html", "text/xml "));
+    let with_text = |folder| {
+        let mut rows = release(&desk, &site, folder);
+        rows.retain(|_, row| row["text"].is_string());
+        rows.into_keys().collect::<Vec<_>>()
+    };
+
+    desk.recheck("in");
+    let lines = desk.logged().len();
+    desk.recheck("in");
+    assert_eq!(desk.logged().len(), lines);
+    assert!(!fs::read_to_string(desk.path("out/data/0.warc")).unwrap().contains("secret"));
+    assert_eq!(with_text("out"), ["/open"]);
+    desk.run_offline("verify out");
+
+    desk.run("recheck in --out rules --rules-only");
+    for shard in 0..2 {
+        desk.run(&format!("recheck in --rules rules --shard {shard}/2 --out shards/{shard}"));
+    }
+    assert_eq!(with_text("shards"), ["/open"]);
+    desk.run_offline("verify rules shards");
+}
+
+#[test]
 fn the_log_of_a_shard_is_five_times_smaller_and_can_be_explained_verified_and_added_to() {
     let (desk, site) = (Desk::new(), site());
     site.robots("User-agent: *\nDisallow: /private/\nDisallow: /.well-known/\n");
