@@ -71,7 +71,7 @@ def adab(
                 f"adab {arguments} exited {status}:\n{said.read()}{output[:2000]}"
             )
     megabytes = int(Path("peak").read_text()) / 1000
-    return Run(Cost(usage.ru_utime + usage.ru_stime, wall, megabytes), output)
+    return Run(Cost(usage.ru_utime + usage.ru_stime, wall, megabytes, status), output)
 
 
 def adopt_orphans() -> None:
