@@ -83,6 +83,9 @@ impl Scheduler {
         Seeds::restore(engine, &crawl.frontier).await?;
         replay(engine, &crawl.frontier).await?;
         engine.gate.end_run_on_outage();
+        if engine.lease.is_some() {
+            engine.gate.end_visits_on_outage();
+        }
         // What failed would wait for a day in a process that kept running. A new process tries it at once.
         let soon = engine.clock().now() + RETRY_FAILED_AFTER;
         engine.writer.ask(move |store| store.requeue(Requeue::Due(soon))).await?;

@@ -54,6 +54,8 @@ pub(super) struct Health {
     testing: tokio::sync::Mutex<()>,
     /// Whether an outage that lasts ends the work. Otherwise its requests fail, as a caller is waiting for them.
     ends_the_run: AtomicBool,
+    /// Whether an outage ends a visit at once, so that its host goes back to a fleet's queue.
+    ends_visits: AtomicBool,
 }
 
 #[derive(Default)]
@@ -94,6 +96,12 @@ impl Gate {
     /// Makes a lasting outage end the run, with its URLs still queued.
     pub(crate) fn end_run_on_outage(&self) {
         self.health.ends_the_run.store(true, Ordering::Relaxed);
+    }
+
+    /// Makes any outage end the visit that meets it, as other workers may reach its host. A download or a client has
+    /// no queue that they could take it from, and waits.
+    pub(crate) fn end_visits_on_outage(&self) {
+        self.health.ends_visits.store(true, Ordering::Relaxed);
     }
 
     /// The outage that ended the run, if one did.
@@ -253,9 +261,9 @@ impl Gate {
         Blame::Outage
     }
 
-    /// Waits before the next attempt. A worker of a fleet ends its visit instead, as others may reach the host.
+    /// Waits before the next attempt, unless the visit is to end.
     pub(super) async fn sit_out(&self, request: &Request<'_>) -> Result<(), Halt> {
-        if self.lease.is_some() && !request.follow_up {
+        if self.health.ends_visits.load(Ordering::Relaxed) && !request.follow_up {
             return Err(Halt);
         }
         match self.paused_until() {
