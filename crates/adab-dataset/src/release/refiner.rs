@@ -135,12 +135,19 @@ impl<'a> Refiner<'a> {
         }
         // The operator asked for a download by name, so it is never taken for a listing or a near duplicate.
         let is_download = line.file.is_some();
-        if self.options.keep_listings || is_download {
-            refined.unwanted = None;
+        if !self.options.keep_listings {
+            if refined.is_feed {
+                return Err(Omission::new(url, LeftOut::Listing).because("feed").into());
+            }
+            if let Some(reason) = refined.unwanted.filter(|_| !is_download) {
+                let page_type = refined.content.page_type.as_deref().unwrap_or_default();
+                let omission = Omission::new(url, reason).because(page_type);
+                return Err(omission.showing(refined.text()).into());
+            }
         }
         let wanted = Wanted {
-            signature: refined.unwanted.is_none() && !self.options.keep_duplicates && !is_download,
-            flaw: refined.unwanted.is_none() && self.options.filter_quality,
+            signature: !self.options.keep_duplicates && !is_download,
+            flaw: self.options.filter_quality,
         };
         let findings = match refined.findings.take() {
             Some(findings) if self.model.is_none() => Some(findings),
@@ -152,16 +159,13 @@ impl<'a> Refiner<'a> {
             return Err(Omission::new(url, LeftOut::Language).because(found).into());
         }
         let Some(findings) = findings else {
-            if refined.is_feed && !self.options.keep_listings {
-                return Err(Omission::new(url, LeftOut::Listing).because("feed").into());
-            }
             if self.options.min_words > 0 {
                 return Err(Omission::new(url, LeftOut::TooShort).because("0").into());
             }
             let (title, truncated) = (line.title.clone(), line.truncated.then_some(true));
             return Ok((Content { title, truncated, ..refined.content }, None));
         };
-        if let Some((reason, detail)) = self.objection(&refined, &findings) {
+        if let Some((reason, detail)) = self.objection(&findings) {
             return Err(Omission::new(url, reason).because(&detail).showing(refined.text()).into());
         }
         let content = Content {
@@ -175,10 +179,8 @@ impl<'a> Refiner<'a> {
     }
 
     /// Why a page's text is not wanted, with a detail for `omitted.tsv`.
-    fn objection(&self, refined: &Refined, findings: &Findings) -> Option<(LeftOut, String)> {
-        if let Some(reason) = refined.unwanted {
-            Some((reason, refined.content.page_type.clone().unwrap_or_default()))
-        } else if findings.words < self.options.min_words {
+    fn objection(&self, findings: &Findings) -> Option<(LeftOut, String)> {
+        if findings.words < self.options.min_words {
             Some((LeftOut::TooShort, findings.words.to_string()))
         } else if self.options.filter_quality {
             findings.flaw.map(|flaw| (LeftOut::LowQuality, name_of(flaw)))
