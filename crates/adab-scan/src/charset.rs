@@ -85,7 +85,7 @@ fn in_xml_declaration(body: &[u8]) -> Option<&'static Encoding> {
 
 fn in_meta(body: &[u8]) -> Option<&'static Encoding> {
     let mut tokens = Tokenizer::new(body, true);
-    while let Some(token) = tokens.next() {
+    while let Some(token) = tokens.next_with_attributes_of(|name| name == tag::META) {
         if !matches!(token, Token::Start(start) if start.name == tag::META) {
             continue;
         }

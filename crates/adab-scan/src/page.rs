@@ -211,7 +211,8 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn next_token(&mut self) -> Result<Option<Token<'a>>, Limit> {
         loop {
-            if let Some(token) = self.tokens.next() {
+            self.tokens.skip_space();
+            if let Some(token) = self.tokens.next_with_attributes_of(has_links_or_signals) {
                 return Ok(Some(token));
             }
             let Some(offset) = self.tokens.unfinished_tag.take() else { return Ok(None) };
@@ -405,6 +406,13 @@ impl<'a> Scanner<'a> {
         let title: String = words.skip(1).take(MAX_TITLE_CHARS).collect();
         self.page.title = Some(title).filter(|title| !title.is_empty());
     }
+}
+
+/// The tags whose attributes [`Scanner::start_tag`] reads.
+#[inline(always)]
+fn has_links_or_signals(name: Name) -> bool {
+    use tag::*;
+    matches!(name, A | AREA | BASE | FRAME | IFRAME | IMG | LINK | META | SCRIPT | SOURCE)
 }
 
 fn among(names: &[&str], name: &str) -> bool {

@@ -7,6 +7,8 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x32, u8x64};
 use memchr::{memchr, memchr2, memmem};
 
 use crate::MAX_MARKUP_ITEMS;
@@ -149,6 +151,17 @@ impl<'a> Tokenizer<'a> {
         self.at = position;
     }
 
+    /// Passes over white space and control characters, or a part of them. Indentation is most of a page's text tokens.
+    #[inline(always)]
+    pub fn skip_space(&mut self) {
+        if let Some(&head @ [..=b' ', ..]) = self.html[self.at..].first_chunk::<32>() {
+            let spaces = dispatch!(Level::baseline(), simd => {
+                u8x32::load_array(simd, head).simd_le(b' ').to_bitmask()
+            });
+            self.at += spaces.trailing_ones() as usize;
+        }
+    }
+
     /// Whether the position is inside SVG or MathML.
     pub fn in_foreign_content(&self) -> bool {
         matches!(self.namespaces.last(), Some(&(tag::SVG | tag::MATH)))
@@ -163,12 +176,15 @@ impl<'a> Tokenizer<'a> {
     /// Reads a tag whose name begins at `start`: the name, and whether it ends in `/>`.
     /// A tag that the input cuts short is no tag.
     #[inline(always)]
-    fn read_tag(&mut self, start: usize) -> Option<(Name, bool)> {
+    fn read_tag(&mut self, start: usize, is_wanted: impl Fn(Name) -> bool) -> Option<(Name, bool)> {
         let html = self.html;
         self.attributes.clear();
         self.at = html.len();
         let mut at = self.seek(start, ends_name)?;
         let name = Name::at(html, start..at);
+        if html[at] != b'>' && !is_wanted(name) {
+            at = plain_end(html, at).unwrap_or(at);
+        }
         while *html.get(at)? != b'>' {
             let gap = at;
             at = self.seek(at, |byte| !is(byte, SPACE | SLASH))?;
@@ -276,26 +292,26 @@ impl<'a> Tokenizer<'a> {
         self.at += end.map_or(rest.len(), |end| end + 1);
         None
     }
-}
 
-impl<'a> Iterator for Tokenizer<'a> {
-    type Item = Token<'a>;
-
+    /// The next token. Only a tag whose name `is_wanted` is sure to have its attributes read.
     #[inline(always)]
-    fn next(&mut self) -> Option<Token<'a>> {
+    pub fn next_with_attributes_of(
+        &mut self,
+        is_wanted: impl Fn(Name) -> bool,
+    ) -> Option<Token<'a>> {
         loop {
             let start = self.at;
             match self.html[start..] {
                 [] => return None,
                 [b'<', letter, ..] if letter.is_ascii_alphabetic() => {
-                    let Some((name, slash)) = self.read_tag(start + 1) else {
+                    let Some((name, slash)) = self.read_tag(start + 1, is_wanted) else {
                         self.unfinished_tag = Some(start);
                         return None;
                     };
                     return Some(Token::Start(self.open(name, start, slash)));
                 }
                 [b'<', b'/', letter, ..] if letter.is_ascii_alphabetic() => {
-                    let (name, _) = self.read_tag(start + 2)?;
+                    let (name, _) = self.read_tag(start + 2, |_| true)?;
                     self.close(name);
                     return Some(Token::End(name));
                 }
@@ -310,6 +326,15 @@ impl<'a> Iterator for Tokenizer<'a> {
                 }
             }
         }
+    }
+}
+
+impl<'a> Iterator for Tokenizer<'a> {
+    type Item = Token<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Token<'a>> {
+        self.next_with_attributes_of(|_| true)
     }
 }
 
@@ -356,6 +381,24 @@ fn find_near(byte: u8, html: &[u8], at: usize) -> Option<usize> {
         }
     }
     memchr(byte, rest).map(|found| at + found)
+}
+
+/// The `>` that ends a tag, where that can be told without reading its attributes from `at` on. A `>` is within a
+/// value only if the last single or double quote before it follows a `=`, perhaps after white space.
+#[inline(always)]
+fn plain_end(html: &[u8], at: usize) -> Option<usize> {
+    let rest = &html[at..];
+    let head = *rest.first_chunk()?;
+    let near = dispatch!(Level::baseline(), simd => {
+        let head = u8x64::load_array(simd, head);
+        (head.simd_eq(b'>') | head.simd_eq(b'\'')).to_bitmask()
+    });
+    let end = match near {
+        0 => memchr2(b'>', b'\'', rest)?,
+        _ => near.trailing_zeros() as usize,
+    };
+    matches!(rest[..=end], [.., before, b'"', b'>'] if !is(before, SPACE | EQUALS))
+        .then_some(at + end)
 }
 
 /// Whether `text` begins with the whole tag name `name`.

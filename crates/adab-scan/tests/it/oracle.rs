@@ -87,7 +87,27 @@ proptest! {
         let (ours, theirs) = both_readings(&html);
         prop_assert_eq!(ours, theirs, "{}", html);
     }
+
+    #[test]
+    fn a_tag_whose_attributes_are_passed_over_ends_where_it_should(pieces in prop::collection::vec(prop::sample::select(&ATTRIBUTE_PIECES[..]), 0..12)) {
+        let html = format!("<div {}<a href=x>\"'><a href=y>{:64}", pieces.concat(), "");
+        let (ours, theirs) = both_readings(&html);
+        prop_assert_eq!(ours, theirs, "{}", html);
+    }
 }
+
+const ATTRIBUTE_PIECES: [&str; 10] = [
+    "b",
+    "b=\"",
+    "=",
+    "\"",
+    "\">",
+    "'",
+    " ",
+    "/",
+    ">",
+    "a-name-that-is-longer-than-half-of-a-block",
+];
 
 /// The first title and the robots meta tags: ours, then theirs. `None` where the title lacks its end tag, since
 /// we end that early on purpose.
