@@ -57,6 +57,11 @@ pub fn is_coded(headers: &HeaderMap) -> bool {
     !codings(headers).is_empty()
 }
 
+/// How long a gzipped body says that it is once decoded. It may be wrong.
+pub fn stated_length(payload: &[u8]) -> Option<usize> {
+    member::stated_size(payload).filter(|_| payload.starts_with(GZIP_MAGIC))
+}
+
 /// The body with its content coding undone, if that is no longer than `limit`.
 pub fn decode(headers: &HeaderMap, payload: &Bytes, limit: usize) -> Result<Bytes, DecodeError> {
     let codings = codings(headers);

@@ -11,15 +11,18 @@ const LARGEST_RECORD: usize = 16 << 20;
 /// Deflate cannot pack more tightly than this.
 const BEST_RATIO: usize = 1032;
 
+/// The size that a member's last bytes give for its text, if that is possible.
+pub(crate) fn stated_size(member: &[u8]) -> Option<usize> {
+    let size = u32::from_le_bytes(*member.last_chunk()?) as usize;
+    (size <= member.len().saturating_mul(BEST_RATIO)).then_some(size)
+}
+
 /// The text of the member that starts these bytes, if it has the size that ends them and that is within the limit.
 pub(crate) fn inflate(member: &[u8], limit: usize) -> Option<Vec<u8>> {
     thread_local! {
         static INFLATER: RefCell<Decompressor> = RefCell::new(Decompressor::new());
     }
-    let size = u32::from_le_bytes(*member.last_chunk()?) as usize;
-    if size > limit.min(member.len().saturating_mul(BEST_RATIO)) {
-        return None;
-    }
+    let size = stated_size(member).filter(|&size| size <= limit)?;
     let mut text = vec![0; size];
     let inflated = INFLATER.with_borrow_mut(|inflater| inflater.gzip_decompress(member, &mut text));
     (inflated.ok()? == size).then_some(text)

@@ -73,6 +73,15 @@ impl Engine {
         let mut share = Share::of(&self.gate.memory.working);
         let up_to = |bytes| if bytes > LARGE_SHARE { UpTo::ThreeQuarters } else { UpTo::All };
         let mut so_far = if kind == Kind::Robots { limit } else { FIRST_DECODING.min(limit) };
+        // A body that says it is longer gets its share first, and so is decoded only once.
+        if exchange.head().is_some_and(|(_, headers)| coding::is_coded(headers))
+            && let Some(stated) = coding::stated_length(&payload.bytes)
+            && (so_far + 1..=limit).contains(&stated)
+        {
+            so_far = stated;
+            let needed = payload.bytes.len() + stated;
+            share.resize(needed, up_to(needed)).await;
+        }
         loop {
             let (content, failure) = self.decode(exchange, &payload, kind, so_far);
             let is_too_large = matches!(failure, Some(Failure::Limit(passed)) if passed == name);
