@@ -1,6 +1,6 @@
 //! What a crawl or a client hands to its caller for each URL.
 
-use adab_extract::{Extract, Source, TextFormat};
+use adab_extract::{Extract, Source, TextFormat, WantedLinks};
 use adab_folder::{Line, Reading};
 use adab_policy::signals::{Directives, content_type};
 use adab_policy::{Policy, Purpose};
@@ -51,7 +51,8 @@ impl Fetched {
         };
         // Markup would use up a limited page's few characters.
         let format = if self.snippet_limit.is_some() { TextFormat::Plain } else { format };
-        let options = adab_extract::Options { format, skip_links: true, ..Default::default() };
+        let options =
+            adab_extract::Options { format, links: WantedLinks::None, ..Default::default() };
         let extract = Reading::of_message(&source, &self.headers, &options)
             .extract
             .ok_or(Some("the file is of a kind that has no text"))?;

@@ -277,20 +277,17 @@ impl Handler<'_> {
             received.line.fingerprints =
                 Box::pin(fingerprints::of_refused(engine, response, received)).await;
         }
-        let sha256 = sha256_hex(&received.content.body);
+        if received.line.decision <= Decision::IndexOnly {
+            let sha256 = sha256_hex(&received.content.body);
+            let description = Description::of(sha256, &received.headers, served.as_ref());
+            received.line.keep(Description { title, ..description });
+        }
         if !self.wants_bodies {
             received.content.body = Bytes::new();
         }
 
-        let line = &mut received.line;
-        if line.decision <= Decision::IndexOnly {
-            line.keep(Description {
-                title,
-                ..Description::of(sha256, &received.headers, served.as_ref())
-            });
-        }
         let earlier = task.previous.take();
-        let payload_digest = (line.decision == Decision::Fetch)
+        let payload_digest = (received.line.decision == Decision::Fetch)
             .then(|| archive(received, task, earlier.as_deref(), &mut change.records));
         if let Some(rendering) = rendering.as_ref().filter(|_| payload_digest.is_some()) {
             records::conversion(

@@ -8,7 +8,7 @@ use std::fs;
 use std::io::{self, Write};
 
 use adab_extract::training::{self, Model};
-use adab_extract::{Options, TextFormat};
+use adab_extract::{Options, TextFormat, WantedLinks};
 
 fn main() -> io::Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
@@ -37,7 +37,7 @@ fn main() -> io::Result<()> {
         let page = training::extract(
             &html,
             &url,
-            &Options { format, skip_links: true, ..Options::default() },
+            &Options { format, links: WantedLinks::None, ..Options::default() },
             model,
         );
         let row = serde_json::json!({

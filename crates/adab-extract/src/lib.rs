@@ -36,12 +36,13 @@ use std::ops::Range;
 
 pub use language::{Language, detect_language, language};
 pub use license::{License, LicenseSource, license_in_link_header};
-pub use links::Link;
+pub use links::{Link, WantedLinks};
 pub use page_type::PageType;
 #[doc(hidden)]
 pub use select::training;
 pub use source::Source;
 
+use foldhash::HashSet;
 use html::paid::PaidParts;
 use license::Terms;
 use metadata::Metadata;
@@ -128,8 +129,8 @@ pub struct Options<'a> {
     pub format: TextFormat,
     /// For a rendered page, the page as it was served. What that withholds is left out too.
     pub served: Option<&'a str>,
-    /// Leaves [`Extract::links`] empty, which saves much of the time.
-    pub skip_links: bool,
+    /// Which of the page's links [`Extract::links`] lists. Resolving all of them takes much of the time.
+    pub links: WantedLinks,
     /// Takes all of the body as main text, as suits a document that was converted to HTML.
     pub whole_body: bool,
 }
@@ -199,10 +200,13 @@ fn read(
             true => PageType::Other,
             false => page_type::of(&outline, &page, headline, &kept),
         },
-        links: if options.skip_links {
-            Vec::new()
-        } else {
-            links::links(&outline, &kept, page.base.as_ref())
+        links: match options.links {
+            WantedLinks::All => links::links(&outline, &kept, page.base.as_ref(), |_| true),
+            WantedLinks::OfHeadings => {
+                let headings: HashSet<&str> = headings.iter().map(String::as_str).collect();
+                links::links(&outline, &kept, page.base.as_ref(), |text| headings.contains(text))
+            }
+            WantedLinks::None => Vec::new(),
         },
         main_share: main_share(&outline, &kept),
         full_title: page.title.or_else(|| headings.first().cloned()),

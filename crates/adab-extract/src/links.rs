@@ -24,16 +24,31 @@ pub struct Link {
     pub in_main_text: bool,
 }
 
-/// `kept` says which lines are main text.
-pub(crate) fn links(outline: &Outline<'_>, kept: &[bool], base: Option<&Url>) -> Vec<Link> {
+/// Which of a page's links to list.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum WantedLinks {
+    /// Every one.
+    #[default]
+    All,
+    /// Those whose text is one of the page's headings, which tell a listing from an article.
+    OfHeadings,
+    /// No link.
+    None,
+}
+
+/// The links whose text `is_wanted`. `kept` says which lines are main text.
+pub(crate) fn links(
+    outline: &Outline<'_>,
+    kept: &[bool],
+    base: Option<&Url>,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Vec<Link> {
     let link = |(at, element): (usize, &Element)| {
         if element.tag != Tag::A || element.within.contains(Within::UNSEEN) {
             return None;
         }
         let href =
             outline.attribute(element, Attr::Href).filter(|href| href.len() < MAX_VALUE_BYTES)?;
-        let mut url = resolve(base, &href)?;
-        url.set_fragment(None);
         let mut text = outline.excerpt(element.runs.clone(), MAX_TEXT_BYTES);
         if text.is_empty() {
             let mut inside = outline.elements[at..element.end].iter().take(8);
@@ -41,6 +56,11 @@ pub(crate) fn links(outline: &Outline<'_>, kept: &[bool], base: Option<&Url>) ->
                 inside.find_map(|inner| outline.attribute(inner, Attr::Alt)).unwrap_or_default();
             text = squeeze(&alt[..alt.floor_char_boundary(MAX_TEXT_BYTES)]);
         }
+        if !is_wanted(&text) {
+            return None;
+        }
+        let mut url = resolve(base, &href)?;
+        url.set_fragment(None);
         Some(Link {
             url: url.into(),
             text,

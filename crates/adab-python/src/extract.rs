@@ -1,6 +1,6 @@
 //! The text and metadata of a page or a document.
 
-use adab_extract::{Options, Source, TextFormat, detect_language};
+use adab_extract::{Options, Source, TextFormat, WantedLinks, detect_language};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -16,7 +16,11 @@ pub fn extract<'py>(
     let format = if markdown { TextFormat::Markdown } else { TextFormat::Plain };
     let read = py.detach(|| {
         let source = Source { url, content_type, body, rendered: None };
-        let page = source.read_with(&Options { format, skip_links: true, ..Options::default() })?;
+        let page = source.read_with(&Options {
+            format,
+            links: WantedLinks::None,
+            ..Options::default()
+        })?;
         let language = detect_language(&page.text, page.declared_language.as_deref());
         Some((page, language))
     });

@@ -3,7 +3,7 @@
 //! A recheck works this out while it has each capture in hand, and stores it as a WARC `conversion` record: a line of
 //! JSON, and then the text. A release then need not read the capture.
 
-use adab_extract::{Extract, License, LicenseSource, PageType, Source};
+use adab_extract::{Extract, License, LicenseSource, PageType, Source, WantedLinks};
 use adab_folder::{Archive, Line, Reading, is_feed};
 use adab_refine::{Flaw, Language, LanguageModel, Signature, Words, find_flaw};
 use adab_warc::{Draft, Packing};
@@ -23,7 +23,7 @@ const MOST_TEXT_BYTES: usize = 64 << 20;
 
 /// How a release reads a page.
 pub(super) fn plain_text() -> adab_extract::Options<'static> {
-    adab_extract::Options { skip_links: true, ..Default::default() }
+    adab_extract::Options { links: WantedLinks::None, ..Default::default() }
 }
 
 /// What a record says.
@@ -193,9 +193,13 @@ pub fn refine_capture(
     if !refined.is_read {
         return None;
     }
-    let findings = refined.examine(None, Wanted { signature: true, flaw: true });
-    let is_impersonal = refined.content.prose().all(|it| adab_refine::find_personal(it).is_empty());
-    refined.findings = Some(Findings { is_impersonal, ..findings });
+    // The rare release that keeps listings examines them itself.
+    if refined.unwanted.is_none() {
+        let findings = refined.examine(None, Wanted { signature: true, flaw: true });
+        let is_impersonal =
+            refined.content.prose().all(|it| adab_refine::find_personal(it).is_empty());
+        refined.findings = Some(Findings { is_impersonal, ..findings });
+    }
 
     let text = refined.content.text.take().unwrap_or_default();
     let mut json = serde_json::to_vec(&refined).expect("it has only string keys");

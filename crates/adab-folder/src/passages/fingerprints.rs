@@ -1,6 +1,6 @@
 //! What is kept of a refused page's text: enough to recognise it, and too little to rebuild it.
 
-use adab_extract::{Extract, Source};
+use adab_extract::{Extract, Options, Source, WantedLinks};
 use adab_policy::fingerprint;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -44,7 +44,8 @@ impl Fingerprints {
         if !Self::may_be_in(source, url) {
             return None;
         }
-        Self::of_page(&source.read()?, url)
+        let options = Options { links: WantedLinks::OfHeadings, ..Options::default() };
+        Self::of_page(&source.read_with(&options)?, url)
     }
 
     /// Those of a page's main text, or `None` if the page only shows the text of others.

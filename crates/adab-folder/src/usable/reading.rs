@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use adab_extract::{Extract, License, LicenseSource, Options, Source};
+use adab_extract::{Extract, License, LicenseSource, Options, Source, WantedLinks};
 use adab_policy::sha256_hex;
 use bytes::Bytes;
 use http::HeaderMap;
@@ -61,8 +61,13 @@ impl Usable<'_> {
         options: &Options<'_>,
     ) -> Result<Result<Reading, Withheld>, FolderError> {
         // On a site that refuses some text, a page's links help to tell whether it is a listing.
-        let skip_links = options.skip_links && self.sites.version(&record.entry.line.host) == 0;
-        let options = &Options { skip_links, ..*options };
+        let links = match options.links {
+            WantedLinks::None if self.sites.version(&record.entry.line.host) > 0 => {
+                WantedLinks::OfHeadings
+            }
+            links => links,
+        };
+        let options = &Options { links, ..*options };
         if !record.is_allowed() {
             return Ok(record.verdict.map(|_| Reading::default()));
         }

@@ -53,5 +53,5 @@ fn of_record(record: &Record) -> Option<Fingerprints> {
         body: &content.body,
         rendered: None,
     };
-    Fingerprints::of_page(&source.read()?, &url)
+    Fingerprints::of_source(&source, &url)
 }
