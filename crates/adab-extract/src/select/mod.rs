@@ -13,6 +13,7 @@ mod model;
 mod rules;
 mod sums;
 mod table;
+mod thread;
 pub mod training;
 
 pub(crate) use sums::Sums;
@@ -87,6 +88,10 @@ fn choose(
     keep_documents_whole(outline, page, &features.verdicts, &mut kept);
     if page.is_article {
         drop_lone_teasers(&outline.lines, &features.verdicts, &mut kept);
+    }
+    if page.is_forum {
+        thread::drop_signatures(outline, &mut kept);
+        thread::drop_quoted_posts(outline, &mut kept);
     }
     tidy(page, headline, &mut kept);
     kept

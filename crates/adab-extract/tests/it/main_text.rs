@@ -119,6 +119,38 @@ fn a_news_flash_is_its_headline_and_not_the_site_s_name() {
 }
 
 #[test]
+fn a_thread_has_each_post_once_and_no_signature() {
+    let saying =
+        "A river cuts through rock not by its power, but by its persistence over the years.";
+    let post = |body: String| {
+        format!(
+            "<div class=post><div class=content>{body}</div><div class=signature><p>{saying}</div></div>"
+        )
+    };
+    let quoting = |who, text| format!("<p>{who} wrote:<blockquote><p>{text}</blockquote>");
+    let notice =
+        "The council says that the lower road will stay closed until the water has gone down.";
+    let posts = [
+        format!("<p>{PROSE}"),
+        quoting("Member", PROSE)
+            + "<p>It was higher still at the bridge, where it came up to the railings.",
+        quoting("The clerk", notice)
+            + "<p>So we will have to take the long way round for another week at least.",
+    ];
+    let page =
+        format!("<meta name=generator content=phpBB><h1>Flood</h1>{}", posts.map(post).concat());
+
+    let text = extract(&page).text;
+
+    assert_eq!(text.matches(PROSE).count(), 1, "{text}");
+    assert!(!text.contains(saying) && !text.contains("Member wrote"), "{text}");
+    assert!(
+        ["It was higher", "The clerk wrote:", notice].iter().all(|it| text.contains(it)),
+        "{text}"
+    );
+}
+
+#[test]
 fn replies_to_a_link_are_a_thread_and_those_to_a_blog_post_are_comments() {
     let replies: String =
         (0..12).map(|n| format!("<div class=comment><p>{n}: {PROSE}</div>")).collect();

@@ -1,0 +1,75 @@
+//! Leaves out what a thread repeats: its members' signatures, and their quotations of earlier posts.
+
+use std::hash::{BuildHasher, Hasher};
+use std::ops::Range;
+
+use foldhash::HashSet;
+use foldhash::fast::FixedState;
+
+use super::Sums;
+use crate::html::Attr;
+use crate::marks::Marks;
+use crate::outline::{Line, Outline};
+
+/// Shorter lines, such as "Thanks!", are often the same by chance.
+const DISTINCTIVE_WEIGHT: u32 = 20;
+/// Enough for a name and a date.
+const ATTRIBUTION_WEIGHT: u32 = 60;
+
+pub(super) fn drop_signatures(outline: &Outline<'_>, kept: &mut [bool]) {
+    let is_signature = |class: &str| {
+        class.split_ascii_whitespace().any(|name| {
+            ["signature", "signaturecontainer", "postsignature", "message-signature"]
+                .contains(&name)
+        })
+    };
+    for (at, element) in outline.elements.iter().enumerate() {
+        if element.tag.is_block() && outline.raw(element, Attr::Class).is_some_and(is_signature) {
+            kept[outline.lines_of(at)].fill(false);
+        }
+    }
+}
+
+/// A quotation goes whole, with the line that names its author, or that line would seem to introduce the reply. One
+/// that has any prose of its own stays whole.
+pub(super) fn drop_quoted_posts(outline: &Outline<'_>, kept: &mut [bool]) {
+    let mut seen = HashSet::default();
+    let lines = || outline.lines.iter().zip(&*kept);
+    let is_repeated: Vec<bool> = lines()
+        .map(|(line, &is_kept)| {
+            is_kept && line.counts.weight >= DISTINCTIVE_WEIGHT && !seen.insert(hash(outline, line))
+        })
+        .collect();
+    let new_prose = Sums::new(lines().zip(&is_repeated).map(|((line, &is_kept), &is_repeated)| {
+        u32::from(is_kept && !is_repeated && line.is_prose() && !is_attribution(outline, line))
+    }));
+    for (at, line) in outline.lines.iter().enumerate() {
+        if !is_repeated[at] || !kept[at] {
+            continue;
+        }
+        // Some forums mark up each post as a quotation too, so only the innermost counts.
+        let is_quotation = |&element: &usize| {
+            outline.elements[element].marks.intersects(Marks::BLOCKQUOTE | Marks::QUOTE)
+        };
+        let Some(quotation) = outline.lineage(line.element).find(is_quotation) else { continue };
+        let Range { start, end } = outline.lines_of(quotation);
+        if new_prose.of(start..end) == 0 {
+            let is_attributed = start > 0 && is_attribution(outline, &outline.lines[start - 1]);
+            kept[start - usize::from(is_attributed)..end].fill(false);
+        }
+    }
+}
+
+/// Whether it may be a line such as "On 3 May, Ali wrote:".
+fn is_attribution(outline: &Outline<'_>, line: &Line) -> bool {
+    line.counts.weight <= ATTRIBUTION_WEIGHT
+        && outline.runs[line.runs.end - 1].text.trim_end().ends_with(':')
+}
+
+fn hash(outline: &Outline<'_>, line: &Line) -> u64 {
+    let mut hasher = FixedState::default().build_hasher();
+    for run in &outline.runs[line.runs.clone()] {
+        hasher.write(run.text.trim().as_bytes());
+    }
+    hasher.finish()
+}
