@@ -37,6 +37,8 @@ def running(command: list[str], port: int) -> Iterator[int]:
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         try:
             for _ in range(600):
+                if process.poll() is not None:
+                    raise SystemExit(f"{command[0]} ended before it listened")
                 with socket.socket() as probe:
                     if probe.connect_ex(("127.0.0.1", port)) == 0:
                         break
@@ -48,8 +50,11 @@ def running(command: list[str], port: int) -> Iterator[int]:
 
 def crawl(adab: str, work: Path, roots: dict[str, Path], urls: Iterable[str]) -> None:
     places = "".join(f"location /{n}/ {{ alias {p}/; }}" for n, p in roots.items())
+    kinds = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+    temporary = "".join(f"{kind}_temp_path {work};" for kind in kinds)
     (work / "nginx.conf").write_text(
-        f"daemon off; master_process off; pid {work}/nginx.pid; events {{}} http {{"
+        f"daemon off; master_process off; user root; pid {work}/nginx.pid;"
+        f"events {{}} http {{ {temporary}"
         "access_log off; log_not_found off; gzip on; types { text/html html; }"
         f"server {{ listen 127.0.0.1:{PORT}; {places} }} }}"
     )
