@@ -34,7 +34,7 @@ pub use encoding_rs::Encoding;
 pub use limit::*;
 pub use links::{Link, LinkKind, Links, resolve};
 pub use media_type::is_html;
-pub use page::{Fact, Meta, Page, scan};
+pub use page::{Fact, Meta, Page, scan, scan_signals};
 pub use passages::{MAX_PASSAGES, Passage};
 pub use rsl::{Rsl, RslContent, RslError, RslLicense, RslTerms, read_rsl};
 pub use sitemap::{

@@ -8,7 +8,7 @@ use url::Url;
 use crate::landmarks::Landmarks;
 use crate::links::{refresh_url, resolve, srcset_urls};
 use crate::media_type::{essence, is_xml};
-use crate::passages::{Passage, PassageReader};
+use crate::passages::{MAX_PASSAGES, Passage, PassageReader};
 use crate::tokenizer::{Name, Tag, Token, Tokenizer, tag};
 use crate::{Limit, Link, LinkKind, Links, MAX_MARKUP_ITEMS, MAX_TITLE_CHARS};
 use crate::{broken_meta, charset, paywall, wall};
@@ -105,6 +105,24 @@ const NOT_CRAWLERS: [&str; 7] =
 ///
 /// What stands in `<noscript>` counts. What stands in comments, scripts and `<textarea>` does not.
 pub fn scan(body: &[u8], content_type: Option<&str>, max_links: usize) -> Result<Page, Limit> {
+    scan_with(body, content_type, max_links, MAX_PASSAGES)
+}
+
+/// The same without [`Page::passages`], which only a crawl needs.
+pub fn scan_signals(
+    body: &[u8],
+    content_type: Option<&str>,
+    max_links: usize,
+) -> Result<Page, Limit> {
+    scan_with(body, content_type, max_links, 0)
+}
+
+fn scan_with(
+    body: &[u8],
+    content_type: Option<&str>,
+    max_links: usize,
+    max_passages: usize,
+) -> Result<Page, Limit> {
     let (encoding, encoding_guessed) = charset::encoding_of(body, content_type);
     let transcoded = (!encoding.is_ascii_compatible()).then(|| encoding.decode(body).0);
     let html = transcoded.as_deref().map_or(body, str::as_bytes);
@@ -120,7 +138,7 @@ pub fn scan(body: &[u8], content_type: Option<&str>, max_links: usize) -> Result
         rewinds_left: MAX_REWINDS,
         open_link: None,
         landmarks: Landmarks::default(),
-        passages: PassageReader::for_page(html.len()),
+        passages: PassageReader::for_page(html.len(), max_passages),
         page: Page {
             encoding,
             encoding_guessed,

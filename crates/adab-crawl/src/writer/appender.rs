@@ -60,18 +60,7 @@ fn sync(file: io::Result<File>, path: &Path) -> Result<(), FolderError> {
     let file = file.map_err(FolderError::io(path))?;
     let length = file.metadata().map_err(FolderError::io(path))?.len();
     file.sync_data().map_err(FolderError::io(path))?;
-    uncache(&file, length);
+    // The crawl never reads these bytes again, and they would crowd out the state's pages.
+    adab_io::uncache(&file, length);
     Ok(())
 }
-
-/// The crawl never reads these bytes again. Left in the kernel's cache they would crowd out the state's pages, and
-/// each write would need fresh memory, which in a virtual machine costs several times the write itself.
-#[cfg(target_os = "linux")]
-fn uncache(file: &File, length: u64) {
-    use rustix::fs::{Advice, fadvise};
-    _ = std::num::NonZero::new(length)
-        .map(|length| fadvise(file, 0, Some(length), Advice::DontNeed));
-}
-
-#[cfg(not(target_os = "linux"))]
-fn uncache(_: &File, _: u64) {}

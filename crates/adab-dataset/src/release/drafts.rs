@@ -108,7 +108,8 @@ fn read_fate(file: &mut impl BufRead) -> io::Result<Fate> {
     if let (Fate::Row(row), Some(length)) = (&mut fate, length) {
         let mut text = vec![0; length];
         file.read_exact(&mut text)?;
-        row.content.text = Some(String::from_utf8(text).map_err(io::Error::other)?);
+        row.content.text =
+            Some(simdutf8::basic::from_utf8(&text).map_err(io::Error::other)?.to_owned());
     }
     Ok(fate)
 }

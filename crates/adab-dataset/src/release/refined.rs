@@ -151,7 +151,7 @@ impl Refined {
         if record.field(SOURCE_FIELD)? != source(line.sha256.as_deref()?) {
             return None;
         }
-        let (json, text) = str::from_utf8(&record.block).ok()?.split_once('\n')?;
+        let (json, text) = simdutf8::basic::from_utf8(&record.block).ok()?.split_once('\n')?;
         let mut refined: Self = serde_json::from_str(json).ok()?;
         refined.content.text = refined.content.no_text.is_none().then(|| text.to_owned());
         Some(refined)

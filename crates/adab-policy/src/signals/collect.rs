@@ -34,7 +34,7 @@ pub fn in_response(
 ) -> Result<Vec<Signal>, Limit> {
     let label = content_type(headers);
     let page = adab_scan::is_html(label, body)
-        .then(|| adab_scan::scan(body, label, policy.limits.max_links));
+        .then(|| adab_scan::scan_signals(body, label, policy.limits.max_links));
     let page = page.transpose().map_err(Limit::Content)?;
     let found =
         [in_headers(headers, url), in_body(body, page.as_ref(), label, url, policy)].concat();

@@ -156,7 +156,9 @@ impl Copy {
 
     fn finish(mut self) -> io::Result<()> {
         self.file.flush()?;
-        self.file.get_ref().sync_all()
+        self.file.get_ref().sync_all()?;
+        adab_io::uncache(self.file.get_ref(), self.length);
+        Ok(())
     }
 }
 

@@ -249,7 +249,7 @@ fn note(
 ) -> Result<(), Limit> {
     let (Content { headers, body }, label) = (content, content.content_type());
     let scan = adab_scan::is_html(label, body)
-        .then(|| adab_scan::scan(body, label, policy.limits.max_links));
+        .then(|| adab_scan::scan_signals(body, label, policy.limits.max_links));
     let page = scan.transpose().map_err(Limit::Content)?;
     past.signals = signals::in_headers(headers, url);
     past.signals.extend(signals::in_body(body, page.as_ref(), label, url, policy));

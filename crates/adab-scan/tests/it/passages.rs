@@ -42,3 +42,11 @@ fn a_shell_and_a_script_redirect_need_scripts_and_an_article_does_not() {
     assert!(!page("<p>Short.<script type=application/ld+json>{}</script>").needs_scripts());
     assert!(!page(format!("<script></script><p>{}", "word ".repeat(50))).needs_scripts());
 }
+
+#[test]
+fn a_scan_for_signals_lacks_only_the_passages() {
+    let html = b"<title>T</title><meta name=robots content=noai><p>Text <a href=/a>link</a><img src=b.png>";
+    let mut whole = adab_scan::scan(html, None, 10).unwrap();
+    assert!(!std::mem::take(&mut whole.passages).is_empty());
+    assert_eq!(adab_scan::scan_signals(html, None, 10).unwrap(), whole);
+}

@@ -241,7 +241,7 @@ pub(super) fn check_signals_logged(replay: &Replay<'_>, found: &[Signal]) {
 fn in_content(replay: &Replay<'_>, content: &Content) -> (Vec<Signal>, Option<adab_scan::Page>) {
     let (label, policy) = (content.content_type(), replay.policy());
     let scan = adab_scan::is_html(label, &content.body)
-        .then(|| adab_scan::scan(&content.body, label, policy.limits.max_links));
+        .then(|| adab_scan::scan_signals(&content.body, label, policy.limits.max_links));
     match scan.transpose() {
         Ok(page) => {
             let mut found = in_body(&content.body, page.as_ref(), label, replay.url, policy);
