@@ -108,7 +108,9 @@ pub fn scan(body: &[u8], content_type: Option<&str>, max_links: usize) -> Result
     scan_with(body, content_type, max_links, MAX_PASSAGES)
 }
 
-/// The same without [`Page::passages`], which only a crawl needs.
+/// Scans like [`scan`], but saves time by leaving [`Page::passages`] empty.
+///
+/// [`Page::needs_scripts`] counts the passages, so it is only meaningful after [`scan`].
 pub fn scan_signals(
     body: &[u8],
     content_type: Option<&str>,

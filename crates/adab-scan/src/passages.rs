@@ -73,19 +73,19 @@ fn chain(before: u32, text: &[u8]) -> u32 {
 pub(crate) struct PassageReader {
     open: Passage,
     closed: Vec<Passage>,
-    most: usize,
+    limit: usize,
 }
 
 impl PassageReader {
-    /// It lists at most `most` passages, and has room for those of a typical page of this many bytes.
-    pub(crate) fn for_page(length: usize, most: usize) -> Self {
-        let closed = Vec::with_capacity((length / 128).min(most));
-        Self { open: Passage::default(), closed, most }
+    /// Makes a reader that keeps up to `limit` passages, with room for those of a typical page of this many bytes.
+    pub(crate) fn for_page(length: usize, limit: usize) -> Self {
+        let closed = Vec::with_capacity((length / 128).min(limit));
+        Self { open: Passage::default(), closed, limit }
     }
 
     #[inline]
     pub(crate) fn text(&mut self, text: &[u8]) {
-        if self.closed.len() < self.most {
+        if self.closed.len() < self.limit {
             self.open.add(text);
         }
     }
@@ -111,7 +111,7 @@ impl PassageReader {
     /// Counts an image by its address, without the query that defeats caches.
     pub(crate) fn image(&mut self, source: &[u8]) {
         let path = &source[..memchr::memchr(b'?', source).unwrap_or(source.len())];
-        if self.closed.len() < self.most {
+        if self.closed.len() < self.limit {
             let hash = chain(0, path);
             self.closed.push(Passage {
                 words: hash,

@@ -108,6 +108,7 @@ fn read_fate(file: &mut impl BufRead) -> io::Result<Fate> {
     if let (Fate::Row(row), Some(length)) = (&mut fate, length) {
         let mut text = vec![0; length];
         file.read_exact(&mut text)?;
+        // The standard library validates non-Latin text so slowly that this is faster, even with its copy.
         row.content.text =
             Some(simdutf8::basic::from_utf8(&text).map_err(io::Error::other)?.to_owned());
     }

@@ -25,6 +25,17 @@ pub fn content_type(headers: &HeaderMap) -> Option<&str> {
     std::str::from_utf8(headers.get_all(header::CONTENT_TYPE).iter().next_back()?.as_bytes()).ok()
 }
 
+/// Scans a body for the page that [`in_body`] takes. A body that is not HTML has none.
+pub fn scan_if_html(
+    body: &[u8],
+    label: Option<&str>,
+    policy: &Policy,
+) -> Result<Option<Page>, adab_scan::Limit> {
+    adab_scan::is_html(label, body)
+        .then(|| adab_scan::scan_signals(body, label, policy.limits.max_links))
+        .transpose()
+}
+
 /// All the signals in a response whose content coding is undone, or the limit that its page is past.
 pub fn in_response(
     headers: &HeaderMap,
@@ -33,9 +44,7 @@ pub fn in_response(
     policy: &Policy,
 ) -> Result<Vec<Signal>, Limit> {
     let label = content_type(headers);
-    let page = adab_scan::is_html(label, body)
-        .then(|| adab_scan::scan_signals(body, label, policy.limits.max_links));
-    let page = page.transpose().map_err(Limit::Content)?;
+    let page = scan_if_html(body, label, policy).map_err(Limit::Content)?;
     let found =
         [in_headers(headers, url), in_body(body, page.as_ref(), label, url, policy)].concat();
     fit(&found).map(|()| found)

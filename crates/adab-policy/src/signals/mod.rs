@@ -14,7 +14,7 @@ use url::Url;
 
 pub use self::collect::{
     content_type, fit, from_embedded, image_mark, in_body, in_feed_item, in_file, in_headers,
-    in_response,
+    in_response, scan_if_html,
 };
 pub use self::terms::{Wanted, is_unread, next_document};
 use crate::normalise;

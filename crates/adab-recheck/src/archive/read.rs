@@ -248,9 +248,7 @@ fn note(
     past: &mut Past,
 ) -> Result<(), Limit> {
     let (Content { headers, body }, label) = (content, content.content_type());
-    let scan = adab_scan::is_html(label, body)
-        .then(|| adab_scan::scan_signals(body, label, policy.limits.max_links));
-    let page = scan.transpose().map_err(Limit::Content)?;
+    let page = signals::scan_if_html(body, label, policy).map_err(Limit::Content)?;
     past.signals = signals::in_headers(headers, url);
     past.signals.extend(signals::in_body(body, page.as_ref(), label, url, policy));
     if is_page && adab_scan::recognise_wall(200, headers, body, page.as_ref()).is_none() {

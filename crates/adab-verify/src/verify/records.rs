@@ -4,7 +4,7 @@ use std::io::{self, BufReader, Read, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use adab_folder::{Archive, Content, Kind, Outcome, Place, Seekable, Takedowns};
-use adab_policy::signals::{in_body, in_headers};
+use adab_policy::signals::{in_body, in_headers, scan_if_html};
 use adab_policy::{Decision, Document, Kept, Policy, Signal, sha256_hex};
 use adab_warc::{Reader, Record, coding};
 use http::header;
@@ -240,9 +240,7 @@ pub(super) fn check_signals_logged(replay: &Replay<'_>, found: &[Signal]) {
 /// The signals in a body, and its scan where it is a page.
 fn in_content(replay: &Replay<'_>, content: &Content) -> (Vec<Signal>, Option<adab_scan::Page>) {
     let (label, policy) = (content.content_type(), replay.policy());
-    let scan = adab_scan::is_html(label, &content.body)
-        .then(|| adab_scan::scan_signals(&content.body, label, policy.limits.max_links));
-    match scan.transpose() {
+    match scan_if_html(&content.body, label, policy) {
         Ok(page) => {
             let mut found = in_body(&content.body, page.as_ref(), label, replay.url, policy);
             replay.keep_what_was_collected(&mut found, &content.body);
