@@ -2,7 +2,6 @@
 
 use url::Url;
 
-use crate::html::tree::Within;
 use crate::html::{Attr, Tag};
 use crate::marks::Marks;
 use crate::metadata::Metadata;
@@ -278,10 +277,7 @@ impl Reader<'_> {
     fn teasers(&self) -> (usize, u32) {
         let outline = self.outline;
         let is_teaser = |&(at, line): &(usize, &Line)| {
-            line.is_heading()
-                && line.within.contains(Within::LINK)
-                && Some(at) != self.headline
-                && self.leads_elsewhere_in_site(line)
+            Some(at) != self.headline && self.page.heads_a_teaser(outline, line)
         };
         let heads: Vec<usize> =
             outline.lines.iter().enumerate().filter(is_teaser).map(|(at, _)| at).collect();
@@ -299,19 +295,6 @@ impl Reader<'_> {
             weight += own;
         }
         (count, weight)
-    }
-
-    fn leads_elsewhere_in_site(&self, line: &Line) -> bool {
-        let link = self.outline.closest(self.outline.runs[line.runs.start].element, Tag::A);
-        let href = link
-            .and_then(|link| self.outline.raw(&self.outline.elements[link], Attr::Href))
-            .unwrap_or("#");
-        let url = self.page.url.as_ref();
-        let is_here =
-            href.contains('#') || url.is_some_and(|url| href == url.as_str() || href == url.path());
-        !is_here
-            && (!href.contains("//")
-                || url.and_then(Url::host_str).is_some_and(|host| href.contains(host)))
     }
 
     fn content(&self) -> PageType {

@@ -72,8 +72,7 @@ fn in_byline(outline: &Outline<'_>, page: &Metadata<'_>, byline: &[&Line]) -> Op
                 .any(|folder| href.contains(folder))
         };
         let is_named = element.marks.contains(Marks::AUTHOR)
-            || (page.is_forum
-                && outline.classes(element).any(|it| contains_ignoring_case(it, "username")));
+            || (page.is_forum && super::thread::names_member(outline, element));
         is_named
             || outline.lists(element, Attr::Rel, "author")
             || outline.raw(element, Attr::Href).is_some_and(is_profile)

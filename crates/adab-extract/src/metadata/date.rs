@@ -122,11 +122,19 @@ fn find(text: &str) -> Option<Date> {
     })
 }
 
+/// Whether a text has a date or a time of day, or says how long ago something was.
+pub(super) fn tells_when(text: &str) -> bool {
+    let has_time = text.match_indices(':').any(|(at, _)| {
+        text[..at].ends_with(char::is_numeric) && text[at + 1..].starts_with(char::is_numeric)
+    });
+    has_time || text.contains(" ago") || text.contains("منذ ") || names_day(text)
+}
+
 /// Whether a text has a date, with or without its year.
 pub(super) fn names_day(text: &str) -> bool {
     let names_month =
         || text.to_lowercase().split([' ', ',', '.']).any(|word| month(word).is_some());
-    let has_year = || text.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() == 4);
+    let has_year = || text.split(|c: char| !c.is_numeric()).any(|it| it.chars().count() == 4);
     text.contains(char::is_numeric) && (has_year() || names_month())
 }
 

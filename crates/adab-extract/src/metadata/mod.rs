@@ -3,7 +3,7 @@
 mod author;
 mod date;
 mod json_ld;
-mod thread;
+pub(crate) mod thread;
 mod title;
 
 pub(crate) use author::author;
@@ -13,7 +13,7 @@ pub(crate) use title::{headline, title};
 use url::Url;
 
 use crate::block::contains_ignoring_case;
-use crate::html::tree::{Element, Tree};
+use crate::html::tree::{Element, Tree, Within};
 use crate::html::{Attr, Tag};
 use crate::marks::Marks;
 use crate::outline::{Line, Outline};
@@ -130,6 +130,23 @@ impl<'a> Metadata<'a> {
         GENERATORS.iter().any(|name| self.generator.contains(name))
             || self.has_type(&["TechArticle", "APIReference"])
             || self.url.as_ref().is_some_and(is_in_manual)
+    }
+
+    /// Whether a line is a heading that links to another page of the site, other than a member's.
+    pub fn heads_a_teaser(&self, outline: &Outline<'_>, line: &Line) -> bool {
+        if !line.within.contains(Within::HEADING | Within::LINK) {
+            return false;
+        }
+        let Some(link) = outline.closest(outline.runs[line.runs.start].element, Tag::A) else {
+            return false;
+        };
+        let href = outline.raw(&outline.elements[link], Attr::Href).unwrap_or("#");
+        let url = self.url.as_ref();
+        let is_here =
+            href.contains('#') || url.is_some_and(|url| href == url.as_str() || href == url.path());
+        let is_in_site = !href.contains("//")
+            || url.and_then(Url::host_str).is_some_and(|host| href.contains(host));
+        !is_here && is_in_site && !thread::names_member(outline, &outline.elements[link])
     }
 
     fn read_link(&mut self, tree: &Tree<'_>, link: &Element) {

@@ -90,8 +90,7 @@ fn choose(
         drop_lone_teasers(&outline.lines, &features.verdicts, &mut kept);
     }
     if page.is_forum {
-        thread::drop_signatures(outline, &mut kept);
-        thread::drop_quoted_posts(outline, &mut kept);
+        thread::keep_posts(outline, page, headline, &features.verdicts, &probabilities, &mut kept);
     }
     tidy(page, headline, &mut kept);
     kept

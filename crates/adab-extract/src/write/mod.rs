@@ -206,7 +206,9 @@ impl Writer<'_> {
         let lines = self.outline.lines_of(item);
         let opening = &self.outline.lines[lines.start];
         let depth = self.outline.lineage(opening.block).take_while(|&at| at > item).count();
-        line > lines.start || (lines.len() > 2 && depth > 2)
+        let is_post = self.outline.elements[item].has(Attr::Id)
+            && self.outline.elements[opening.block].tag == Tag::Div;
+        line > lines.start || (lines.len() > 2 && (depth > 2 || is_post))
     }
 
     /// Writes a line's own text, and says whether there was any.

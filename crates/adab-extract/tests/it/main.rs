@@ -11,6 +11,7 @@ mod metadata;
 mod nosnippet;
 mod page_type;
 mod source;
+mod threads;
 
 use adab_extract::Extract;
 

@@ -1,4 +1,4 @@
-//! Leaves out what a thread repeats: its members' signatures, and their quotations of earlier posts.
+//! Leaves out what a thread repeats: signatures, previews of links, and quotations of earlier posts.
 
 use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
@@ -6,28 +6,35 @@ use std::ops::Range;
 use foldhash::HashSet;
 use foldhash::fast::FixedState;
 
-use super::Sums;
-use crate::html::Attr;
-use crate::marks::Marks;
+use crate::marks::{self, Marks};
 use crate::outline::{Line, Outline};
+use crate::select::Sums;
 
+const ADDITIONS: [&str; 6] =
+    ["signature", "signaturecontainer", "postsignature", "sig", "onebox", "unfurl"];
 /// Shorter lines, such as "Thanks!", are often the same by chance.
 const DISTINCTIVE_WEIGHT: u32 = 20;
 /// Enough for a name and a date.
 const ATTRIBUTION_WEIGHT: u32 = 60;
 
-pub(super) fn drop_signatures(outline: &Outline<'_>, kept: &mut [bool]) {
-    let is_signature = |class: &str| {
-        class.split_ascii_whitespace().any(|name| {
-            ["signature", "signaturecontainer", "postsignature", "message-signature"]
-                .contains(&name)
-        })
+/// For each line, whether the forum adds it to a post: a signature, or the preview of a linked page.
+pub(super) fn additions(outline: &Outline<'_>) -> Vec<bool> {
+    let is_addition = |name: &str| {
+        let is_one_of =
+            |word: &str, all: &[&str]| all.iter().any(|it| word.eq_ignore_ascii_case(it));
+        let mut words = marks::words(name);
+        // A class such as `has-signature` is on the whole post.
+        !name.starts_with("has") && words.any(|word| is_one_of(word, &ADDITIONS))
     };
+    let mut lines = vec![false; outline.lines.len()];
+    let mut end = 0;
     for (at, element) in outline.elements.iter().enumerate() {
-        if element.tag.is_block() && outline.raw(element, Attr::Class).is_some_and(is_signature) {
-            kept[outline.lines_of(at)].fill(false);
+        if at >= end && element.tag.is_block() && outline.classes(element).any(is_addition) {
+            lines[outline.lines_of(at)].fill(true);
+            end = element.end;
         }
     }
+    lines
 }
 
 /// A quotation goes whole, with the line that names its author, or that line would seem to introduce the reply. One
