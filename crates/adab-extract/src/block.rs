@@ -19,6 +19,10 @@ impl Block {
         Block(block)
     }
 
+    pub fn bytes(&self, range: Range<usize>) -> &[u8] {
+        &self.0[range]
+    }
+
     pub fn byte(&self, at: usize) -> u8 {
         self.0[at]
     }
@@ -61,6 +65,12 @@ impl Block {
 /// The [`Block::key`] of a word.
 pub(crate) fn key_of(word: &str) -> u64 {
     Block::new(word.as_bytes()).key(0..word.len().min(BYTES))
+}
+
+/// The mask of a range of a block.
+pub(crate) fn mask(range: Range<usize>) -> u64 {
+    let from = |at: usize| u64::MAX.unbounded_shl(at as u32);
+    from(range.start) & !from(range.end)
 }
 
 /// The ranges that begin at each bit of `firsts`, and end with the matching bit of `lasts`.

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashMapExt};
 
-use crate::block::{Block, key_of, ranges};
+use crate::block::{self, Block, each_word, key_of, mask, ranges};
 use crate::html::tree::{Element, Tree, Within};
 use crate::html::{Attr, Tag};
 
@@ -107,6 +107,9 @@ impl Marks {
     }
 }
 
+/// How many of an element's classes are read.
+const MAX_CLASSES: usize = 40;
+
 /// Marks elements. A page repeats its classes, so each is read once.
 pub(crate) struct Marker<'a> {
     classes: HashMap<&'a str, Class>,
@@ -185,20 +188,26 @@ impl Class {
     fn new(names: &str) -> Self {
         let mut marks = Marks::empty();
         let mut is_shown_on_wide_screens = false;
-        for name in names.split_ascii_whitespace().take(40) {
+        let mut count = 0;
+        let unspaced = |block: &Block| block.between(b'!', 0xFF);
+        each_word(names.as_bytes(), unspaced, |block, place| {
+            let name = block.bytes(place.clone());
             // Tailwind's `md:block` and Bootstrap's `d-md-block` undo `hidden` and `d-none`.
-            let is_variant = name.bytes().any(|byte| byte == b':');
-            if is_variant || name.starts_with("d-") {
-                is_shown_on_wide_screens |=
-                    ["block", "flex", "grid", "inline", "cell"].iter().any(|it| name.ends_with(it));
+            let is_variant = block.between(b':', b':') & mask(place.clone()) != 0;
+            if is_variant || name.starts_with(b"d-") {
+                is_shown_on_wide_screens |= ["block", "flex", "grid", "inline", "cell"]
+                    .iter()
+                    .any(|it| name.ends_with(it.as_bytes()));
             }
             // Most names of utility classes are too short to say anything.
             if !is_variant
-                && !matches!(name.as_bytes(), [_, b'-', ..] | [b'm' | b'p', _, b'-', ..] if name.len() <= 5)
+                && !matches!(name, [_, b'-', ..] | [b'm' | b'p', _, b'-', ..] if name.len() <= 5)
             {
-                marks |= of_name(name);
+                marks |= of_name_in(block, place);
             }
-        }
+            count += 1;
+            count < MAX_CLASSES
+        });
         if is_shown_on_wide_screens {
             marks -= Marks::HIDDEN;
         }
@@ -279,18 +288,24 @@ fn of_attributes(element: &Element, tree: &Tree<'_>) -> Marks {
     marks
 }
 
-fn of_whole_name(name: &str) -> Option<Marks> {
+fn of_whole_name(name: &[u8]) -> Option<Marks> {
     Some(match name {
-        "hidden" | "d-none" | "hide" | "is-hidden" => Marks::HIDDEN,
-        "sr-only" | "visually-hidden" | "visuallyhidden" | "screen-reader-text"
-        | "mw-jump-link" | "u-srOnly" | "element-invisible" | "show-for-sr" => Marks::SCREEN_READER,
-        "docInfo" | "pageId" => Marks::UNPRINTED,
-        "doc-anchor" | "hash-link" | "header-anchor" => Marks::PERMALINK,
-        "line-number" | "line-numbers" | "line-num" | "blob-num" | "hljs-ln-numbers" => {
+        b"hidden" | b"d-none" | b"hide" | b"is-hidden" => Marks::HIDDEN,
+        b"sr-only"
+        | b"visually-hidden"
+        | b"visuallyhidden"
+        | b"screen-reader-text"
+        | b"mw-jump-link"
+        | b"u-srOnly"
+        | b"element-invisible"
+        | b"show-for-sr" => Marks::SCREEN_READER,
+        b"docInfo" | b"pageId" => Marks::UNPRINTED,
+        b"doc-anchor" | b"hash-link" | b"header-anchor" => Marks::PERMALINK,
+        b"line-number" | b"line-numbers" | b"line-num" | b"blob-num" | b"hljs-ln-numbers" => {
             Marks::GUTTER
         }
-        "entry-content" | "post-body" | "post-content" | "article-body" | "article-content"
-        | "articleBody" | "mw-parser-output" => Marks::POST_BODY,
+        b"entry-content" | b"post-body" | b"post-content" | b"article-body"
+        | b"article-content" | b"articleBody" | b"mw-parser-output" => Marks::POST_BODY,
         _ => return None,
     })
 }
@@ -337,15 +352,20 @@ static MEANINGS: LazyLock<HashMap<u64, Meaning>> = LazyLock::new(|| {
 });
 
 fn of_name(name: &str) -> Marks {
-    if let Some(marks) = of_whole_name(name) {
+    of_name_in(&Block::new(name.as_bytes()), 0..name.len().min(block::BYTES))
+}
+
+#[inline(always)]
+fn of_name_in(block: &Block, name: Range<usize>) -> Marks {
+    if let Some(marks) = of_whole_name(block.bytes(name.clone())) {
         return marks;
     }
-    let (block, meanings) = (Block::new(name.as_bytes()), &*MEANINGS);
+    let meanings = &*MEANINGS;
     let mut marks = Marks::empty();
-    for (at, word) in word_ranges(&block).enumerate() {
+    for (at, word) in word_ranges(block, mask(name.clone())).enumerate() {
         let is_whole = word.len() == name.len();
         let meaning = meanings.get(&block.key(word.clone())).copied();
-        let meaning = meaning.unwrap_or_else(|| of_unknown_word(&name.as_bytes()[word]));
+        let meaning = meaning.unwrap_or_else(|| of_unknown_word(block.bytes(word)));
         match meaning.role {
             // A long name is a sentence about something else.
             _ if at > 4 => return Marks::empty(),
@@ -369,8 +389,8 @@ fn of_unknown_word(word: &[u8]) -> Meaning {
 
 /// Where the words of `post-footer`, `post_footer2` or `postFooter` are.
 #[inline(always)]
-fn word_ranges(name: &Block) -> impl Iterator<Item = Range<usize>> + use<> {
-    let (capitals, small) = (name.between(b'A', b'Z'), name.between(b'a', b'z'));
+fn word_ranges(name: &Block, within: u64) -> impl Iterator<Item = Range<usize>> + use<> {
+    let (capitals, small) = (name.between(b'A', b'Z') & within, name.between(b'a', b'z') & within);
     let letters = capitals | small;
     let firsts = (letters & !(letters << 1)) | (capitals & (small << 1));
     ranges(firsts, letters & (!letters >> 1 | firsts >> 1 | 1 << 63))
@@ -378,5 +398,5 @@ fn word_ranges(name: &Block) -> impl Iterator<Item = Range<usize>> + use<> {
 
 /// The first words of a name.
 pub(crate) fn words(name: &str) -> impl Iterator<Item = &str> {
-    word_ranges(&Block::new(name.as_bytes())).map(|word| &name[word])
+    word_ranges(&Block::new(name.as_bytes()), u64::MAX).map(|word| &name[word])
 }

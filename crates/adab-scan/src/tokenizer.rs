@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x32, u8x64};
+use fearless_simd::{Level, dispatch, u8x16, u8x32, u8x64};
 use memchr::{memchr, memchr2, memmem};
 
 use crate::MAX_MARKUP_ITEMS;
@@ -173,6 +173,19 @@ impl<'a> Tokenizer<'a> {
         self.html.get(at..)?.iter().position(|&byte| stop(byte)).map(|found| at + found)
     }
 
+    /// As [`Self::seek`], for the end of a name. Its length cannot be foreseen, so its first bytes are tested at once.
+    #[inline(always)]
+    fn end_of_name(&self, at: usize, classes: u8) -> Option<usize> {
+        let letters = self.html.get(at..)?.first_chunk().map_or(0, |&head| {
+            let stops = dispatch!(Level::baseline(), simd => {
+                let head = u8x16::load_array(simd, head);
+                (head.simd_le(b' ') | head.simd_eq(b'/') | (head - b'=').simd_le(1)).to_bitmask()
+            });
+            (stops | 1 << 16).trailing_zeros() as usize
+        });
+        self.seek(at + letters, |byte| is(byte, classes))
+    }
+
     /// Reads a tag whose name begins at `start`: the name, and whether it ends in `/>`.
     /// A tag that the input cuts short is no tag.
     #[inline(always)]
@@ -180,7 +193,7 @@ impl<'a> Tokenizer<'a> {
         let html = self.html;
         self.attributes.clear();
         self.at = html.len();
-        let mut at = self.seek(start, ends_name)?;
+        let mut at = self.end_of_name(start, SPACE | SLASH | CLOSE)?;
         let name = Name::at(html, start..at);
         if html[at] != b'>' && !is_wanted(name) {
             at = plain_end(html, at).unwrap_or(at);
@@ -192,7 +205,7 @@ impl<'a> Tokenizer<'a> {
                 self.at = at + 1;
                 return Some((name, at > gap && html[at - 1] == b'/'));
             }
-            let key_end = self.seek(at + 1, |byte| is(byte, SPACE | SLASH | CLOSE | EQUALS))?;
+            let key_end = self.end_of_name(at + 1, SPACE | SLASH | CLOSE | EQUALS)?;
             let key = &html[at..key_end];
             let (value, end) = self.value_after(key_end)?;
             at = end;
@@ -368,16 +381,16 @@ fn ends_name(byte: u8) -> bool {
     is(byte, SPACE | SLASH | CLOSE)
 }
 
-/// `memchr` from `at`, for a byte that is usually near: 16 bytes are tried without a call.
+/// `memchr` from `at`, for a byte that is usually near: 64 bytes are tried without a call.
 #[inline(always)]
 fn find_near(byte: u8, html: &[u8], at: usize) -> Option<usize> {
-    const ONES: u128 = u128::MAX / 255;
     let rest = &html[at..];
     if let Some(&head) = rest.first_chunk() {
-        let word = u128::from_le_bytes(head) ^ u128::from_le_bytes([byte; 16]);
-        let zeros = word.wrapping_sub(ONES) & !word & ONES << 7;
-        if zeros != 0 {
-            return Some(at + zeros.trailing_zeros() as usize / 8);
+        let found = dispatch!(Level::baseline(), simd => {
+            u8x64::load_array(simd, head).simd_eq(byte).to_bitmask()
+        });
+        if found != 0 {
+            return Some(at + found.trailing_zeros() as usize);
         }
     }
     memchr(byte, rest).map(|found| at + found)

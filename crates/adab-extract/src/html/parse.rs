@@ -30,6 +30,7 @@ pub(crate) fn parse<'a>(html: &'a str, paid: &PaidParts) -> Tree<'a> {
             Token::End(name) => builder.end(name),
             Token::Text(text) => builder.text(builder.slice(text)),
         }
+        builder.skip_space(&mut tokens);
         let Tree { elements, runs, withheld, .. } = &builder.tree;
         // The attributes that were dropped from a tag may have marked it.
         if elements.len() + runs.len() + withheld.len() >= MAX_NODES || tokens.overflowed {
@@ -322,6 +323,19 @@ impl<'a, 'p> Builder<'a, 'p> {
         self.tree.elements.push(element);
         self.push_run(text.into(), self.tree.elements.len() - 1);
         self.gap = gap;
+    }
+
+    /// Passes over the indentation between tags, which would be most of the tokens.
+    #[inline(always)]
+    fn skip_space(&mut self, tokens: &mut Tokenizer<'a>) {
+        let within = self.tree.elements[self.stack.current()].within;
+        if !within.intersects(Within::PREFORMATTED | Within::UNSEEN) {
+            let start = tokens.offset();
+            tokens.skip_space();
+            if tokens.offset() > start {
+                self.gap = self.gap.max(Gap::Space);
+            }
+        }
     }
 
     fn text(&mut self, text: &'a str) {
