@@ -107,26 +107,37 @@ impl Archive {
 
     /// The record at a place.
     pub fn record(&mut self, place: &Place) -> Result<Record, FolderError> {
+        Ok(self.read(place)?.0)
+    }
+
+    /// The record at a place, and the member that holds it.
+    fn read(&mut self, place: &Place) -> Result<(Record, Vec<u8>), FolderError> {
         let member = self.member(place).map_err(|it| FolderError::io(&self.path_of(place))(it))?;
         let read = Reader::new(&member[..])
             .and_then(|reader| reader.block_limit(u64::MAX).next().transpose());
         let cause = match read {
-            Ok(Some(record)) => return Ok(Record { offset: place.offset, ..record }),
+            Ok(Some(record)) => return Ok((Record { offset: place.offset, ..record }, member)),
             Ok(None) => format!("it ends before the record at byte {}", place.offset),
             Err(error) => format!("counting from byte {}, {error}", place.offset),
         };
         Err(FolderError::damaged(&self.path_of(place), cause))
     }
 
-    /// The content at a place, or `None` where a takedown erased it.
+    /// The content at a place, or `None` where a takedown erased it. Bytes that are not those logged are an error.
     pub fn content(&mut self, place: &Place) -> Result<Option<Content>, FolderError> {
-        let record = self.record(place)?;
+        let (record, member) = self.read(place)?;
         let damaged = |cause| {
             FolderError::damaged(
                 &self.path_of(place),
                 format!("the record at byte {}: {cause}", place.offset),
             )
         };
-        (!record.is_erased()).then(|| Content::of(&record).map_err(damaged)).transpose()
+        match () {
+            _ if record.is_erased() => Ok(None),
+            _ if place.refutes(&member) => {
+                Err(damaged("it does not have the hash that was logged".into()))
+            }
+            _ => Content::of(&record).map(Some).map_err(damaged),
+        }
     }
 }

@@ -19,6 +19,7 @@ mod log_appender;
 mod output;
 mod packed;
 mod passages;
+mod place;
 mod queue;
 mod recovery;
 mod remembered;
@@ -44,7 +45,7 @@ pub use folder::Folder;
 pub use given::SeedBatch;
 pub use history::{LONGEST_OUTAGE, Removal, is_outage, is_passing_error};
 pub use host_problem::HostProblem;
-pub use line::{Kind, Line, Listing, Missing, Outcome, Place};
+pub use line::{Kind, Line, Listing, Missing, Outcome};
 pub use log::{Log, RawLine};
 pub use log_appender::LogAppender;
 pub use output::{Entry, Output};
@@ -52,6 +53,7 @@ pub use passages::{
     Fingerprints, Holder, Passages, RefusedText, Role, Windows, is_feed, loose_text,
     may_hold_passage, site_of,
 };
+pub use place::{MemberHash, Place};
 pub use queue::Queue;
 pub use remembered::{Overrides, RecallError, Remembered};
 pub use settings::{Bounds, FORMAT, NamedList, Settings};

@@ -12,6 +12,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
 use url::Url;
 
+use crate::Place;
+
 /// What a URL was wanted as.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
@@ -96,17 +98,6 @@ pub enum Outcome {
     Failed,
     /// It was decided without a request.
     NotRequested,
-}
-
-/// Where a record lies in the archive.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Place {
-    /// The file's name under `warc/`. No two workers use the same name.
-    pub file: String,
-    /// Where the record's gzip member starts.
-    pub offset: u64,
-    /// The member's length.
-    pub length: u64,
 }
 
 /// The evidence that a file is listed (B1, B4).

@@ -183,7 +183,7 @@ impl FileOffsets {
             for_each_record(&path, start, |record, end| {
                 let is_erased = record.is_erased() && last_capture.is_some();
                 if is_erased || last_capture.is_some_and(|line| line.wrote(record)) {
-                    self.reach(&Place { file: file.clone(), offset: end, length: 0 });
+                    self.reach(&Place::new(file.clone(), end, 0));
                     unlogged.clear();
                 } else if matches!(record.kind(), "response" | "revisit") {
                     let host = record.target().and_then(|url| url.split('/').nth(2));

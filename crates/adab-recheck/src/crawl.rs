@@ -137,7 +137,7 @@ pub(crate) fn copy(
         records.sort_unstable();
         records.dedup();
         let to = drafts.path(Path::new("warc").join(copy_name(&file)))?;
-        let from = crawl.archive().path_of(&Place { file, offset: 0, length: 0 });
+        let from = crawl.archive().path_of(&Place::new(file, 0, 0));
         let info = warcinfo_length(&from, &records)?;
         write_records(&from, &to, [(0, info)].iter().chain(&records))
             .map_err(Error::writing(&to))?;

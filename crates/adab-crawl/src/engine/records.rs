@@ -1,6 +1,6 @@
 //! The WARC records that a crawl writes. Their places are relative until the writer writes them.
 
-use adab_folder::{Line, Outcome, Place};
+use adab_folder::{Line, MemberHash, Outcome, Place};
 use adab_policy::signals::content_type;
 use adab_warc::{Draft, Packing, coding, digest, request_head, response_head};
 use jiff::Timestamp;
@@ -113,5 +113,7 @@ fn capture(kind: &str, line: &Line) -> Draft {
 fn placed(out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) -> Place {
     let offset = out.len();
     write(out);
-    Place { file: String::new(), offset: offset as u64, length: (out.len() - offset) as u64 }
+    let member = &out[offset..];
+    let blake3 = Some(MemberHash::of(member));
+    Place { file: String::new(), offset: offset as u64, length: member.len() as u64, blake3 }
 }

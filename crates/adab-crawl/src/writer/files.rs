@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use adab_folder::{Checkpoint, FileOffsets, Folder, FolderError, LogPoint, Place, Settings};
+use adab_folder::{Checkpoint, FileOffsets, Folder, FolderError, LogPoint, Settings};
 use adab_signing::Signer;
 use adab_warc::{Draft, Packing};
 use jiff::Timestamp;
@@ -160,11 +160,8 @@ impl Files {
         let places = in_lines
             .chain(previous.flat_map(|previous| [&mut previous.warc, &mut previous.rendered]));
         for place in places.flatten().filter(|place| place.file.is_empty()) {
-            *place = Place {
-                file: written.warc.clone(),
-                offset: written.warc_length + place.offset,
-                length: place.length,
-            };
+            place.file.clone_from(&written.warc);
+            place.offset += written.warc_length;
         }
         written.warc_length += change.records.len() as u64;
         self.bytes_since_sync += change.records.len();

@@ -138,7 +138,7 @@ pub(crate) fn erase(folder: &Folder, takedowns: &Takedowns) -> Result<u64, Error
             let subject: Subject = serde_json::from_str(line.splitn(3, ' ').nth(2).unwrap_or(""))?;
             let number = |text: &str| text.parse().map_err(io::Error::other);
             let (offset, length) = (number(&subject.offset)?, number(&subject.length)?);
-            let place = Place { file: subject.filename, offset, length };
+            let place = Place::new(subject.filename, offset, length);
             if takedowns.covers(&subject.url) || takedowns.covers_record(&place) {
                 erased += 1;
             } else {

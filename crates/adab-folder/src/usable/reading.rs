@@ -96,7 +96,10 @@ impl Reading {
         options: &Options<'_>,
     ) -> Result<Option<Self>, FolderError> {
         let Some(served) = archive.content(place)? else { return Ok(None) };
-        line.check_hash(&sha256_hex(&served.body), &archive.path_of(place))?;
+        // The archive has checked a record that has a hash of its own.
+        if place.blake3.is_none() {
+            line.check_hash(&sha256_hex(&served.body), &archive.path_of(place))?;
+        }
         let mut rendered = None;
         if let Some(place) = &line.rendered {
             let Some(content) = archive.content(place)? else { return Ok(None) };

@@ -94,7 +94,7 @@ fn a_folder_has_one_writer_and_a_place_cannot_point_outside_it() {
     let lock = folder.lock().unwrap();
     assert!(lock.is_some() && folder.lock().unwrap().is_none());
 
-    let place = Place { file: "../../outside".into(), offset: 0, length: 1 };
+    let place = Place::new("../../outside".into(), 0, 1);
     assert_eq!(
         Output::open([desk.path()]).unwrap().archive().path_of(&place),
         folder.warc_path().join("outside")

@@ -116,7 +116,7 @@ impl Captures {
 fn place_of(row: u64, copies: &[Copied]) -> Option<Place> {
     let copy = copies[..copies.partition_point(|copy| copy.spans[0].row <= row)].last()?;
     let span = &copy.spans[copy.spans.binary_search_by_key(&row, |span| span.row).ok()?];
-    Some(Place { file: copy.file.clone(), offset: span.offset, length: span.length })
+    Some(Place::new(copy.file.clone(), span.offset, span.length))
 }
 
 /// Removes the copies of earlier runs, except those that hold a page whose host could not be asked since, or a page

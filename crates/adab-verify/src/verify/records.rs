@@ -1,9 +1,9 @@
 //! Checks the records that a line points to: their digests, their signals, and that they may be kept at all.
 
-use std::io::{self, BufReader, Read, SeekFrom};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 
-use adab_folder::{Archive, Content, Kind, Outcome, Place, Seekable, Takedowns};
+use adab_folder::{Archive, Content, Kind, Outcome, Place, Takedowns};
 use adab_policy::signals::{in_body, in_headers, scan_if_html};
 use adab_policy::{Decision, Document, Kept, Policy, Signal, sha256_hex};
 use adab_warc::{Reader, Record, coding};
@@ -26,27 +26,15 @@ pub(super) struct Warc {
 pub(super) struct Records<'a> {
     warcs: &'a Warcs,
     archive: Archive,
-    open: Option<(usize, Box<dyn Seekable>)>,
     /// The stretches of the archive that the lines so far account for.
     pub(super) claims: Vec<Claim>,
     /// The keys of the revisit records that they permit.
     pub(super) revisits: Vec<u64>,
 }
 
-/// The records in a stretch of a file.
-pub(super) fn read_stretch(
-    file: &mut dyn Seekable,
-    offset: u64,
-    length: u64,
-) -> io::Result<Reader<BufReader<io::Take<&mut dyn Seekable>>>> {
-    file.seek(SeekFrom::Start(offset))?;
-    let input = BufReader::with_capacity(length.min(1 << 18) as usize, file.take(length));
-    Ok(Reader::new(input).map_err(io::Error::other)?.block_limit(u64::MAX))
-}
-
 impl<'a> Records<'a> {
     pub(super) fn new(warcs: &'a Warcs, archive: Archive) -> Self {
-        Self { warcs, archive, open: None, claims: Vec::new(), revisits: Vec::new() }
+        Self { warcs, archive, claims: Vec::new(), revisits: Vec::new() }
     }
 
     pub(super) fn check(&mut self, replay: &Replay<'_>, takedowns: &Takedowns) {
@@ -119,8 +107,8 @@ impl<'a> Records<'a> {
             length: place.length,
             key: capture_key(&line.url, line.fetched_at.or(line.sent_at).unwrap_or(line.time)),
         });
-        let record = match self.only_record(warc, place) {
-            Ok(record) => record,
+        let (record, member) = match self.only_record(place) {
+            Ok(read) => read,
             Err(cause) => return wrong(Promise::Digests, &format!("cannot be read: {cause}")),
         };
         if record.is_erased() && record.length == 0 {
@@ -144,27 +132,27 @@ impl<'a> Records<'a> {
         if is_ours && (record.field(digest).is_none() || !record.digests_hold()) {
             return wrong(Promise::Digests, "does not match its digest");
         }
+        if place.refutes(&member) {
+            // The checks of its content go on, since they say what was changed.
+            wrong(Promise::Digests, "does not have the hash that was logged");
+        }
         match Content::of(&record) {
             Ok(content) => Some((record, content)),
             Err(cause) => wrong(Promise::Digests, &format!("cannot be read: {cause}")),
         }
     }
 
-    fn only_record(&mut self, warc: usize, place: &Place) -> io::Result<Record> {
-        let file = match self.open.take().filter(|(open, _)| *open == warc) {
-            Some(open) => &mut self.open.insert(open).1,
-            None => &mut self.open.insert((warc, self.archive.open(self.path(warc))?)).1,
-        };
-        let mut records = read_stretch(file, place.offset, place.length)?;
-        match (records.next(), records.next()) {
-            (Some(record), None) => record.map_err(io::Error::other),
+    /// The record at a place, and the member that holds it.
+    fn only_record(&mut self, place: &Place) -> io::Result<(Record, Vec<u8>)> {
+        let member = self.archive.member(place)?;
+        let mut records = Reader::new(&member[..]).map_err(io::Error::other)?.block_limit(u64::MAX);
+        let found = (records.next(), records.next());
+        drop(records);
+        match found {
+            (Some(record), None) => Ok((record.map_err(io::Error::other)?, member)),
             (None, _) => Err(io::Error::other("the file ends before it")),
             (Some(_), Some(_)) => Err(io::Error::other("more than one record lies there")),
         }
-    }
-
-    fn path(&self, warc: usize) -> &Path {
-        &self.warcs.0[warc].path
     }
 }
 

@@ -1,16 +1,16 @@
 //! Reads whatever lies in `warc/` between the records that lines point to.
 
 use std::hash::BuildHasher;
-use std::io::{self, SeekFrom};
+use std::io::{self, BufReader, Read, SeekFrom};
 use std::ops::Range;
 
 use adab_folder::{FolderError, Output, Seekable};
-use adab_warc::{Record, WarcError};
+use adab_warc::{Reader, Record, WarcError};
 use foldhash::quality::FixedState;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::records::{Warc, Warcs, read_stretch};
+use super::records::{Warc, Warcs};
 use super::report::{Findings, Promise, Spot};
 use super::tail::Tail;
 
@@ -90,7 +90,10 @@ impl Sweep<'_> {
             return Ok(());
         }
         let spot = self.findings.at(&warc.path);
-        for record in read_stretch(file, gap.start, gap.end - gap.start)? {
+        file.seek(SeekFrom::Start(gap.start))?;
+        let length = gap.end - gap.start;
+        let input = BufReader::with_capacity(length.min(1 << 18) as usize, file.take(length));
+        for record in Reader::new(input).map_err(io::Error::other)?.block_limit(u64::MAX) {
             match record {
                 Ok(record) => {
                     let record = Record { offset: gap.start + record.offset, ..record };

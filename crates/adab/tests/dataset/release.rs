@@ -1,5 +1,6 @@
 //! What a release holds.
 
+use std::io::{Read, Write};
 use std::num::NonZero;
 
 use adab_dataset::{DataFormat, Release, ReleaseOptions};
@@ -241,4 +242,51 @@ fn the_folders_of_several_workers_give_each_page_once() {
     assert!(paths(&rows) == "/a /b" && rows["/b"]["description"] == "NEW");
     desk.run("release crawl/one crawl/two --out again --as jsonl");
     assert!(files(&desk.path("again")) == files(&desk.path("out")));
+}
+
+#[test]
+fn a_licence_that_was_edited_in_the_archive_ends_the_release() {
+    let desk = Desk::new();
+    // A coded body is stored as it came, so its record can be edited in place.
+    let mut body = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    body.write_all(page("", ENGLISH).as_bytes()).unwrap();
+    let reply = Reply::html(body.finish().unwrap())
+        .header("content-encoding", "gzip")
+        .header("link", "<https://creativecommons.org/licenses/by-nd/4.0/>; rel=license");
+    desk.site.on("/a", reply);
+    desk.fetch("/a", "--out crawl");
+    assert_eq!(desk.release("")["/a"]["license"], "CC-BY-ND-4.0");
+
+    let place = desk.log("crawl").pop().unwrap().warc.unwrap();
+    let path = desk.path("crawl/warc").join(&place.file);
+    let mut archive = std::fs::read(&path).unwrap();
+    let member = &mut archive[place.offset as usize..][..place.length as usize];
+    let mut record = Vec::new();
+    flate2::read::GzDecoder::new(&*member).read_to_end(&mut record).unwrap();
+    for bytes in [&mut *member, &mut record] {
+        let at = bytes.windows(5).position(|it| it == b"by-nd").unwrap();
+        bytes[at..at + 5].copy_from_slice(b"by-sa");
+    }
+    let mut checksum = flate2::Crc::new();
+    checksum.update(&record);
+    member.last_chunk_mut::<8>().unwrap()[..4].copy_from_slice(&checksum.sum().to_le_bytes());
+    std::fs::write(path, archive).unwrap();
+
+    for command in ["release crawl --out out", "verify crawl"] {
+        let (status, printed) = desk.attempt(command);
+        assert!(status != 0 && printed.contains("the hash that was logged"), "{printed}");
+    }
+}
+
+#[test]
+fn a_record_without_a_hash_of_its_own_is_checked_by_its_body() {
+    let desk = Desk::with_pages("/a");
+    let log = desk.read("crawl/signals.jsonl").replace("blake3", "unread");
+    desk.write("crawl/signals.jsonl", &log);
+    let hash = desk.release("")["/a"]["sha256"].as_str().unwrap().to_owned();
+
+    desk.write("crawl/signals.jsonl", log.replace(&hash, &sha256_hex(b"another")));
+
+    let (status, printed) = desk.attempt("release crawl --out out");
+    assert!(status != 0 && printed.contains("the hash that was logged"), "{printed}");
 }

@@ -33,11 +33,7 @@ fn the_index_is_sorted_by_key_and_points_to_each_record() {
         let capture: Value = serde_json::from_str(json).unwrap();
         let [file, offset, length] =
             ["filename", "offset", "length"].map(|it| capture[it].as_str().unwrap());
-        let place = Place {
-            file: file.into(),
-            offset: offset.parse().unwrap(),
-            length: length.parse().unwrap(),
-        };
+        let place = Place::new(file.into(), offset.parse().unwrap(), length.parse().unwrap());
         let record = archive.record(&place).unwrap();
         assert_eq!(record.target(), capture["url"].as_str());
         assert!(record.field("WARC-Date").unwrap().replace(['-', ':', 'T'], "").starts_with(time));
