@@ -194,7 +194,7 @@ fn read(
     };
     Extract {
         title: metadata::title(&outline, &page, headline).or_else(|| headings.first().cloned()),
-        author: metadata::author(&outline, &page, &byline),
+        author: metadata::author(&outline, &page, &byline, &kept),
         published: metadata::published(&outline, &page, &byline),
         page_type: match options.whole_body {
             true => PageType::Other,

@@ -1,6 +1,6 @@
 //! Who wrote a page.
 
-use super::Metadata;
+use super::{Metadata, thread};
 use crate::block::contains_ignoring_case;
 use crate::html::Attr;
 use crate::html::tree::Element;
@@ -48,6 +48,7 @@ pub(crate) fn author(
     outline: &Outline<'_>,
     page: &Metadata<'_>,
     byline: &[&Line],
+    kept: &[bool],
 ) -> Option<String> {
     let stated = |names: &[String]| {
         let mut names: Vec<&str> = names.iter().filter_map(|name| name_in(name)).collect();
@@ -59,9 +60,21 @@ pub(crate) fn author(
     let person =
         linked.clone().filter(is_person).or_else(|| stated(&page.meta_authors).filter(is_person));
     person
+        .or_else(|| page.is_forum.then(|| first_member(outline, kept))?)
         .or_else(|| in_byline(outline, page, byline))
         .or_else(|| in_credits(outline, page))
         .or(linked)
+}
+
+/// Who began a thread, whose main text has each post's byline.
+fn first_member(outline: &Outline<'_>, kept: &[bool]) -> Option<String> {
+    let bylines = outline.kept(kept).filter(|line| !line.is_prose());
+    let mut runs = bylines.flat_map(|line| &outline.runs[line.runs.clone()]);
+    runs.find_map(|run| {
+        let mut around = outline.lineage(run.element).take(3).map(|at| &outline.elements[at]);
+        let member = around.find(|element| thread::names_member(outline, element))?;
+        name_in(&outline.excerpt(member.runs.clone(), 200)).map(str::to_owned)
+    })
 }
 
 fn in_byline(outline: &Outline<'_>, page: &Metadata<'_>, byline: &[&Line]) -> Option<String> {
@@ -72,7 +85,8 @@ fn in_byline(outline: &Outline<'_>, page: &Metadata<'_>, byline: &[&Line]) -> Op
                 .any(|folder| href.contains(folder))
         };
         let is_named = element.marks.contains(Marks::AUTHOR)
-            || (page.is_forum && super::thread::names_member(outline, element));
+            || (page.is_forum
+                && outline.classes(element).any(|it| contains_ignoring_case(it, "username")));
         is_named
             || outline.lists(element, Attr::Rel, "author")
             || outline.raw(element, Attr::Href).is_some_and(is_profile)
@@ -104,7 +118,7 @@ fn in_byline(outline: &Outline<'_>, page: &Metadata<'_>, byline: &[&Line]) -> Op
     })
 }
 
-/// The name in the box about the author, which often stands after an article, or that of a thread's first post.
+/// The name in the box about the author, which often stands after an article, or beside a lone post.
 fn in_credits(outline: &Outline<'_>, page: &Metadata<'_>) -> Option<String> {
     if !page.is_article && !page.is_forum && page.dates.is_empty() {
         return None;

@@ -40,7 +40,7 @@ fn assert_reads_as(page: &str, post: &str) {
         post.replace("NAME", name).replace("DATE", date).replace("TEXT", text)
     });
     assert_eq!(page.text.trim_start_matches("الفيضان\n"), posts.join("\n"));
-    assert_eq!(page.page_type, PageType::Forum);
+    assert_eq!((page.page_type, page.author.as_deref()), (PageType::Forum, Some(POSTS[0].0)));
 }
 
 #[test]
@@ -80,6 +80,15 @@ fn the_preview_of_a_linked_page_is_no_part_of_a_post() {
     );
     let page = format!("<meta name=generator content=Discourse>{}", board("POSTS", &post));
     assert_reads_as(&page, "NAME DATE\nTEXT");
+}
+
+#[test]
+fn an_answer_with_a_template_of_its_own_stays() {
+    let post =
+        "<div class=post><div><a href=/u/ID>NAME</a> DATE</div><div class=body><p>TEXT</div></div>";
+    let page = board(&format!("<main>POSTS<div class=answer><p>{PROSE}</div></main>"), post);
+    let text = extract(&format!("<meta name=generator content=phpBB>{page}")).text;
+    assert!(text.ends_with(&format!("{}\n{PROSE}", POSTS[3].2)), "{text}");
 }
 
 #[test]

@@ -11,19 +11,33 @@ use crate::outline::{Line, Outline};
 const NAME_WEIGHT: u32 = 40;
 /// How many lines on each side of the body are read.
 const REACH: usize = 40;
-/// A date with one of these is about the member.
-const OF_MEMBERS: [&str; 8] =
-    ["join", "regist", "since", "seen", "last ", "التسجيل", "نضم", "الاشتراك"];
-const OF_EDITS: [&str; 3] = ["edited", "modified", "تعديل"];
+/// A line with one of these has the date of something else: of joining, of an edit, or in the thread's title.
+const OF_OTHER_DATES: [&str; 13] = [
+    "join",
+    "regist",
+    "since",
+    "seen",
+    "last ",
+    "edited",
+    "modified",
+    "re: ",
+    "التسجيل",
+    "نضم",
+    "الاشتراك",
+    "تعديل",
+    "رد: ",
+];
 
 /// The line with the author's name, unless that with the date has it too, and the line with the date.
 pub(super) fn of(outline: &Outline<'_>, post: Range<usize>, body: Range<usize>) -> Vec<usize> {
     let before = post.start.max(body.start.saturating_sub(REACH))..body.start;
     let after = body.end..post.end.min(body.end + REACH);
     let line = |at: usize| &outline.lines[at];
-    let name = before.clone().chain(after.clone()).find(|&at| is_name(outline, line(at)));
     // A member's panel, with the day on which they joined, comes before the post's own heading.
-    let date = before.rev().chain(after).find(|&at| is_own_date(outline, line(at)));
+    let date = before.clone().rev().chain(after.clone()).find(|&at| is_own_date(outline, line(at)));
+    // Below a post, whoever edited it is named before the date on which it was written.
+    let below = after.start.max(date.unwrap_or(0))..after.end;
+    let name = before.chain(below).chain(after).find(|&at| is_name(outline, line(at)));
     let is_repeated = |&name: &usize| {
         let text = |at: usize| outline.text_of(line(at), 200);
         date.is_some_and(|date| text(date).contains(&text(name)))
@@ -48,20 +62,20 @@ fn is_name(outline: &Outline<'_>, line: &Line) -> bool {
 }
 
 fn is_own_date(outline: &Outline<'_>, line: &Line) -> bool {
+    let is_other = || {
+        let text = outline.text_of(line, 200).to_lowercase();
+        OF_OTHER_DATES.iter().any(|word| text.contains(word))
+    };
     // A member's panel lists its facts as definitions.
-    outline.elements[line.block].tag != Tag::Dd
-        && thread::is_date(outline, line)
-        && !says(outline, line, &OF_MEMBERS)
-        && !says(outline, line, &OF_EDITS)
-        && !says(outline, line, &["re: ", "رد: "])
+    outline.elements[line.block].tag != Tag::Dd && thread::is_date(outline, line) && !is_other()
 }
 
 /// Whether it is the forum's note of when a post was last changed.
 pub(super) fn notes_an_edit(outline: &Outline<'_>, line: &Line) -> bool {
-    thread::is_date(outline, line) && says(outline, line, &OF_EDITS)
-}
-
-fn says(outline: &Outline<'_>, line: &Line, words: &[&str]) -> bool {
-    let text = outline.text_of(line, 200).to_lowercase();
-    words.iter().any(|word| text.contains(word))
+    let is_note = || {
+        let text = outline.text_of(line, 200).to_lowercase();
+        ["last edit", "آخر تعديل", "التعديل الأخير"].iter().any(|words| text.starts_with(words))
+            || (text.starts_with("edited ") && text.contains(" by "))
+    };
+    thread::is_date(outline, line) && is_note()
 }

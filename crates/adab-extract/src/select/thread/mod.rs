@@ -17,6 +17,8 @@ use crate::outline::{Line, Outline};
 
 /// Bodies that hold less of the prose that the model kept are only some of the posts.
 const LEAST_SHARE: f32 = 0.6;
+/// Between and after the posts, only prose that is likelier than this stays.
+const SURE: f32 = 0.7;
 
 struct Post {
     lines: Range<usize>,
@@ -42,9 +44,12 @@ pub(super) fn keep_posts(
         .map(|bodies| posts(outline, headline, bodies))
         .find(|posts| are_the_thread(outline, page, posts, kept))
         .unwrap_or_default();
-    // The model judges what comes before, since an opening post may have a template of its own.
-    if let Some(first) = posts.first() {
-        kept[first.lines.start..].fill(false);
+    // The opening post, or the best answer, may have a template of its own.
+    for at in posts.first().map_or(kept.len(), |first| first.lines.start)..kept.len() {
+        kept[at] &= outline.lines[at].is_prose() && probabilities[at] > SURE;
+    }
+    for post in &posts {
+        kept[post.lines.clone()].fill(false);
     }
     for Post { body, .. } in &posts {
         for at in body.clone() {
