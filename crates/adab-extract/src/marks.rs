@@ -299,7 +299,7 @@ fn of_whole_name(name: &[u8]) -> Option<Marks> {
         | b"u-srOnly"
         | b"element-invisible"
         | b"show-for-sr" => Marks::SCREEN_READER,
-        b"docInfo" | b"pageId" => Marks::UNPRINTED,
+        b"docInfo" | b"pageId" | b"ipsTime__short" => Marks::UNPRINTED,
         b"doc-anchor" | b"hash-link" | b"header-anchor" => Marks::PERMALINK,
         b"line-number" | b"line-numbers" | b"line-num" | b"blob-num" | b"hljs-ln-numbers" => {
             Marks::GUTTER

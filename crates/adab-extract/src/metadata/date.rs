@@ -127,15 +127,23 @@ pub(super) fn tells_when(text: &str) -> bool {
     let has_time = text.match_indices(':').any(|(at, _)| {
         text[..at].ends_with(char::is_numeric) && text[at + 1..].starts_with(char::is_numeric)
     });
-    has_time || text.contains(" ago") || text.contains("منذ ") || names_day(text)
+    // A count such as "Posts: 1990" is no year.
+    let is_count = text.contains(':') && numbers(text).count() == 1;
+    has_time || text.contains(" ago") || text.contains("منذ ") || (names_day(text) && !is_count)
 }
 
 /// Whether a text has a date, with or without its year.
 pub(super) fn names_day(text: &str) -> bool {
     let names_month =
         || text.to_lowercase().split([' ', ',', '.']).any(|word| month(word).is_some());
-    let has_year = || text.split(|c: char| !c.is_numeric()).any(|it| it.chars().count() == 4);
-    text.contains(char::is_numeric) && (has_year() || names_month())
+    // The Hijri and the Persian years are in the range too.
+    let has_year = || numbers(text).any(|number| (1300..2100).contains(&number));
+    numbers(text).next().is_some() && (has_year() || names_month())
+}
+
+fn numbers(text: &str) -> impl Iterator<Item = u32> {
+    let runs = text.split(|c| !western_digit(c).is_ascii_digit());
+    runs.filter_map(|run| run.chars().map(western_digit).collect::<String>().parse().ok())
 }
 
 fn month(word: &str) -> Option<i16> {

@@ -30,6 +30,10 @@ fn holds_data(outline: &Outline<'_>, table: usize) -> bool {
         let element = &outline.elements[at];
         match element.tag {
             Tag::Table | Tag::Pre | Tag::H1 | Tag::H2 => return false,
+            // Older forums lay out each post as a small table.
+            Tag::Div if element.has(Attr::Id) && !has_header && !element.runs.is_empty() => {
+                return false;
+            }
             Tag::Tr => rows += 1,
             Tag::Caption => in_cells += element.runs.len(),
             Tag::Td | Tag::Th if outline.elements[element.parent].tag == Tag::Tr => {

@@ -65,6 +65,26 @@ fn posts_that_are_laid_out_as_a_list_are_not_numbered() {
 }
 
 #[test]
+fn posts_that_are_laid_out_as_tables_lose_their_panels() {
+    let post = r#"<table id=postID><tr><td class=thead>DATE<tr><td class=alt2>
+        <div id=postmenu_ID><a class=bigusername href="member.php?u=ID">NAME</a></div>
+        <div class=smallfont><div>تاريخ التسجيل: 2019-05-04</div><div>المشاركات: 1990</div></div>
+        <td class=alt1><div id=post_message_ID>TEXT</div><div>____<br>توقيع</div></table>"#;
+    assert_reads_as(&board("POSTS", post), "DATE\nNAME\nTEXT");
+}
+
+#[test]
+fn a_reply_is_not_credited_to_the_post_that_it_shows() {
+    let (name, _, text) = POSTS[0];
+    let own =
+        "<div><a href=/user/ID>NAME</a></div><div>DATE</div><div class=content><p>TEXT</div></div>";
+    let shown =
+        format!("<div class=post><div class=parent><a href=/user/0>{name}</a><p>{text}</div>");
+    let page = board("POSTS", &format!("{shown}{own}")).replacen(&shown, "<div class=post>", 1);
+    assert_reads_as(&format!("<meta name=generator content=phpBB>{page}"), "NAME\nDATE\nTEXT");
+}
+
+#[test]
 fn a_byline_that_repeats_the_name_is_enough() {
     let post = r#"<div class=post><dl class=postprofile><dt><a href="memberlist.php?u=ID">NAME</a><dd>مشاركات: 5</dl>
         <div class=postbody><p class=author>بواسطة <a href="memberlist.php?u=ID">NAME</a> » DATE</p>

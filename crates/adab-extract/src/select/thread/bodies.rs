@@ -1,10 +1,15 @@
 //! Finds the elements that may hold what a thread's members wrote.
 
+use std::hash::BuildHasher;
+
 use foldhash::HashMap;
+use foldhash::fast::FixedState;
 
 use crate::html::tree::{Element, Within};
 use crate::html::{Attr, Tag};
+use crate::marks;
 use crate::outline::Outline;
+use crate::select::Sums;
 
 /// What each line costs, so that a member's panel of short lines weighs against the element around it.
 const COST_OF_A_LINE: f32 = 3.0;
@@ -14,25 +19,27 @@ const TRUST_IN_SHORT_LINES: f32 = 0.25;
 const EVEN_PROBABILITY: f32 = 0.5;
 /// How much of the posts' score their bodies must have.
 const LEAST_SHARE: f32 = 0.5;
-const MAX_CANDIDATES: usize = 8;
+const MAX_CANDIDATES: usize = 24;
 
 /// Elements that one template made, none inside another.
 #[derive(Default)]
 struct Kind {
     elements: Vec<usize>,
     score: f32,
+    /// Whether any of their lines is likely to be main text. Short replies alone have a score below zero.
+    has_text: bool,
 }
 
 /// Lists of two or more elements of one kind. Those that hold the most main text and the least else come first.
 ///
-/// A line that `is_added` is left out in any case, so it counts for nothing.
+/// A line that `is_ignored` counts for nothing.
 pub(super) fn candidates(
     outline: &Outline<'_>,
     probabilities: &[f32],
-    is_added: &[bool],
+    is_ignored: &[bool],
 ) -> Vec<Vec<usize>> {
-    let mut kinds = kinds(outline, probabilities, is_added);
-    kinds.retain(|kind| kind.elements.len() >= 2 && kind.score > 0.0);
+    let mut kinds = kinds(outline, probabilities, is_ignored);
+    kinds.retain(|kind| kind.elements.len() >= 2 && kind.has_text);
     kinds.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| b.elements.cmp(&a.elements)));
     // Every post has a body, and only some have a signature or an attachment beside it.
     let is_one_in_each = |inner: &Kind, outer: &Kind| {
@@ -48,24 +55,31 @@ pub(super) fn candidates(
     kinds.iter().take(MAX_CANDIDATES).map(innermost).collect()
 }
 
-fn kinds(outline: &Outline<'_>, probabilities: &[f32], is_added: &[bool]) -> Vec<Kind> {
+fn kinds(outline: &Outline<'_>, probabilities: &[f32], is_ignored: &[bool]) -> Vec<Kind> {
     let mut scores = vec![0.0];
     for (at, (line, probability)) in outline.lines.iter().zip(probabilities).enumerate() {
         let gain = line.counts.weight as f32 * (probability - EVEN_PROBABILITY);
         let trust = if line.is_prose() { 1.0 } else { TRUST_IN_SHORT_LINES };
-        scores.push(scores[at] + if is_added[at] { 0.0 } else { gain * trust - COST_OF_A_LINE });
+        scores.push(scores[at] + if is_ignored[at] { 0.0 } else { gain * trust - COST_OF_A_LINE });
     }
+    let likely = Sums::new(probabilities.iter().map(|&it| u32::from(it > EVEN_PROBABILITY)));
     let mut keys = vec![0u32; outline.elements.len()];
     let mut kinds: HashMap<u32, Kind> = HashMap::default();
     for (at, element) in outline.elements.iter().enumerate().skip(1) {
-        // An element without a class is known by where it is.
-        let place = if element.has(Attr::Class) { 0 } else { keys[element.parent] };
-        keys[at] = place.wrapping_mul(131).wrapping_add(element.kind);
+        // An element without a class is known by where it is, and by the start of an id such as `post_message_7`.
+        keys[at] = match element.has(Attr::Class) {
+            true => element.kind,
+            false => {
+                let id = outline.raw(element, Attr::Id).and_then(|id| marks::words(id).next());
+                FixedState::default().hash_one((keys[element.parent], element.kind, id)) as u32
+            }
+        };
         let lines = outline.lines_of(at);
-        if may_be_body(outline, element) && is_added[lines.clone()].contains(&false) {
+        if may_be_body(outline, element) && is_ignored[lines.clone()].contains(&false) {
             let kind = kinds.entry(keys[at]).or_default();
             if kind.elements.last().is_none_or(|&last| !outline.contains(last, at)) {
                 kind.elements.push(at);
+                kind.has_text |= likely.of(lines.clone()) > 0;
                 kind.score += scores[lines.end] - scores[lines.start];
             }
         }

@@ -37,7 +37,9 @@ pub(super) fn of(outline: &Outline<'_>, post: Range<usize>, body: Range<usize>) 
     let date = before.clone().rev().chain(after.clone()).find(|&at| is_own_date(outline, line(at)));
     // Below a post, whoever edited it is named before the date on which it was written.
     let below = after.start.max(date.unwrap_or(0))..after.end;
-    let name = before.chain(below).chain(after).find(|&at| is_name(outline, line(at)));
+    // Above it, a reply may first show the post that it answers, with that one's author.
+    let near = before.clone().rfind(|&at| line(at).is_prose()).unwrap_or(before.start)..before.end;
+    let name = near.chain(before).chain(below).chain(after).find(|&at| is_name(outline, line(at)));
     let is_repeated = |&name: &usize| {
         let text = |at: usize| outline.text_of(line(at), 200);
         date.is_some_and(|date| text(date).contains(&text(name)))

@@ -7,6 +7,7 @@ mod bodies;
 mod byline;
 mod repeats;
 
+use std::iter::zip;
 use std::ops::Range;
 
 use super::rules::Verdict;
@@ -39,10 +40,14 @@ pub(super) fn keep_posts(
     for (kept, is_added) in kept.iter_mut().zip(&is_added) {
         *kept &= !is_added;
     }
-    let posts = bodies::candidates(outline, probabilities, &is_added)
+    // A reply may show the post that it answers, which says nothing of where the bodies are.
+    let is_repeated = repeats::repeated(outline, kept);
+    let is_ignored: Vec<bool> = zip(&is_added, &is_repeated).map(|(a, b)| a | b).collect();
+    let is_evidence: Vec<bool> = zip(&*kept, &is_repeated).map(|(a, b)| a & !b).collect();
+    let posts = bodies::candidates(outline, probabilities, &is_ignored)
         .iter()
         .map(|bodies| posts(outline, headline, bodies))
-        .find(|posts| are_the_thread(outline, page, posts, kept))
+        .find(|posts| are_the_thread(outline, page, posts, &is_evidence))
         .unwrap_or_default();
     // The opening post, or the best answer, may have a template of its own.
     for at in posts.first().map_or(kept.len(), |first| first.lines.start)..kept.len() {
@@ -103,20 +108,20 @@ fn are_the_thread(
     outline: &Outline<'_>,
     page: &Metadata<'_>,
     posts: &[Post],
-    kept: &[bool],
+    is_evidence: &[bool],
 ) -> bool {
     let weight = |at: usize| {
         let line = &outline.lines[at];
-        u32::from(kept[at] && line.is_prose()) * line.counts.weight
+        u32::from(is_evidence[at]) * if line.is_prose() { line.counts.weight } else { 1 }
     };
     let inside: u32 = posts.iter().flat_map(|post| post.body.clone()).map(weight).sum();
-    let all: u32 = (posts[0].body.start..kept.len()).map(weight).sum();
+    let all: u32 = (posts[0].body.start..is_evidence.len()).map(weight).sum();
     let is_teaser = |post: &Post| {
         let above = &outline.lines[post.lines.start.min(post.body.start)..post.body.start];
         above.iter().any(|line| page.heads_a_teaser(outline, line))
     };
     let signed = posts.iter().filter(|post| !post.byline.is_empty() && !is_teaser(post)).count();
-    inside as f32 >= all as f32 * LEAST_SHARE && signed * 2 > posts.len()
+    inside as f32 >= all as f32 * LEAST_SHARE && signed * 4 >= posts.len() * 3
 }
 
 /// Whether it is hidden, or is a link that only a script acts on, such as "Click to expand".

@@ -37,16 +37,20 @@ pub(super) fn additions(outline: &Outline<'_>) -> Vec<bool> {
     lines
 }
 
+/// For each line, whether it is `kept` and an earlier such line has the same text.
+pub(super) fn repeated(outline: &Outline<'_>, kept: &[bool]) -> Vec<bool> {
+    let mut seen = HashSet::default();
+    let is_repeated = |(line, &is_kept): (&Line, &bool)| {
+        is_kept && line.counts.weight >= DISTINCTIVE_WEIGHT && !seen.insert(hash(outline, line))
+    };
+    outline.lines.iter().zip(kept).map(is_repeated).collect()
+}
+
 /// A quotation goes whole, with the line that names its author, or that line would seem to introduce the reply. One
 /// that has any prose of its own stays whole.
 pub(super) fn drop_quoted_posts(outline: &Outline<'_>, kept: &mut [bool]) {
-    let mut seen = HashSet::default();
+    let is_repeated = repeated(outline, kept);
     let lines = || outline.lines.iter().zip(&*kept);
-    let is_repeated: Vec<bool> = lines()
-        .map(|(line, &is_kept)| {
-            is_kept && line.counts.weight >= DISTINCTIVE_WEIGHT && !seen.insert(hash(outline, line))
-        })
-        .collect();
     let new_prose = Sums::new(lines().zip(&is_repeated).map(|((line, &is_kept), &is_repeated)| {
         u32::from(is_kept && !is_repeated && line.is_prose() && !is_attribution(outline, line))
     }));
