@@ -29,6 +29,7 @@ mod page_type;
 mod repository;
 mod select;
 mod source;
+mod thread;
 mod words;
 mod write;
 
@@ -183,7 +184,7 @@ fn read(
         true => vec![true; outline.lines.len()],
         false => main_lines(&outline, &page, headline),
     };
-    let (text, sections) = write::write(&outline, &mut kept, options.format, page.base.as_ref());
+    let (text, sections) = write::write(&outline, &page, &mut kept, options.format);
     let headings = headings(&outline, headline.filter(|&line| !kept[line]), &sections);
     let byline =
         if options.whole_body { Vec::new() } else { metadata::byline(&outline, headline, &kept) };
@@ -194,7 +195,7 @@ fn read(
     };
     Extract {
         title: metadata::title(&outline, &page, headline).or_else(|| headings.first().cloned()),
-        author: metadata::author(&outline, &page, &byline, &kept),
+        author: metadata::author(&outline, &page, &byline),
         published: metadata::published(&outline, &page, &byline),
         page_type: match options.whole_body {
             true => PageType::Other,

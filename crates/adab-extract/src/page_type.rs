@@ -6,7 +6,7 @@ use crate::html::{Attr, Tag};
 use crate::marks::Marks;
 use crate::metadata::Metadata;
 use crate::outline::{Line, Outline};
-use crate::repository;
+use crate::{repository, thread};
 
 /// A page with more text than this is more than a notice.
 const NOTICE_WEIGHT: u32 = 600;
@@ -190,6 +190,11 @@ impl Reader<'_> {
         if page.has_body_class(&["single", "single-post", "wp-singular"]) {
             return None;
         }
+        if !page.thread.posts.is_empty() {
+            let is_a_member_s =
+                |url: &Url| thread::is_profile(url.path()) && !thread::is_address(url);
+            return page.url.as_ref().is_some_and(is_a_member_s).then_some(PageType::Archive);
+        }
         let (teasers, in_teasers) = self.teasers();
         let linked: u32 = self.outline.kept(self.kept).map(|line| line.linked).sum();
         let is_mostly_teasers = teasers >= 3 && in_teasers > self.weight / 10 * 7;
@@ -210,8 +215,31 @@ impl Reader<'_> {
         // A filter may leave a single teaser.
         let is_filtered = has_query && in_teasers > self.weight / 10 * 7 && self.has_no_prose();
         let is_view = || is_filtered || self.is_empty_list() || self.only_varies_itself();
-        let is_listing = is_plain_list || (!is_text && !is_post && is_view());
+        let is_listing = is_plain_list
+            || (!is_post && self.lists_threads())
+            || (!is_text && !is_post && is_view());
         self.declared_listing(may_list).or(by_url).or(is_listing.then_some(PageType::Listing))
+    }
+
+    /// Whether it is a forum's index: links to threads, and little prose.
+    fn lists_threads(&self) -> bool {
+        let (outline, Some(url)) = (self.outline, &self.page.url) else { return false };
+        let is_text = |line: &&Line| line.is_prose() && outline.elements[line.block].tag != Tag::Tr;
+        let prose: u32 =
+            outline.kept(self.kept).filter(is_text).map(|line| line.counts.weight).sum();
+        if prose > self.weight / 2 || thread::is_address(url) {
+            return false;
+        }
+        let in_site = |link: usize| {
+            let target = url.join(outline.raw(&outline.elements[link], Attr::Href)?).ok()?;
+            (target.host() == url.host()).then_some(target)
+        };
+        let links = (0..outline.elements.len()).filter(|&at| {
+            outline.elements[at].tag == Tag::A && self.kept[outline.lines_of(at)].contains(&true)
+        });
+        let is_thread =
+            |target: &Url| thread::is_address(target) || target.path().contains("forum");
+        links.filter_map(in_site).filter(is_thread).nth(2).is_some()
     }
 
     /// Whether it says next to nothing, apart from excerpts that end in an ellipsis.

@@ -1,11 +1,12 @@
 //! Who wrote a page.
 
-use super::{Metadata, thread};
+use super::Metadata;
 use crate::block::contains_ignoring_case;
 use crate::html::Attr;
 use crate::html::tree::Element;
 use crate::marks::Marks;
 use crate::outline::{Line, Outline};
+use crate::thread;
 
 /// What comes before the name in a byline.
 const OPENINGS: [&str; 17] = [
@@ -48,7 +49,6 @@ pub(crate) fn author(
     outline: &Outline<'_>,
     page: &Metadata<'_>,
     byline: &[&Line],
-    kept: &[bool],
 ) -> Option<String> {
     let stated = |names: &[String]| {
         let mut names: Vec<&str> = names.iter().filter_map(|name| name_in(name)).collect();
@@ -57,20 +57,27 @@ pub(crate) fn author(
     };
     let is_person = |name: &String| !super::title::is_site_name(name, page);
     let linked = stated(&page.authors);
-    let person =
-        linked.clone().filter(is_person).or_else(|| stated(&page.meta_authors).filter(is_person));
+    // A forum's meta tag names the makers of the site.
+    let in_meta = || stated(&page.meta_authors).filter(|name| is_person(name) && !page.is_forum);
+    let person = linked
+        .clone()
+        .filter(is_person)
+        .or_else(|| first_member(outline, page, byline))
+        .or_else(in_meta);
     person
-        .or_else(|| page.is_forum.then(|| first_member(outline, kept))?)
         .or_else(|| in_byline(outline, page, byline))
         .or_else(|| in_credits(outline, page))
         .or(linked)
 }
 
-/// Who began a thread, whose main text has each post's byline.
-fn first_member(outline: &Outline<'_>, kept: &[bool]) -> Option<String> {
-    let bylines = outline.kept(kept).filter(|line| !line.is_prose());
-    let mut runs = bylines.flat_map(|line| &outline.runs[line.runs.clone()]);
-    runs.find_map(|run| {
+/// Who wrote a thread's first post.
+fn first_member(outline: &Outline<'_>, page: &Metadata<'_>, byline: &[&Line]) -> Option<String> {
+    let lines = match page.thread.opening() {
+        Some(post) => post.name.iter().chain(&post.date).map(|&at| &outline.lines[at]).collect(),
+        None if page.is_forum => byline.to_vec(),
+        None => return None,
+    };
+    lines.iter().flat_map(|line| &outline.runs[line.runs.clone()]).find_map(|run| {
         let mut around = outline.lineage(run.element).take(3).map(|at| &outline.elements[at]);
         let member = around.find(|element| thread::names_member(outline, element))?;
         name_in(&outline.excerpt(member.runs.clone(), 200)).map(str::to_owned)

@@ -48,7 +48,9 @@ pub(crate) fn published(
                 .unwrap_or(&outline.excerpt(element.runs.clone(), 100)),
         )
     };
+    let of_opening_post = || in_byline(outline, &[&outline.lines[page.thread.opening()?.date?]]);
     stated
+        .or_else(of_opening_post)
         .or_else(|| in_byline(outline, byline))
         .or_else(in_url)
         .or_else(in_microdata)
@@ -123,7 +125,7 @@ fn find(text: &str) -> Option<Date> {
 }
 
 /// Whether a text has a date or a time of day, or says how long ago something was.
-pub(super) fn tells_when(text: &str) -> bool {
+pub(crate) fn tells_when(text: &str) -> bool {
     let has_time = text.match_indices(':').any(|(at, _)| {
         text[..at].ends_with(char::is_numeric) && text[at + 1..].starts_with(char::is_numeric)
     });

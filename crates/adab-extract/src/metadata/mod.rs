@@ -3,11 +3,10 @@
 mod author;
 mod date;
 mod json_ld;
-pub(crate) mod thread;
 mod title;
 
 pub(crate) use author::author;
-pub(crate) use date::published;
+pub(crate) use date::{published, tells_when};
 pub(crate) use title::{headline, title};
 
 use url::Url;
@@ -17,6 +16,7 @@ use crate::html::tree::{Element, Tree, Within};
 use crate::html::{Attr, Tag};
 use crate::marks::Marks;
 use crate::outline::{Line, Outline};
+use crate::thread::{self, Thread};
 use crate::words::{squeeze, unescape};
 
 /// Longer titles, descriptions and addresses are cut or ignored.
@@ -42,6 +42,7 @@ pub(crate) struct Metadata<'a> {
     pub is_article: bool,
     pub is_news: bool,
     pub is_forum: bool,
+    pub thread: Thread,
     pub is_product: bool,
     /// The schema.org types of the things that stand for the page.
     pub types: Vec<String>,
@@ -86,7 +87,9 @@ impl<'a> Metadata<'a> {
         page.description = page.description.or(fallbacks.description);
         page.language = page.language.or(fallbacks.language);
         page.dates.append(&mut fallbacks.dates);
-        page.is_forum |= thread::is_one(tree, &page);
+        if let Some(thread) = Thread::find(tree, &page) {
+            (page.is_forum, page.thread) = (true, thread);
+        }
         page.is_product |= page.has_type(&["Product", "ProductGroup"]);
         page.is_article |= page.has_type(&["NewsArticle", "BlogPosting"])
             || (page.has_type(&["Article"]) && !page.has_type(&["TechArticle"]));

@@ -10,12 +10,14 @@ mod table;
 
 use std::collections::VecDeque;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use url::Url;
 
 use crate::html::tree::{Gap, Within};
 use crate::html::{Attr, Tag};
+use crate::metadata::Metadata;
 use crate::outline::{Line, Outline};
+use crate::thread::Post;
 use crate::{Section, TextFormat};
 use footnotes::Footnotes;
 use table::Tables;
@@ -26,6 +28,8 @@ const MAX_NESTING: usize = 10;
 struct Writer<'a> {
     outline: &'a Outline<'a>,
     base: Option<&'a Url>,
+    /// The bodies of a thread's posts, and the elements around them.
+    layout: HashSet<usize>,
     is_markdown: bool,
     footnotes: Footnotes,
     /// The images that are still to be written.
@@ -44,15 +48,16 @@ struct Writer<'a> {
 /// The text of the lines that are `kept`, and its sections.
 pub(crate) fn write(
     outline: &Outline<'_>,
+    page: &Metadata<'_>,
     kept: &mut [bool],
     format: TextFormat,
-    base: Option<&Url>,
 ) -> (String, Vec<Section>) {
     let is_markdown = format == TextFormat::Markdown;
     let weight: u32 = outline.kept(kept).map(|line| line.counts.weight).sum();
     let mut writer = Writer {
         outline,
-        base,
+        base: page.base.as_ref(),
+        layout: layout_of_posts(outline, &page.thread.posts),
         is_markdown,
         footnotes: Footnotes::find(outline, kept, is_markdown),
         images: if is_markdown { images::find(outline, kept) } else { VecDeque::new() },
@@ -62,7 +67,7 @@ pub(crate) fn write(
         numbers: HashMap::default(),
         link_budget: 16 << 20,
     };
-    let mut tables = Tables::default();
+    let mut tables = Tables::new(&writer.layout);
     let mut sections: Vec<Section> = Vec::new();
     let mut next = 0;
     while let Some(skipped) = kept[next..].iter().position(|&kept| kept) {
@@ -95,6 +100,14 @@ pub(crate) fn write(
         end = section.range.start;
     }
     (writer.text, sections)
+}
+
+fn layout_of_posts(outline: &Outline<'_>, posts: &[Post]) -> HashSet<usize> {
+    let mut layout = HashSet::default();
+    for post in posts {
+        _ = outline.lineage(post.body).all(|element| layout.insert(element));
+    }
+    layout
 }
 
 impl Writer<'_> {
@@ -171,7 +184,8 @@ impl Writer<'_> {
             elements[at].within.contains(Within::NESTED) || !self.callouts.is_empty()
         });
         let is_container = |&at: &usize| {
-            matches!(elements[at].tag, Tag::Li | Tag::Blockquote) || self.callout(at).is_some()
+            (matches!(elements[at].tag, Tag::Li | Tag::Blockquote) || self.callout(at).is_some())
+                && !self.layout.contains(&at)
         };
         let mut containers: Vec<usize> = nested.filter(is_container).collect();
         containers.reverse();
@@ -206,9 +220,7 @@ impl Writer<'_> {
         let lines = self.outline.lines_of(item);
         let opening = &self.outline.lines[lines.start];
         let depth = self.outline.lineage(opening.block).take_while(|&at| at > item).count();
-        let is_post = self.outline.elements[item].has(Attr::Id)
-            && self.outline.elements[opening.block].tag == Tag::Div;
-        line > lines.start || (lines.len() > 2 && (depth > 2 || is_post))
+        line > lines.start || (lines.len() > 2 && depth > 2)
     }
 
     /// Writes a line's own text, and says whether there was any.

@@ -1,6 +1,6 @@
 //! Writes tables of data a row to a line. Tables that only lay out a page are written as their paragraphs.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Writer;
 use crate::html::tree::Within;
@@ -10,10 +10,14 @@ use crate::outline::{Line, Outline};
 const MAX_COLUMNS: usize = 64;
 
 /// Whether each table that has been met holds data.
-#[derive(Default)]
 pub(super) struct Tables(HashMap<usize, bool>);
 
 impl Tables {
+    /// The `layout` elements hold no data, whatever they look like.
+    pub fn new(layout: &HashSet<usize>) -> Self {
+        Self(layout.iter().map(|&element| (element, false)).collect())
+    }
+
     /// The table of data that a line is in a row of.
     pub fn around(&mut self, outline: &Outline<'_>, line: &Line) -> Option<usize> {
         if !line.within.contains(Within::TABLE) {
@@ -30,10 +34,6 @@ fn holds_data(outline: &Outline<'_>, table: usize) -> bool {
         let element = &outline.elements[at];
         match element.tag {
             Tag::Table | Tag::Pre | Tag::H1 | Tag::H2 => return false,
-            // Older forums lay out each post as a small table.
-            Tag::Div if element.has(Attr::Id) && !has_header && !element.runs.is_empty() => {
-                return false;
-            }
             Tag::Tr => rows += 1,
             Tag::Caption => in_cells += element.runs.len(),
             Tag::Td | Tag::Th if outline.elements[element.parent].tag == Tag::Tr => {

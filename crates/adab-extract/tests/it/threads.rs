@@ -112,6 +112,38 @@ fn an_answer_with_a_template_of_its_own_stays() {
 }
 
 #[test]
+fn a_question_and_a_one_word_answer_are_a_thread() {
+    let post = |name, date, text| {
+        format!(
+            "<div class=comment><div class=comment__info><a href=/user/{name}>{name}</a><ul><li>{date}</ul></div>
+            <div class=comment__text><p>{text}</div></div>"
+        )
+    };
+    let posts = post("one", "1 Apr 2024", PROSE) + &post("two", "2 Apr 2024", "Yes.");
+    let page = extract(&format!("<meta name=author content='The Team'><h1>Flood</h1>{posts}"));
+    assert_eq!(page.text, format!("Flood\none\n1 Apr 2024\n{PROSE}\ntwo\n2 Apr 2024\nYes."));
+    assert_eq!([page.author.unwrap(), page.published.unwrap()], ["one", "2024-04-01"]);
+}
+
+#[test]
+fn a_forum_s_index_and_a_member_s_posts_are_listings() {
+    let read = |page: &str, path| {
+        adab_extract::extract(page, &format!("https://site.test{path}")).page_type
+    };
+    let row =
+        "<div class=row><div class=title><div><a href=/topic/ID/>موضوع ID</a></div>صفحات NAME</div>
+        <div class=last><a href=/user/ID>NAME</a><br>DATE</div></div>";
+    assert_eq!(read(&board("<main>POSTS</main>", row), "/forum/1/"), PageType::Listing);
+
+    let posts = board(
+        "POSTS",
+        "<div class=post><div><a href=/u/ID>NAME</a> DATE</div><div class=body>TEXT</div></div>",
+    );
+    assert_eq!(read(&posts, "/member/1/posts/"), PageType::Archive);
+    assert_eq!(read(&posts, "/topic/1/"), PageType::Forum);
+}
+
+#[test]
 fn teasers_and_a_story_s_comments_have_bylines_and_are_no_thread() {
     let byline = "<div><a href=/user/ID>NAME</a> DATE</div><p>TEXT";
     let teaser = format!("<div class=node><h2><a href=/node/ID>خبر ID</a></h2>{byline}</div>");

@@ -2,16 +2,19 @@
 
 use std::ops::Range;
 
+use super::names_member;
 use crate::html::Tag;
-use crate::html::tree::Within;
+use crate::html::tree::{Run, Within};
 use crate::marks::Marks;
-use crate::metadata::thread;
+use crate::metadata::tells_when;
 use crate::outline::{Line, Outline};
 
 const NAME_WEIGHT: u32 = 40;
+/// Enough for a name, a date and a time.
+const DATE_WEIGHT: u32 = 70;
 /// How many lines on each side of the body are read.
 const REACH: usize = 40;
-/// A line with one of these has the date of something else: of joining, of an edit, or in the thread's title.
+/// A date after one of these is that of something else: of joining, of an edit, or in the thread's title.
 const OF_OTHER_DATES: [&str; 13] = [
     "join",
     "regist",
@@ -28,8 +31,12 @@ const OF_OTHER_DATES: [&str; 13] = [
     "رد: ",
 ];
 
-/// The line with the author's name, unless that with the date has it too, and the line with the date.
-pub(super) fn of(outline: &Outline<'_>, post: Range<usize>, body: Range<usize>) -> Vec<usize> {
+/// The line with the author's name, and the line with the date.
+pub(super) fn of(
+    outline: &Outline<'_>,
+    post: Range<usize>,
+    body: Range<usize>,
+) -> (Option<usize>, Option<usize>) {
     let before = post.start.max(body.start.saturating_sub(REACH))..body.start;
     let after = body.end..post.end.min(body.end + REACH);
     let line = |at: usize| &outline.lines[at];
@@ -40,14 +47,10 @@ pub(super) fn of(outline: &Outline<'_>, post: Range<usize>, body: Range<usize>) 
     // Above it, a reply may first show the post that it answers, with that one's author.
     let near = before.clone().rfind(|&at| line(at).is_prose()).unwrap_or(before.start)..before.end;
     let name = near.chain(before).chain(below).chain(after).find(|&at| is_name(outline, line(at)));
-    let is_repeated = |&name: &usize| {
-        let text = |at: usize| outline.text_of(line(at), 200);
-        date.is_some_and(|date| text(date).contains(&text(name)))
-    };
-    name.filter(|name| !is_repeated(name)).into_iter().chain(date).collect()
+    (name, date)
 }
 
-fn is_name(outline: &Outline<'_>, line: &Line) -> bool {
+pub(super) fn is_name(outline: &Outline<'_>, line: &Line) -> bool {
     let weight = line.counts.weight;
     // A member without a picture is shown by a letter.
     (2..=NAME_WEIGHT).contains(&weight)
@@ -57,27 +60,35 @@ fn is_name(outline: &Outline<'_>, line: &Line) -> bool {
             outline.lineage(run.element).take(3).any(|at| {
                 let element = &outline.elements[at];
                 outline.lines_of(at).len() == 1
-                    && (thread::names_member(outline, element)
-                        || element.marks.contains(Marks::AUTHOR))
+                    && (names_member(outline, element) || element.marks.contains(Marks::AUTHOR))
             })
         })
+}
+
+/// Whether a line says when something happened.
+pub(super) fn is_date(outline: &Outline<'_>, line: &Line) -> bool {
+    let is_time = |run: &Run<'_>| outline.elements[run.element].tag == Tag::Time;
+    line.counts.weight <= DATE_WEIGHT
+        && (outline.runs[line.runs.clone()].iter().any(is_time)
+            || tells_when(&outline.text_of(line, 200)))
 }
 
 fn is_own_date(outline: &Outline<'_>, line: &Line) -> bool {
     let is_other = || {
         let text = outline.text_of(line, 200).to_lowercase();
-        OF_OTHER_DATES.iter().any(|word| text.contains(word))
+        let label = text.split(char::is_numeric).next().unwrap_or_default();
+        OF_OTHER_DATES.iter().any(|word| label.contains(word))
     };
     // A member's panel lists its facts as definitions.
-    outline.elements[line.block].tag != Tag::Dd && thread::is_date(outline, line) && !is_other()
+    outline.elements[line.block].tag != Tag::Dd && is_date(outline, line) && !is_other()
 }
 
 /// Whether it is the forum's note of when a post was last changed.
-pub(super) fn notes_an_edit(outline: &Outline<'_>, line: &Line) -> bool {
+pub(crate) fn notes_an_edit(outline: &Outline<'_>, line: &Line) -> bool {
     let is_note = || {
         let text = outline.text_of(line, 200).to_lowercase();
         ["last edit", "آخر تعديل", "التعديل الأخير"].iter().any(|words| text.starts_with(words))
             || (text.starts_with("edited ") && text.contains(" by "))
     };
-    thread::is_date(outline, line) && is_note()
+    is_date(outline, line) && is_note()
 }

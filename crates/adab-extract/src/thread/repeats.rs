@@ -1,13 +1,13 @@
-//! Leaves out what a thread repeats: signatures, previews of links, and quotations of earlier posts.
+//! What a thread repeats: labels, signatures, previews of links, and quotations of earlier posts.
 
 use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
 
-use foldhash::HashSet;
 use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashSet};
 
 use crate::marks::{self, Marks};
-use crate::outline::{Line, Outline};
+use crate::outline::{Line, Outline, PROSE_WEIGHT};
 use crate::select::Sums;
 
 const ADDITIONS: [&str; 6] =
@@ -18,7 +18,7 @@ const DISTINCTIVE_WEIGHT: u32 = 20;
 const ATTRIBUTION_WEIGHT: u32 = 60;
 
 /// For each line, whether the forum adds it to a post: a signature, or the preview of a linked page.
-pub(super) fn additions(outline: &Outline<'_>) -> Vec<bool> {
+pub(crate) fn additions(outline: &Outline<'_>) -> Vec<bool> {
     let is_addition = |name: &str| {
         let is_one_of =
             |word: &str, all: &[&str]| all.iter().any(|it| word.eq_ignore_ascii_case(it));
@@ -46,9 +46,30 @@ pub(super) fn repeated(outline: &Outline<'_>, kept: &[bool]) -> Vec<bool> {
     outline.lines.iter().zip(kept).map(is_repeated).collect()
 }
 
+/// For each line, whether it is short and another is the same but for its numbers, as "Posts: 12" is.
+pub(super) fn labels(outline: &Outline<'_>) -> Vec<bool> {
+    let key = |line: &Line| {
+        let mut hasher = FixedState::default().build_hasher();
+        let words =
+            outline.runs[line.runs.clone()].iter().flat_map(|run| run.text.split(char::is_numeric));
+        words.filter(|words| !words.is_empty()).for_each(|words| hasher.write(words.as_bytes()));
+        hasher.finish()
+    };
+    let keys: Vec<_> = outline
+        .lines
+        .iter()
+        .map(|line| (line.counts.weight < PROSE_WEIGHT).then(|| key(line)))
+        .collect();
+    let mut counts: HashMap<u64, u32> = HashMap::default();
+    for &key in keys.iter().flatten() {
+        *counts.entry(key).or_default() += 1;
+    }
+    keys.iter().map(|key| key.is_some_and(|key| counts[&key] > 1)).collect()
+}
+
 /// A quotation goes whole, with the line that names its author, or that line would seem to introduce the reply. One
 /// that has any prose of its own stays whole.
-pub(super) fn drop_quoted_posts(outline: &Outline<'_>, kept: &mut [bool]) {
+pub(crate) fn drop_quoted_posts(outline: &Outline<'_>, kept: &mut [bool]) {
     let is_repeated = repeated(outline, kept);
     let lines = || outline.lines.iter().zip(&*kept);
     let new_prose = Sums::new(lines().zip(&is_repeated).map(|((line, &is_kept), &is_repeated)| {
