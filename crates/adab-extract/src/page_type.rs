@@ -191,9 +191,7 @@ impl Reader<'_> {
             return None;
         }
         if !page.thread.posts.is_empty() {
-            let is_a_member_s =
-                |url: &Url| thread::is_profile(url.path()) && !thread::is_address(url);
-            return page.url.as_ref().is_some_and(is_a_member_s).then_some(PageType::Archive);
+            return self.declared_listing(false).or_else(|| listing_of_posts(page.url.as_ref()?));
         }
         let (teasers, in_teasers) = self.teasers();
         let linked: u32 = self.outline.kept(self.kept).map(|line| line.linked).sum();
@@ -346,6 +344,15 @@ impl Reader<'_> {
             _ if (page.is_article || is_post()) && !is_static_page => PageType::Article,
             _ => PageType::Other,
         }
+    }
+}
+
+/// A forum shows whole posts in its search results and on its members' pages too.
+fn listing_of_posts(url: &Url) -> Option<PageType> {
+    match listing_in_url(url) {
+        _ if thread::is_address(url) => None,
+        Some(PageType::Search) => Some(PageType::Search),
+        _ => thread::is_profile(url.path()).then_some(PageType::Archive),
     }
 }
 

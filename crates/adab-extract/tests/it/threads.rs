@@ -140,7 +140,8 @@ fn a_forum_s_index_and_a_member_s_posts_are_listings() {
         "<div class=post><div><a href=/u/ID>NAME</a> DATE</div><div class=body>TEXT</div></div>",
     );
     assert_eq!(read(&posts, "/member/1/posts/"), PageType::Archive);
-    assert_eq!(read(&posts, "/topic/1/"), PageType::Forum);
+    assert_eq!(read(&posts, "/search?q=flood"), PageType::Search);
+    assert_eq!(read(&posts, "/showthread.php?s=0a1b&t=1"), PageType::Forum);
 }
 
 #[test]
