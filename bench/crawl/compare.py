@@ -9,13 +9,14 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import large_release
 import peers
 import real_sites
 import scale
 from rig import enter_private_network, is_in_private_network
 
 ROOT = Path(__file__).resolve().parents[2]
-PARTS = ["peers", "polite", "lists", "limits", "sites", "robots"]
+PARTS = ["peers", "polite", "lists", "limits", "sites", "robots", "release"]
 # Each program's workspace and name.
 PROGRAMS = {
     "adab": (".", "adab"),
@@ -97,6 +98,7 @@ def main() -> None:
                     "lists": scale.lists,
                     "limits": scale.limits,
                     "sites": real_sites.check,
+                    "release": large_release.measure,
                 }[part](adab, work)
 
 
