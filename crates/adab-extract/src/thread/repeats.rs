@@ -10,8 +10,8 @@ use crate::marks::{self, Marks};
 use crate::outline::{Line, Outline, PROSE_WEIGHT};
 use crate::select::Sums;
 
-const ADDITIONS: [&str; 6] =
-    ["signature", "signaturecontainer", "postsignature", "sig", "onebox", "unfurl"];
+const ADDITIONS: [&str; 5] =
+    ["signature", "signaturecontainer", "postsignature", "onebox", "unfurl"];
 /// Shorter lines, such as "Thanks!", are often the same by chance.
 const DISTINCTIVE_WEIGHT: u32 = 20;
 /// Enough for a name and a date.
@@ -20,11 +20,9 @@ const ATTRIBUTION_WEIGHT: u32 = 60;
 /// For each line, whether the forum adds it to a post: a signature, or the preview of a linked page.
 pub(crate) fn additions(outline: &Outline<'_>) -> Vec<bool> {
     let is_addition = |name: &str| {
-        let is_one_of =
-            |word: &str, all: &[&str]| all.iter().any(|it| word.eq_ignore_ascii_case(it));
-        let mut words = marks::words(name);
+        let is_listed = |word: &str| ADDITIONS.iter().any(|it| word.eq_ignore_ascii_case(it));
         // A class such as `has-signature` is on the whole post.
-        !name.starts_with("has") && words.any(|word| is_one_of(word, &ADDITIONS))
+        !name.starts_with("has") && marks::words(name).any(is_listed)
     };
     let mut lines = vec![false; outline.lines.len()];
     let mut end = 0;

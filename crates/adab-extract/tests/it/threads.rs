@@ -204,7 +204,7 @@ proptest! {
 
     #[test]
     fn any_template_of_posts_keeps_marked_text_out(
-        post in "(</?(div|div class=a|div class=b|div class=sig|li|td|tr|table|blockquote|h1|p|time|span class=a)>|<a href=/u/ID>NAME</a>|DATE|TEXT|<br>|<b data-nosnippet>unseen</b>){1,20}"
+        post in "(</?(div|div class=a|div class=b|div class=signature|li|td|tr|table|blockquote|h1|p|time|span class=a)>|<a href=/u/ID>NAME</a>|DATE|TEXT|<br>|<b data-nosnippet>unseen</b>){1,20}"
     ) {
         let page = extract(&format!("<meta name=generator content=phpBB>{}", board("POSTS", &post)));
         prop_assert!(!page.text.contains("unseen"));
