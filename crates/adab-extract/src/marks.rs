@@ -73,7 +73,7 @@ marks! {
     SLIDER "slider slide swiper slick",
     NOTE "footnote footnotes references reflist note admonition callout",
     // These two are used while the tree is built.
-    GUTTER "lineno linenos linenumber linenumbers linenodiv gutter lnt ln",
+    GUTTER "lineno linenos linenr linenumber linenumbers linenodiv gutter lnt ln",
     PERMALINK "headerlink editsection permalink tooltip",
 }
 

@@ -31,6 +31,10 @@ fn what_stands_between_an_article_s_paragraphs_is_kept() {
             "<table><tr><td class=linenos><pre>101\n102</pre><td><pre>let a = 1;\n<span class=comment>// more</span></pre></table>",
             "built.\nlet a = 1;\n// more",
         ),
+        (
+            "<div class=pre><a href=#l1 class=linenr> 1</a> The gate is shut.</div><div class=pre><a href=#l2 class=linenr> 2</a> Wait.</div>",
+            "built.\nThe gate is shut.\nWait.",
+        ),
         ("<table><tr><td>Drift<td><math alttext='10^{-3}'></math></table>", "Drift\t$10^{-3}$"),
         ("<details><summary>Dogs?</summary><p>They ride free.</details>", "Dogs?\nThey ride free."),
     ] {
