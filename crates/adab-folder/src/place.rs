@@ -42,6 +42,10 @@ impl Place {
         Self { file, offset, length, blake3: None }
     }
 
+    pub(crate) fn without_hash(&self) -> Self {
+        Self::new(self.file.clone(), self.offset, self.length)
+    }
+
     /// Whether these are not the bytes that were logged.
     pub fn refutes(&self, member: &[u8]) -> bool {
         self.blake3.is_some_and(|logged| logged != MemberHash::of(member))

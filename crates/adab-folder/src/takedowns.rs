@@ -76,6 +76,7 @@ pub struct Takedowns {
     domains: HashSet<String>,
     pages: HashSet<String>,
     prefixes: HashSet<String>,
+    /// They are kept without their hashes, which a CDXJ index does not have.
     records: HashSet<Place>,
     /// By site.
     texts: HashMap<String, SiteTexts>,
@@ -94,7 +95,7 @@ impl Takedowns {
             Target::Url(url) => self.urls.insert(duplicate_key(url).into_owned()),
             Target::Page(url) => self.pages.insert(page_key(url)),
             Target::Prefix(url) => self.prefixes.insert(page_key(url)),
-            Target::Record(place) => self.records.insert(place.clone()),
+            Target::Record(place) => self.records.insert(place.without_hash()),
             Target::Text(text) => {
                 let site = self.texts.entry(site_of(host_of(&text.url)).to_owned()).or_default();
                 site.joined.take();
@@ -132,7 +133,7 @@ impl Takedowns {
 
     /// Whether the record at a place is erased for holding the text of a page that is taken down.
     pub fn covers_record(&self, place: &Place) -> bool {
-        self.records.contains(place)
+        !self.records.is_empty() && self.records.contains(&place.without_hash())
     }
 
     /// Whether the line's content is erased, for its URL or for the text that it held.

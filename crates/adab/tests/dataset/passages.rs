@@ -186,6 +186,19 @@ fn u17_a_refused_view_costs_the_article_nothing() {
 }
 
 #[test]
+fn u17_a_takedown_removes_an_erased_listing_from_the_replay_index() {
+    let desk = blog("");
+    desk.fetch(BLOG, "--out crawl");
+    desk.run("cdxj crawl");
+    let lists_front_page = || desk.read("crawl/indexes/index.cdxj").contains(")/ ");
+    assert!(lists_front_page());
+
+    desk.run(&format!("takedown crawl {}", desk.urls("/secret")));
+
+    assert!(!lists_front_page());
+}
+
+#[test]
 fn u17_a_takedown_erases_the_sites_copies_and_names_the_others() {
     let desk = blog("");
     let canonical = "<link rel=canonical href=/secret>";
