@@ -228,16 +228,20 @@ impl Reader<'_> {
         if prose > self.weight / 2 || thread::is_address(url) {
             return false;
         }
-        let in_site = |link: usize| {
-            let target = url.join(outline.raw(&outline.elements[link], Attr::Href)?).ok()?;
-            (target.host() == url.host()).then_some(target)
+        let is_thread = |target: &Url| {
+            target.host() == url.host()
+                && (thread::is_address(target) || target.path().contains("forum"))
         };
+        self.kept_hrefs().filter_map(|href| url.join(href).ok()).filter(is_thread).nth(2).is_some()
+    }
+
+    /// Where the links in the main text lead, as it is written.
+    fn kept_hrefs(&self) -> impl Iterator<Item = &str> {
+        let outline = self.outline;
         let links = (0..outline.elements.len()).filter(|&at| {
             outline.elements[at].tag == Tag::A && self.kept[outline.lines_of(at)].contains(&true)
         });
-        let is_thread =
-            |target: &Url| thread::is_address(target) || target.path().contains("forum");
-        links.filter_map(in_site).filter(is_thread).nth(2).is_some()
+        links.filter_map(|at| outline.raw(&outline.elements[at], Attr::Href))
     }
 
     /// Whether it says next to nothing, apart from excerpts that end in an ellipsis.
@@ -267,11 +271,7 @@ impl Reader<'_> {
         if linked * 2 < self.weight || !self.has_no_prose() {
             return false;
         }
-        let links = (0..outline.elements.len()).filter(|&at| {
-            outline.elements[at].tag == Tag::A && self.kept[outline.lines_of(at)].contains(&true)
-        });
-        let addresses = links.filter_map(|at| outline.raw(&outline.elements[at], Attr::Href));
-        addresses.filter(|href| href.starts_with('?')).count() >= 10
+        self.kept_hrefs().filter(|href| href.starts_with('?')).count() >= 10
     }
 
     /// What WordPress, MediaWiki and the like say in the body's classes, and others in JSON-LD.

@@ -90,13 +90,7 @@ fn choose(
         drop_lone_teasers(&outline.lines, &features.verdicts, &mut kept);
     }
     if page.is_forum {
-        thread::keep_posts(
-            outline,
-            &page.thread.posts,
-            &features.verdicts,
-            &probabilities,
-            &mut kept,
-        );
+        thread::keep_posts(outline, &page.thread, &features.verdicts, &probabilities, &mut kept);
     }
     tidy(page, headline, &mut kept);
     kept

@@ -4,7 +4,7 @@ use super::rules::Verdict;
 use crate::html::tree::Within;
 use crate::html::{Attr, Tag};
 use crate::outline::{Line, Outline};
-use crate::thread::{self, Post};
+use crate::thread::{self, Post, Thread};
 
 /// Between and after the posts, only prose that is likelier than this stays.
 const SURE: f32 = 0.7;
@@ -12,7 +12,7 @@ const SURE: f32 = 0.7;
 /// Corrects the lines that the model has `kept`, given the probability of each.
 pub(super) fn keep_posts(
     outline: &Outline<'_>,
-    posts: &[Post],
+    Thread { posts, is_added, .. }: &Thread,
     verdicts: &[Verdict],
     probabilities: &[f32],
     kept: &mut [bool],
@@ -32,7 +32,7 @@ pub(super) fn keep_posts(
             kept[at] = verdicts[at] != Verdict::Excluded && !is_control(outline, line) && !is_note;
         }
     }
-    for (kept, is_added) in kept.iter_mut().zip(thread::additions(outline)) {
+    for (kept, is_added) in kept.iter_mut().zip(is_added) {
         *kept &= !is_added;
     }
     thread::drop_quoted_posts(outline, kept);

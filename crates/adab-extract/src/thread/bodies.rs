@@ -32,7 +32,7 @@ pub(super) struct Texts {
     added: Sums,
 }
 
-/// Elements that one template made, none inside another.
+/// The elements that one part of a template made. None of them is inside another.
 #[derive(Default)]
 struct Kind {
     elements: Vec<usize>,
@@ -43,9 +43,8 @@ struct Kind {
 }
 
 impl Texts {
-    pub fn of(outline: &Outline<'_>) -> Self {
+    pub fn of(outline: &Outline<'_>, is_added: &[bool]) -> Self {
         let lines = &outline.lines;
-        let is_added = repeats::additions(outline);
         let is_repeated = repeats::repeated(outline, &vec![true; lines.len()]);
         let mut is_label = repeats::labels(outline);
         for (at, line) in lines.iter().enumerate() {
@@ -105,12 +104,10 @@ pub(super) fn candidates(outline: &Outline<'_>, texts: &Texts) -> Vec<Vec<usize>
     kinds.iter().take(MAX_CANDIDATES).map(innermost).filter(are_bodies).collect()
 }
 
-/// A whole post opens with a name or a date, and a row of a forum's index with a linked title.
+/// Whether its first line is a link or a date. A whole post or a row of a forum's index opens so, and a body does not.
 fn opens_with_a_heading(outline: &Outline<'_>, element: usize) -> bool {
     let line = &outline.lines[outline.lines_of(element).start];
-    let mut within = outline.lineage(line.element).take_while(|&at| at > element);
-    let is_quoted =
-        within.any(|at| outline.elements[at].marks.intersects(Marks::BLOCKQUOTE | Marks::QUOTE));
+    let is_quoted = repeats::quotation_around(outline, line).is_some_and(|at| at > element);
     let is_typed =
         ["@", "http"].iter().any(|it| outline.runs[line.runs.start].text.starts_with(it));
     (line.linked * 2 > line.counts.weight || byline::is_date(outline, line))

@@ -29,11 +29,11 @@ const FEWEST_REPLY_LINES: usize = 6;
 
 /// Whether its metadata or its address says so, or it is little but replies.
 pub(super) fn is_on_a_forum(outline: &Outline<'_>, page: &Metadata<'_>) -> bool {
-    let is_a_forum_s = |url: &Url| {
+    let is_forum_url = |url: &Url| {
         let (host, path) = (url.host_str().unwrap_or_default(), url.path());
         // A magazine's topics are numbered too, and have no members.
         let is_thread =
-            || is_thread_s(url) || (is_topic_s(url) && members(outline).next().is_some());
+            || is_thread_url(url) || (is_numbered_topic(url) && members(outline).next().is_some());
         ["/forum/", "/forums/"].iter().any(|folder| path.contains(folder))
             || ["forum", "discuss"].iter().any(|name| host.starts_with(name))
             || is_thread()
@@ -41,23 +41,23 @@ pub(super) fn is_on_a_forum(outline: &Outline<'_>, page: &Metadata<'_>) -> bool 
     page.is_forum
         || page.has_type(&["DiscussionForumPosting", "QAPage"])
         || GENERATORS.iter().any(|name| page.generator.contains(name))
-        || [&page.url, &page.canonical].into_iter().flatten().any(is_a_forum_s)
+        || [&page.url, &page.canonical].into_iter().flatten().any(is_forum_url)
         || (!is_from_a_blog(page) && is_mostly_replies(outline))
 }
 
 /// Whether it looks like the address of a thread.
 pub(crate) fn is_address(url: &Url) -> bool {
-    is_thread_s(url) || is_topic_s(url)
+    is_thread_url(url) || is_numbered_topic(url)
 }
 
-fn is_thread_s(url: &Url) -> bool {
+fn is_thread_url(url: &Url) -> bool {
     let is_numbered = |rest: &str| rest.split('/').any(|part| part.parse::<u32>().is_ok());
     OF_THREADS.iter().any(|part| url.path().contains(part))
         || url.path().strip_prefix("/t/").is_some_and(is_numbered)
         || url.query().is_some_and(|query| query.starts_with("topic="))
 }
 
-fn is_topic_s(url: &Url) -> bool {
+fn is_numbered_topic(url: &Url) -> bool {
     let is_numbered = |rest: &str| rest.split(['/', '-']).any(|part| part.parse::<u32>().is_ok());
     url.path().split_once("/topic/").is_some_and(|(_, rest)| is_numbered(rest))
 }

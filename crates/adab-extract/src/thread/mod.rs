@@ -12,7 +12,7 @@ use std::ops::Range;
 
 pub(crate) use byline::notes_an_edit;
 pub(crate) use clues::{is_address, is_profile, names_member};
-pub(crate) use repeats::{additions, drop_quoted_posts};
+pub(crate) use repeats::drop_quoted_posts;
 
 use crate::html::Tag;
 use crate::metadata::Metadata;
@@ -30,6 +30,8 @@ const SHARE_ELSEWHERE: f32 = 0.6;
 #[derive(Default)]
 pub(crate) struct Thread {
     pub posts: Vec<Post>,
+    /// For each line, whether it is in a signature or in the preview of a link.
+    pub is_added: Vec<bool>,
     /// Whether a text comes before them, as a question does before its answers.
     is_introduced: bool,
 }
@@ -46,20 +48,21 @@ pub(crate) struct Post {
 }
 
 impl Thread {
-    /// `None` where the page is no forum's, so that any replies are comments.
+    /// Finds the page's posts. It gives `None` if the page is not on a forum, so that any replies are comments.
     pub fn find(outline: &Outline<'_>, page: &Metadata<'_>) -> Option<Self> {
         let is_on_a_forum = clues::is_on_a_forum(outline, page);
         if !is_on_a_forum && (clues::is_from_a_blog(page) || !clues::names_members(outline)) {
             return None;
         }
-        let texts = Texts::of(outline);
+        let is_added = repeats::additions(outline);
+        let texts = Texts::of(outline, &is_added);
         let least = if is_on_a_forum { SHARE_ON_A_FORUM } else { SHARE_ELSEWHERE };
         let mut posts = bodies::candidates(outline, &texts)
             .into_iter()
             .filter(|bodies| texts.share_in(outline, bodies) >= least)
             .map(|bodies| posts(outline, &bodies));
         let Some(posts) = posts.find(|posts| are_signed(outline, page, posts)) else {
-            return is_on_a_forum.then(Self::default);
+            return is_on_a_forum.then(|| Self { is_added, ..Self::default() });
         };
         let headline = first_h1(outline).map_or(0, |at| outline.lines_of(at).start);
         let start = posts[0].lines.start;
@@ -67,7 +70,7 @@ impl Thread {
         // Comments follow a story, where a thread begins with a post like the others.
         let is_thread = posts.iter().take(3).all(|post| post.name.and(post.date).is_some())
             && (!is_introduced || clues::is_called_a_forum(page));
-        (is_on_a_forum || is_thread).then_some(Self { posts, is_introduced })
+        (is_on_a_forum || is_thread).then_some(Self { posts, is_added, is_introduced })
     }
 
     /// The post that begins the page's text.

@@ -18,7 +18,7 @@ const DISTINCTIVE_WEIGHT: u32 = 20;
 const ATTRIBUTION_WEIGHT: u32 = 60;
 
 /// For each line, whether the forum adds it to a post: a signature, or the preview of a linked page.
-pub(crate) fn additions(outline: &Outline<'_>) -> Vec<bool> {
+pub(super) fn additions(outline: &Outline<'_>) -> Vec<bool> {
     let is_addition = |name: &str| {
         let is_listed = |word: &str| ADDITIONS.iter().any(|it| word.eq_ignore_ascii_case(it));
         // A class such as `has-signature` is on the whole post.
@@ -77,17 +77,20 @@ pub(crate) fn drop_quoted_posts(outline: &Outline<'_>, kept: &mut [bool]) {
         if !is_repeated[at] || !kept[at] {
             continue;
         }
-        // Some forums mark up each post as a quotation too, so only the innermost counts.
-        let is_quotation = |&element: &usize| {
-            outline.elements[element].marks.intersects(Marks::BLOCKQUOTE | Marks::QUOTE)
-        };
-        let Some(quotation) = outline.lineage(line.element).find(is_quotation) else { continue };
+        let Some(quotation) = quotation_around(outline, line) else { continue };
         let Range { start, end } = outline.lines_of(quotation);
         if new_prose.of(start..end) == 0 {
             let is_attributed = start > 0 && is_attribution(outline, &outline.lines[start - 1]);
             kept[start - usize::from(is_attributed)..end].fill(false);
         }
     }
+}
+
+/// The innermost quotation that holds a line. Some forums mark up each whole post as a quotation too.
+pub(super) fn quotation_around(outline: &Outline<'_>, line: &Line) -> Option<usize> {
+    let is_quotation =
+        |&at: &usize| outline.elements[at].marks.intersects(Marks::BLOCKQUOTE | Marks::QUOTE);
+    outline.lineage(line.element).find(is_quotation)
 }
 
 /// Whether it may be a line such as "On 3 May, Ali wrote:".

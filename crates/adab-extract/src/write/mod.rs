@@ -17,7 +17,7 @@ use crate::html::tree::{Gap, Within};
 use crate::html::{Attr, Tag};
 use crate::metadata::Metadata;
 use crate::outline::{Line, Outline};
-use crate::thread::Post;
+use crate::thread::Thread;
 use crate::{Section, TextFormat};
 use footnotes::Footnotes;
 use table::Tables;
@@ -28,7 +28,7 @@ const MAX_NESTING: usize = 10;
 struct Writer<'a> {
     outline: &'a Outline<'a>,
     base: Option<&'a Url>,
-    /// The bodies of a thread's posts, and the elements around them.
+    /// The elements that lay out a thread, which are no list, quotation or table of its text.
     layout: HashSet<usize>,
     is_markdown: bool,
     footnotes: Footnotes,
@@ -57,7 +57,7 @@ pub(crate) fn write(
     let mut writer = Writer {
         outline,
         base: page.base.as_ref(),
-        layout: layout_of_posts(outline, &page.thread.posts),
+        layout: layout_of(outline, &page.thread),
         is_markdown,
         footnotes: Footnotes::find(outline, kept, is_markdown),
         images: if is_markdown { images::find(outline, kept) } else { VecDeque::new() },
@@ -102,10 +102,14 @@ pub(crate) fn write(
     (writer.text, sections)
 }
 
-fn layout_of_posts(outline: &Outline<'_>, posts: &[Post]) -> HashSet<usize> {
+/// The elements around a thread's bodies and signatures. A lone post has no known body, but may have a signature.
+fn layout_of(outline: &Outline<'_>, thread: &Thread) -> HashSet<usize> {
+    let added = outline.lines.iter().zip(&thread.is_added).filter(|(_, is_added)| **is_added);
+    let signatures = added.map(|(line, _)| line.element).filter(|_| thread.posts.is_empty());
     let mut layout = HashSet::default();
-    for post in posts {
-        _ = outline.lineage(post.body).all(|element| layout.insert(element));
+    for inner in thread.posts.iter().map(|post| post.body).chain(signatures) {
+        // The first element that is already there has brought all those around it.
+        _ = outline.lineage(inner).all(|element| layout.insert(element));
     }
     layout
 }

@@ -145,6 +145,16 @@ fn a_forum_s_index_and_a_member_s_posts_are_listings() {
 }
 
 #[test]
+fn a_lone_post_in_a_table_has_no_signature() {
+    let page = format!(
+        "<meta name=generator content=phpBB><h1>Flood</h1><table><tr><th>1 Apr 2024<tr><td><div>one</div>
+        <td>{PROSE}<div class=post-signature>Ask me about bees</div></table>"
+    );
+    let text = extract(&page).text;
+    assert!(text.contains(PROSE) && !text.contains("bees"), "{text}");
+}
+
+#[test]
 fn teasers_and_a_story_s_comments_have_bylines_and_are_no_thread() {
     let byline = "<div><a href=/user/ID>NAME</a> DATE</div><p>TEXT";
     let teaser = format!("<div class=node><h2><a href=/node/ID>خبر ID</a></h2>{byline}</div>");

@@ -107,7 +107,8 @@ impl<'a> Records<'a> {
             length: place.length,
             key: capture_key(&line.url, line.fetched_at.or(line.sent_at).unwrap_or(line.time)),
         });
-        let (record, member) = match self.only_record(place) {
+        let read = self.archive.member(place).and_then(|it| Ok((only_record(&it)?, it)));
+        let (record, member) = match read {
             Ok(read) => read,
             Err(cause) => return wrong(Promise::Digests, &format!("cannot be read: {cause}")),
         };
@@ -141,18 +142,14 @@ impl<'a> Records<'a> {
             Err(cause) => wrong(Promise::Digests, &format!("cannot be read: {cause}")),
         }
     }
+}
 
-    /// The record at a place, and the member that holds it.
-    fn only_record(&mut self, place: &Place) -> io::Result<(Record, Vec<u8>)> {
-        let member = self.archive.member(place)?;
-        let mut records = Reader::new(&member[..]).map_err(io::Error::other)?.block_limit(u64::MAX);
-        let found = (records.next(), records.next());
-        drop(records);
-        match found {
-            (Some(record), None) => Ok((record.map_err(io::Error::other)?, member)),
-            (None, _) => Err(io::Error::other("the file ends before it")),
-            (Some(_), Some(_)) => Err(io::Error::other("more than one record lies there")),
-        }
+fn only_record(member: &[u8]) -> io::Result<Record> {
+    let mut records = Reader::new(member).map_err(io::Error::other)?.block_limit(u64::MAX);
+    match (records.next(), records.next()) {
+        (Some(record), None) => record.map_err(io::Error::other),
+        (None, _) => Err(io::Error::other("the file ends before it")),
+        (Some(_), Some(_)) => Err(io::Error::other("more than one record lies there")),
     }
 }
 
